@@ -1,0 +1,45 @@
+//! Turns source text into a skeleton that keeps every signature whole.
+//!
+//! A [`Distiller`] takes text in some [`Language`] and returns a [`Skeleton`]: the same text with
+//! each body replaced by its line numbers, and the [`Symbol`]s it declares. [`TreeSitter`] is the
+//! implementation. For a file in no known language, or one refused with an [`Error`], [`excerpt`]
+//! gives a bounded stand-in.
+//!
+//! ```
+//! # #[cfg(feature = "rust")] {
+//! use pitcrew_distiller::{Distiller, Language, TreeSitter};
+//!
+//! let source = "pub fn double(n: u32) -> u32 {\n    n * 2\n}\n";
+//! let skeleton = TreeSitter::default().distill(Language::Rust, source)?;
+//!
+//! assert_eq!(skeleton.text, "pub fn double(n: u32) -> u32 { … } // L1-3\n");
+//! assert_eq!(skeleton.symbols[0].name, "double");
+//! assert_eq!(skeleton.symbols[0].lines, 1..=3);
+//! # }
+//! # Ok::<(), pitcrew_distiller::Error>(())
+//! ```
+//!
+//! The crate is synchronous and reads no files. Each language is a Cargo feature, on by default:
+//! `typescript` (with TSX), `javascript` and `rust`.
+
+mod comment;
+mod distiller;
+mod draft;
+mod error;
+mod excerpt;
+mod grammar;
+mod language;
+mod limits;
+mod parser;
+mod skeleton;
+mod text;
+mod walk;
+
+pub use crate::{
+    distiller::{Distiller, TreeSitter},
+    error::Error,
+    excerpt::excerpt,
+    language::Language,
+    limits::MAX_SOURCE_BYTES,
+    skeleton::{Skeleton, Symbol, SymbolKind},
+};

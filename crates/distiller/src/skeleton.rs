@@ -1,0 +1,49 @@
+//! What distilling returns.
+
+use std::ops::RangeInclusive;
+
+/// A source file without its bodies. All line numbers are the source's, counted from 1.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Skeleton {
+    /// The declarations as written. Each `…` stands for dropped code, and a comment such as
+    /// `// L12-40` at the end of its line says where to find it.
+    pub text: String,
+    /// What the file declares outside function bodies, in source order.
+    pub symbols: Vec<Symbol>,
+    /// The lines the grammar could not follow, in order and without overlap. Their code is kept in
+    /// [`text`](Self::text), but [`symbols`](Self::symbols) may miss what they declare.
+    pub unparsed: Vec<RangeInclusive<usize>>,
+}
+
+/// A named declaration. Each overload of a function is a symbol of its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Symbol {
+    /// The unqualified name; `default` for a module's anonymous default export.
+    pub name: String,
+    /// The nearest enclosing name: an `impl`'s type, a class, trait, interface, namespace or
+    /// module, or the variable that holds an object literal.
+    pub parent: Option<String>,
+    /// What sort of thing it is.
+    pub kind: SymbolKind,
+    /// The whole declaration with its `export`, attributes and decorators, but not the doc comment
+    /// above them.
+    pub lines: RangeInclusive<usize>,
+}
+
+/// The sorts of [`Symbol`], coarse enough to mean the same in every language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SymbolKind {
+    /// A function or method, or a variable or field that holds one.
+    Function,
+    /// A class, struct, enum, union, interface, trait or alias.
+    Type,
+    /// A constant, static or module-level variable.
+    Constant,
+    /// A module or namespace.
+    Module,
+    /// A macro definition.
+    Macro,
+}

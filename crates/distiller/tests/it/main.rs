@@ -1,0 +1,1 @@
+//! Source text in, skeleton out.
