@@ -2,14 +2,17 @@
 
 use std::{
     fmt::{self, Display},
-    ops::{Range, RangeInclusive},
+    ops::Range,
 };
 
 use tree_sitter::Node;
 
-use crate::{Skeleton, Symbol, SymbolKind, limits::MAX_LABEL_CHARS, text::clip};
-
-pub(crate) type Lines = RangeInclusive<usize>;
+use crate::{
+    Skeleton, Symbol, SymbolKind,
+    limits::MAX_LABEL_CHARS,
+    syntax::{Lines, closing_brackets, lines_of},
+    text::clip,
+};
 
 /// Whatever is not edited is kept, so syntax that a language's table overlooks is never lost.
 #[derive(Default)]
@@ -51,17 +54,30 @@ impl Draft {
 
     /// Puts an ellipsis for `node`, and sends the reader to `lines`.
     pub(crate) fn elide(&mut self, node: Node<'_>, lines: Lines) {
-        let replacement = match brackets(node) {
-            Some((open, close)) if open.end_byte() == close.start_byte() => return,
-            Some((open, close)) => format!("{} … {}", open.kind(), close.kind()),
-            None => "…".to_owned(),
-        };
-        let note = Some(Note::Elided(lines));
-        self.edits.push(Edit { bytes: node.byte_range(), replacement, note });
+        match closing_brackets(node) {
+            Some((open, close)) if open.start_byte() == node.start_byte() => {
+                self.elide_between(open, close, lines);
+                // A JavaScript block takes in the comment that follows it.
+                self.replace(close.end_byte()..node.end_byte(), String::new());
+            }
+            _ => self.abridge(node.byte_range(), "…", lines),
+        }
     }
 
-    pub(crate) fn mark_unparsed(&mut self, node: Node<'_>) {
-        self.unparsed.push((node.start_byte(), lines_of(node)));
+    pub(crate) fn elide_between(&mut self, open: Node<'_>, close: Node<'_>, lines: Lines) {
+        if open.end_byte() < close.start_byte() {
+            self.abridge(open.end_byte()..close.start_byte(), " … ", lines);
+        }
+    }
+
+    fn abridge(&mut self, bytes: Range<usize>, ellipsis: &str, lines: Lines) {
+        let note = Some(Note::Elided(lines));
+        self.edits.push(Edit { bytes, replacement: ellipsis.to_owned(), note });
+    }
+
+    pub(crate) fn mark_unparsed(&mut self, first: Node<'_>, last: Node<'_>) {
+        let lines = *lines_of(first).start()..=*lines_of(last).end();
+        self.unparsed.push((first.start_byte(), lines));
     }
 
     pub(crate) fn finish(mut self, source: &str, line_comment: &str) -> Skeleton {
@@ -102,21 +118,6 @@ impl Draft {
             touches
         });
     }
-}
-
-/// The lines that `node` has text on.
-pub(crate) fn lines_of(node: Node<'_>) -> Lines {
-    let (first, end) = (node.start_position().row + 1, node.end_position());
-    first..=first.max(end.row + usize::from(end.column > 0))
-}
-
-/// The pair of brackets that `node` starts and ends with.
-pub(crate) fn brackets(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
-    // A comment after a JavaScript block can end up inside its node.
-    let close = node.children(&mut node.walk()).filter(|child| !child.is_extra()).last()?;
-    let open = node.child(0)?;
-    matches!((open.kind(), close.kind()), ("{", "}") | ("[", "]") | ("(", ")"))
-        .then_some((open, close))
 }
 
 /// Output that drops blank lines and holds notes back until their line ends.

@@ -1,5 +1,7 @@
 //! Why a source was refused.
 
+use crate::grammar::Grammar;
+
 /// A source that cannot be distilled. [`excerpt`](crate::excerpt) still works on it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -13,8 +15,8 @@ pub enum Error {
         /// The greatest length accepted.
         limit: usize,
     },
-    /// Too many declarations enclose one another.
-    #[error("declarations nest too deeply at line {line}; the limit is {limit} levels")]
+    /// Too many declarations, or too many brackets, enclose one another.
+    #[error("the source nests too deeply at line {line}; the limit is {limit} levels")]
     #[non_exhaustive]
     TooDeep {
         /// Where the limit was passed, counted from 1.
@@ -29,13 +31,20 @@ pub enum Error {
         /// The steps allowed.
         limit: usize,
     },
-    /// The build links a grammar and a tree-sitter runtime that do not fit together.
-    #[error("the {language} grammar cannot be used: {reason}")]
+    /// Not the source's fault: the system refused a thread, or the build links a grammar and a
+    /// tree-sitter runtime that do not fit together.
+    #[error("the {language} parser could not start: {reason}")]
     #[non_exhaustive]
-    Grammar {
+    Unavailable {
         /// The [name](crate::Language::name) of the language.
         language: &'static str,
-        /// What tree-sitter reported.
+        /// What the system or tree-sitter reported.
         reason: String,
     },
+}
+
+impl Error {
+    pub(crate) fn unavailable(grammar: &Grammar, reason: impl ToString) -> Self {
+        Self::Unavailable { language: grammar.name, reason: reason.to_string() }
+    }
 }

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::SymbolKind;
+use crate::{SymbolKind, syntax::first_operand};
 
 /// All that is known about one language.
 pub(crate) struct Grammar {
@@ -19,6 +19,8 @@ pub(crate) struct Grammar {
     pub(crate) roles: &'static [(Role, &'static [&'static str])],
     /// Overrules `roles` where a node's kind does not tell enough.
     pub(crate) refine: fn(Site<'_, '_>) -> Option<Role>,
+    /// Respells valid code that the parser gets wrong, moving no byte. Tried after a parse error.
+    pub(crate) respell: fn(&str) -> Option<String>,
     /// What a declaration is called.
     pub(crate) names: for<'s> fn(Node<'_>, &'s str) -> Names<'s>,
 }
@@ -47,7 +49,7 @@ pub(crate) enum Role {
     Scope(SymbolKind),
     /// Adds members to a type declared elsewhere.
     Extension,
-    /// A symbol whose members are dropped.
+    /// A symbol that loses all between its closing pair of brackets.
     Collapsed(SymbolKind),
     /// A symbol with an initialiser, which is treated as [`Role::Data`].
     Binding(SymbolKind),
@@ -55,7 +57,7 @@ pub(crate) enum Role {
     Field,
     /// Dropped if it is long and has no function in it.
     Data,
-    /// Statements, always dropped.
+    /// Always dropped: statements, or the body of a function.
     Block,
     /// Declarations between brackets, which the grammar saw as mere tokens.
     Tokens,
@@ -64,12 +66,12 @@ pub(crate) enum Role {
 /// A node with its surroundings. Asking tree-sitter for those takes a search from the root.
 #[derive(Clone, Copy)]
 #[allow(dead_code, reason = "a build with fewer languages reads fewer fields")]
-pub(crate) struct Site<'t, 's> {
+pub(crate) struct Site<'a, 't> {
     pub(crate) node: Node<'t>,
     pub(crate) parent_kind: &'t str,
     /// The attributes just before the node, with any comments among them.
-    pub(crate) attributes: &'t [Node<'t>],
-    pub(crate) source: &'s str,
+    pub(crate) attributes: &'a [Node<'t>],
+    pub(crate) source: &'a str,
 }
 
 /// The names in a declaration.
@@ -83,9 +85,6 @@ pub(crate) struct Names<'s> {
 
 impl Grammar {
     pub(crate) fn role_at(&self, site: Site<'_, '_>) -> Role {
-        if !site.node.is_named() {
-            return Role::Plain;
-        }
         (self.refine)(site).unwrap_or_else(|| self.role_by_kind(site.node))
     }
 
@@ -107,15 +106,10 @@ impl Grammar {
     /// What is left of `node` without the [`Role::Wrapper`]s around it.
     pub(crate) fn unwrapped<'t>(&self, mut node: Node<'t>) -> Node<'t> {
         while self.role_by_kind(node) == Role::Wrapper
-            && let Some(inner) = node.named_children(&mut node.walk()).find(|n| !n.is_extra())
+            && let Some(inner) = first_operand(node)
         {
             node = inner;
         }
         node
     }
-}
-
-/// The source text of `node`.
-pub(crate) fn text_of<'s>(node: Node<'_>, source: &'s str) -> &'s str {
-    source.get(node.byte_range()).unwrap_or_default()
 }

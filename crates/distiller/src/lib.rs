@@ -32,7 +32,9 @@ mod language;
 mod limits;
 mod parser;
 mod skeleton;
+mod syntax;
 mod text;
+mod visit;
 mod walk;
 
 pub use crate::{

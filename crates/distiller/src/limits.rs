@@ -1,16 +1,48 @@
 //! The bounds on input. All are counts, never clocks, so a source gets the same answer everywhere.
 
+use crate::Error;
+
 /// The length of the longest source that is distilled: 1 MiB.
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 
 /// How many declarations and macro blocks may enclose one another.
 pub(crate) const MAX_NESTING: usize = 64;
 
+/// How many brackets may be open at once. They are counted before parsing, those in strings and
+/// comments too, so this is far above the depth of real code.
+const MAX_OPEN_BRACKETS: usize = 4_096;
+
 /// Longer names and doc lines are clipped. Every member carries a copy of its parent's name, so
 /// without this the result could grow with the square of the input.
 pub(crate) const MAX_LABEL_CHARS: usize = 200;
 
+/// Refuses what can be refused without parsing.
+pub(crate) fn admit(source: &str) -> Result<(), Error> {
+    if source.len() > MAX_SOURCE_BYTES {
+        return Err(Error::TooLarge { bytes: source.len(), limit: MAX_SOURCE_BYTES });
+    }
+    let (mut line, mut open) = (1, 0_usize);
+    for byte in source.bytes() {
+        match byte {
+            b'\n' => line += 1,
+            b'(' | b'[' | b'{' => open += 1,
+            b')' | b']' | b'}' => open = open.saturating_sub(1),
+            _ => {}
+        }
+        if open > MAX_OPEN_BRACKETS {
+            return Err(Error::TooDeep { line, limit: MAX_OPEN_BRACKETS });
+        }
+    }
+    Ok(())
+}
+
 /// The parser steps allowed for a source, its macro blocks included.
 pub(crate) fn parse_steps(source: &str) -> usize {
     100_000 + 8 * source.len()
+}
+
+/// The stack reserved for parsing a source. Tree-sitter recurses at most once for each token, and
+/// only the pages it touches take memory.
+pub(crate) fn stack_bytes(source: &str) -> usize {
+    (1 << 20) + 256 * source.len()
 }

@@ -25,7 +25,9 @@ pub(crate) struct Parser<'s> {
 impl<'s> Parser<'s> {
     pub(crate) fn new(grammar: &'static Grammar, source: &'s str) -> Result<Self, Error> {
         let mut inner = tree_sitter::Parser::new();
-        inner.set_language(&(grammar.parser)()).map_err(|error| unusable(grammar, error))?;
+        inner
+            .set_language(&(grammar.parser)())
+            .map_err(|error| Error::unavailable(grammar, error))?;
         Ok(Self { inner, grammar, source, steps: Cell::new(0) })
     }
 
@@ -44,7 +46,9 @@ impl<'s> Parser<'s> {
     }
 
     fn parse(&mut self, ranges: &[Range]) -> Result<Tree, Error> {
-        self.inner.set_included_ranges(ranges).map_err(|error| unusable(self.grammar, error))?;
+        self.inner
+            .set_included_ranges(ranges)
+            .map_err(|error| Error::unavailable(self.grammar, error))?;
 
         let limit = limits::parse_steps(self.source);
         let afford = |steps| {
@@ -68,8 +72,4 @@ impl<'s> Parser<'s> {
         // A refused chunk looks like the end of the file, so a tree alone does not mean success.
         tree.filter(|_| self.steps.get() <= limit).ok_or(Error::TooComplex { limit })
     }
-}
-
-fn unusable(grammar: &Grammar, reason: impl ToString) -> Error {
-    Error::Grammar { language: grammar.name, reason: reason.to_string() }
 }

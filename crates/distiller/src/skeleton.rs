@@ -11,8 +11,8 @@ pub struct Skeleton {
     pub text: String,
     /// What the file declares outside function bodies, in source order.
     pub symbols: Vec<Symbol>,
-    /// The lines the grammar could not follow, in order and without overlap. Their code is kept in
-    /// [`text`](Self::text), but [`symbols`](Self::symbols) may miss what they declare.
+    /// The lines where the grammar failed, in order and without overlap. The code it could not
+    /// follow is kept in [`text`](Self::text), but [`symbols`](Self::symbols) may miss some of it.
     pub unparsed: Vec<RangeInclusive<usize>>,
 }
 

@@ -4,7 +4,8 @@ use tree_sitter::Node;
 
 use crate::{
     SymbolKind::{self, Constant, Function, Module, Type},
-    grammar::{Grammar, Names, Role, Site, text_of},
+    grammar::{Grammar, Names, Role, Site},
+    syntax::{first_operand, text_of},
 };
 
 pub(super) const fn dialect(
@@ -21,6 +22,7 @@ pub(super) const fn dialect(
         content_fields: &["body", "value", "right"],
         roles: ROLES,
         refine,
+        respell: |_| None,
         names,
     }
 }
@@ -122,10 +124,6 @@ fn kind_of_value(mut value: Node<'_>, source: &str) -> Option<SymbolKind> {
             _ => return None,
         };
     }
-}
-
-fn first_operand(node: Node<'_>) -> Option<Node<'_>> {
-    node.named_children(&mut node.walk()).find(|child| !child.is_extra())
 }
 
 fn is_require(value: Node<'_>, source: &str) -> bool {

@@ -4,7 +4,8 @@ use tree_sitter::Node;
 
 use crate::{
     SymbolKind::{Constant, Macro, Module, Type},
-    grammar::{Grammar, Names, Role, Site, text_of},
+    grammar::{Grammar, Names, Role, Site},
+    syntax::text_of,
 };
 
 pub(super) static RUST: Grammar = Grammar {
@@ -13,7 +14,7 @@ pub(super) static RUST: Grammar = Grammar {
     parser: || tree_sitter_rust::LANGUAGE.into(),
     line_comment: "//",
     doc_markers: &["///", "//!", "/**", "/*!"],
-    content_fields: &["body", "value", "right"],
+    content_fields: &["body", "value"],
     roles: &[
         (Role::Comment, &["line_comment", "block_comment"]),
         (Role::Attribute, &["attribute_item"]),
@@ -23,15 +24,14 @@ pub(super) static RUST: Grammar = Grammar {
         (Role::Declaration(Type), &["type_item", "associated_type"]),
         (Role::Scope(Type), &["trait_item"]),
         (Role::Scope(Module), &["mod_item"]),
-        (Role::Scope(Macro), &["macro_definition"]),
+        (Role::Collapsed(Macro), &["macro_definition"]),
         (Role::Extension, &["impl_item"]),
         (Role::Binding(Constant), &["const_item", "static_item"]),
-        // The matchers of a macro are its signature.
-        (Role::Closure, &["macro_rule"]),
         (Role::Data, &["token_tree"]),
         (Role::Block, &["block"]),
     ],
     refine,
+    respell: |_| None,
     names,
 };
 
@@ -40,12 +40,17 @@ const ITEM_OPENERS: &[&str] = &[
     "trait", "type", "union", "unsafe", "use",
 ];
 
-fn refine(Site { node, attributes, source, .. }: Site<'_, '_>) -> Option<Role> {
+fn refine(Site { node, parent_kind, attributes, source }: Site<'_, '_>) -> Option<Role> {
     match node.kind() {
         "mod_item" if attributes.iter().any(|&node| is_cfg_test(text_of(node, source))) => {
             Some(Role::Collapsed(Module))
         }
-        "token_tree" => macro_input(node, source),
+        "token_tree" if holds_items(node, source) => Some(Role::Tokens),
+        "token_tree" if has_branch_of_items(node, source) => Some(Role::Plain),
+        // Only a macro has a block where an item belongs, as in `mock! { pub File { fn … } }`.
+        "block" if matches!(parent_kind, "expression_statement" | "source_file") => {
+            Some(Role::Tokens)
+        }
         _ => None,
     }
 }
@@ -59,19 +64,19 @@ fn is_cfg_test(attribute: &str) -> bool {
 }
 
 /// Tells from its first tokens whether a macro was given items.
-fn macro_input(tokens: Node<'_>, source: &str) -> Option<Role> {
+fn holds_items(tokens: Node<'_>, source: &str) -> bool {
     let opening: Vec<_> = (tokens.children(&mut tokens.walk()).skip(1))
         .filter(|token| !token.is_extra())
         .map(|token| text_of(token, source))
         .take(2)
         .collect();
-    match opening[..] {
-        // `cfg_if!` has its items one level down, in the branches.
-        ["if", "#"] => Some(Role::Plain),
-        [_, "!"] => Some(Role::Tokens),
-        [first, _] if ITEM_OPENERS.contains(&first) => Some(Role::Tokens),
-        _ => None,
-    }
+    matches!(opening[..], [first, second] if second == "!" || ITEM_OPENERS.contains(&first))
+}
+
+/// Macros such as `cfg_if!` have their items one level down.
+fn has_branch_of_items(tokens: Node<'_>, source: &str) -> bool {
+    (tokens.children(&mut tokens.walk()))
+        .any(|child| text_of(child, source).starts_with('{') && holds_items(child, source))
 }
 
 fn names<'s>(node: Node<'_>, source: &'s str) -> Names<'s> {
