@@ -1,0 +1,46 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// One thing that must be true when a ticket is done.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Criterion {
+    /// Its id, which outlives edits to the ticket.
+    pub id: CriterionId,
+    /// The ticket's own words, on one line.
+    pub text: String,
+}
+
+impl Criterion {
+    /// A criterion with this id and text.
+    pub fn new(id: CriterionId, text: impl Into<String>) -> Self {
+        Self { id, text: text.into() }
+    }
+}
+
+/// `AC1`, `AC2` and so on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct CriterionId(pub u32);
+
+impl fmt::Display for CriterionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "AC{}", self.0)
+    }
+}
+
+impl From<CriterionId> for String {
+    fn from(id: CriterionId) -> Self {
+        id.to_string()
+    }
+}
+
+impl TryFrom<String> for CriterionId {
+    type Error = String;
+
+    fn try_from(id: String) -> Result<Self, String> {
+        let number = id.strip_prefix("AC").and_then(|number| number.parse().ok());
+        number.map(Self).ok_or_else(|| format!("{id:?} is not a criterion id such as AC1"))
+    }
+}

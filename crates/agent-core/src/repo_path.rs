@@ -1,0 +1,45 @@
+use std::fmt;
+use std::path::Path;
+
+use serde::Serialize;
+
+/// A path from the top of a repository as git spells it: relative, with `/`, and with no `.`, `..`
+/// or control character.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct RepoPath(String);
+
+impl RepoPath {
+    /// `path` in git's spelling, or `None` if it is empty or could lead out of the repository.
+    pub fn new(path: impl AsRef<Path>) -> Option<Self> {
+        use std::path::Component::{CurDir, Normal};
+        let parts =
+            path.as_ref().components().filter(|part| *part != CurDir).map(|part| match part {
+                Normal(name) => name.to_str().filter(|name| !name.contains(char::is_control)),
+                _ => None,
+            });
+        let parts: Vec<&str> = parts.collect::<Option<_>>()?;
+        (!parts.is_empty()).then(|| Self(parts.join("/")))
+    }
+
+    /// The whole path.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The last component.
+    pub fn file_name(&self) -> &str {
+        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+    }
+}
+
+impl AsRef<Path> for RepoPath {
+    fn as_ref(&self) -> &Path {
+        self.0.as_ref()
+    }
+}
+
+impl fmt::Display for RepoPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}

@@ -1,0 +1,86 @@
+//! What a credential looks like.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+const MARK: &str = "[redacted]";
+
+/// Credentials that give themselves away by their form.
+const FORMS: &[&str] = &[
+    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*-----|\z)",
+    r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b",
+    r"\b(?:gh[pousr]_|github_pat_|npm_|hf_|sq[apu]_|lin_api_|whsec_|dop_v1_|shpat_)[A-Za-z0-9]{16}[A-Za-z0-9_]*",
+    r"\b(?:glpat-|xox[abeprs]-|xapp-|sk-|[sr]k_(?:live|test)_|AIza|ATATT|pypi-AgE|ya29\.)[A-Za-z0-9_=-]{16,}",
+    r"\bSG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,}",
+    r"\beyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*",
+    r"hooks\.slack\.com/services/[A-Za-z0-9/]{16,}",
+];
+
+/// Places where a credential stands. Group 1 is what stays, and group 2 the candidate.
+const PLACES: &[&str] =
+    &[r"(\b[a-zA-Z][a-zA-Z0-9+.-]*://[^\s/:@]*:)([^\s/]+)@", r"(\bhttps?://)([A-Za-z0-9_-]{20,})@"];
+
+/// Places where a credential or an ordinary word may stand, as in `token: string`.
+const DOUBTFUL_PLACES: &[&str] = &[
+    r"(\b(?i-u:bearer|basic) +)([A-Za-z0-9._~+/-]{12,}=*)",
+    r#"((?i-u:passw(?:or)?d|pwd|secret|token|credentials?|(?:api|access|secret|private)[_-]?key)["']? *(?:=|:| is ) *["']?)([^\s"'`,;&()<>{}\[\]]{6,})"#,
+    r"(--(?:password|token|secret|api-key) +)([^\s-]\S{5,})",
+];
+
+/// `text` with everything like a credential replaced by `[redacted]`.
+pub fn redact(text: &str) -> Cow<'_, str> {
+    static FORM: LazyLock<Regex> = LazyLock::new(|| any_of(FORMS));
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| any_of(PLACES));
+    static DOUBTFUL: LazyLock<Regex> = LazyLock::new(|| any_of(DOUBTFUL_PLACES));
+
+    let formless = FORM.replace_all(text, MARK);
+    let placeless = PLACE.replace_all(&formless, |found: &Captures<'_>| {
+        let (_, [before, _]) = found.extract();
+        format!("{before}{MARK}@")
+    });
+    let redacted = DOUBTFUL.replace_all(&placeless, |found: &Captures<'_>| match found.extract() {
+        (_, [before, value]) if is_literal(before, value) => format!("{before}{MARK}"),
+        (whole, _) => whole.to_owned(),
+    });
+    if redacted == text { text.into() } else { redacted.into_owned().into() }
+}
+
+/// Whether an environment variable of this name is made to hold a credential.
+pub fn is_credential_name(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    let words = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "APIKEY"];
+    words.iter().any(|word| name.replace("TOKENIZER", "").contains(word))
+        || name.split('_').any(|word| matches!(word, "PAT" | "PASS" | "AUTH" | "COOKIE" | "DSN"))
+        || name.ends_with("_KEY")
+        || name.ends_with("_KEY_ID")
+}
+
+/// Whether a file of this name is made to hold credentials, so that none of it should be shown.
+pub fn is_credentials_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let ends_with = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+    let is_env =
+        name.starts_with(".env.") && !ends_with(&["example", "sample", "template", "dist"]);
+    is_env
+        || ends_with(&[".env", ".pem", ".key", ".p12", ".pfx", ".netrc", ".npmrc", ".pypirc"])
+        || ends_with(&["id_rsa", "id_ecdsa", "id_ed25519", "credentials", "credentials.json"])
+}
+
+/// Whether `value` is a credential rather than a word, a type or the name of a variable.
+fn is_literal(before: &str, value: &str) -> bool {
+    let is_reference =
+        value.starts_with(['$', '%']) || value.contains("::") || value.contains("env.");
+    let is_assigned = before.ends_with('=');
+    let is_quoted_password =
+        before.ends_with(['"', '\'']) && before.to_ascii_lowercase().starts_with('p');
+    let is_jumbled = value.contains(|c: char| c.is_ascii_digit()) || value.ends_with('=');
+    !is_reference && (is_assigned || is_quoted_password || is_jumbled)
+}
+
+fn any_of(patterns: &[&str]) -> Regex {
+    // A Unicode word boundary would force the slow engine on any text that is not ASCII.
+    Regex::new(&patterns.join("|").replace(r"\b", r"(?-u:\b)")).expect("the patterns are tested")
+}

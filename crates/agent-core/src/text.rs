@@ -1,0 +1,43 @@
+//! Making outside text fit: on one line, within a length, inside a fence.
+
+use std::borrow::Cow;
+
+/// How many characters count as one token, in every estimate and budget.
+pub const CHARS_PER_TOKEN: usize = 4;
+
+/// Roughly how many tokens a model needs for `text`.
+pub fn estimate_tokens(text: &str) -> usize {
+    text.chars().count().div_ceil(CHARS_PER_TOKEN)
+}
+
+/// `text` with single spaces for all its line breaks and blanks, and nothing that a reader cannot see.
+pub fn one_line(text: &str) -> String {
+    let visible: String = text.chars().filter(|&c| c.is_whitespace() || !is_hidden(c)).collect();
+    visible.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// At most `limit` characters of `text`, the last being `…` if any were cut.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    let mut rest = text.char_indices().skip(limit.saturating_sub(1));
+    match (rest.next(), rest.next()) {
+        (Some((end, _)), Some(_)) => format!("{}…", text[..end].trim_end()).into(),
+        _ => text.into(),
+    }
+}
+
+/// `text` in a Markdown fence that nothing in it can close.
+pub fn fence(language: &str, text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    let visible: String =
+        text.chars().filter(|&c| matches!(c, '\n' | '\t') || !is_hidden(c)).collect();
+    format!("{fence}{language}\n{}\n{fence}", visible.trim_end())
+}
+
+/// Control characters, zero-width spaces, direction overrides and Unicode tags: the ways to show a
+/// person one text and a model or a terminal another.
+fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{200B}' | '\u{2060}' | '\u{FEFF}' | '\u{202A}'..='\u{202E}')
+        || matches!(c, '\u{2066}'..='\u{2069}' | '\u{E0000}'..='\u{E007F}')
+}

@@ -1,0 +1,46 @@
+use crate::{Document, TicketKey, secret, text};
+
+/// A piece of work as its tracker describes it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Ticket {
+    /// Its key.
+    pub key: TicketKey,
+    /// Its title, on one line.
+    pub title: String,
+    /// The tracker's type, such as `Story` or `Bug`.
+    pub kind: Option<String>,
+    /// Its labels, as written.
+    pub labels: Vec<String>,
+    /// The file names of its attachments.
+    pub attachments: Vec<String>,
+    /// Its description.
+    pub body: Document,
+    /// Where it was read from, for a person.
+    pub origin: String,
+}
+
+impl Ticket {
+    /// A ticket with no type, label or attachment.
+    pub fn new(key: TicketKey, title: &str, body: Document) -> Self {
+        Self {
+            key,
+            title: text::one_line(title),
+            kind: None,
+            labels: Vec::new(),
+            attachments: Vec::new(),
+            body,
+            origin: String::new(),
+        }
+    }
+
+    /// Its title and description, as one Markdown text.
+    pub fn words(&self) -> String {
+        format!("{}\n\n{}", self.title, self.body)
+    }
+
+    /// The same ticket with everything like a credential in its text replaced.
+    pub fn redacted(self) -> Self {
+        Self { title: secret::redact(&self.title).into_owned(), body: self.body.redacted(), ..self }
+    }
+}

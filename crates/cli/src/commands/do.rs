@@ -1,0 +1,56 @@
+use std::io;
+
+use clap::Args;
+use pitcrew_crew::{AgentKind, Crew, Order};
+
+use crate::exit::Failure;
+use crate::output::Output;
+
+#[derive(Debug, Args)]
+pub(crate) struct Arguments {
+    /// The ticket, such as PROJ-142 [default: that of the sandbox you are in]
+    key: Option<String>,
+    /// The ticket's text, or - to read it from stdin
+    #[arg(long, allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Give the route and readiness, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Follow this rules file, folder or glob instead of the project's choice (repeatable)
+    #[arg(long = "rules-file", value_name = "PATH")]
+    rules_files: Vec<String>,
+    #[command(flatten)]
+    forced: Forced,
+}
+
+#[derive(Debug, Args)]
+#[group(multiple = false)]
+struct Forced {
+    /// Force the business analyst
+    #[arg(long)]
+    ba: bool,
+    /// Force the developer
+    #[arg(long)]
+    developer: bool,
+    /// Force the refactor agent
+    #[arg(long)]
+    refactor: bool,
+    /// Force developer and reviewer together
+    #[arg(long)]
+    squad: bool,
+}
+
+pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
+    let Forced { ba, developer, refactor, squad } = arguments.forced;
+    let mut order = Order::default();
+    order.force(ba, AgentKind::Ba).force(developer, AgentKind::Developer);
+    order.force(refactor, AgentKind::Refactor).force(squad, AgentKind::Squad);
+    order.ticket = arguments.key;
+    order.text = match arguments.text {
+        Some(text) if text == "-" => Some(io::read_to_string(io::stdin())?),
+        text => text,
+    };
+    order.rules_files = arguments.rules_files;
+    order.dry_run = arguments.dry_run;
+    Ok(output.result(&crew.open(None)?.work(order).await?)?)
+}

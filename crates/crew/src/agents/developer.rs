@@ -1,0 +1,90 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use pitcrew_agent_core::text::estimate_tokens;
+use pitcrew_agent_core::{Agent, RepoPath};
+use pitcrew_rules::RuleSet;
+use pitcrew_sandbox::{Opened, Origin, Sandboxes};
+use pitcrew_scope::{Context, Scope};
+
+use super::Job;
+use crate::Error;
+use crate::plan::{self, Material};
+use crate::project::distiller;
+
+/// Makes the ticket's sandbox, and writes the plan there.
+pub(crate) struct Developer;
+
+pub(crate) struct Planned {
+    pub(crate) opened: Opened,
+    pub(crate) changed: Vec<RepoPath>,
+    pub(crate) rules: RuleSet,
+    pub(crate) context: Context,
+    pub(crate) path: PathBuf,
+    pub(crate) tokens: usize,
+}
+
+#[async_trait]
+impl Agent<Arc<Job>> for Developer {
+    type Report = Planned;
+    type Error = Error;
+
+    async fn work(&self, job: &Arc<Job>) -> Result<Planned, Error> {
+        let shared = Arc::clone(job);
+        job.project.blocking(move |_| plan(&shared)).await
+    }
+}
+
+fn plan(job: &Job) -> Result<Planned, Error> {
+    let Job { project, ticket, settings, .. } = job;
+    let (trail, git) = (&project.trail, project.git());
+    // Before the sandbox, so that a wrong name leaves nothing behind.
+    let sources = project.rule_sources(&job.order.rules_files, settings)?;
+
+    let open = || project.sandboxes().open(&ticket.key, &settings.layout());
+    let mut opened = trail.step("sandbox", open, |it| {
+        (format!("{} on {}", it.sandbox.path.display(), it.sandbox.branch), 0)
+    })?;
+    let tree = opened.sandbox.tree();
+    let changed = match opened.origin {
+        Origin::Created => Vec::new(),
+        _ => tree.changes_since(&opened.sandbox.base, &git).unwrap_or_else(|error| {
+            opened.notes.push(format!("the work so far is not listed: {error}"));
+            Vec::new()
+        }),
+    };
+
+    let (root, files, distiller) = (tree.root()?, tree.files(&git)?, distiller());
+    let scope = Scope::new(&root, &files, &distiller);
+    let find = || Ok::<_, Error>(scope.find(&ticket.words()));
+    let found = trail.step("context", find, |found| (list(found.paths()), 0))?;
+
+    let paths: Vec<_> =
+        found.paths().chain(&changed).cloned().chain(project.repo.subfolder()).collect();
+    let rules = trail.step(
+        "rules",
+        || sources.gather(&paths),
+        |rules| {
+            let tokens = rules.applied.iter().map(|rule| estimate_tokens(&rule.text)).sum();
+            (list(rules.applied.iter().map(|rule| &rule.source)), tokens)
+        },
+    )?;
+
+    let material = Material { job, sandbox: &opened.sandbox, changed: &changed, rules: &rules };
+    let write = || plan::write(&material, |tokens| scope.pack(&found, tokens));
+    let plan = trail.step("plan", write, |plan| (plan.path.display().to_string(), plan.tokens))?;
+    project.learned().count_uses(&plan.text)?;
+    Ok(Planned {
+        opened,
+        changed,
+        rules,
+        context: plan.context,
+        path: plan.path,
+        tokens: plan.tokens,
+    })
+}
+
+fn list(items: impl Iterator<Item = impl ToString>) -> String {
+    items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}

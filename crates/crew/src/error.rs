@@ -1,0 +1,37 @@
+use std::path::PathBuf;
+
+/// Why a call did not do its job. Each message names the cause and the fix.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error("no ticket was named. Give a key such as PROJ-142, or paste the ticket as `text`.")]
+    NoTicket,
+    #[error("only one agent can be forced. Choose one of ba, developer, refactor and squad.")]
+    TwoAgents,
+    #[error("{path} is broken: {cause}. Correct it, or remove it to use the defaults.")]
+    #[non_exhaustive]
+    Settings { path: PathBuf, cause: String },
+    #[error("there is no home folder for pitcrew's config. Set PITCREW_HOME.")]
+    NoHome,
+    #[error("{0:?} is not a time. Write it like 2026-03-01 or 2026-03-01T09:30:00Z.")]
+    Time(String),
+    #[error("{0} does not exist. Name a source file or a folder of them.")]
+    NoSource(PathBuf),
+    #[error(
+        "the work was interrupted. Call again; if it repeats, report what the server's log says."
+    )]
+    Interrupted,
+    #[error(transparent)]
+    Key(#[from] pitcrew_agent_core::InvalidKey),
+    #[error(transparent)]
+    Tracker(#[from] pitcrew_downstream::Error),
+    #[error(transparent)]
+    Criteria(#[from] pitcrew_router::TooManyCriteria),
+    #[error(transparent)]
+    Rules(#[from] pitcrew_rules::Error),
+    #[error(transparent)]
+    Sandbox(#[from] pitcrew_sandbox::Error),
+    #[error(transparent)]
+    Storage(#[from] pitcrew_storage::Error),
+}

@@ -1,0 +1,52 @@
+//! Everything that pitcrew does, in plain data. The MCP server and the CLI both call this crate and
+//! add only their own manners.
+//!
+//! A [`Crew`] opens a [`Project`], whose methods are the use cases. The main one takes an [`Order`]
+//! and gives an [`Outcome`]. Every result displays as short text and serializes as JSON.
+//!
+//! ```
+//! use pitcrew_crew::{AgentKind, Crew, Order};
+//!
+//! # tokio::runtime::Builder::new_current_thread().build()?.block_on(async {
+//! # let repository = pitcrew_testkit::Project::new(&[]);
+//! # let (folder, home) = (repository.path(), repository.beside("home"));
+//! let project = Crew::new(Some(home), None).open(Some(&folder))?;
+//! let mut order = Order::default();
+//! order.text = Some("# Make search better".into());
+//! let outcome = project.work(order).await?;
+//! assert_eq!(outcome.route.agent, AgentKind::Ba);
+//! # Ok::<(), pitcrew_crew::Error>(()) })?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod agents;
+mod crew;
+mod distill;
+mod error;
+mod history;
+mod outcome;
+mod plan;
+mod project;
+mod render;
+mod reply;
+mod rules;
+mod runs;
+mod settings;
+mod ticket;
+mod trail;
+mod user_config;
+mod work;
+
+pub use pitcrew_agent_core::AgentKind;
+
+pub use crate::crew::Crew;
+pub use crate::distill::{Distilled, distill};
+pub use crate::error::Error;
+pub use crate::history::{History, HistoryQuery};
+pub use crate::outcome::Outcome;
+pub use crate::project::Project;
+pub use crate::reply::bounded;
+pub use crate::rules::{LearnedRules, Removed, RulesQuery, RulesReport, Taught};
+pub use crate::runs::Runs;
+pub use crate::settings::settings_schema;
+pub use crate::work::Order;

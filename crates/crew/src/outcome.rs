@@ -1,0 +1,130 @@
+use std::path::PathBuf;
+
+use pitcrew_agent_core::{RepoPath, TicketKey};
+use pitcrew_router::{Readiness, Route};
+use pitcrew_sandbox::{Origin, Sandbox};
+use pitcrew_scope::Piece;
+use serde::Serialize;
+
+use crate::agents::{Job, Planned};
+use crate::render::displayed_by;
+
+/// What came of an [`Order`](crate::Order).
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    status: Status,
+    /// The agent, and why.
+    #[serde(flatten)]
+    pub route: Route,
+    ticket: TicketLine,
+    /// The criteria, flags and questions.
+    pub readiness: Readiness,
+    /// The questions as one message for the product owner.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sandbox: Option<SandboxLine>,
+    /// Where the plan is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan_path: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<PlanLine>,
+    warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    DryRun,
+    Analysed,
+    Planned,
+    /// The route leads to an agent that this version lacks.
+    NotBuilt,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct TicketLine {
+    key: TicketKey,
+    title: String,
+    origin: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct SandboxLine {
+    path: PathBuf,
+    branch: String,
+    base: String,
+    base_commit: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: Option<Origin>,
+    copied: Vec<RepoPath>,
+    changed: Vec<RepoPath>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct PlanLine {
+    tokens: usize,
+    rules: Vec<String>,
+    context: Vec<Piece>,
+}
+
+displayed_by!(Outcome, "outcome.txt");
+
+impl Outcome {
+    pub(crate) fn new(Job { ticket, order, settings, readiness, route, .. }: &Job) -> Self {
+        let unposted =
+            order.post.then(|| "nothing was posted: this ticket is in no online tracker".into());
+        let (key, title, origin) =
+            (ticket.key.clone(), ticket.title.clone(), ticket.origin.clone());
+        Self {
+            status: Status::NotBuilt,
+            route: route.clone(),
+            ticket: TicketLine { key, title, origin },
+            readiness: readiness.clone(),
+            message: None,
+            sandbox: None,
+            plan_path: None,
+            plan: None,
+            warnings: settings.warnings.iter().cloned().chain(unposted).collect(),
+        }
+    }
+
+    pub(crate) fn previewed(&mut self, sandbox: Option<Sandbox>) {
+        self.status = Status::DryRun;
+        self.sandbox = sandbox.map(SandboxLine::new);
+    }
+
+    pub(crate) fn asked(&mut self, message: Option<String>) {
+        self.status = Status::Analysed;
+        self.message = message;
+    }
+
+    pub(crate) fn planned(
+        &mut self,
+        Planned { opened, changed, rules, context, path, tokens }: Planned,
+    ) {
+        self.status = Status::Planned;
+        let (state, copied) = (Some(opened.origin), opened.copied);
+        self.sandbox =
+            Some(SandboxLine { state, copied, changed, ..SandboxLine::new(opened.sandbox) });
+        self.plan_path = Some(path);
+        let sources = rules.applied.into_iter().map(|rule| rule.source).collect();
+        self.plan = Some(PlanLine { tokens, rules: sources, context: context.pieces });
+        self.warnings.extend(opened.notes.into_iter().chain(rules.warnings));
+    }
+}
+
+impl SandboxLine {
+    fn new(Sandbox { path, branch, base, base_commit, .. }: Sandbox) -> Self {
+        Self {
+            path,
+            branch,
+            base,
+            base_commit,
+            state: None,
+            copied: Vec::new(),
+            changed: Vec::new(),
+        }
+    }
+}

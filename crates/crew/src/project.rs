@@ -1,0 +1,82 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use pitcrew_agent_core::TicketKey;
+use pitcrew_audit::Log;
+use pitcrew_distiller::{Distiller, TreeSitter};
+use pitcrew_downstream::{LocalTickets, Tracker};
+use pitcrew_rules::Learned;
+use pitcrew_sandbox::{Git, Repo, Sandboxes, Worktrees};
+
+use crate::Error;
+use crate::settings::Settings;
+use crate::trail::Trail;
+use crate::user_config::Home;
+
+/// One repository, opened for one call. This file picks what stands behind each trait for it.
+#[derive(Clone)]
+pub struct Project {
+    pub(crate) repo: Repo,
+    pub(crate) home: Home,
+    pub(crate) trail: Trail,
+}
+
+impl Project {
+    pub(crate) fn new(repo: Repo, home: Home) -> Self {
+        let trail = Trail::to(Arc::new(audit_log(&repo)));
+        Self { repo, home, trail }
+    }
+
+    /// The user's checkout.
+    pub fn path(&self) -> &Path {
+        self.repo.checkout().path()
+    }
+
+    /// The same project, with all that is done recorded for `ticket`.
+    pub(crate) fn on(&self, ticket: &TicketKey) -> Self {
+        Self { trail: self.trail.on(ticket), ..self.clone() }
+    }
+
+    /// The same project, for a call that must write nothing, not even to the audit log.
+    pub(crate) fn unrecorded(&self) -> Self {
+        Self { trail: Trail::default(), ..self.clone() }
+    }
+
+    /// Does `work`, which waits for the disk or for git, where it holds up no other call.
+    pub(crate) async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let project = self.clone();
+        tokio::task::spawn_blocking(move || work(&project)).await.map_err(|_| Error::Interrupted)?
+    }
+
+    pub(crate) fn settings(&self) -> Result<Settings, Error> {
+        Settings::read(&self.repo.checkout().root()?)
+    }
+
+    pub(crate) fn git(&self) -> Git {
+        let trail = self.trail.clone();
+        Git::new(&self.repo).observed(move |call| trail.git(&call))
+    }
+
+    pub(crate) fn sandboxes(&self) -> impl Sandboxes + use<> {
+        Worktrees::new(self.git())
+    }
+
+    pub(crate) fn tracker(&self) -> Result<impl Tracker + use<>, Error> {
+        Ok(LocalTickets::new(self.repo.checkout().root()?))
+    }
+
+    pub(crate) fn learned(&self) -> Learned {
+        Learned::at(self.repo.state_dir().join("learned-rules.json"))
+    }
+}
+
+pub(crate) fn audit_log(repo: &Repo) -> Log {
+    Log::at(repo.state_dir().join("audit.jsonl"))
+}
+
+pub(crate) fn distiller() -> impl Distiller {
+    TreeSitter::default()
+}

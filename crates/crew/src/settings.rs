@@ -1,0 +1,110 @@
+//! `.mcp-agent.json`: what a team agrees on. The doc comments here are the published schema's.
+
+use jsonc_parser::ParseOptions;
+use pitcrew_sandbox::Layout;
+use pitcrew_storage::Root;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::Error;
+
+pub(crate) const FILE: &str = ".mcp-agent.json";
+const VERSION: u32 = 1;
+const MAX_BYTES: u64 = 256 << 10;
+const DEFAULT_BUDGET: usize = 8000;
+const MIN_BUDGET: usize = 500;
+const MAX_BUDGET: usize = 1_000_000;
+
+/// A team's settings for pitcrew. All are optional.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+#[schemars(title = ".mcp-agent.json")]
+pub(crate) struct Settings {
+    /// The version of this format: 1.
+    version: Option<u32>,
+    /// The rules files to follow: files, folders or globs. Without it, every known file.
+    pub(crate) rules_files: Option<Vec<String>>,
+    /// Where a ticket is worked on.
+    sandbox: SandboxSettings,
+    /// How tickets are routed.
+    pub(crate) routing: Routing,
+    /// The size of a plan, in tokens of four characters: 8000 by default.
+    #[schemars(range(min = MIN_BUDGET, max = MAX_BUDGET))]
+    budget: Option<usize>,
+    #[serde(skip)]
+    pub(crate) warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, expecting = "an object")]
+struct SandboxSettings {
+    /// The folder, from the checkout: `../sandbox-{key}` by default.
+    dir: Option<String>,
+    /// The branch: `feature/{key}` by default.
+    branch: Option<String>,
+    /// What to branch from: the default branch by default.
+    base: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub(crate) struct Routing {
+    /// The labels that send a ticket to the refactor agent: `refactor` and `tech-debt` by default.
+    pub(crate) refactor_labels: Option<Vec<String>>,
+}
+
+/// The JSON Schema of `.mcp-agent.json`.
+pub fn settings_schema() -> Value {
+    schemars::schema_for!(Settings).to_value()
+}
+
+impl Settings {
+    pub(crate) fn read(checkout: &Root) -> Result<Self, Error> {
+        let text = match checkout.read_text(FILE, MAX_BYTES) {
+            Err(error) if error.is_not_found() => return Ok(Self::default()),
+            text => text?,
+        };
+        Self::parse(&text)
+            .map_err(|cause| Error::Settings { path: checkout.path().join(FILE), cause })
+    }
+
+    pub(crate) fn budget(&self) -> usize {
+        self.budget.unwrap_or(DEFAULT_BUDGET)
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        let mut layout = Layout::default();
+        layout.dir.clone_from(&self.sandbox.dir);
+        layout.branch.clone_from(&self.sandbox.branch);
+        layout.base.clone_from(&self.sandbox.base);
+        layout
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let value: Option<Value> =
+            jsonc_parser::parse_to_serde_value(text, &ParseOptions::default())
+                .map_err(|error| error.to_string())?;
+        let Some(value) = value else { return Ok(Self::default()) };
+
+        // Not an error: a teammate's newer pitcrew may know the setting.
+        let mut warnings = Vec::new();
+        let mut warn = |path: serde_ignored::Path<'_>| match path.to_string().as_str() {
+            "$schema" => {}
+            name => {
+                warnings.push(format!("{FILE} has the unknown setting `{name}`, which is ignored"))
+            }
+        };
+        let settings: Self =
+            serde_path_to_error::deserialize(serde_ignored::Deserializer::new(value, &mut warn))
+                .map_err(|error| error.to_string())?;
+
+        if let Some(version) = settings.version.filter(|&version| version > VERSION) {
+            return Err(format!("it has version {version}, which needs a newer pitcrew"));
+        }
+        if !(MIN_BUDGET..=MAX_BUDGET).contains(&settings.budget()) {
+            return Err(format!("`budget` must be from {MIN_BUDGET} to {MAX_BUDGET} tokens"));
+        }
+        Ok(Self { warnings, ..settings })
+    }
+}

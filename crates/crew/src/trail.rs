@@ -1,0 +1,85 @@
+//! Turning work into audit events.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use pitcrew_agent_core::TicketKey;
+use pitcrew_agent_core::text::estimate_tokens;
+use pitcrew_audit::{AuditSink, Event};
+use pitcrew_sandbox::GitCall;
+
+use crate::Error;
+
+/// Where the events of one call go. The default is nowhere.
+#[derive(Clone, Default)]
+pub(crate) struct Trail {
+    sink: Option<Arc<dyn AuditSink>>,
+    ticket: Option<TicketKey>,
+}
+
+/// A step that has begun.
+#[must_use]
+pub(crate) struct Step {
+    name: &'static str,
+    started: Instant,
+}
+
+/// What a step produced: a line about it, and its size in tokens.
+pub(crate) type Product = (String, usize);
+
+impl Step {
+    pub(crate) fn begin(name: &'static str) -> Self {
+        Self { name, started: Instant::now() }
+    }
+}
+
+impl Trail {
+    pub(crate) fn to(sink: Arc<dyn AuditSink>) -> Self {
+        Self { sink: Some(sink), ticket: None }
+    }
+
+    pub(crate) fn on(&self, ticket: &TicketKey) -> Self {
+        Self { sink: self.sink.clone(), ticket: Some(ticket.clone()) }
+    }
+
+    /// Records how `step` went, and hands its result on.
+    pub(crate) fn end<T>(
+        &self,
+        step: Step,
+        result: Result<T, impl Into<Error>>,
+        describe: impl FnOnce(&T) -> Product,
+    ) -> Result<T, Error> {
+        let result = result.map_err(Into::into);
+        let (detail, tokens) =
+            result.as_ref().map_or_else(|error| (error.to_string(), 0), describe);
+        let event = Event::new("step", step.name, detail);
+        self.record(event.ended(result.is_ok(), step.started.elapsed()), tokens);
+        result
+    }
+
+    /// Does and records one step.
+    pub(crate) fn step<T, E: Into<Error>>(
+        &self,
+        name: &'static str,
+        work: impl FnOnce() -> Result<T, E>,
+        describe: impl FnOnce(&T) -> Product,
+    ) -> Result<T, Error> {
+        self.end(Step::begin(name), work(), describe)
+    }
+
+    pub(crate) fn git(&self, call: &GitCall<'_>) {
+        let detail = call.result.map_or_else(ToString::to_string, |_| call.line.to_owned());
+        let event =
+            Event::new("git", call.subcommand, detail).ended(call.result.is_ok(), call.took);
+        self.record(event, call.result.map_or(0, estimate_tokens));
+    }
+
+    pub(crate) fn record(&self, mut event: Event, tokens: usize) {
+        event.ticket = self.ticket.as_ref().map(ToString::to_string);
+        event.tokens = tokens;
+        tracing::debug!(event.kind, event.name, event.ok, event.duration_ms);
+        if let Some(sink) = &self.sink {
+            sink.record(event);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The `pitcrew` binary: an MCP server and a CLI over the same crew.
+
+mod server;
+mod tools;
+
+use std::process::ExitCode;
+use std::{env, io};
+
+use pitcrew_cli::{Invocation, fail};
+use pitcrew_crew::Crew;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
+
+fn main() -> ExitCode {
+    let invocation = match pitcrew_cli::parse(env::args_os()) {
+        Ok(invocation) => invocation,
+        Err(code) => return code,
+    };
+    log_to_stderr();
+    match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => runtime.block_on(run(invocation)),
+        Err(error) => fail(error),
+    }
+}
+
+async fn run(invocation: Invocation) -> ExitCode {
+    match invocation {
+        Invocation::Serve(serve) => server::serve(Crew::from_env(serve.project)).await,
+        Invocation::Run(command) => command.run().await,
+        _ => fail("this build cannot run that command"),
+    }
+}
+
+/// Only pitcrew's own events: the protocol library's quote whole requests, credentials and all.
+fn log_to_stderr() {
+    let level = env::var("PITCREW_LOG").ok().and_then(|level| level.parse().ok());
+    let ours = Targets::new().with_target("pitcrew", level.unwrap_or(LevelFilter::WARN));
+    let stderr = tracing_subscriber::fmt::layer().with_writer(io::stderr);
+    tracing_subscriber::registry().with(stderr.with_filter(ours)).init();
+}

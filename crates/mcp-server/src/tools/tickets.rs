@@ -1,0 +1,94 @@
+use std::path::PathBuf;
+
+use pitcrew_crew::{AgentKind, Order};
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::{tool, tool_router};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::server::{Reply, Server};
+
+#[derive(Deserialize, JsonSchema)]
+struct Do {
+    #[serde(flatten)]
+    ticket: Ticket,
+    /// Force the business analyst
+    ba: Option<bool>,
+    /// Force the developer
+    developer: Option<bool>,
+    /// Force the refactor agent
+    refactor: Option<bool>,
+    /// Force developer and reviewer together
+    squad: Option<bool>,
+    /// Give the route and readiness, and change nothing
+    #[serde(alias = "dryRun")]
+    dry_run: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Ticket {
+    /// Key, such as PROJ-142
+    ticket: Option<String>,
+    /// The ticket itself, if the user pasted it
+    text: Option<String>,
+    /// Rules files to follow instead of the project's choice
+    #[serde(rename = "rulesFiles", alias = "rules_files")]
+    rules_files: Option<Vec<String>>,
+    /// Post the result on the ticket
+    post: Option<bool>,
+    project_path: Option<PathBuf>,
+}
+
+#[tool_router(router = ticket_tools, vis = "pub(super)")]
+impl Server {
+    /// Start or resume a ticket. Gives the questions that keep it from being ready, or a git worktree and a plan.
+    #[tool(
+        name = "do",
+        annotations(
+            read_only_hint = false,
+            destructive_hint = false,
+            idempotent_hint = true,
+            open_world_hint = true
+        )
+    )]
+    async fn r#do(&self, Parameters(call): Parameters<Do>) -> Reply {
+        let mut order = Order::default();
+        order.force(call.ba == Some(true), AgentKind::Ba);
+        order.force(call.developer == Some(true), AgentKind::Developer);
+        order.force(call.refactor == Some(true), AgentKind::Refactor);
+        order.force(call.squad == Some(true), AgentKind::Squad);
+        order.dry_run = call.dry_run == Some(true);
+        self.work(call.ticket, order).await
+    }
+
+    /// Find a ticket's acceptance criteria, and the questions to put to its product owner.
+    #[tool(annotations(
+        read_only_hint = false,
+        destructive_hint = false,
+        idempotent_hint = true,
+        open_world_hint = true
+    ))]
+    async fn agent_ba(&self, Parameters(call): Parameters<Ticket>) -> Reply {
+        self.work(call, Order::for_agent(AgentKind::Ba)).await
+    }
+
+    /// Make a ticket's git worktree and plan, whether or not it is ready.
+    #[tool(annotations(
+        read_only_hint = false,
+        destructive_hint = false,
+        idempotent_hint = true,
+        open_world_hint = true
+    ))]
+    async fn agent_developer(&self, Parameters(call): Parameters<Ticket>) -> Reply {
+        self.work(call, Order::for_agent(AgentKind::Developer)).await
+    }
+
+    async fn work(&self, call: Ticket, mut order: Order) -> Reply {
+        order.ticket = call.ticket;
+        order.text = call.text;
+        order.rules_files = call.rules_files.unwrap_or_default();
+        order.post = call.post == Some(true);
+        let rest = "`pitcrew do KEY --dry-run` prints every criterion and question.";
+        self.on(call.project_path, rest, |project| async move { project.work(order).await }).await
+    }
+}

@@ -1,0 +1,142 @@
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::{pitcrew, run, shop, show};
+
+#[test]
+fn a_ready_ticket_gets_a_sandbox_and_both_trees_stay_clean() {
+    let project = shop().with_origin();
+    insta::with_settings!({filters => [(r"about \d+", "about N")]}, {
+        assert_snapshot!(run(&project, &["do", "shop-1"]), @r#"
+        Router:  developer, because the criteria can be checked and nothing is open
+        Ticket:  SHOP-1 "Round totals" from .tickets/SHOP-1.md: 2 criteria
+        Sandbox: <temp>/sandbox-SHOP-1 on feature/SHOP-1 (created; base origin/main at <commit>)
+        Rules:   AGENTS.md
+        Context: src/cart.rs (whole)
+        Plan:    <temp>/sandbox-SHOP-1/.mcp-plan-SHOP-1.md (about N tokens)
+
+        Next: read the plan and follow it. Edit files only under <temp>/sandbox-SHOP-1.
+        "#);
+    });
+    project.git(&["-C", "../sandbox-SHOP-1", "add", "--all"]);
+    for tree in [".", "../sandbox-SHOP-1"] {
+        assert_eq!(project.git(&["-C", tree, "status", "--porcelain"]), "");
+    }
+}
+
+#[test]
+fn a_vague_ticket_gets_questions_and_no_sandbox() {
+    let project = shop();
+    assert_snapshot!(run(&project, &["do", "SHOP-2"]), @r#"
+    Router:  ba, because a criterion is vague
+    Ticket:  SHOP-2 "Search" from .tickets/SHOP-2.md: 2 criteria; flags: vague
+
+    ```text
+    Questions on SHOP-2:
+    1. AC1 says "Search is fast". Which time or rate is meant by "fast"?
+    ```
+
+    Next: send these questions to the product owner, put the answers in the ticket, and `do SHOP-2` again. To go ahead without them, force the developer agent.
+    "#);
+    assert!(!project.beside("sandbox-SHOP-2").exists());
+}
+
+#[test]
+fn a_dry_run_changes_nothing() {
+    let project = shop();
+    assert_snapshot!(run(&project, &["do", "SHOP-1", "--dry-run", "--squad", "--json"]), @r#"
+    {
+      "status": "dry_run",
+      "agent": "squad",
+      "reason": "you asked for it",
+      "ticket": {
+        "key": "SHOP-1",
+        "title": "Round totals",
+        "origin": ".tickets/SHOP-1.md"
+      },
+      "readiness": {
+        "criteria": [
+          {
+            "id": "AC1",
+            "text": "Totals have two decimals"
+          },
+          {
+            "id": "AC2",
+            "text": "A negative price is rejected"
+          }
+        ],
+        "flags": [],
+        "questions": []
+      },
+      "warnings": []
+    }
+    "#);
+    assert!(!project.path().join(".git/pitcrew").exists());
+}
+
+#[test]
+fn inside_a_sandbox_its_ticket_resumes_with_the_checkouts_settings() {
+    let project = shop();
+    run(&project, &["do", "SHOP-1"]);
+    project.write("../sandbox-SHOP-1/.mcp-agent.json", "broken");
+    let again = run(&project, &["do", "--json", "--project", "../sandbox-SHOP-1/src"]);
+    let sandbox = json!({
+        "path": "<temp>/sandbox-SHOP-1", "branch": "feature/SHOP-1", "base": "main", "base_commit": "<commit>",
+        "state": "resumed", "copied": [], "changed": [".mcp-agent.json"],
+    });
+    assert_eq!(serde_json::from_str::<Value>(&again).unwrap()["sandbox"], sandbox);
+}
+
+#[test]
+fn the_saved_project_serves_where_there_is_none() {
+    let project = shop();
+    let outside =
+        || show(&project, pitcrew(&project, &["do", "SHOP-2"]).current_dir(project.beside("home")));
+    assert_snapshot!(outside(), @"
+    [stderr] error: <temp>/home is not in a git repository. Name the project's folder, or run `git init` there.
+    [exit 3]
+    ");
+    project.write(
+        "../home/pitcrew/config.json",
+        &json!({"version": 1, "defaultProject": project.path()}).to_string(),
+    );
+    assert!(outside().starts_with("Router:  ba"));
+}
+
+#[test]
+fn bad_input_names_the_fix() {
+    let project = shop();
+    assert_snapshot!(run(&project, &["do", "../x"]), @r#"
+    [stderr] error: "../x" is not a ticket key. Write it as letters, a hyphen and a number, such as PROJ-142.
+    [exit 3]
+    "#);
+    assert_snapshot!(run(&project, &["do", "SHOP-11"]), @"
+    [stderr] error: there is no ticket SHOP-11. Did you mean SHOP-1? Write it in .tickets/SHOP-11.md, or paste it as `text`.
+    [exit 3]
+    ");
+    assert_snapshot!(run(&project, &["distill", "gone.rs"]), @"
+    [stderr] error: gone.rs does not exist. Name a source file or a folder of them.
+    [exit 3]
+    ");
+    assert!(run(&project, &["do", "SHOP-1", "--ba", "--squad"]).ends_with("[exit 64]"));
+}
+
+#[test]
+fn distill_prints_skeletons() {
+    assert_snapshot!(run(&shop(), &["distill", "src"]), @"
+    ==> src/cart.rs
+    pub fn total() -> u64 { … } // L1-3
+    ");
+}
+
+#[test]
+fn the_demo_needs_no_git_identity() {
+    let project = shop();
+    let shown = show(&project, pitcrew(&project, &["demo"]).env("TMPDIR", project.beside("home")));
+    for wanted in
+        ["Router:  ba", "Router:  developer", "- [ ] AC3", "pub fn total", "Never use floats"]
+    {
+        assert!(shown.contains(wanted), "{wanted} in {shown}");
+    }
+    assert!(!shown.contains("[stderr]"), "{shown}");
+}

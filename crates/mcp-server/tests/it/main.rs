@@ -1,0 +1,45 @@
+//! The real binary, on real repositories, in a home of its own.
+#![allow(clippy::unwrap_used)]
+
+mod cli;
+mod mcp;
+
+use std::process::Command;
+
+use pitcrew_testkit::Project;
+
+const READY: &str = "# Round totals\n\nChange `src/cart.rs`.\n\nDone when:\n\
+                     - Totals have two decimals\n- A negative price is rejected\n";
+
+fn shop() -> Project {
+    Project::new(&[
+        (".tickets/SHOP-1.md", READY),
+        (".tickets/SHOP-2.md", "# Search\n\nDone when:\n- Search is fast\n- A bad query fails\n"),
+        ("AGENTS.md", "No floats.\n"),
+        ("src/cart.rs", "pub fn total() -> u64 {\n    0\n}\n"),
+    ])
+}
+
+fn pitcrew(project: &Project, arguments: &[&str]) -> Command {
+    let mut command = project.command(env!("CARGO_BIN_EXE_pitcrew"));
+    command.args(arguments);
+    command
+}
+
+/// What a terminal would show, and the exit code unless it is 0.
+fn show(project: &Project, command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let mut shown = String::from_utf8(output.stdout).unwrap();
+    if !output.stderr.is_empty() {
+        shown += &format!("[stderr] {}", String::from_utf8(output.stderr).unwrap());
+    }
+    if !output.status.success() {
+        shown += &format!("[exit {}]", output.status.code().unwrap());
+    }
+    let commit = project.git(&["rev-parse", "HEAD"]);
+    project.scrub(&shown).replace(&commit, "<commit>").replace(&commit[..10], "<commit>")
+}
+
+fn run(project: &Project, arguments: &[&str]) -> String {
+    show(project, &mut pitcrew(project, arguments))
+}

@@ -1,0 +1,70 @@
+use std::collections::{BTreeMap, HashSet};
+
+use pitcrew_agent_core::{Criterion, CriterionId};
+use serde::{Deserialize, Serialize};
+
+use crate::criteria::Draft;
+
+/// The share of words that a reworded criterion must keep to keep its id.
+const SAME_CRITERION: f64 = 0.5;
+
+/// Every criterion that a ticket has had, with its latest wording.
+///
+/// A criterion keeps its id when it is moved or reworded, and the id of one that was removed is not
+/// given to another. Where the author numbers every criterion, those numbers are the ids.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ledger(BTreeMap<CriterionId, String>);
+
+impl Ledger {
+    pub(crate) fn identify(&mut self, drafts: Vec<Draft>) -> Vec<Criterion> {
+        let numbers: HashSet<u32> = drafts.iter().filter_map(|draft| draft.number).collect();
+        let ids = if numbers.len() == drafts.len() {
+            drafts.iter().map(|draft| draft.number.map(CriterionId)).collect()
+        } else {
+            self.recognise(&drafts)
+        };
+        let enter = |(draft, id): (Draft, Option<CriterionId>)| {
+            let unused = CriterionId(self.0.last_key_value().map_or(0, |(last, _)| last.0) + 1);
+            let id = id.unwrap_or(unused);
+            self.0.insert(id, draft.text.clone());
+            Criterion::new(id, draft.text)
+        };
+        drafts.into_iter().zip(ids).map(enter).collect()
+    }
+
+    /// Pairs drafts with known criteria, the most alike first.
+    fn recognise(&self, drafts: &[Draft]) -> Vec<Option<CriterionId>> {
+        let known: Vec<_> = self.0.iter().map(|(&id, text)| (id, text, words(text))).collect();
+        let mut pairs = Vec::new();
+        for (index, draft) in drafts.iter().enumerate() {
+            let new = words(&draft.text);
+            for (id, text, old) in &known {
+                let shared =
+                    2.0 * new.intersection(old).count() as f64 / (new.len() + old.len()) as f64;
+                let likeness = if **text == draft.text { f64::INFINITY } else { shared };
+                if likeness >= SAME_CRITERION {
+                    pairs.push((likeness, index, *id));
+                }
+            }
+        }
+        pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut ids = vec![None; drafts.len()];
+        let mut taken = HashSet::new();
+        for (_, index, id) in pairs {
+            if ids[index].is_none() && taken.insert(id) {
+                ids[index] = Some(id);
+            }
+        }
+        ids
+    }
+}
+
+/// The words that carry meaning. Short ones are shared by any two sentences, unless they are numbers.
+fn words(text: &str) -> HashSet<String> {
+    let carries_meaning = |word: &&str| {
+        (word.len() > 2 || word.starts_with(|c: char| c.is_ascii_digit()))
+            && !["the", "and", "with", "are", "given", "when", "then", "should"].contains(word)
+    };
+    let text = text.to_lowercase();
+    text.split(|c: char| !c.is_alphanumeric()).filter(carries_meaning).map(str::to_owned).collect()
+}

@@ -1,0 +1,40 @@
+use insta::assert_snapshot;
+use pitcrew_router::Flag;
+
+fn raises(flag: Flag, markdown: &str) -> bool {
+    crate::readiness(&crate::ticket(markdown)).flags.contains(&flag)
+}
+
+#[test]
+fn each_question_quotes_its_cause() {
+    let ticket = crate::ticket(
+        "Add a settings page with a new export button. We haven't decided yet whether guests see it.\n\
+         ## Acceptance criteria\n- The page loads quickly\n- It exports CSV, PDF, etc.",
+    );
+    assert_snapshot!(crate::readiness(&ticket).questions.join("\n"), @r#"
+    AC1 says "The page loads quickly". Which time or rate is meant by "quickly"?
+    AC2 says "It exports CSV, PDF, etc.". What is the full list behind "etc"?
+    The ticket leaves this open: "Add a settings page with a new export button. We haven't decided yet whether guests see it.". What has been decided?
+    "The page loads quickly" changes what users see, and the ticket points to no design. Is there one to follow?
+    AC1 says "The page loads quickly", and no criterion covers a failure or bad input. What should happen then?
+    "#);
+}
+
+#[test]
+fn a_measure_pins_a_loose_word_down() {
+    assert!(raises(Flag::Vague, "Done when:\n- Search is fast"));
+    assert!(!raises(Flag::Vague, "Done when:\n- Search is fast: under 200 ms at p95"));
+    assert!(!raises(Flag::Vague, "Search should be fast.\n\nDone when:\n- It uses the index"));
+}
+
+#[test]
+fn borrowed_and_answered_questions_are_not_open() {
+    assert!(raises(Flag::OpenQuestion, "Should guests see it?"));
+    for settled in [
+        "The dialog asks \"Delete this file?\"",
+        "Call `a?.b` on https://example.com/?q=1",
+        "## Open questions\nNone",
+    ] {
+        assert!(!raises(Flag::OpenQuestion, settled), "{settled}");
+    }
+}

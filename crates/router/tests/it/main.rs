@@ -1,0 +1,19 @@
+//! Tickets in, readiness and routes out.
+#![allow(clippy::unwrap_used)]
+
+mod corpus;
+mod criteria;
+mod flags;
+mod ids;
+mod route;
+
+use pitcrew_agent_core::{Document, Ticket};
+use pitcrew_router::{Ledger, Readiness};
+
+fn ticket(markdown: &str) -> Ticket {
+    Ticket::new("T-1".parse().unwrap(), "A change", Document::from_markdown(markdown))
+}
+
+fn readiness(ticket: &Ticket) -> Readiness {
+    Readiness::of(ticket, &mut Ledger::default()).unwrap()
+}

@@ -1,0 +1,49 @@
+use std::path::PathBuf;
+
+/// Why a repository or a sandbox could not be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error("{0} is not in a git repository. Name the project's folder, or run `git init` there.")]
+    NotARepository(PathBuf),
+    #[error("{0} is a repository with no working tree. Name one of its checkouts.")]
+    Bare(PathBuf),
+    #[error(
+        "{0} keeps its refs in the reftable format, which pitcrew cannot read. Run `git refs migrate --ref-format=files` there."
+    )]
+    Reftable(PathBuf),
+    #[error("cannot read the repository: {0}. See whether `git status` works there.")]
+    Unreadable(String),
+    #[error("the repository has no commit to start from. Make a first commit.")]
+    NoCommit,
+    #[error(
+        "the base {0:?} is no branch or commit. Fetch it, or correct `sandbox.base` in .mcp-agent.json."
+    )]
+    UnknownBase(String),
+    #[error("`sandbox.{setting}` in .mcp-agent.json gives {value:?}, which {fault}.")]
+    #[non_exhaustive]
+    Layout { setting: &'static str, value: String, fault: &'static str },
+    #[error(
+        "{0} is in the way and is not this ticket's sandbox. Move it, or set `sandbox.dir` in .mcp-agent.json."
+    )]
+    InTheWay(PathBuf),
+    #[error(
+        "the branch {branch} is checked out in {path}, and git allows it in one place only. Commit what is there, run `git switch --detach` in it, and try again."
+    )]
+    #[non_exhaustive]
+    BranchInUse { branch: String, path: PathBuf },
+    #[error("cannot start git: {0}. Install git and put it on the PATH.")]
+    NoGit(std::io::Error),
+    #[error("`{command}` failed: {message}")]
+    #[non_exhaustive]
+    Git { command: String, message: String },
+    #[error(transparent)]
+    Storage(#[from] pitcrew_storage::Error),
+}
+
+impl Error {
+    pub(crate) fn unreadable(cause: impl std::fmt::Display) -> Self {
+        Self::Unreadable(cause.to_string())
+    }
+}

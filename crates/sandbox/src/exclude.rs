@@ -1,0 +1,37 @@
+//! Keeping pitcrew's own files out of `git status`, without touching a tracked file.
+
+use std::fs;
+
+use pitcrew_agent_core::RepoPath;
+use pitcrew_storage::write_atomic;
+
+use crate::{Error, Repo, Sandbox};
+
+const PLANS: &str = "/.mcp-plan-*.md";
+
+/// Excludes the plans, and `sandbox` itself if it lies in its checkout.
+pub(crate) fn hide(repo: &Repo, sandbox: &Sandbox) -> Result<(), Error> {
+    let nested = sandbox.path.strip_prefix(&sandbox.checkout).ok().and_then(RepoPath::new);
+    let nested = nested.map(|path| format!("/{}/", escape(path.as_str())));
+    let path = repo.common_dir.join("info/exclude");
+    // The user's lines stay byte for byte, in whatever encoding they have.
+    let old = match fs::read(&path) {
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Vec::new(),
+        old => old.map_err(|cause| pitcrew_storage::Error::Read { path: path.clone(), cause })?,
+    };
+    let mut new = old.clone();
+    for pattern in [PLANS].into_iter().chain(nested.as_deref()) {
+        if !old.split(|&byte| byte == b'\n').any(|line| line.trim_ascii() == pattern.as_bytes()) {
+            new.extend(new.last().filter(|&&last| last != b'\n').map(|_| b'\n'));
+            new.extend(pattern.bytes().chain([b'\n']));
+        }
+    }
+    if new != old {
+        write_atomic(&path, new)?;
+    }
+    Ok(())
+}
+
+fn escape(path: &str) -> String {
+    path.chars().flat_map(|c| "\\*?[".contains(c).then_some('\\').into_iter().chain([c])).collect()
+}

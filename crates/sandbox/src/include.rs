@@ -1,0 +1,64 @@
+//! A new worktree lacks the ignored files, such as `.env`, that `.worktreeinclude` names.
+
+use std::path::Path;
+use std::{fs, io};
+
+use pitcrew_agent_core::RepoPath;
+use pitcrew_storage::Root;
+
+use crate::tree::paths;
+use crate::{Error, Git, Tree};
+
+const LIST: &str = ".worktreeinclude";
+const MAX_FILES: usize = 10_000;
+const MAX_NOTED: usize = 5;
+
+/// Copies the named files that `sandbox` lacks, and returns them. What it leaves goes in `notes`.
+pub(crate) fn copy(
+    git: &Git,
+    sandbox: &Tree,
+    notes: &mut Vec<String>,
+) -> Result<Vec<RepoPath>, Error> {
+    let checkout = git.repo.checkout();
+    let from = checkout.root()?;
+    if from.resolve(LIST).is_err() {
+        return Ok(Vec::new());
+    }
+    let list = format!("--exclude-from={LIST}");
+    let mut named = paths(&git.run(checkout, &["ls-files", "-z", "--others", "--ignored", &list])?);
+    // Git lists a nested worktree as one entry.
+    named.retain(|path| !from.path().join(path).is_dir());
+    named.retain(|path| sandbox.path.join(path).symlink_metadata().is_err());
+    if named.len() > MAX_FILES {
+        let count = named.len();
+        notes.push(format!(
+            "{LIST} names {count} files and the limit is {MAX_FILES}, so none was copied"
+        ));
+        return Ok(Vec::new());
+    }
+    // The sandbox is asked, because it is there that `git status` must stay clean. Git also refuses
+    // here any path that passes through a link.
+    let input: String = named.iter().map(|path| format!("./{path}\0")).collect();
+    let ignored = paths(&git.feed(sandbox, &["check-ignore", "-z", "--stdin"], &input)?);
+
+    let (mut copied, mut left) = (Vec::new(), Vec::new());
+    for path in named {
+        let result = match ignored.contains(&path) {
+            true => copy_file(&from, &path, &sandbox.path),
+            false => Err(io::Error::other("git does not ignore it")),
+        };
+        match result {
+            Ok(()) => copied.push(path),
+            Err(why) => left.push(format!("{LIST} names {path}, which was not copied: {why}")),
+        }
+    }
+    notes.extend(left.into_iter().take(MAX_NOTED));
+    Ok(copied)
+}
+
+fn copy_file(from: &Root, path: &RepoPath, to: &Path) -> io::Result<()> {
+    let source = from.path().join(from.resolve(path).map_err(io::Error::other)?);
+    let target = to.join(path);
+    fs::create_dir_all(target.parent().unwrap_or(to))?;
+    fs::copy(source, target).map(drop)
+}

@@ -1,0 +1,82 @@
+use std::path::{Component, Path, PathBuf};
+
+use pitcrew_agent_core::TicketKey;
+
+use crate::Error;
+
+const PLACEHOLDERS: &[&str] = &["{key}", "{KEY}", "{ticket}", "{TICKET}"];
+
+/// Where a new sandbox goes. One that exists stays as it was made.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Layout {
+    /// Its folder, from the checkout: `../sandbox-{key}` unless given. With no `{key}`, the folder
+    /// that holds all sandboxes.
+    pub dir: Option<String>,
+    /// Its branch: `feature/{key}` unless given. With no `{key}`, a prefix.
+    pub branch: Option<String>,
+    /// What to branch from: the default branch unless given.
+    pub base: Option<String>,
+}
+
+impl Layout {
+    pub(crate) fn folder(&self, key: &TicketKey, checkout: &Path) -> Result<PathBuf, Error> {
+        let dir = fill("dir", self.dir.as_deref().unwrap_or(".."), "/sandbox-", key)?;
+        let from_home =
+            dir.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        let folder = resolve(&from_home.unwrap_or_else(|| checkout.join(&dir)));
+        if folder.components().any(|part| part.as_os_str().eq_ignore_ascii_case(".git")) {
+            return Err(Error::Layout {
+                setting: "dir",
+                value: dir,
+                fault: "is inside git's own folder",
+            });
+        }
+        Ok(folder)
+    }
+
+    pub(crate) fn branch(&self, key: &TicketKey) -> Result<String, Error> {
+        let template = self.branch.as_deref().unwrap_or("feature/");
+        let joint = if template.ends_with(['/', '-', '_']) { "" } else { "/" };
+        let branch = fill("branch", template, joint, key)?;
+        if branch.starts_with('-')
+            || gix::refs::FullName::try_from(format!("refs/heads/{branch}")).is_err()
+        {
+            let fault = "git does not take as a branch name. Write it like feature/{key}";
+            return Err(Error::Layout { setting: "branch", value: branch, fault });
+        }
+        Ok(branch)
+    }
+}
+
+/// `template` with the key in its place, or else after it and a `joint`.
+fn fill(
+    setting: &'static str,
+    template: &str,
+    joint: &str,
+    key: &TicketKey,
+) -> Result<String, Error> {
+    let filled =
+        PLACEHOLDERS.iter().fold(template.to_owned(), |text, it| text.replace(it, key.as_str()));
+    if filled.trim().is_empty() || filled.contains(['{', '}']) || filled.contains(char::is_control)
+    {
+        let fault = "is not a name with {key} as its only placeholder";
+        return Err(Error::Layout { setting, value: template.to_owned(), fault });
+    }
+    Ok(if filled == template { format!("{template}{joint}{key}") } else { filled })
+}
+
+/// `path` with no `..`, and no link in the part of it that exists.
+fn resolve(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut real, part| {
+        match part {
+            Component::ParentDir => drop(real.pop()),
+            Component::Normal(_) => {
+                real.push(part);
+                real = dunce::canonicalize(&real).unwrap_or(real);
+            }
+            _ => real.push(part),
+        }
+        real
+    })
+}

@@ -1,0 +1,52 @@
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use pitcrew_agent_core::RepoPath;
+use pitcrew_storage::Root;
+
+use crate::{Error, Git};
+
+/// The checkout or a sandbox. Git runs nowhere else, since only this crate can make one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tree {
+    pub(crate) path: PathBuf,
+    pub(crate) git_dir: PathBuf,
+}
+
+impl Tree {
+    /// Its folder.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Its files, for reading by names that come from outside.
+    pub fn root(&self) -> Result<Root, Error> {
+        Ok(Root::open(&self.path)?)
+    }
+
+    /// Every file that is tracked, or new and not ignored, in order.
+    pub fn files(&self, git: &Git) -> Result<Vec<RepoPath>, Error> {
+        let listed =
+            git.run(self, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
+        Ok(paths(&listed).into_iter().collect())
+    }
+
+    /// Every file that differs from where the tree left `base`, committed or not, in order.
+    pub fn changes_since(&self, base: &str, git: &Git) -> Result<Vec<RepoPath>, Error> {
+        let fork = git.run(self, &["merge-base", "--end-of-options", base, "HEAD"])?;
+        let edited =
+            git.run(self, &["diff", "--name-only", "-z", "--no-renames", fork.trim(), "--"])?;
+        let new = git.run(self, &["ls-files", "-z", "--others", "--exclude-standard"])?;
+        Ok(paths(&(edited + &new)).into_iter().collect())
+    }
+
+    /// Whether a tracked file has changes that are not committed.
+    pub(crate) fn is_dirty(&self, git: &Git) -> Result<bool, Error> {
+        Ok(!git.run(self, &["status", "--porcelain", "--untracked-files=no"])?.is_empty())
+    }
+}
+
+/// The names in git's `-z` output.
+pub(crate) fn paths(listed: &str) -> BTreeSet<RepoPath> {
+    listed.split('\0').filter_map(RepoPath::new).collect()
+}

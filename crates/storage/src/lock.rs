@@ -1,0 +1,44 @@
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::Error;
+use crate::atomic::make_parent;
+
+/// Longer than the slowest thing done under a lock, which is a checkout of a large repository.
+const PATIENCE: Duration = Duration::from_secs(600);
+const LONGEST_PAUSE: Duration = Duration::from_millis(50);
+
+/// An exclusive lock between processes and threads. The system releases it when the holder drops
+/// it or dies, so there is never a stale one to clean up.
+#[derive(Debug)]
+#[must_use = "the lock is released when it is dropped"]
+pub struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    /// Waits for the lock that the file at `path` stands for.
+    pub fn acquire(path: &Path) -> Result<Self, Error> {
+        let file = make_parent(path)
+            .and_then(|_| File::options().create(true).append(true).read(true).open(path))
+            .map_err(Error::writing(path))?;
+        let deadline = Instant::now() + PATIENCE;
+        let mut pause = Duration::from_millis(1);
+        while Instant::now() < deadline {
+            match file.try_lock() {
+                Ok(()) => return Ok(Self { _file: file }),
+                Err(TryLockError::WouldBlock) => thread::sleep(pause),
+                Err(TryLockError::Error(cause)) => return Err(Error::writing(path)(cause)),
+            }
+            pause = LONGEST_PAUSE.min(pause * 2);
+        }
+        Err(Error::Busy { path: path.to_owned() })
+    }
+
+    /// The lock that guards `path`, kept beside it because `path` itself gets replaced.
+    pub(crate) fn guarding(path: &Path) -> Result<Self, Error> {
+        Self::acquire(&path.with_added_extension("lock"))
+    }
+}

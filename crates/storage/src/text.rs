@@ -1,0 +1,22 @@
+use std::fs;
+use std::path::Path;
+
+use crate::Error;
+
+/// The text of a regular file of at most `limit` bytes, without its byte order mark and with `\n`
+/// for every line ending.
+pub fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
+    let metadata = path.metadata().map_err(Error::reading(path))?;
+    if !metadata.is_file() {
+        return Err(Error::NotAFile { path: path.to_owned() });
+    }
+    if metadata.len() > limit {
+        return Err(Error::TooLarge { path: path.to_owned(), limit });
+    }
+    let bytes = fs::read(path).map_err(Error::reading(path))?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed || text.contains('\0') {
+        return Err(Error::NotText { path: path.to_owned() });
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}

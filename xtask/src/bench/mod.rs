@@ -1,0 +1,73 @@
+//! Speed as a ratio to a peer in the same run, since machines differ.
+
+mod startup;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+
+use crate::workspace;
+
+const ROUNDS: usize = 15;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Bench {
+    /// From spawn to `tools/list`, beside Matrix Builder's server
+    Startup,
+}
+
+/// One run of one program.
+#[derive(Clone, Copy)]
+struct Sample {
+    took: Duration,
+    peak_mib: f64,
+}
+
+struct Target {
+    times_faster: f64,
+    peak_mib: f64,
+}
+
+pub(crate) fn run(only: Option<Bench>) -> Result<()> {
+    let pitcrew = workspace::release()?;
+    let chosen = Bench::value_variants().iter().filter(|bench| only.is_none_or(|it| it == **bench));
+    let met = chosen.map(|bench| bench.measure(&pitcrew)).collect::<Result<Vec<bool>>>()?;
+    ensure!(!met.contains(&false), "a target was missed");
+    Ok(())
+}
+
+impl Bench {
+    fn measure(self, pitcrew: &Path) -> Result<bool> {
+        match self {
+            Self::Startup => startup::measure(pitcrew),
+        }
+    }
+}
+
+/// Runs `round`, which samples pitcrew and then the peer, once to warm up and then in earnest.
+fn compare(
+    title: &str,
+    target: Target,
+    mut round: impl FnMut() -> Result<[Sample; 2]>,
+) -> Result<bool> {
+    round()?;
+    let rounds = (0..ROUNDS).map(|_| round()).collect::<Result<Vec<_>>>()?;
+    let [ours, theirs] = [0, 1].map(|side| {
+        let mut samples: Vec<Sample> = rounds.iter().map(|round| round[side]).collect();
+        samples.sort_by_key(|sample| sample.took);
+        let peak_mib = samples.iter().map(|sample| sample.peak_mib).fold(0.0, f64::max);
+        Sample { took: samples[ROUNDS / 2].took, peak_mib }
+    });
+    let ratio = theirs.took.div_duration_f64(ours.took);
+    let met = ratio >= target.times_faster && ours.peak_mib < target.peak_mib;
+    println!("{title}, median of {ROUNDS}");
+    println!("  pitcrew {:>9.1?} {:>6.1} MiB", ours.took, ours.peak_mib);
+    println!("  peer    {:>9.1?} {:>6.1} MiB", theirs.took, theirs.peak_mib);
+    let (Target { times_faster, peak_mib }, verdict) = (target, if met { "met" } else { "MISSED" });
+    println!(
+        "  {ratio:.1} times faster; the target of {times_faster}, under {peak_mib} MiB, is {verdict}"
+    );
+    Ok(met)
+}

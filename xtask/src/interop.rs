@@ -1,0 +1,49 @@
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use pitcrew_testkit::Project;
+
+use crate::{peers, workspace};
+
+const MCP: &str = "mcp==2.4.1";
+const TICKET: &str = "# Round totals\n\nDone when:\n- `total` rejects a negative price\n";
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Peer {
+    /// The official Python MCP client, in both generations of the protocol
+    Mcp,
+}
+
+pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
+    match peer {
+        Peer::Mcp => mcp(also),
+    }
+}
+
+pub(crate) fn lint_scripts() -> Result<()> {
+    let bin = peers::python(&[MCP, "ruff==0.14.10", "mypy==1.19.1"])?;
+    let scripts = workspace::root().join("xtask/scripts");
+    let tool = |name: &str, arguments: &[&str]| {
+        workspace::run(Command::new(bin.join(name)).args(arguments).arg(&scripts))
+    };
+    tool("ruff", &["check", "--no-cache"])?;
+    tool("ruff", &["format", "--check", "--no-cache"])?;
+    tool("mypy", &["--strict", "--cache-dir=/dev/null"])
+}
+
+fn mcp(also: &[String]) -> Result<()> {
+    let (pitcrew, python) = (workspace::release()?, peers::python(&[MCP])?.join("python"));
+    let project = Project::new(&[(".tickets/SHOP-1.md", TICKET), ("cart.rs", "fn total() {}\n")]);
+    let mut targets = vec![(project.path(), "SHOP-1")];
+    for target in also {
+        let (folder, key) = target.rsplit_once('=').context("write --also as DIR=KEY")?;
+        targets.push((std::path::absolute(folder)?, key));
+    }
+    for (folder, key) in targets {
+        let mut client = project.command(&python);
+        client.arg(workspace::root().join("xtask/scripts/mcp_client.py"));
+        workspace::run(client.arg(&pitcrew).arg(folder).arg(key))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! The project's chores: `cargo xtask --help`.
+#![allow(clippy::print_stdout, reason = "its results are what it prints")]
+
+mod accuracy;
+mod bench;
+mod interop;
+mod peers;
+mod tidy;
+mod workspace;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+enum Task {
+    /// Check the crates' floors, the size of files and the links in the docs
+    Tidy,
+    /// Lint and type-check the scripts that drive peers
+    LintScripts,
+    /// Write the JSON Schema of .mcp-agent.json
+    Schema,
+    /// Time the release build beside pinned peers
+    Bench {
+        /// Only this benchmark
+        only: Option<bench::Bench>,
+    },
+    /// Test against a pinned real peer
+    Interop {
+        peer: interop::Peer,
+        /// Also do this on a clone of yours, given as DIR=KEY (repeatable)
+        #[arg(long)]
+        also: Vec<String>,
+    },
+    /// Score the binary on labelled tickets, in the format of fixtures/tickets.jsonl
+    Accuracy { cases: PathBuf },
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Tidy => tidy::run(),
+        Task::LintScripts => interop::lint_scripts(),
+        Task::Schema => {
+            let schema = format!("{:#}\n", pitcrew_crew::settings_schema());
+            Ok(std::fs::write(workspace::root().join("docs/mcp-agent.schema.json"), schema)?)
+        }
+        Task::Bench { only } => bench::run(only),
+        Task::Interop { peer, also } => interop::run(peer, &also),
+        Task::Accuracy { cases } => accuracy::run(&cases),
+    }
+}

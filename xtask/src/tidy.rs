@@ -1,0 +1,90 @@
+//! The rules of `docs/architecture.md` that a compiler does not check.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+
+use crate::workspace;
+
+/// From the ground up. A crate depends only on lower floors.
+const FLOORS: &[&[&str]] = &[
+    &["agent-core", "storage", "distiller"],
+    &["router", "rules", "sandbox", "scope", "downstream", "audit"],
+    &["crew"],
+    &["cli"],
+    &["pitcrew"],
+];
+
+/// Libraries that only these crates may know.
+const CONFINED: &[(&str, &[&str])] = &[
+    ("rmcp", &["pitcrew"]),
+    ("clap", &["cli"]),
+    ("gix", &["sandbox"]),
+    ("tokio", &["crew", "pitcrew"]),
+];
+
+const MAX_LINES: usize = 400;
+
+pub(crate) fn run() -> Result<()> {
+    let mut faults: Vec<String> =
+        items(&workspace::metadata()?["packages"]).flat_map(dependencies).collect();
+    let list = ["ls-files", "--cached", "--others", "--exclude-standard", "*.rs", "*.md"];
+    for name in
+        workspace::read(Command::new("git").current_dir(workspace::root()).args(list))?.lines()
+    {
+        let path = workspace::root().join(name);
+        if path.exists() {
+            let found = file(name, &path, &fs::read_to_string(&path)?);
+            faults.extend(found.into_iter().map(|fault| format!("{name} {fault}")));
+        }
+    }
+    ensure!(faults.is_empty(), "{}", faults.join("\n"));
+    Ok(())
+}
+
+fn dependencies(package: &Value) -> Vec<String> {
+    let floor = |name: &str| FLOORS.iter().position(|floor| floor.contains(&name));
+    let name = short_name(package);
+    if matches!(name, "xtask" | "testkit") {
+        return Vec::new();
+    }
+    let Some(own) = floor(name) else { return vec![format!("{name} is on no floor")] };
+    let is_barred = |used: &&Value| {
+        let (is_ours, used) = (used["path"].is_string(), short_name(used));
+        is_ours && floor(used).is_none_or(|floor| floor >= own)
+            || CONFINED.iter().any(|(library, users)| *library == used && !users.contains(&name))
+    };
+    let used = items(&package["dependencies"]).filter(|used| used["kind"] != "dev");
+    used.filter(is_barred)
+        .map(|used| format!("{name} may not depend on {}", short_name(used)))
+        .collect()
+}
+
+fn file(name: &str, path: &Path, text: &str) -> Vec<String> {
+    let mut faults = Vec::new();
+    if name.ends_with(".md") {
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        let broken =
+            links.filter(|link| !link.contains("://") && !path.with_file_name(link).exists());
+        faults.extend(broken.map(|link| format!("links to {link}, which is not there")));
+    } else if text.lines().count() > MAX_LINES {
+        faults.push(format!("has over {MAX_LINES} lines: split it"));
+    }
+    let is_product =
+        name.contains("/src/") && !name.starts_with("xtask") && !name.contains("testkit");
+    if is_product && text.contains("Command::new(") && !name.starts_with("crates/sandbox/") {
+        faults.push("starts a program, which only the sandbox crate may".to_owned());
+    }
+    faults
+}
+
+fn short_name(package: &Value) -> &str {
+    package["name"].as_str().unwrap_or_default().trim_start_matches("pitcrew-")
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
