@@ -24,7 +24,7 @@ impl fmt::Display for Document {
                 }
                 LineKind::Paragraph | LineKind::Wrapped => writeln!(f, "{indent}{text}")?,
                 LineKind::Item { ordered, checked } => {
-                    numbers[line.depth] += 1;
+                    numbers[line.depth] = if *ordered { numbers[line.depth] + 1 } else { 0 };
                     let marker =
                         if *ordered { format!("{}.", numbers[line.depth]) } else { "-".into() };
                     let checkbox =

@@ -65,7 +65,7 @@ fn typed_markers_become_items() {
     - [x] two
     - [ ] three
     - four
-    5. five
+    1. five
     ");
 }
 
