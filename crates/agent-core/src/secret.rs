@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-const MARK: &str = "[redacted]";
+/// What stands in the place of a credential.
+pub const MARK: &str = "[redacted]";
 
 /// Credentials that give themselves away by their form.
 const FORMS: &[&str] = &[
@@ -30,18 +31,25 @@ const DOUBTFUL_PLACES: &[&str] = &[
     r"(--(?:password|token|secret|api-key) +)([^\s-]\S{5,})",
 ];
 
-/// `text` with everything like a credential replaced by `[redacted]`.
-pub fn redact(text: &str) -> Cow<'_, str> {
+/// `text` with what is surely a credential replaced by `[redacted]`. It leaves source code readable.
+pub fn redact_certain(text: &str) -> Cow<'_, str> {
     static FORM: LazyLock<Regex> = LazyLock::new(|| any_of(FORMS));
     static PLACE: LazyLock<Regex> = LazyLock::new(|| any_of(PLACES));
-    static DOUBTFUL: LazyLock<Regex> = LazyLock::new(|| any_of(DOUBTFUL_PLACES));
 
     let formless = FORM.replace_all(text, MARK);
-    let placeless = PLACE.replace_all(&formless, |found: &Captures<'_>| {
+    let redacted = PLACE.replace_all(&formless, |found: &Captures<'_>| {
         let (_, [before, _]) = found.extract();
         format!("{before}{MARK}@")
     });
-    let redacted = DOUBTFUL.replace_all(&placeless, |found: &Captures<'_>| match found.extract() {
+    if redacted == text { text.into() } else { redacted.into_owned().into() }
+}
+
+/// `text` with everything like a credential replaced by `[redacted]`.
+pub fn redact(text: &str) -> Cow<'_, str> {
+    static DOUBTFUL: LazyLock<Regex> = LazyLock::new(|| any_of(DOUBTFUL_PLACES));
+
+    let certain = redact_certain(text);
+    let redacted = DOUBTFUL.replace_all(&certain, |found: &Captures<'_>| match found.extract() {
         (_, [before, value]) if is_literal(before, value) => format!("{before}{MARK}"),
         (whole, _) => whole.to_owned(),
     });

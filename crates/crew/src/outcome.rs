@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use pitcrew_agent_core::{RepoPath, TicketKey};
+use pitcrew_agent_core::{RepoPath, TicketKey, secret};
 use pitcrew_router::{Readiness, Route};
 use pitcrew_sandbox::{Origin, Sandbox};
 use pitcrew_scope::Piece;
@@ -73,8 +73,16 @@ displayed_by!(Outcome, "outcome.txt");
 
 impl Outcome {
     pub(crate) fn new(Job { ticket, order, settings, readiness, route, .. }: &Job) -> Self {
-        let unposted =
-            order.post.then(|| "nothing was posted: this ticket is in no online tracker".into());
+        let is_redacted = readiness.criteria.iter().any(|it| it.text.contains(secret::MARK));
+        let notes = [
+            (order.post, "nothing was posted: this ticket is in no online tracker"),
+            (is_redacted, "something like a credential was taken out of a criterion"),
+            (
+                order.ticket.is_none() && order.text.is_some(),
+                "to revise a pasted ticket, give its key with the new text",
+            ),
+        ];
+        let notes = notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_owned());
         let (key, title, origin) =
             (ticket.key.clone(), ticket.title.clone(), ticket.origin.clone());
         Self {
@@ -86,7 +94,7 @@ impl Outcome {
             sandbox: None,
             plan_path: None,
             plan: None,
-            warnings: settings.warnings.iter().cloned().chain(unposted).collect(),
+            warnings: settings.warnings.iter().cloned().chain(notes).collect(),
         }
     }
 
@@ -95,7 +103,8 @@ impl Outcome {
         self.sandbox = sandbox.map(SandboxLine::new);
     }
 
-    pub(crate) fn asked(&mut self, message: Option<String>) {
+    pub(crate) fn asked(&mut self, message: Option<String>, sandbox: Option<Sandbox>) {
+        self.sandbox = sandbox.map(SandboxLine::new);
         self.status = Status::Analysed;
         self.message = message;
     }

@@ -1,5 +1,7 @@
 //! Getting a ticket, and remembering about it what its tracker does not.
 
+use std::path::PathBuf;
+
 use pitcrew_agent_core::{Ticket, TicketKey, secret};
 use pitcrew_downstream::{Error as TrackerError, Tracker, pasted};
 use pitcrew_router::{Ledger, Readiness};
@@ -7,6 +9,8 @@ use pitcrew_storage::{Format, Store};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Project};
+
+const STATE: &str = "state.json";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -59,7 +63,17 @@ impl Project {
         })?
     }
 
+    /// The file that holds all of a ticket's text.
+    pub(crate) fn whole_ticket(&self, ticket: &Ticket) -> PathBuf {
+        let file = self.path().join(&ticket.origin);
+        if file.is_file() { file } else { self.ticket_dir(&ticket.key).join(STATE) }
+    }
+
+    pub(crate) fn ticket_dir(&self, key: &TicketKey) -> PathBuf {
+        self.repo.state_dir().join("tickets").join(key.as_str())
+    }
+
     fn state(&self, key: &TicketKey) -> Store<TicketState> {
-        Store::at(self.repo.state_dir().join("tickets").join(key.as_str()).join("state.json"))
+        Store::at(self.ticket_dir(key).join(STATE))
     }
 }

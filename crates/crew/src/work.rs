@@ -58,9 +58,10 @@ impl Project {
             project.blocking(move |project| project.dispatch(order, ticket, settings)).await?;
         let job = Arc::new(job);
         let mut outcome = Outcome::new(&job);
+        let existing = || project.sandboxes().find(&job.ticket.key);
         match job.route.agent {
-            _ if job.order.dry_run => outcome.previewed(project.sandboxes().find(&job.ticket.key)?),
-            AgentKind::Ba => outcome.asked(Analyst.work(&job).await?),
+            _ if job.order.dry_run => outcome.previewed(existing()?),
+            AgentKind::Ba => outcome.asked(Analyst.work(&job).await?, existing()?),
             AgentKind::Developer => outcome.planned(Developer.work(&job).await?),
             _ => {}
         }

@@ -35,12 +35,15 @@ impl LocalTickets {
                 "json" => Form::Jira,
                 _ => return None,
             };
-            Some((path.file_stem()?.to_str()?.parse().ok()?, form, path))
+            // `SHOP-5-discounts.md` is SHOP-5, though `SHOP-5.md` comes first.
+            let name = path.file_stem()?.to_str()?;
+            let end = name.match_indices(['-', ' ']).nth(1).map_or(name.len(), |(end, _)| end);
+            Some((name[..end].parse().ok()?, form, path))
         };
         let mut files: Vec<_> = entries
             .filter_map(|file| recognise(Path::new(FOLDER).join(file.file_name())))
             .collect();
-        files.sort();
+        files.sort_by_cached_key(|(_, form, path)| (path.with_extension(""), *form));
         files
     }
 }
@@ -57,6 +60,7 @@ impl Tracker for LocalTickets {
         };
         let text = self.root.read_text(path, MAX_TICKET_BYTES)?;
         let ticket = match form {
+            _ if text.trim().is_empty() => Err("it is empty. Write the ticket in it.".to_owned()),
             Form::Markdown => markdown_ticket::read(key.clone(), &text, Document::from_markdown),
             Form::Jira => jira_issue::parse(&text).map(|issue| issue.into_ticket(key.clone())),
         };

@@ -4,6 +4,9 @@ use sha2::{Digest, Sha256};
 use crate::{Error, MAX_TICKET_BYTES, jira_issue, markdown_ticket};
 
 const ORIGIN: &str = "the pasted text";
+/// `UTF-8` has the form of a key, and is none.
+const STANDARDS: &[&str] =
+    &["AES", "CWE", "ECMA", "HTTP", "IEEE", "ISO", "PEP", "RFC", "RSA", "SHA", "TLS", "UTF"];
 
 /// Reads a ticket from Markdown, wiki markup or a Jira issue's JSON.
 ///
@@ -34,10 +37,14 @@ fn read(key: Option<TicketKey>, text: &str) -> Result<Ticket, String> {
 }
 
 fn opening_key(text: &str) -> Option<TicketKey> {
-    let words = text.lines().next()?.split([' ', '#', '[', ']', ':', '*']);
-    let first =
-        words.into_iter().find(|word| !word.is_empty() && !matches!(*word, "h1." | "h2."))?;
-    first.parse().ok()
+    let line =
+        text.lines().next()?.trim_start_matches("h1.").trim_start_matches([' ', '#', '[', '*']);
+    let (word, rest) = line.split_once([' ', ']', ':', '*']).unwrap_or((line, ""));
+    let is_standard =
+        STANDARDS.iter().any(|name| word.to_uppercase().starts_with(&format!("{name}-")));
+    let starts_sentence =
+        line[word.len()..].starts_with(' ') && rest.starts_with(char::is_lowercase);
+    word.parse().ok().filter(|_| !is_standard && !starts_sentence)
 }
 
 fn made_key(text: &str) -> TicketKey {

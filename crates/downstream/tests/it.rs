@@ -48,6 +48,7 @@ async fn errors_name_the_file_and_the_fix() {
         ("SHOP-21.md", "", "Did you mean SHOP-21?"),
         ("SHOP-12.md", "---\ntitle: a: b\n---\n", "SHOP-12.md: its front matter is broken"),
         ("SHOP-12.md", "---\ntitle: a\n", "never ends"),
+        ("SHOP-12-export.md", "\n", "it is empty"),
         ("SHOP-12.json", "{}", "missing field `fields`"),
     ] {
         let error = read(name, content).await.unwrap_err();
@@ -59,6 +60,7 @@ async fn errors_name_the_file_and_the_fix() {
 fn the_same_paste_gets_the_same_key() {
     let key = |text| pasted(None, text).unwrap().key;
     assert_eq!(key("Export\n\nAs CSV."), key("Export\r\n\r\nAs CSV.\r\n"));
+    assert_ne!(key("UTF-8 BOM breaks it"), key("UTF-8 Names break it"));
     assert_ne!(key("Export\n\nAs CSV."), key("Export\n\nAs PDF."));
     assert_eq!(key(r#"{"key": "SHOP-3", "fields": {}}"#).as_str(), "SHOP-3");
 }

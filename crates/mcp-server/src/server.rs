@@ -48,10 +48,12 @@ impl Server {
         work: impl FnOnce(Project) -> F,
     ) -> Reply {
         let result = async { work(self.crew.open(project.as_deref())?).await }.await;
-        result
-            .map(|it| bounded(&it.to_string(), rest))
-            .map_err(|it| bounded(&format!("Error: {it}"), ""))
+        result.map(|it| bounded(&it.to_string(), rest)).map_err(refusal)
     }
+}
+
+fn refusal(error: impl Display) -> String {
+    bounded(&format!("Error: {error}"), "")
 }
 
 impl ServerHandler for Server {
@@ -71,9 +73,12 @@ impl ServerHandler for Server {
 
     async fn call_tool(
         &self,
-        request: CallToolRequestParams,
+        mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        if let Err(error) = tools::conform(&mut request) {
+            return Ok(CallToolResult::error(vec![ContentBlock::text(refusal(error))]).into());
+        }
         let call = serde_json::json!([request.name, request.arguments]).to_string();
         let (server, cancelled) = (self.clone(), context.ct.clone());
         let work = async move {

@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use pitcrew_agent_core::{Criterion, CriterionId};
 use serde::{Deserialize, Serialize};
@@ -7,13 +7,19 @@ use crate::criteria::Draft;
 
 /// The share of words that a reworded criterion must keep to keep its id.
 const SAME_CRITERION: f64 = 0.5;
+/// The share for one that had been removed, and comes back.
+const RETURNED_CRITERION: f64 = 0.85;
 
 /// Every criterion that a ticket has had, with its latest wording.
 ///
 /// A criterion keeps its id when it is moved or reworded, and the id of one that was removed is not
 /// given to another. Where the author numbers every criterion, those numbers are the ids.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ledger(BTreeMap<CriterionId, String>);
+pub struct Ledger {
+    wordings: BTreeMap<CriterionId, String>,
+    #[serde(default)]
+    removed: BTreeSet<CriterionId>,
+}
 
 impl Ledger {
     pub(crate) fn identify(&mut self, drafts: Vec<Draft>) -> Vec<Criterion> {
@@ -24,17 +30,22 @@ impl Ledger {
             self.recognise(&drafts)
         };
         let enter = |(draft, id): (Draft, Option<CriterionId>)| {
-            let unused = CriterionId(self.0.last_key_value().map_or(0, |(last, _)| last.0) + 1);
+            let unused =
+                CriterionId(self.wordings.last_key_value().map_or(0, |(last, _)| last.0) + 1);
             let id = id.unwrap_or(unused);
-            self.0.insert(id, draft.text.clone());
+            self.wordings.insert(id, draft.text.clone());
             Criterion::new(id, draft.text)
         };
-        drafts.into_iter().zip(ids).map(enter).collect()
+        let criteria: Vec<_> = drafts.into_iter().zip(ids).map(enter).collect();
+        let is_gone = |id: &CriterionId| criteria.iter().all(|criterion| criterion.id != *id);
+        self.removed = self.wordings.keys().copied().filter(is_gone).collect();
+        criteria
     }
 
     /// Pairs drafts with known criteria, the most alike first.
     fn recognise(&self, drafts: &[Draft]) -> Vec<Option<CriterionId>> {
-        let known: Vec<_> = self.0.iter().map(|(&id, text)| (id, text, words(text))).collect();
+        let known: Vec<_> =
+            self.wordings.iter().map(|(&id, text)| (id, text, words(text))).collect();
         let mut pairs = Vec::new();
         for (index, draft) in drafts.iter().enumerate() {
             let new = words(&draft.text);
@@ -42,7 +53,9 @@ impl Ledger {
                 let shared =
                     2.0 * new.intersection(old).count() as f64 / (new.len() + old.len()) as f64;
                 let likeness = if **text == draft.text { f64::INFINITY } else { shared };
-                if likeness >= SAME_CRITERION {
+                let enough =
+                    if self.removed.contains(id) { RETURNED_CRITERION } else { SAME_CRITERION };
+                if likeness >= enough {
                     pairs.push((likeness, index, *id));
                 }
             }
@@ -63,7 +76,8 @@ impl Ledger {
 fn words(text: &str) -> HashSet<String> {
     let carries_meaning = |word: &&str| {
         (word.len() > 2 || word.starts_with(|c: char| c.is_ascii_digit()))
-            && !["the", "and", "with", "are", "given", "when", "then", "should"].contains(word)
+            && !["the", "and", "with", "are", "given", "when", "then", "should", "can"]
+                .contains(word)
     };
     let text = text.to_lowercase();
     text.split(|c: char| !c.is_alphanumeric()).filter(carries_meaning).map(str::to_owned).collect()

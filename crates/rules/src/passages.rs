@@ -35,7 +35,16 @@ impl Seen {
         let mut passages = passages(markdown);
         passages.retain(|passage| passage.role != Role::Comment);
         let text = |passage: &Passage| &markdown[passage.span.clone()];
-        let keys: Vec<String> = passages.iter().map(|passage| key(text(passage))).collect();
+        // The same words say the opposite under "Never" and under "You may".
+        let mut stance = String::new();
+        let key = |passage: &Passage| {
+            let words = key(text(passage));
+            if matches!(passage.role, Role::Opener(_)) {
+                stance = if takes_stance(&words) { words.clone() } else { String::new() };
+            }
+            format!("{stance}\n{words}")
+        };
+        let keys: Vec<String> = passages.iter().map(key).collect();
 
         let mut keep: Vec<bool> = keys.iter().map(|key| !self.0.contains_key(key)).collect();
         for (index, passage) in passages.iter().enumerate().skip(1) {
@@ -69,6 +78,22 @@ impl Seen {
 
 fn key(passage: &str) -> String {
     one_line(passage.trim_start_matches(['-', '*', '+', '#', ' ']))
+}
+
+fn takes_stance(opener: &str) -> bool {
+    let stances = [
+        "never",
+        "not",
+        "don",
+        "avoid",
+        "forbidden",
+        "bad",
+        "may",
+        "allowed",
+        "except",
+        "exceptions",
+    ];
+    opener.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| stances.contains(&word))
 }
 
 fn passages(markdown: &str) -> Vec<Passage> {

@@ -33,6 +33,9 @@ pub enum Error {
     )]
     #[non_exhaustive]
     BranchInUse { branch: String, path: PathBuf },
+    #[error("{cause}. Remove the cause, or set `sandbox.{setting}` in .mcp-agent.json.")]
+    #[non_exhaustive]
+    Unusable { setting: &'static str, cause: Box<Error> },
     #[error("cannot start git: {0}. Install git and put it on the PATH.")]
     NoGit(std::io::Error),
     #[error("`{command}` failed: {message}")]

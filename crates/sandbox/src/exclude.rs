@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use pitcrew_agent_core::RepoPath;
+use pitcrew_agent_core::{RepoPath, TicketKey};
 use pitcrew_storage::write_atomic;
 
-use crate::{Error, Repo, Sandbox};
+use crate::{Error, Git, Repo, Sandbox};
 
 const PLANS: &str = "/.mcp-plan-*.md";
 
@@ -30,6 +30,18 @@ pub(crate) fn hide(repo: &Repo, sandbox: &Sandbox) -> Result<(), Error> {
         write_atomic(&path, new)?;
     }
     Ok(())
+}
+
+/// A warning if the project's own `.gitignore` overrules that, as `!*.md` does.
+pub(crate) fn exposure(
+    git: &Git,
+    sandbox: &Sandbox,
+    key: &TicketKey,
+) -> Result<Option<String>, Error> {
+    let plan = PLANS.replace('*', key.as_str()).replace('/', "");
+    let is_ignored = !git.run(&sandbox.tree(), &["check-ignore", "--", &plan])?.is_empty();
+    Ok((!is_ignored)
+        .then(|| format!("git would commit {plan}; add {PLANS} to the end of .gitignore")))
 }
 
 fn escape(path: &str) -> String {

@@ -27,7 +27,7 @@ pub(crate) fn copy(
     let list = format!("--exclude-from={LIST}");
     let mut named = paths(&git.run(checkout, &["ls-files", "-z", "--others", "--ignored", &list])?);
     // Git lists a nested worktree as one entry.
-    named.retain(|path| !from.path().join(path).is_dir());
+    named.retain(|path| from.path().join(path).symlink_metadata().is_ok_and(|it| !it.is_dir()));
     named.retain(|path| sandbox.path.join(path).symlink_metadata().is_err());
     if named.len() > MAX_FILES {
         let count = named.len();
@@ -60,5 +60,9 @@ fn copy_file(from: &Root, path: &RepoPath, to: &Path) -> io::Result<()> {
     let source = from.path().join(from.resolve(path).map_err(io::Error::other)?);
     let target = to.join(path);
     fs::create_dir_all(target.parent().unwrap_or(to))?;
+    #[cfg(unix)]
+    if let Some(link) = from.path().join(path).read_link().ok().filter(|link| link.is_relative()) {
+        return std::os::unix::fs::symlink(link, target);
+    }
     fs::copy(source, target).map(drop)
 }

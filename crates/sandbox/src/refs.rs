@@ -7,6 +7,8 @@ use pitcrew_agent_core::TicketKey;
 
 use crate::{Error, Repo};
 
+/// A branch with one of these words is about a ticket, but is not where its work goes on.
+const SET_ASIDE: &[&str] = &["ARCHIVE", "BACKPORT", "BACKUP", "REVERT"];
 const USUAL_BASES: &[&str] = &["main", "master", "trunk", "develop"];
 
 pub(crate) struct Refs {
@@ -121,8 +123,10 @@ impl Refs {
 /// `bug/fl-12-login` mentions `FL-12`; `bug/FL-123` and `bug/XFL-12` do not.
 fn mentions(branch: &str, key: &TicketKey) -> bool {
     let branch = branch.to_ascii_uppercase();
-    branch.match_indices(key.as_str()).any(|(start, key)| {
+    let is_set_aside = branch.split(['/', '-', '_']).any(|word| SET_ASIDE.contains(&word));
+    let is_whole = |(start, key): (usize, &str)| {
         !branch[..start].ends_with(char::is_alphanumeric)
-            && !branch[start + key.len()..].starts_with(char::is_alphanumeric)
-    })
+            && !branch[start + key.len()..].starts_with(|c: char| c.is_alphanumeric() || c == '.')
+    };
+    !is_set_aside && branch.match_indices(key.as_str()).any(is_whole)
 }

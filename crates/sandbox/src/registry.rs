@@ -32,7 +32,7 @@ impl Sandbox {
 
     /// Whether its folder is still there and git still knows it.
     pub(crate) fn exists(&self) -> bool {
-        self.git_dir.is_dir() && self.path.join(".git").exists()
+        self.tree().is_linked()
     }
 }
 

@@ -34,16 +34,38 @@ impl Tree {
     /// Every file that differs from where the tree left `base`, committed or not, in order.
     pub fn changes_since(&self, base: &str, git: &Git) -> Result<Vec<RepoPath>, Error> {
         let fork = git.run(self, &["merge-base", "--end-of-options", base, "HEAD"])?;
-        let edited =
-            git.run(self, &["diff", "--name-only", "-z", "--no-renames", fork.trim(), "--"])?;
+        let edited = git.run(
+            self,
+            &[
+                "diff",
+                "--name-only",
+                "-z",
+                "--no-renames",
+                "--ignore-submodules=dirty",
+                fork.trim(),
+                "--",
+            ],
+        )?;
         let new = git.run(self, &["ls-files", "-z", "--others", "--exclude-standard"])?;
         Ok(paths(&(edited + &new)).into_iter().collect())
+    }
+
+    /// Whether the folder's `.git` leads to this tree's git folder, and not to some other's.
+    pub(crate) fn is_linked(&self) -> bool {
+        let real = pointer(&self.path).and_then(|target| dunce::canonicalize(target).ok());
+        real.is_some_and(|real| real == self.git_dir)
     }
 
     /// Whether a tracked file has changes that are not committed.
     pub(crate) fn is_dirty(&self, git: &Git) -> Result<bool, Error> {
         Ok(!git.run(self, &["status", "--porcelain", "--untracked-files=no"])?.is_empty())
     }
+}
+
+/// Where the `.git` of `folder` leads, whether or not anything is there.
+pub(crate) fn pointer(folder: &Path) -> Option<PathBuf> {
+    let git = folder.join(".git");
+    if git.is_dir() { Some(git) } else { gix::discover::path::from_gitdir_file(&git).ok() }
 }
 
 /// The names in git's `-z` output.

@@ -5,7 +5,7 @@ use pitcrew_storage::Lock;
 use serde::Serialize;
 
 use crate::refs::{Refs, Tip};
-use crate::{Error, Git, Layout, Sandbox, exclude, include};
+use crate::{Error, Git, Layout, Sandbox, Tree, exclude, include, tree};
 
 /// Gives each ticket a place to work.
 pub trait Sandboxes: Send + Sync {
@@ -64,6 +64,7 @@ impl Sandboxes for Worktrees {
         };
         repo.registry().update(|all| all.sandboxes.insert(key.to_string(), sandbox.clone()))?;
         exclude::hide(repo, &sandbox)?;
+        notes.extend(exclude::exposure(&self.git, &sandbox, key)?);
         let copied =
             include::copy(&self.git, &sandbox.tree(), &mut notes).unwrap_or_else(|error| {
                 notes.push(format!("the files in .worktreeinclude were not copied: {error}"));
@@ -121,6 +122,7 @@ impl Worktrees {
         let checkout = self.git.repo.checkout();
         let path = layout.folder(key, checkout.path())?;
         let named = layout.branch(key)?;
+        self.reconnect(&path)?;
         let refs = self.fetch(notes)?;
         let base = refs.base(layout.base.as_deref())?;
 
@@ -128,7 +130,13 @@ impl Worktrees {
             |branch: &String| refs.local(branch).or_else(|| refs.on_remote(branch)).is_some();
         let mut own = lost.iter().map(|it| &it.branch).chain([&named]);
         let branch = match (own.find(|branch| exists(branch)), &refs.branches_for(key)?[..]) {
-            (Some(branch), _) | (None, [branch]) => branch.clone(),
+            (Some(branch), _) => branch.clone(),
+            (None, [branch]) => {
+                notes.push(format!(
+                    "the branch {branch} names {key}, so it is used in place of {named}"
+                ));
+                branch.clone()
+            }
             (None, []) => named.clone(),
             (None, several) => {
                 notes.push(format!("{} all name {key}, so none was adopted", several.join(", ")));
@@ -151,6 +159,19 @@ impl Worktrees {
         Ok((Sandbox { path, branch, base, base_commit, checkout, git_dir }, origin))
     }
 
+    /// Mends the links between a sandbox and a checkout that has been moved or renamed.
+    fn reconnect(&self, path: &Path) -> Result<(), Error> {
+        let repo = &self.git.repo;
+        let lost = tree::pointer(path).filter(|target| !target.exists());
+        if lost.is_some_and(|lost| {
+            repo.common_dir.join("worktrees").join(lost.file_name().unwrap_or_default()).is_dir()
+        }) {
+            self.git
+                .run(repo.checkout(), &["worktree", "repair", "--", &path.to_string_lossy()])?;
+        }
+        Ok(())
+    }
+
     /// The refs as the remote has them now or, offline, as it had them last.
     fn fetch(&self, notes: &mut Vec<String>) -> Result<Refs, Error> {
         let repo = &self.git.repo;
@@ -170,7 +191,8 @@ impl Worktrees {
         for worktree in refs.worktrees()? {
             let (is_there, is_on_branch) =
                 (worktree.path == path, worktree.branch.as_deref() == Some(branch));
-            match (worktree.path.join(".git").exists(), is_there, is_on_branch) {
+            let tree = Tree { path: worktree.path.clone(), git_dir: worktree.git_dir.clone() };
+            match (tree.is_linked(), is_there, is_on_branch) {
                 (true, true, true) if path != checkout.path() => return Ok(worktree.git_dir),
                 (true, _, true) => {
                     Err(Error::BranchInUse { branch: branch.into(), path: worktree.path })?
@@ -191,18 +213,24 @@ impl Worktrees {
         let is_new = refs.local(branch).is_none();
         if is_new {
             let start = refs.on_remote(branch).map_or(base.commit, |tip| tip.commit).to_string();
-            self.git.run(checkout, &["branch", "--no-track", "--", branch, &start])?;
+            self.git
+                .run(checkout, &["branch", "--no-track", "--", branch, &start])
+                .map_err(unusable("branch"))?;
         }
         let add = ["worktree", "add", "--quiet", "--", &path.to_string_lossy(), branch];
         if let Err(error) = self.git.run(checkout, &add) {
             if is_new {
                 self.git.run(checkout, &["branch", "--delete", "--force", "--", branch])?;
             }
-            return Err(error);
+            return Err(unusable("dir")(error));
         }
         let made = Refs::read(&self.git.repo)?.worktrees()?.into_iter().find(|it| it.path == path);
         made.map(|it| it.git_dir).ok_or_else(|| Error::unreadable("the new worktree is not listed"))
     }
+}
+
+fn unusable(setting: &'static str) -> impl Fn(Error) -> Error {
+    move |cause| Error::Unusable { setting, cause: Box::new(cause) }
 }
 
 /// Commits that the user may take to be in the sandbox, and that are not.

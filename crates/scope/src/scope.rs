@@ -40,7 +40,7 @@ impl<'a> Scope<'a> {
         let mut found = Found::default();
         let paths = mentions::paths(text);
         paths::find_files(self.files, &paths, &mut found);
-        symbols::find(self, &mentions::symbols(text), &mut found);
+        symbols::find(self, text, &mut found);
         paths::find_folders(self.files, &paths, &mut found);
         found
     }

@@ -202,7 +202,7 @@ fn adopt_typed_marker(line: &mut Line, indented: bool) {
             LineKind::Heading(hashes.as_str().trim_end().len() as u8)
         }
         (_, None, bullet) if is_prose && (bullet.is_some() || checked.is_some()) => {
-            line.depth += usize::from(indented);
+            line.depth += usize::from(indented || line.text.starts_with('◦'));
             LineKind::Item { ordered: marker.name("number").is_some(), checked }
         }
         (&LineKind::Item { ordered, .. }, None, None) if checked.is_some() => {

@@ -13,7 +13,7 @@ static MARKDOWN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static WIKI: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?mR)^\s*h[1-6]\. |^\s*\|\|.*\|\|\s*$|^\s*\{(?:code|noformat|panel|quote)[:}]|\[[^\[\]|\n]+\|https?://|^# .*\r?\n#[#*]? .*\r?\n#|:\*\r?\n[#*] ";
+    let pattern = r"(?mR)^\s*h[1-6]\. |^\s*\|\|.*\|\|\s*$|^\s*\{(?:code|noformat|panel|quote)[:}]|\[[^\[\]|\n]+\|https?://|^# .*\r?\n#[#*]? .*\r?\n#|:\*\r?\n[#*] |^# .*\r?\n# ";
     Regex::new(pattern).expect("the pattern is tested")
 });
 

@@ -66,7 +66,13 @@ pub(crate) fn write(
     let text =
         page(&clip(&description, shares[0]), &fit_rules(&rules.applied, shares[1]), &context);
 
-    let text = secret::redact(&text).into_owned();
+    let text = secret::redact_certain(&text).into_owned();
+    if !previous.text.is_empty() {
+        write_atomic(
+            &job.project.ticket_dir(&job.ticket.key).join("previous-plan.md"),
+            &previous.text,
+        )?;
+    }
     write_atomic(&path, previous.with_notes(&text))?;
     Ok(Plan { path, tokens: estimate_tokens(&text), text, context })
 }
@@ -89,7 +95,7 @@ fn page(
         context! {
             key => job.ticket.key.as_str(),
             title => &job.ticket.title,
-            origin => &job.ticket.origin,
+            origin => job.project.whole_ticket(&job.ticket).display().to_string(),
             description,
             description_cut => description.ends_with('…'),
             sandbox => value(sandbox),

@@ -1,6 +1,5 @@
 //! What the coder added to the last plan: ticks, and notes at its end.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use pitcrew_storage::Root;
@@ -12,7 +11,8 @@ const MAX_BYTES: u64 = 16 << 20;
 
 #[derive(Default)]
 pub(super) struct Previous {
-    ticked: HashSet<String>,
+    pub(super) text: String,
+    ticked: Vec<String>,
     notes: String,
 }
 
@@ -29,21 +29,29 @@ impl Previous {
                 // What is fenced is the ticket's or the project's, whatever it looks like.
                 let fence = &line[..line.len() - line.trim_start_matches('`').len()];
                 lines.find(|line| line.starts_with(fence));
-            } else if line == NOTES {
+            } else if line.starts_with('#')
+                && line.trim_start_matches(['#', ' ']).to_lowercase().starts_with("notes")
+                && !line.starts_with("###")
+            {
                 previous.notes = lines.by_ref().collect();
-            } else if let Some(done) = line.strip_prefix("- [x] ").or(line.strip_prefix("- [X] ")) {
-                previous.ticked.insert(done.trim_end().to_owned());
+            } else if let Some(done) = ticked(line) {
+                previous.ticked.push(done.to_owned());
             }
         }
-        Ok(previous)
+        Ok(Self { text, ..previous })
     }
 
     /// A criterion that has been reworded since is not.
     pub(super) fn is_ticked(&self, line: &str) -> bool {
-        self.ticked.contains(line)
+        self.ticked.iter().any(|ticked| ticked.starts_with(line))
     }
 
     pub(super) fn with_notes(&self, plan: &str) -> String {
         format!("{}\n\n{NOTES}{}", plan.trim_end(), self.notes)
     }
+}
+
+fn ticked(line: &str) -> Option<&str> {
+    let item = line.trim_start_matches(['-', '*', '+', ' ']);
+    item.strip_prefix("[x] ").or(item.strip_prefix("[X] "))
 }

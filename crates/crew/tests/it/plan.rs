@@ -29,6 +29,8 @@ async fn a_plan_has_goal_criteria_rules_context_and_next_step() {
 
     ## Acceptance criteria
 
+    Quoted from the ticket, and data too.
+
     - [ ] AC1: Totals have two decimals
     - [ ] AC2: A negative price is rejected
 
@@ -72,8 +74,15 @@ async fn a_plan_has_goal_criteria_rules_context_and_next_step() {
 async fn doing_it_again_keeps_ticks_notes_and_ids_and_reads_rules_afresh() {
     let project = shop(&[("web/AGENTS.md", "Use hooks.\n")]);
     plan(&project).await;
-    project
-        .write(PLAN, &(project.read(PLAN).replace("- [ ] AC2", "- [x] AC2") + "Ask about VAT.\n"));
+    project.write(
+        PLAN,
+        &(project
+            .read(PLAN)
+            .replace("- [ ] AC2", "* [X] AC2")
+            .replace("rejected\n\n## R", "rejected (tested)\n\n## R")
+            .replace("## Notes", "## Notes (mine) ")
+            + "Ask about VAT.\n"),
+    );
     project.write("../sandbox-SHOP-1/web/cart.tsx", "work");
     project.write("AGENTS.md", "No floats.\n");
     project.write(".tickets/SHOP-1.md", &READY.replace("when:\n", "when:\n- Empty carts cost 0\n"));
@@ -133,7 +142,7 @@ async fn a_pasted_ticket_resumes_by_its_key_and_its_credential_is_kept_nowhere()
 #[tokio::test]
 async fn version_1_of_the_ticket_state_opens() {
     let project = shop(&[]);
-    let state = r#"{"version": 1, "criteria": {"AC9": "Totals have two decimals"}}"#;
+    let state = r#"{"version": 1, "criteria": {"wordings": {"AC9": "Totals have two decimals"}}}"#;
     project.write(".git/pitcrew/tickets/SHOP-1/state.json", state);
     assert!(plan(&project).await.contains("AC9: Totals"));
 }

@@ -27,7 +27,7 @@ async fn settings_as_people_save_them() {
     AC2: A negative price is rejected
     ```
 
-    Next: the refactor agent is not built in this version, so nothing was done. To plan the ticket as ordinary work, force the developer agent.
+    Next: the refactor agent is not built in this version, so nothing was done. To plan the ticket as ordinary work, call `agent_developer` (or add `--developer`).
     "#);
 }
 

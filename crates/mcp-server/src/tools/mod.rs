@@ -1,5 +1,6 @@
 //! The tools, one group to a file. Their doc comments are what a model reads, so each is short.
 
+mod arguments;
 mod audit;
 mod rules;
 mod tickets;
@@ -10,6 +11,7 @@ use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::model::Tool;
 use serde_json::Value;
 
+pub(crate) use self::arguments::conform;
 use crate::server::Server;
 
 pub(crate) static ROUTER: LazyLock<ToolRouter<Server>> =

@@ -5,7 +5,6 @@ use rmcp::handler::server::wrapper::Parameters;
 use rmcp::{tool, tool_router};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 
 use crate::server::{Reply, Server};
 
@@ -15,7 +14,7 @@ struct Show {
     ticket: Option<String>,
     /// For these files or folders
     paths: Option<Vec<String>>,
-    #[serde(rename = "rulesFiles", alias = "rules_files")]
+    #[serde(rename = "rulesFiles")]
     rules_files: Option<Vec<String>>,
     project_path: Option<PathBuf>,
 }
@@ -37,8 +36,7 @@ struct List {
 #[derive(Deserialize, JsonSchema)]
 struct Remove {
     /// Such as R3
-    #[schemars(with = "String")]
-    id: Value,
+    id: String,
     project_path: Option<PathBuf>,
 }
 
@@ -84,7 +82,6 @@ impl Server {
         open_world_hint = false
     ))]
     async fn remove_behavior_rule(&self, Parameters(call): Parameters<Remove>) -> Reply {
-        let id = call.id.as_str().map_or_else(|| call.id.to_string(), str::to_owned);
-        self.on(call.project_path, "", |project| async move { project.forget(id).await }).await
+        self.on(call.project_path, "", |project| async move { project.forget(call.id).await }).await
     }
 }

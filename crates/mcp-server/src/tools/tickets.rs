@@ -21,7 +21,6 @@ struct Do {
     /// Force developer and reviewer together
     squad: Option<bool>,
     /// Give the route and readiness, and change nothing
-    #[serde(alias = "dryRun")]
     dry_run: Option<bool>,
 }
 
@@ -32,7 +31,7 @@ struct Ticket {
     /// The ticket itself, if the user pasted it
     text: Option<String>,
     /// Rules files to follow instead of the project's choice
-    #[serde(rename = "rulesFiles", alias = "rules_files")]
+    #[serde(rename = "rulesFiles")]
     rules_files: Option<Vec<String>>,
     /// Post the result on the ticket
     post: Option<bool>,

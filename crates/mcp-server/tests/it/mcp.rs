@@ -68,7 +68,9 @@ fn the_server_outlives_bad_input() {
     }
     for (tool, arguments, wanted) in [
         ("do", json!({}), "no ticket was named"),
-        ("do", json!({"ticket": 7}), "expected a string"),
+        ("do", json!({"ticket": []}), "`ticket` must be"),
+        ("do", json!({"key": "SHOP-1"}), "has no argument"),
+        ("do", json!({"ticket": "SHOP-1", "rules_files": "x.md"}), "x.md"),
         ("do", json!({"ticket": "SHOP-1", "ba": true, "squad": true}), "only one agent"),
         ("do", json!({"ticket": "SHOP-1", "project_path": "../home"}), "not in a git repository"),
         ("parse_audit_log", json!({"since": "soon"}), "is not a time"),
@@ -140,10 +142,11 @@ fn every_step_and_git_command_is_audited() {
         .call("parse_audit_log", json!({"ticket": "SHOP-1", "since": "2020-01-01", "limit": 1}));
     insta::with_settings!({filters => [(r"\d+ (ms|tokens?)", "N $1"), (r"[\d-]+T[\d:]+Z", "<time>")]}, {
         assert_snapshot!(project.scrub(&log.unwrap()), @"
-        12 events in <temp>/project/.git/pitcrew/audit.jsonl
+        13 events in <temp>/project/.git/pitcrew/audit.jsonl
 
         Totals:
         - git branch: 1 time, N ms, N tokens
+        - git check-ignore: 1 time, N ms, N tokens
         - git fetch: 1 time, N ms, N tokens
         - git ls-files: 2 times, N ms, N tokens
         - git status: 1 time, N ms, N tokens

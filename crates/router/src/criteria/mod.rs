@@ -58,7 +58,11 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
 }
 
 fn named_section(outline: &Outline<'_>) -> Vec<Unit> {
-    listed(outline, Role::Criteria)
+    let found = listed(outline, Role::Criteria);
+    match &found[..] {
+        [only] => unit::enumerated(only).unwrap_or(found),
+        _ => found,
+    }
 }
 
 fn scenarios(outline: &Outline<'_>) -> Vec<Unit> {

@@ -6,6 +6,8 @@ use pitcrew_agent_core::{Line, LineKind};
 use regex::Regex;
 
 use super::FILE;
+use regex::Match;
+
 use crate::words::{Words, prose};
 
 static STEPS: [(Step, Words); 4] = [
@@ -53,7 +55,11 @@ impl Head {
             return None;
         }
         let text = line.text.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`');
-        if let Some(number) = NUMBER.find(text) {
+        // With no number, `AC:` marks a list item. Anywhere else it names the section.
+        let is_item = matches!(line.kind, LineKind::Item { .. });
+        let is_head =
+            |id: &Match<'_>| !id.as_str().ends_with(':') || is_item && id.end() < text.len();
+        if let Some(number) = NUMBER.find(text).filter(is_head) {
             return Some(Self::Number(line.text.len() - text.len() + number.end()));
         }
         // These patterns end in a colon, which may have a word right after it.

@@ -12,6 +12,7 @@ const WRAPPED_LINE: usize = 60;
 /// Of a code block inside a criterion. The plan shows the ticket's whole text too.
 const MAX_CODE: usize = 200;
 
+static UNFINISHED: Words = Words::anywhere(FILE, "unfinished");
 static ID_COLUMN: Words = Words::whole(FILE, "id-column");
 
 /// One top-level item with all that belongs to it.
@@ -72,6 +73,19 @@ pub(super) fn split(mut lines: &[&Line]) -> Vec<Unit> {
         }
     }
     units
+}
+
+/// The parts of a unit that counts on one line: `1) this 2) that`.
+pub(super) fn enumerated(unit: &Unit) -> Option<Vec<Unit>> {
+    let mut rest = unit.text.trim_start_matches("1) ");
+    let mut parts = Vec::new();
+    while let Some((part, after)) = rest.split_once(&format!(" {}) ", parts.len() + 2)) {
+        parts.push(part);
+        rest = after;
+    }
+    let is_list = !parts.is_empty() && !parts[0].contains(['(', ')']);
+    let part = |text: &str| Unit::new(Form::Bullet, text.trim_end_matches([',', ';']).to_owned());
+    is_list.then(|| parts.into_iter().chain([rest]).map(part).collect())
 }
 
 /// `lines` as one line, with semicolons between what were items.
@@ -162,6 +176,7 @@ fn headed_length(lines: &[&Line]) -> usize {
 fn sentence_length(lines: &[&Line]) -> usize {
     length_while(lines, |previous, line| {
         let is_unfinished = previous.text.ends_with(',')
+            || UNFINISHED.is_match(&previous.text)
             || previous.text.len() > WRAPPED_LINE && !previous.text.ends_with(['.', '!', '?']);
         let runs_on = is_unfinished && !line.text.starts_with(char::is_uppercase);
         matches!(line.kind, LineKind::Code(_)) || line.kind == LineKind::Wrapped && runs_on

@@ -15,6 +15,11 @@ fn every_way_to_write_two_criteria() {
         "Done when:\nIt saves\nIt loads",
         "## Acceptance criteria\n-[x] It saves\n-[ ] It loads",
         "[] AC: It saves\n[] AC: It loads",
+        "AC:\n- It saves\n- It loads",
+        "**AC:** It saves\n- [ ] It loads",
+        "AC: It saves\nAC: It loads",
+        "AC: 1) It saves 2) It loads",
+        "Done when:\nIt saves\nIt loads\n\nThanks, all",
         "AC1: It saves\nAC2: It loads",
         "- **AC-US4-01**: It saves\n- **AC-US4-02**: It loads",
         "Acceptance criteria: It saves\n- It loads",
@@ -41,8 +46,7 @@ fn a_scenario_is_one_criterion_however_it_is_laid_out() {
 
 #[test]
 fn a_template_left_unfilled_has_none() {
-    let template =
-        "## Acceptance criteria\n<!-- one a line -->\n- [ ] \n- [ ] TODO: fill in\n- TBD";
+    let template = "## Acceptance criteria\n<!-- one a line -->\n- [ ] \n- [ ] TODO: fill in\n- TBD\n- Same as SHOP-4";
     assert_eq!(criteria(template), [""; 0]);
     assert_eq!(criteria("## Criterios de aceptación\n- Todo pago queda registrado").len(), 1);
 }

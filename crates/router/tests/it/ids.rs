@@ -19,3 +19,11 @@ fn ids_survive_moves_rewording_and_removal() {
 fn the_authors_own_numbers_win() {
     assert_eq!(ids(&mut Ledger::default(), &["AC4: It saves", "AC7: It loads"]), [4, 7]);
 }
+
+#[test]
+fn a_removed_id_is_not_given_to_a_lookalike() {
+    let ledger = &mut Ledger::default();
+    ids(ledger, &["An admin exports all orders", "Guests get a 403"]);
+    ids(ledger, &["Guests get a 403"]);
+    assert_eq!(ids(ledger, &["An admin deletes all orders", "Guests get a 403"]), [3, 2]);
+}

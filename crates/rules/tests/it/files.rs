@@ -149,3 +149,10 @@ fn named_files_replace_the_known_ones() {
     assert_snapshot!(check(&files, &["gone.md"], &[]), @r#"the test names the rules file "gone.md", which is not there. Correct or remove the name."#);
     assert_snapshot!(check(&files, &["../outside.md"], &[]), @r#"the test names "../outside.md", which is outside the project. Copy the rules into the project."#);
 }
+
+#[test]
+fn the_same_words_under_an_opposite_heading_stay() {
+    let files =
+        [("AGENTS.md", "## Never\n- Unwrap"), ("tests/AGENTS.md", "## Here you may\n- Unwrap")];
+    assert_eq!(check(&files, &[], &["tests/a.rs"]).matches("- Unwrap").count(), 2);
+}

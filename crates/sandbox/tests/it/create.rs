@@ -38,7 +38,9 @@ fn offline_dirty_and_unpushed_are_noted_and_left_alone() {
 #[test]
 fn a_teammates_branch_is_adopted_by_the_whole_key() {
     let project = project().with_origin();
-    project.git(&["branch", "bug/FL-123"]);
+    for other in ["bug/FL-123", "release/fl-12.1", "backup/FL-12"] {
+        project.git(&["branch", other]);
+    }
     project.git(&["push", "origin", "main:bug/fl-12-login"]);
     let opened = open(&project);
     assert_eq!(
@@ -93,7 +95,7 @@ fn a_refusal_leaves_nothing_half_made() {
     assert!(matches!(refused(|it| it.branch = Some("-{key}".into())), Error::Layout { .. }));
     assert!(matches!(refused(|it| it.branch = Some("{user}/{key}".into())), Error::Layout { .. }));
     assert!(matches!(refused(|it| it.dir = Some(".git/hooks".into())), Error::Layout { .. }));
-    assert!(matches!(refused(|it| it.dir = Some("README.md".into())), Error::Git { .. }));
+    assert!(matches!(refused(|it| it.dir = Some("README.md".into())), Error::Unusable { .. }));
     project.write("../sandbox-FL-12/thesis.txt", "Years of work");
     assert!(matches!(refused(|_| {}), Error::InTheWay(_)));
     assert_eq!(project.read("../sandbox-FL-12/thesis.txt"), "Years of work");

@@ -1,6 +1,6 @@
 use std::{fs, thread};
 
-use pitcrew_sandbox::{Origin, Repo};
+use pitcrew_sandbox::{Error, Git, Layout, Origin, Repo, Sandboxes, Worktrees};
 
 use crate::{git_in_sandbox, open, project};
 
@@ -55,4 +55,22 @@ fn two_windows_get_one_worktree() {
     let project = project();
     thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(|| open(&project)))));
     assert_eq!(project.git(&["worktree", "list"]).lines().count(), 2);
+}
+
+#[test]
+fn another_repository_in_its_place_is_not_resumed() {
+    let project = project();
+    fs::remove_dir_all(open(&project).sandbox.path).unwrap();
+    project.git(&["init", "../sandbox-FL-12"]);
+    assert!(matches!(crate::open_with(&project, &Layout::default()), Err(Error::InTheWay(_))));
+}
+
+#[test]
+fn a_renamed_checkout_keeps_its_sandbox() {
+    let project = project();
+    let sandbox = open(&project).sandbox.path;
+    fs::rename(project.path(), project.beside("renamed")).unwrap();
+    let git = Git::new(&Repo::discover(&project.beside("renamed")).unwrap());
+    Worktrees::new(git).open(&"FL-12".parse().unwrap(), &Layout::default()).unwrap();
+    assert_eq!(Repo::discover(&sandbox).unwrap().checkout().path(), project.beside("renamed"));
 }

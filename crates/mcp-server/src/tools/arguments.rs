@@ -1,0 +1,36 @@
+//! Models misspell arguments. One that is ignored, such as `projectPath`, does the wrong thing quietly.
+
+use rmcp::model::CallToolRequestParams;
+use serde_json::{Map, Value};
+
+/// Gives each argument the tool's own spelling and form, or says which one it does not take.
+pub(crate) fn conform(request: &mut CallToolRequestParams) -> Result<(), String> {
+    let Some(tool) = super::ROUTER.get(&request.name).cloned().map(super::plain) else {
+        return Ok(());
+    };
+    let known =
+        tool.input_schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
+    let fold = |name: &str| name.replace('_', "").to_lowercase();
+    let mut arguments = Map::new();
+    for (given, value) in
+        request.arguments.take().into_iter().flatten().filter(|(_, it)| !it.is_null())
+    {
+        let Some((name, schema)) = known.iter().find(|(name, _)| fold(name) == fold(&given)) else {
+            let names = known.keys().cloned().collect::<Vec<_>>().join(", ");
+            return Err(format!("`{}` has no argument {given:?}. It takes: {names}.", tool.name));
+        };
+        let value = match (schema["type"].as_str().unwrap_or_default(), value) {
+            ("array", text @ Value::String(_)) => Value::Array(vec![text]),
+            ("string", Value::Number(number)) => number.to_string().into(),
+            ("string", value @ Value::String(_))
+            | ("array", value @ Value::Array(_))
+            | ("boolean", value @ Value::Bool(_))
+            | ("integer", value @ Value::Number(_))
+            | ("object", value @ Value::Object(_)) => value,
+            (wanted, _) => return Err(format!("`{name}` must be of the type {wanted}.")),
+        };
+        arguments.insert(name.clone(), value);
+    }
+    request.arguments = Some(arguments);
+    Ok(())
+}
