@@ -11,7 +11,7 @@ use crate::workspace;
 
 /// From the ground up. A crate depends only on lower floors.
 const FLOORS: &[&[&str]] = &[
-    &["agent-core", "storage", "distiller"],
+    &["agent-core", "storage", "policy", "distiller"],
     &["router", "rules", "sandbox", "scope", "downstream", "audit"],
     &["crew"],
     &["cli"],

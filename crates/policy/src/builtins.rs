@@ -1,0 +1,117 @@
+//! The commands that change the shell itself.
+
+use crate::call::Site;
+use crate::judge::{Judge, Shell, Stream};
+use crate::walk::Ends;
+use crate::{place, rule};
+
+const SET_WORDS: &[&str] = &["pipefail", "errexit", "nounset", "xtrace"];
+
+impl Judge<'_> {
+    /// Judges `arguments` if they call such a command.
+    pub(crate) fn builtin(&mut self, arguments: &[String], site: &mut Site) -> bool {
+        let (name, rest) = (arguments[0].as_str(), &arguments[1..]);
+        let (options, operands) =
+            rest.split_at(rest.iter().take_while(|it| it.len() > 1 && it.starts_with('-')).count());
+        let only = |known: &[&str]| options.iter().all(|option| known.contains(&option.as_str()));
+        let is_understood = match name {
+            "cd" | "pushd" | "popd" => {
+                self.change_folder(name, operands, site) && only(&["--", "-L"])
+            }
+            "command" if !options.is_empty() && only(&["-v", "-V"]) => true,
+            "command" | "builtin" | "exec" => {
+                let takes_name = options.last().is_some_and(|option| option == "-a");
+                self.call(operands.get(usize::from(takes_name)..).unwrap_or_default(), site);
+                only(&["--", "-p"]) && !operands.is_empty()
+            }
+            "eval" => {
+                site.ends =
+                    Some(self.line(&operands.join(" "), site.shell.clone(), site.input.clone()));
+                only(&["--"])
+            }
+            "export" => {
+                for (name, value) in operands.iter().filter_map(|it| it.split_once('=')) {
+                    self.export(name, value, &site.shell);
+                    site.shell.variables.insert(name.to_owned(), value.to_owned());
+                }
+                only(&[]) && !operands.is_empty() && operands.iter().all(|it| it.contains('='))
+            }
+            "read" | "unset" => {
+                for name in operands {
+                    self.assign(name, "", &mut site.shell);
+                    site.shell.variables.remove(name);
+                }
+                only(&["-r"])
+            }
+            "set" => {
+                let is_letters = |word: &str| {
+                    word.strip_prefix(['-', '+'])
+                        .is_some_and(|it| it.chars().all(|c| "euxo".contains(c)))
+                };
+                !rest.is_empty()
+                    && rest
+                        .iter()
+                        .all(|word| is_letters(word) || SET_WORDS.contains(&word.as_str()))
+            }
+            "source" | "." => {
+                self.source(name, operands, site);
+                true
+            }
+            "trap" => {
+                operands
+                    .iter()
+                    .take(1)
+                    .for_each(|action| _ = self.line(action, site.shell.clone(), Stream::Nothing));
+                false
+            }
+            _ => return false,
+        };
+        if !is_understood {
+            self.raise(rule::UNKNOWN_OPTION, &arguments.join(" "));
+        }
+        true
+    }
+
+    fn change_folder(&mut self, name: &str, operands: &[String], site: &mut Site) -> bool {
+        let mut after = site.shell.clone();
+        let target = match (name, operands) {
+            ("popd", []) => after.pushed_folders.pop(),
+            ("cd", []) => Some(self.home().to_owned()),
+            ("cd", [back]) if back == "-" => after.previous_folder.take(),
+            ("cd" | "pushd", [path]) if !path.starts_with(['+', '-']) => Some(path.into()),
+            _ => None,
+        };
+        let Some(target) = target else { return false };
+        self.read(&target.to_string_lossy(), &site.shell);
+
+        let before = &site.shell;
+        after.folder = place::lexical(&before.folder.join(&target));
+        after.previous_folder = Some(before.folder.clone());
+        after.pushed_folders.extend((name == "pushd").then(|| before.folder.clone()));
+        let can_fail = self.has_moved_files || !before.folder.join(&target).is_dir();
+        site.ends = Some(Ends {
+            ok: vec![after],
+            failed: Vec::from_iter(can_fail.then(|| before.clone())),
+        });
+        true
+    }
+
+    fn source(&mut self, name: &str, operands: &[String], site: &mut Site) {
+        let file = operands.first().map_or("", |file| file.trim_start_matches("./"));
+        if matches!(site.input, Stream::Piped | Stream::Names) {
+            self.raise(rule::PIPE_TO_SHELL, name);
+        }
+        if !matches!(file, ".venv/bin/activate" | "venv/bin/activate") {
+            self.raise(rule::INLINE_CODE, &format!("{name} {file}"));
+        }
+        self.read(file, &site.shell);
+    }
+
+    /// Sets a variable of the shell's own. If the environment has it, programs see the change.
+    pub(crate) fn assign(&mut self, name: &str, value: &str, shell: &mut Shell) {
+        if !crate::variables::is_scratch(name) {
+            self.export(name, value, shell);
+        }
+        shell.variables.insert(name.to_owned(), value.to_owned());
+    }
+}

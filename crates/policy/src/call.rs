@@ -1,0 +1,120 @@
+//! One call of one program.
+
+use std::path::Path;
+
+use crate::judge::{Judge, Shell, Stream};
+use crate::syntax::{MAX_DEPTH, Word};
+use crate::walk::Ends;
+use crate::{Decision, rule, table};
+
+/// Where a program is what its name says.
+const SYSTEM_FOLDERS: &[&str] = &["/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"];
+const PROJECT_FOLDERS: &[&str] = &["node_modules/.bin", ".venv/bin", "venv/bin"];
+const PROJECT_WRAPPERS: &[&str] = &["gradlew", "mvnw"];
+
+/// Where a call is made, and what it leaves for the next.
+pub(crate) struct Site {
+    pub(crate) shell: Shell,
+    pub(crate) input: Stream,
+    pub(crate) output: Stream,
+    /// Set by the few commands after which success and failure differ.
+    pub(crate) ends: Option<Ends>,
+}
+
+impl Site {
+    pub(crate) fn new(shell: Shell, input: Stream) -> Self {
+        Self { shell, input, output: Stream::Piped, ends: None }
+    }
+}
+
+impl Judge<'_> {
+    pub(crate) fn simple(&mut self, words: &[Word], site: &mut Site) -> Ends {
+        let (assignments, words) = words.split_at(words.iter().map_while(Word::assignment).count());
+        for (name, value) in assignments.iter().filter_map(Word::assignment) {
+            let value = self.value(value, &site.shell);
+            match words {
+                [] => self.assign(name, &value, &mut site.shell),
+                _ => self.export(name, &value, &site.shell),
+            }
+        }
+        let arguments: Vec<_> =
+            words.iter().flat_map(|word| self.expand(word, &site.shell)).collect();
+        self.call(&arguments, site);
+        site.ends.take().unwrap_or_else(|| Ends::either(vec![site.shell.clone()]))
+    }
+
+    /// A command that the shell itself runs, so that it may change the shell.
+    pub(crate) fn call(&mut self, arguments: &[String], site: &mut Site) {
+        let Some(program) = arguments.first().filter(|_| self.spend(arguments.len())) else {
+            return;
+        };
+        if self.depth == MAX_DEPTH {
+            return self.raise(rule::TOO_LARGE, program);
+        }
+        let was_waived = self.is_waived;
+        self.apply_team_rules(arguments, site);
+        self.depth += 1;
+        if !self.builtin(arguments, site) {
+            self.program(arguments, site);
+        }
+        self.depth -= 1;
+        self.is_waived = was_waived;
+    }
+
+    /// A command that a wrapper starts as a process of its own.
+    pub(crate) fn spawn(&mut self, arguments: &[String], site: &mut Site) {
+        let mut child = Site::new(Shell::at(site.shell.folder.clone()), site.input.clone());
+        self.call(arguments, &mut child);
+        site.output = child.output;
+    }
+
+    pub(crate) fn apply_team_rules(&mut self, arguments: &[String], site: &Site) {
+        for verdict in self.team.iter().filter_map(|rule| rule.objects_to(arguments)) {
+            if verdict.decision > self.worst.decision {
+                self.worst = verdict;
+            }
+        }
+        if let Some(rest) = self.team.iter().find_map(|rule| rule.allows(arguments)) {
+            rest.iter().for_each(|word| self.mention(word, &site.shell));
+            self.is_waived = true;
+            if self.worst.decision == Decision::Allow {
+                self.worst = rule::allowed("team-allow", "The team's policy allows it.");
+            }
+        }
+    }
+
+    fn program(&mut self, arguments: &[String], site: &mut Site) {
+        let (program, name) = (&arguments[0], program_name(&arguments[0]));
+        if let Some((folder, _)) =
+            program.rsplit_once('/').filter(|(it, _)| !SYSTEM_FOLDERS.contains(it))
+        {
+            if Path::new(program).is_relative() {
+                self.read(folder, &site.shell);
+            }
+            let folder = folder.trim_start_matches("./");
+            let is_wrapper = folder == "." && PROJECT_WRAPPERS.contains(&name);
+            if !PROJECT_FOLDERS.contains(&folder) && !is_wrapper {
+                self.raise(rule::UNKNOWN_PROGRAM, program);
+            }
+        }
+        // A program may have its own `-C`, which the shell does not follow.
+        let mut own = Site::new(Shell::at(site.shell.folder.clone()), site.input.clone());
+        match table::find(name) {
+            Some(entry) => self.apply(entry, name, &arguments[1..], &mut own),
+            None => self.unknown(program, &arguments[1..], site),
+        }
+        site.output = own.output;
+    }
+
+    pub(crate) fn unknown(&mut self, name: &str, arguments: &[String], site: &Site) {
+        self.raise(rule::UNKNOWN_PROGRAM, name);
+        arguments.iter().for_each(|word| self.mention(word, &site.shell));
+    }
+}
+
+/// `/usr/bin/python3.12` is `python`.
+pub(crate) fn program_name(program: &str) -> &str {
+    let name = program.rsplit('/').next().unwrap_or(program);
+    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    if matches!(unversioned, "python" | "pip") { unversioned } else { name }
+}

@@ -1,0 +1,195 @@
+//! Sorting a program's arguments by its table entry, and judging each for what it is.
+
+use crate::call::Site;
+use crate::judge::Judge;
+use crate::rule;
+use crate::table::{Entry, Role};
+use crate::variables::lists;
+
+/// A program's arguments, sorted. Its options have been judged, and its operands not yet.
+pub(crate) struct Call<'a> {
+    /// Such as `git push`.
+    pub(crate) name: &'a str,
+    pub(crate) entry: Entry,
+    pub(crate) options: Vec<Given<'a>>,
+    pub(crate) operands: Vec<String>,
+    /// How many operands stood before `--`, if it was given.
+    pub(crate) before_dashes: Option<usize>,
+}
+
+pub(crate) struct Given<'a> {
+    pub(crate) name: String,
+    pub(crate) role: Role,
+    pub(crate) value: Option<&'a str>,
+}
+
+impl<'a> Call<'a> {
+    /// Whether one of `names`, a list of words, was given.
+    pub(crate) fn has(&self, names: &str) -> bool {
+        self.options.iter().any(|option| lists(names, &option.name))
+    }
+
+    pub(crate) fn values(&self, names: &str) -> impl Iterator<Item = &'a str> {
+        self.options
+            .iter()
+            .filter(|option| lists(names, &option.name))
+            .filter_map(|option| option.value)
+    }
+
+    /// The operands, each with its role.
+    pub(crate) fn roles(&self) -> impl Iterator<Item = (Role, &String)> {
+        let has_pattern =
+            self.has("--files") || self.options.iter().any(|it| it.role == Role::Pattern);
+        let roles = self
+            .entry
+            .operands
+            .iter()
+            .copied()
+            .filter(move |role| *role != Role::Pattern || !has_pattern);
+        let further =
+            self.entry.operands.last().copied().unwrap_or(Role::Ruled(rule::UNKNOWN_OPTION));
+        roles.chain(std::iter::repeat(further)).zip(&self.operands)
+    }
+
+    /// Takes the options in one `word`, and from `rest` a value that follows it.
+    fn take_options(&mut self, word: &'a str, rest: &mut &'a [String]) {
+        let mut value_of = |role: Role, attached: Option<&'a str>| match role {
+            Role::Flag | Role::Ruled(_) => attached,
+            _ => attached.or_else(|| rest.split_off_first().map(String::as_str)),
+        };
+        let (name, attached) =
+            word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+        let name = name
+            .strip_prefix('-')
+            .filter(|it| self.entry.single_dash && it.starts_with('-'))
+            .unwrap_or(name);
+        let is_count = name.len() > 1 && name[1..].bytes().all(|b| b.is_ascii_digit());
+        let whole = self.role(name).or_else(|| self.role("-NUMBER").filter(|_| is_count));
+
+        if whole.is_some() || name.starts_with("--") || self.entry.single_dash {
+            let role = whole.unwrap_or_else(|| self.abbreviated(name));
+            return self.options.push(Given {
+                name: name.to_owned(),
+                role,
+                value: value_of(role, attached),
+            });
+        }
+        for (index, letter) in word.char_indices().skip(1) {
+            let name = format!("-{letter}");
+            let digit = || self.role("-NUMBER").filter(|_| letter.is_ascii_digit());
+            let role = self.role(&name).or_else(digit).or_else(|| self.role("-LETTER"));
+            let role = role.unwrap_or(Role::Ruled(rule::UNKNOWN_OPTION));
+            if !matches!(role, Role::Flag | Role::Ruled(_)) {
+                let attached = Some(&word[index + letter.len_utf8()..]).filter(|it| !it.is_empty());
+                return self.options.push(Given { name, role, value: value_of(role, attached) });
+            }
+            self.options.push(Given { name, role, value: None });
+        }
+    }
+
+    /// An option that is spelt out wins over one that a `*` stands for.
+    fn role(&self, name: &str) -> Option<Role> {
+        let find = |fits: &dyn Fn(&str) -> bool| {
+            self.entry.options.iter().find(|(_, list)| fits(list)).map(|it| it.0)
+        };
+        let spelt = find(&|list| list.split(' ').any(|option| option == name));
+        spelt.or_else(|| match find(&|list| lists(list, name))? {
+            Role::Flag if self.may_abbreviate(name).next().is_some() => {
+                Some(self.abbreviated(name))
+            }
+            role => Some(role),
+        })
+    }
+
+    /// Git, npm and the GNU tools take the start of a long option for the whole. It may also be an
+    /// option that the table lacks, so it is never better than unknown.
+    fn abbreviated(&self, name: &str) -> Role {
+        let rules = self.may_abbreviate(name).chain([rule::UNKNOWN_OPTION]);
+        Role::Ruled(
+            rules
+                .min_by_key(|rule| std::cmp::Reverse(rule.decision))
+                .unwrap_or(rule::UNKNOWN_OPTION),
+        )
+    }
+
+    /// The rules of the options that `name` is the start of.
+    fn may_abbreviate(&self, name: &str) -> impl Iterator<Item = &'static rule::Rule> {
+        let is_meant = move |list: &str| {
+            name.len() > 2 && list.split(' ').any(|option| option.starts_with(name))
+        };
+        self.entry.options.iter().filter_map(move |(role, list)| match role {
+            Role::Ruled(rule) if is_meant(list) => Some(*rule),
+            _ => None,
+        })
+    }
+}
+
+impl Judge<'_> {
+    pub(crate) fn apply<'a>(
+        &mut self,
+        entry: Entry,
+        name: &'a str,
+        mut rest: &'a [String],
+        site: &mut Site,
+    ) {
+        if matches!(rest, [only] if matches!(only.as_str(), "--version" | "--help"))
+            && entry.always.is_none()
+        {
+            return;
+        }
+        if let Some(rule) = entry.always {
+            self.raise(rule, name);
+        }
+        let mut call =
+            Call { name, entry, options: Vec::new(), operands: Vec::new(), before_dashes: None };
+        while let Some(word) = rest.split_off_first().filter(|word| self.spend(word.len())) {
+            let options_ended = call.entry.raw
+                || call.before_dashes.is_some()
+                || call.entry.stops && !call.operands.is_empty();
+            match word.as_str() {
+                "--" if !options_ended => call.before_dashes = Some(call.operands.len()),
+                option if !options_ended && option.len() > 1 && option.starts_with('-') => {
+                    call.take_options(option, &mut rest);
+                }
+                _ => call.operands.push(word.clone()),
+            }
+        }
+        for Given { name, role, value } in &call.options {
+            if let Role::Ruled(rule) = role {
+                self.raise(rule, name);
+            }
+            value.iter().for_each(|value| self.argument(*role, value, site));
+        }
+        match call.entry.handler {
+            Some(handler) => handler(self, &call, site),
+            None => self.operands(&call, site),
+        }
+    }
+
+    pub(crate) fn operands(&mut self, call: &Call<'_>, site: &mut Site) {
+        for (role, operand) in call.roles() {
+            if let Role::Ruled(rule) = role {
+                self.raise(rule, operand);
+            }
+            self.argument(role, operand, site);
+        }
+    }
+
+    pub(crate) fn argument(&mut self, role: Role, word: &str, site: &mut Site) {
+        match role {
+            Role::Text | Role::Pattern => {}
+            Role::Flag | Role::Ruled(_) => self.mention(word, &site.shell),
+            Role::Read | Role::Write if word.contains("://") => self.raise(rule::NETWORK, word),
+            Role::Read => self.read(word, &site.shell),
+            Role::Write => self.write(word, &site.shell),
+            Role::Folder => {
+                self.read(word, &site.shell);
+                site.shell.folder.push(word);
+            }
+            Role::Task => self.task(word, site),
+            Role::Module => self.module(word),
+            Role::Reporter if word.contains(['/', '.']) => self.module(word),
+            Role::Reporter => {}
+        }
+    }
+}

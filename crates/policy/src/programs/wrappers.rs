@@ -1,0 +1,150 @@
+//! Programs that run another command, or code.
+
+use crate::call::{Site, program_name};
+use crate::judge::{Judge, Stream};
+use crate::options::Call;
+use crate::table::Role;
+use crate::{rule, table};
+
+/// Stands in for the names that `xargs` and `find` fill in.
+pub(super) const SOME_FILE: &str = "./some-file";
+const MAX_WRAPPER_WORDS: usize = 8;
+
+/// The command follows the operands that the entry lists, such as the time of `timeout`.
+pub(super) fn wrapper(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+    if call.options.iter().any(|option| matches!(option.role, Role::Ruled(_))) {
+        return doubtful(judge, call, site);
+    }
+    judge.spawn(call.operands.get(call.entry.operands.len()..).unwrap_or_default(), site);
+}
+
+/// It is not known where the command starts, so it is taken to start at the first known program.
+pub(super) fn doubtful(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+    for (index, word) in call.operands.iter().enumerate().take(MAX_WRAPPER_WORDS) {
+        if table::find(program_name(word)).is_some()
+            || matches!(word.as_str(), "eval" | "command" | "exec")
+        {
+            return judge.spawn(&call.operands[index..], site);
+        }
+        if word.contains(' ') {
+            judge.spawn(&["eval".to_owned(), word.clone()], site);
+        }
+    }
+    call.operands.iter().for_each(|word| judge.mention(word, &site.shell));
+}
+
+pub(super) fn env(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+    let operands = call.operands.strip_prefix(&["-".to_owned()]).unwrap_or(&call.operands);
+    let assignments = operands.iter().map_while(|word| word.split_once('='));
+    let count = assignments.map(|(name, value)| judge.export(name, value, &site.shell)).count();
+    if call.has("-S --split-string") {
+        let words =
+            call.values("--split-string").map(str::to_owned).chain(operands.iter().cloned());
+        return judge
+            .spawn(&["eval".to_owned()].into_iter().chain(words).collect::<Vec<_>>(), site);
+    }
+    match &operands[count..] {
+        [] => judge.raise(rule::RISKY, "env"),
+        command => judge.spawn(command, site),
+    }
+}
+
+pub(super) fn xargs(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+    let marks = call.values("-I -J --replace").chain(call.has("-i --replace").then_some("{}"));
+    let mark = marks.into_iter().find(|mark| !mark.is_empty());
+    let mut command = call.operands.clone();
+    match mark {
+        _ if command.is_empty() => return,
+        Some(mark) => command.iter_mut().for_each(|word| *word = word.replace(mark, SOME_FILE)),
+        None => command.push(SOME_FILE.to_owned()),
+    }
+    fills_in(judge, &call.operands, site.input == Stream::Names);
+    let is_bare_shell =
+        call.operands.last().is_some_and(|last| last == "-c" || last.ends_with("sh"));
+    site.input =
+        if is_bare_shell && is_shell(&command[0]) { Stream::Piped } else { Stream::Nothing };
+    if site.input == Stream::Piped {
+        judge.raise(rule::PIPE_TO_SHELL, &command[0]);
+    }
+    judge.spawn(&command, site);
+    site.output = Stream::Piped;
+}
+
+/// Asks unless what is filled into `command` is the names of files, and is not read as shell.
+pub(super) fn fills_in(judge: &mut Judge<'_>, command: &[String], with_names: bool) {
+    if !with_names || command.iter().any(|word| is_shell(word)) {
+        judge.raise(rule::UNKNOWN_VALUE, &format!("{} …", command.join(" ")));
+    }
+}
+
+fn is_shell(program: &str) -> bool {
+    matches!(program_name(program), "sh" | "bash" | "dash" | "zsh")
+}
+
+pub(super) fn shell(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+    let reads_input = call.has("-s")
+        || call.operands.first().is_none_or(|it| it == "-" || it.starts_with("/dev/"));
+    match (call.operands.split_first(), site.input.clone()) {
+        (Some((line, rest)), input) if call.has("-c") => {
+            judge.line(line, site.shell.clone(), input);
+            rest.iter().for_each(|word| judge.mention(word, &site.shell));
+        }
+        (_, Stream::Piped | Stream::Names) if reads_input => {
+            judge.raise(rule::PIPE_TO_SHELL, call.name)
+        }
+        (_, Stream::Text(script)) if reads_input => {
+            judge.line(&script, site.shell.clone(), Stream::Nothing);
+            judge.raise(rule::INLINE_CODE, call.name);
+        }
+        _ => {
+            if !call.has("-n") {
+                judge.raise(rule::INLINE_CODE, call.name);
+            }
+            call.operands.iter().for_each(|word| judge.mention(word, &site.shell));
+        }
+    }
+}
+
+/// Runs a file of the project's, like a test does, or a module that has an entry of its own.
+pub(super) fn interpreter(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+    let Some((first, rest)) = call.operands.split_first() else {
+        if !call.has("--test -v -V --version") {
+            judge.raise(rule::INLINE_CODE, call.name);
+        }
+        return;
+    };
+    if call.has("-m") {
+        let module = format!("python -m {first}");
+        match table::find(&module) {
+            Some(entry) => judge.apply(entry, &module, rest, site),
+            None if table::find(first).is_some() => judge.spawn(&call.operands, site),
+            None => judge.unknown(&module, rest, site),
+        }
+    } else if first == "-" || first.starts_with("/dev/") || first.starts_with("data:") {
+        judge.raise(rule::INLINE_CODE, call.name);
+    } else if !call.has("-c -e -p --eval --print") || call.has("--check") {
+        judge.project_program(first, rest, site);
+        judge.argument(Role::Read, first, site);
+    }
+}
+
+pub(super) fn pitcrew(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+    let own = &call.operands[..call.before_dashes.unwrap_or(call.operands.len())];
+    let is_one_of = |names: &[&str], word: &String| names.contains(&word.as_str());
+    let command = own.first().or(call.operands.first());
+    let hidden =
+        own.iter().filter(|_| call.options.iter().any(|it| matches!(it.role, Role::Ruled(_))));
+    if let Some(word) =
+        command.into_iter().chain(hidden).find(|it| is_one_of(&["trust", "allow", "release"], it))
+    {
+        return judge.raise(rule::PERSON_ONLY, &format!("pitcrew {word}"));
+    }
+    match command {
+        // These apply the policy themselves.
+        Some(word) if is_one_of(&["exec", "check-command"], word) => {}
+        Some(word) if is_one_of(&["do", "rules", "distill", "discard"], word) => {
+            judge.operands(call, site)
+        }
+        _ => judge.unknown(&format!("pitcrew {}", command.map_or("", |it| it)), own, site),
+    }
+}
