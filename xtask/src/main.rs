@@ -33,7 +33,7 @@ enum Task {
         #[arg(long)]
         also: Vec<String>,
     },
-    /// Score the binary on labelled tickets, in the format of fixtures/tickets.jsonl
+    /// Score the binary on labelled tickets or commands, in the format of those in fixtures/
     Accuracy { cases: PathBuf },
 }
 

@@ -18,6 +18,14 @@ pub(crate) fn python(packages: &[&str]) -> Result<PathBuf> {
     Ok(folder.join("bin"))
 }
 
+/// The `.bin` folder of an npm project that holds `packages`.
+pub(crate) fn node(packages: &[&str]) -> Result<PathBuf> {
+    let npm = ["install", "--silent", "--ignore-scripts", "--no-audit", "--prefix"];
+    let folder =
+        once(packages, |folder| run(Command::new("npm").args(npm).arg(folder).args(packages)))?;
+    Ok(folder.join("node_modules/.bin"))
+}
+
 fn once(packages: &[&str], install: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let name = packages.join("+").replace(['=', '@', '/'], "-");
     let folder = workspace::target()?.join("peers").join(name);

@@ -23,7 +23,7 @@ const CONFINED: &[(&str, &[&str])] = &[
     ("rmcp", &["pitcrew"]),
     ("clap", &["cli"]),
     ("gix", &["sandbox"]),
-    ("tokio", &["crew", "pitcrew"]),
+    ("tokio", &["crew", "cli", "pitcrew"]),
 ];
 
 const MAX_LINES: usize = 400;

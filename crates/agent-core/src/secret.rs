@@ -31,11 +31,22 @@ const DOUBTFUL_PLACES: &[&str] = &[
     r"(--(?:password|token|secret|api-key) +)([^\s-]\S{5,})",
 ];
 
+/// Each of those places has one of these.
+const DOUBTFUL_SIGNS: &[&str] =
+    &["bearer", "basic", "passw", "pwd", "secret", "token", "credential", "key"];
+
 /// `text` with what is surely a credential replaced by `[redacted]`. It leaves source code readable.
 pub fn redact_certain(text: &str) -> Cow<'_, str> {
     static FORM: LazyLock<Regex> = LazyLock::new(|| any_of(FORMS));
     static PLACE: LazyLock<Regex> = LazyLock::new(|| any_of(PLACES));
 
+    // Compiling the patterns takes longer than judging a command does.
+    let has_long_word = text
+        .split(|c: char| !c.is_ascii_alphanumeric() && !"_=.-".contains(c))
+        .any(|it| it.len() >= 16);
+    if !has_long_word && !["://", "-----", "slack"].iter().any(|sign| text.contains(sign)) {
+        return text.into();
+    }
     let formless = FORM.replace_all(text, MARK);
     let redacted = PLACE.replace_all(&formless, |found: &Captures<'_>| {
         let (_, [before, _]) = found.extract();
@@ -49,6 +60,10 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     static DOUBTFUL: LazyLock<Regex> = LazyLock::new(|| any_of(DOUBTFUL_PLACES));
 
     let certain = redact_certain(text);
+    let lower = text.to_ascii_lowercase();
+    if !DOUBTFUL_SIGNS.iter().any(|sign| lower.contains(sign)) {
+        return certain;
+    }
     let redacted = DOUBTFUL.replace_all(&certain, |found: &Captures<'_>| match found.extract() {
         (_, [before, value]) if is_literal(before, value) => format!("{before}{MARK}"),
         (whole, _) => whole.to_owned(),

@@ -93,10 +93,10 @@ pub fn parse(
 }
 
 impl Command {
-    /// Runs the command, with results on stdout and errors on stderr.
-    pub async fn run(self) -> ExitCode {
+    /// Runs the command, with results on stdout and errors on stderr. `crew` makes the crew for a project.
+    pub async fn run(self, crew: impl FnOnce(Option<PathBuf>) -> Crew) -> ExitCode {
         let output = Output { json: self.json };
-        let crew = Crew::from_env(self.project.clone());
+        let crew = crew(self.project.clone());
         self.action
             .run(&crew, self.project.as_deref(), output)
             .await

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use pitcrew_agent_core::secret;
+use pitcrew_crew::Decision;
 
 const FAILURE: u8 = 3;
 const USAGE: u8 = 64;
@@ -25,6 +26,14 @@ pub fn fail(error: impl Display) -> ExitCode {
     // With stderr closed, the code is all that can be said.
     let _ = writeln!(io::stderr(), "error: {}", secret::redact(&error.to_string()));
     FAILURE.into()
+}
+
+pub(crate) fn of_decision(decision: Decision) -> ExitCode {
+    ExitCode::from(match decision {
+        Decision::Allow => 0,
+        Decision::Ask => 1,
+        Decision::Deny => 2,
+    })
 }
 
 pub(crate) fn of_failure(failure: Failure) -> ExitCode {

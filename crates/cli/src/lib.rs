@@ -13,6 +13,7 @@
 mod arguments;
 mod commands;
 mod exit;
+mod line;
 mod output;
 
 pub use arguments::{Command, Invocation, Serve, parse};

@@ -1,7 +1,11 @@
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::pin::pin;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(10);
 
 /// Stdout, in the form that was asked for.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +16,13 @@ pub(crate) struct Output {
 impl Output {
     pub(crate) fn result(self, result: &(impl Display + Serialize)) -> io::Result<()> {
         if self.json { print_json(result) } else { print(result) }
+    }
+
+    /// A result whose exit code must reach the caller even if nobody reads it.
+    pub(crate) fn verdict(self, result: &(impl Display + Serialize)) -> io::Result<()> {
+        self.result(result).or_else(|error| {
+            if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
+        })
     }
 
     /// Text comes as each result is ready; JSON is one array.
@@ -29,6 +40,17 @@ impl Output {
     /// Words around the results, which JSON goes without.
     pub(crate) fn remark(self, text: impl Display) -> io::Result<()> {
         if self.json { Ok(()) } else { print(text) }
+    }
+}
+
+/// Awaits `work`, saying now and then on stderr that it goes on.
+pub(crate) async fn with_progress<T>(work: impl Future<Output = T>) -> T {
+    let (started, mut work) = (Instant::now(), pin!(work));
+    loop {
+        match tokio::time::timeout(PROGRESS_INTERVAL, &mut work).await {
+            Ok(result) => return result,
+            Err(_) => _ = writeln!(io::stderr(), "Running for {} s", started.elapsed().as_secs()),
+        }
     }
 }
 

@@ -1,30 +1,33 @@
-use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use etcetera::BaseStrategy;
-use pitcrew_sandbox::{Error as SandboxError, Git, Repo};
+use pitcrew_sandbox::{Error as SandboxError, Executor, Git, Repo};
 
 use crate::user_config::Home;
 use crate::{Error, Project};
 
 /// The way in. It remembers nothing between calls: all state is on disk.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Crew {
     home: Home,
+    executor: Option<Arc<dyn Executor>>,
     project: Option<PathBuf>,
 }
 
 impl Crew {
     /// A crew that keeps the user's config in `home`, and works on `project` unless told otherwise.
     pub fn new(home: Option<PathBuf>, project: Option<PathBuf>) -> Self {
-        Self { home: Home(home), project }
+        Self { home: Home::at(home), executor: None, project }
     }
 
     /// A crew whose home is `$PITCREW_HOME`, or else in the user's config folder.
     pub fn from_env(project: Option<PathBuf>) -> Self {
-        let named = env::var_os("PITCREW_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-        let usual = || Some(etcetera::choose_base_strategy().ok()?.config_dir().join("pitcrew"));
-        Self::new(named.or_else(usual), project)
+        Self { home: Home::from_env(), executor: None, project }
+    }
+
+    /// The same crew, able to run commands.
+    pub fn with_executor(self, executor: impl Executor + 'static) -> Self {
+        Self { executor: Some(Arc::new(executor)), ..self }
     }
 
     /// The project at the first of: `path`, the crew's own, the working directory, the saved default.
@@ -39,11 +42,15 @@ impl Crew {
                 found => found?,
             },
         };
-        Ok(Project::new(repo, self.home.clone()))
+        Ok(self.at(repo))
     }
 
     /// Makes a new repository of the files in `folder`, and opens it.
     pub fn init(&self, folder: &Path) -> Result<Project, Error> {
-        Ok(Project::new(Git::init(folder)?, self.home.clone()))
+        Ok(self.at(Git::init(folder)?))
+    }
+
+    fn at(&self, repo: Repo) -> Project {
+        Project::new(repo, self.home.clone(), self.executor.clone())
     }
 }

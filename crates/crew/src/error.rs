@@ -5,7 +5,9 @@ use std::path::PathBuf;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Error {
-    #[error("no ticket was named. Give a key such as PROJ-142, or paste the ticket as `text`.")]
+    #[error(
+        "no ticket was named. Give a key such as PROJ-142. `do` also takes a pasted ticket as `text`."
+    )]
     NoTicket,
     #[error("only one agent can be forced. Choose one of ba, developer, refactor and squad.")]
     TwoAgents,
@@ -22,6 +24,14 @@ pub enum Error {
         "the work was interrupted. Call again; if it repeats, report what the server's log says."
     )]
     Interrupted,
+    #[error("{0} has no sandbox. `do {0}` makes one.")]
+    NoSandbox(pitcrew_agent_core::TicketKey),
+    #[error("this crew cannot run commands. Give it an executor.")]
+    NoExecutor,
+    #[error(
+        "`policy.requireConfinement` is set, and a run here would be {0}. Use Linux 6.2 or later with Landlock on (on Windows, WSL2), or have the user run the command."
+    )]
+    NotConfined(pitcrew_sandbox::Confinement),
     #[error(transparent)]
     Key(#[from] pitcrew_agent_core::InvalidKey),
     #[error(transparent)]

@@ -21,8 +21,10 @@
 
 mod agents;
 mod crew;
+mod discard;
 mod distill;
 mod error;
+mod guard;
 mod history;
 mod outcome;
 mod plan;
@@ -30,23 +32,30 @@ mod project;
 mod render;
 mod reply;
 mod rules;
+mod run;
 mod runs;
 mod settings;
+mod setup;
 mod ticket;
 mod trail;
 mod user_config;
 mod work;
+mod workshop;
 
 pub use pitcrew_agent_core::AgentKind;
+pub use pitcrew_policy::Decision;
 
 pub use crate::crew::Crew;
+pub use crate::discard::{DiscardRequest, Discarded};
 pub use crate::distill::{Distilled, distill};
 pub use crate::error::Error;
+pub use crate::guard::{Judgement, Trusted};
 pub use crate::history::{History, HistoryQuery};
 pub use crate::outcome::Outcome;
 pub use crate::project::Project;
 pub use crate::reply::bounded;
 pub use crate::rules::{LearnedRules, Removed, RulesQuery, RulesReport, Taught};
+pub use crate::run::{RunReport, RunRequest};
 pub use crate::runs::Runs;
 pub use crate::settings::settings_schema;
 pub use crate::work::Order;

@@ -30,6 +30,9 @@ pub struct Outcome {
     pub plan_path: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     plan: Option<PlanLine>,
+    /// The set-up commands that have been started in the background.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    setup: Vec<String>,
     warnings: Vec<String>,
 }
 
@@ -94,6 +97,7 @@ impl Outcome {
             sandbox: None,
             plan_path: None,
             plan: None,
+            setup: Vec::new(),
             warnings: settings.warnings.iter().cloned().chain(notes).collect(),
         }
     }
@@ -111,13 +115,14 @@ impl Outcome {
 
     pub(crate) fn planned(
         &mut self,
-        Planned { opened, changed, rules, context, path, tokens }: Planned,
+        Planned { opened, setup, changed, rules, context, path, tokens }: Planned,
     ) {
         self.status = Status::Planned;
         let (state, copied) = (Some(opened.origin), opened.copied);
         self.sandbox =
             Some(SandboxLine { state, copied, changed, ..SandboxLine::new(opened.sandbox) });
         self.plan_path = Some(path);
+        self.setup = setup;
         let sources = rules.applied.into_iter().map(|rule| rule.source).collect();
         self.plan = Some(PlanLine { tokens, rules: sources, context: context.pieces });
         self.warnings.extend(opened.notes.into_iter().chain(rules.warnings));

@@ -6,7 +6,7 @@ use pitcrew_audit::Log;
 use pitcrew_distiller::{Distiller, TreeSitter};
 use pitcrew_downstream::{LocalTickets, Tracker};
 use pitcrew_rules::Learned;
-use pitcrew_sandbox::{Git, Repo, Sandboxes, Worktrees};
+use pitcrew_sandbox::{Executor, Git, Repo, Sandbox, Sandboxes, Worktrees};
 
 use crate::Error;
 use crate::settings::Settings;
@@ -19,17 +19,33 @@ pub struct Project {
     pub(crate) repo: Repo,
     pub(crate) home: Home,
     pub(crate) trail: Trail,
+    pub(crate) executor: Option<Arc<dyn Executor>>,
 }
 
 impl Project {
-    pub(crate) fn new(repo: Repo, home: Home) -> Self {
+    pub(crate) fn new(repo: Repo, home: Home, executor: Option<Arc<dyn Executor>>) -> Self {
         let trail = Trail::to(Arc::new(audit_log(&repo)));
-        Self { repo, home, trail }
+        Self { repo, home, trail, executor }
     }
 
     /// The user's checkout.
     pub fn path(&self) -> &Path {
         self.repo.checkout().path()
+    }
+
+    /// Whether `word` is the key of a ticket that has a sandbox.
+    pub fn has_sandbox(&self, word: &str) -> bool {
+        self.in_sandbox(Some(word)).is_ok()
+    }
+
+    /// This project recording for a ticket, with that ticket's key and sandbox.
+    pub(crate) fn in_sandbox(
+        &self,
+        ticket: Option<&str>,
+    ) -> Result<(Self, TicketKey, Sandbox), Error> {
+        let key = self.key(ticket)?;
+        let sandbox = self.sandboxes().find(&key)?.ok_or_else(|| Error::NoSandbox(key.clone()))?;
+        Ok((self.on(&key), key, sandbox))
     }
 
     /// The same project, with all that is done recorded for `ticket`.

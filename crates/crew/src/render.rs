@@ -15,13 +15,16 @@ macro_rules! templates {
 }
 
 const TEMPLATES: &[(&str, &str)] = templates![
+    "discarded.txt",
     "history.txt",
     "learned.txt",
     "outcome.txt",
     "plan.md",
     "removed.txt",
     "rules.txt",
+    "run.txt",
     "taught.txt",
+    "trusted.txt",
 ];
 
 /// Makes a result display as its template, filled with its JSON and with no credential in it.
@@ -45,6 +48,8 @@ pub(crate) fn render(template: &str, context: Value) -> String {
         environment.add_filter("fence", |body: &str, language: &str| text::fence(language, body));
         environment.add_filter("line", |body: &str| text::one_line(body));
         environment.add_filter("count", count);
+        environment.add_filter("exact", |body: &str| format!("{body:?}"));
+        environment.add_filter("seconds", |ms: u64| format!("{:.1} s", ms as f64 / 1000.0));
         environment
     });
     let (_, source) = TEMPLATES.iter().find(|(name, _)| *name == template).expect("it is listed");

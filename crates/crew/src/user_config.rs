@@ -3,15 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use etcetera::BaseStrategy;
 use pitcrew_storage::{Format, Store};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::Error;
+use crate::guard::Grants;
 
-/// pitcrew's folder among the user's config. A user may have none.
+/// pitcrew's folders among the user's own. A user may have none.
 #[derive(Clone, Debug)]
-pub(crate) struct Home(pub(crate) Option<PathBuf>);
+pub(crate) struct Home {
+    config: Option<PathBuf>,
+    pub(crate) caches: Option<PathBuf>,
+}
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -28,6 +33,9 @@ pub(crate) struct UserConfig {
 pub(crate) struct Defaults {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) rules_files: Option<Vec<String>>,
+    /// What `pitcrew trust` last approved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) trusted: Option<Grants>,
     #[serde(flatten)]
     unknown: Map<String, Value>,
 }
@@ -37,6 +45,22 @@ impl Format for UserConfig {
 }
 
 impl Home {
+    pub(crate) fn at(folder: Option<PathBuf>) -> Self {
+        Self { caches: folder.as_ref().map(|folder| folder.join("caches")), config: folder }
+    }
+
+    pub(crate) fn from_env() -> Self {
+        let named =
+            std::env::var_os("PITCREW_HOME").and_then(|home| std::path::absolute(home).ok());
+        match (named, etcetera::choose_base_strategy()) {
+            (None, Ok(usual)) => Self {
+                config: Some(usual.config_dir().join("pitcrew")),
+                caches: Some(usual.cache_dir().join("pitcrew")),
+            },
+            (named, _) => Self::at(named),
+        }
+    }
+
     pub(crate) fn config(&self) -> Result<UserConfig, Error> {
         Ok(self.store().map(|store| store.load()).transpose()?.unwrap_or_default())
     }
@@ -55,6 +79,6 @@ impl Home {
     }
 
     fn store(&self) -> Option<Store<UserConfig>> {
-        Some(Store::at(self.0.as_ref()?.join("config.json")))
+        Some(Store::at(self.config.as_ref()?.join("config.json")))
     }
 }

@@ -1,17 +1,23 @@
 //! The `pitcrew` binary: an MCP server and a CLI over the same crew.
 
+mod progress;
 mod server;
 mod tools;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{env, io};
 
 use pitcrew_cli::{Invocation, fail};
 use pitcrew_crew::Crew;
+use pitcrew_sandbox::Confined;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 fn main() -> ExitCode {
+    if let Some(code) = pitcrew_sandbox::helper() {
+        return code;
+    }
     let invocation = match pitcrew_cli::parse(env::args_os()) {
         Ok(invocation) => invocation,
         Err(code) => return code,
@@ -25,10 +31,15 @@ fn main() -> ExitCode {
 
 async fn run(invocation: Invocation) -> ExitCode {
     match invocation {
-        Invocation::Serve(serve) => server::serve(Crew::from_env(serve.project)).await,
-        Invocation::Run(command) => command.run().await,
+        Invocation::Serve(serve) => server::serve(crew(serve.project)).await,
+        Invocation::Run(command) => command.run(crew).await,
         _ => fail("this build cannot run that command"),
     }
+}
+
+fn crew(project: Option<PathBuf>) -> Crew {
+    let program = env::current_exe().unwrap_or_else(|_| "pitcrew".into());
+    Crew::from_env(project).with_executor(Confined::new(program))
 }
 
 /// Only pitcrew's own events: the protocol library's quote whole requests, credentials and all.

@@ -15,7 +15,7 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::tools;
+use crate::{progress, tools};
 
 const INSTRUCTIONS: &str = "When the user says \"do PROJ-142\", call `do` with that ticket and follow \
     the last line of its reply. When the user corrects how you work, call `capture_behavior_feedback`.";
@@ -80,15 +80,17 @@ impl ServerHandler for Server {
             return Ok(CallToolResult::error(vec![ContentBlock::text(refusal(error))]).into());
         }
         let call = serde_json::json!([request.name, request.arguments]).to_string();
-        let (server, cancelled) = (self.clone(), context.ct.clone());
-        let work = async move {
-            tools::ROUTER.call(ToolCallContext::new(&server, request, context)).await
+        let (server, own) = (self.clone(), context.clone());
+        let work =
+            async move { tools::ROUTER.call(ToolCallContext::new(&server, request, own)).await };
+        let joined = tokio::select! {
+            joined = self.runs.join(&call, work) => joined,
+            never = progress::report(&context) => never,
+            () = context.ct.cancelled() => Err(Error::Interrupted),
         };
-        match cancelled.run_until_cancelled(self.runs.join(&call, work)).await {
-            Some(Ok(Some(result))) => result,
-            Some(Ok(None)) => Ok(CallToolResult::success(vec![ContentBlock::text(RUNNING)]).into()),
-            Some(Err(error)) => Err(ErrorData::internal_error(error.to_string(), None)),
-            None => Err(ErrorData::internal_error("cancelled", None)),
-        }
+        let running = || Ok(CallToolResult::success(vec![ContentBlock::text(RUNNING)]).into());
+        joined
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
+            .unwrap_or_else(running)
     }
 }

@@ -41,6 +41,15 @@ pub enum Error {
     #[error("`{command}` failed: {message}")]
     #[non_exhaustive]
     Git { command: String, message: String },
+    #[error(
+        "{0} is a git repository inside the sandbox, and git would obey its config. Discard its .git, or have the user run this command."
+    )]
+    NestedRepository(PathBuf),
+    #[error("cannot run the command: {0}. Check that the temp folder and .git can be written.")]
+    Run(std::io::Error),
+    #[error("cannot move {path}: {why}.")]
+    #[non_exhaustive]
+    Trash { path: PathBuf, why: String },
     #[error(transparent)]
     Storage(#[from] pitcrew_storage::Error),
 }

@@ -2,6 +2,7 @@
 //!
 //! A [`Repo`] is found from any folder in it. [`Worktrees`] makes and finds its [`Sandbox`]es. gix
 //! reads the repository; whatever needs the `git` program goes through the one gateway, [`Git`].
+//! An [`Executor`] runs a coder's commands in a sandbox, confined.
 //!
 //! ```
 //! use pitcrew_sandbox::{Git, Layout, Repo, Sandboxes, Worktrees};
@@ -15,8 +16,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod confine;
 mod error;
 mod exclude;
+mod facts;
 mod git;
 mod include;
 mod layout;
@@ -24,13 +27,19 @@ mod process;
 mod refs;
 mod registry;
 mod repo;
+mod run;
+mod trash;
 mod tree;
 mod worktrees;
 
+pub use confine::Confinement;
 pub use error::Error;
+pub use facts::Facts;
 pub use git::{Git, GitCall};
 pub use layout::Layout;
 pub use registry::Sandbox;
 pub use repo::Repo;
+pub use run::{Confined, Executor, GitGuard, Job, Ran, Transcript, helper};
+pub use trash::Trash;
 pub use tree::Tree;
 pub use worktrees::{Opened, Origin, Sandboxes, Worktrees};

@@ -2,15 +2,18 @@
 
 use std::io::{self, Write};
 use std::process::{Command, Output, Stdio};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-/// Feeds `command` its `input` and collects its output, or ends it at the deadline and gives `None`.
+/// How often a waiting thread looks at whether it should stop.
+pub(crate) const TICK: Duration = Duration::from_millis(10);
+
+/// Feeds `command` its `input` and collects its output, or ends it when told to and gives `None`.
 pub(crate) fn output(
     command: &mut Command,
     input: Vec<u8>,
-    deadline: Duration,
+    must_stop: &dyn Fn() -> bool,
 ) -> io::Result<Option<Output>> {
     lead_group(command);
     let mut child =
@@ -19,28 +22,47 @@ pub(crate) fn output(
     thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
     let (done, result) = mpsc::channel();
     thread::spawn(move || done.send(child.wait_with_output()));
-    result.recv_timeout(deadline).inspect_err(|_| end_group(id)).ok().transpose()
+    loop {
+        match result.recv_timeout(TICK) {
+            Ok(output) => return output.map(Some),
+            Err(RecvTimeoutError::Timeout) if !must_stop() => {}
+            Err(_) => {
+                end_group(id, Manner::Ask);
+                return Ok(None);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Manner {
+    /// So that git removes its lock files.
+    Ask,
+    Force,
 }
 
 #[cfg(unix)]
-fn lead_group(command: &mut Command) {
+pub(crate) fn lead_group(command: &mut Command) {
     std::os::unix::process::CommandExt::process_group(command, 0);
 }
 
 #[cfg(unix)]
-fn end_group(id: u32) {
+pub(crate) fn end_group(id: u32, manner: Manner) {
     use rustix::process::{Pid, Signal, kill_process_group};
     if let Some(group) = Pid::from_raw(id.cast_signed()) {
-        // Asked rather than forced, so that git removes its lock files. It may be gone already.
-        let _ = kill_process_group(group, Signal::TERM);
+        // It may be gone already, or stopped by a prompt for a password.
+        let _ = kill_process_group(
+            group,
+            if manner == Manner::Ask { Signal::TERM } else { Signal::KILL },
+        );
         let _ = kill_process_group(group, Signal::CONT);
     }
 }
 
 #[cfg(not(unix))]
-fn lead_group(_: &mut Command) {}
+pub(crate) fn lead_group(_: &mut Command) {}
 
 #[cfg(not(unix))]
-fn end_group(id: u32) {
+pub(crate) fn end_group(id: u32, _: Manner) {
     let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &id.to_string()]).output();
 }

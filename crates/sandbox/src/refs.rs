@@ -12,7 +12,7 @@ const SET_ASIDE: &[&str] = &["ARCHIVE", "BACKPORT", "BACKUP", "REVERT"];
 const USUAL_BASES: &[&str] = &["main", "master", "trunk", "develop"];
 
 pub(crate) struct Refs {
-    repository: gix::Repository,
+    pub(crate) repository: gix::Repository,
     /// `origin`, or else the first remote.
     pub(crate) remote: Option<String>,
 }
@@ -32,10 +32,13 @@ pub(crate) struct Worktree {
 
 impl Refs {
     pub(crate) fn read(repo: &Repo) -> Result<Self, Error> {
-        let repository = repo.read()?;
+        Ok(Self::of(repo.read()?))
+    }
+
+    pub(crate) fn of(repository: gix::Repository) -> Self {
         let names = repository.remote_names().into_iter().map(|name| name.to_string());
         let remote = names.min_by_key(|name| name != "origin");
-        Ok(Self { repository, remote })
+        Self { repository, remote }
     }
 
     /// The `wanted` base or else the default branch, as the remote has it if it does.
@@ -106,7 +109,7 @@ impl Refs {
         Ok(linked.chain(main).map(describe).collect())
     }
 
-    fn remote_default(&self) -> Option<String> {
+    pub(crate) fn remote_default(&self) -> Option<String> {
         let head = format!("refs/remotes/{}/HEAD", self.remote.as_ref()?);
         let head = self.repository.find_reference(head.as_str()).ok()?;
         let target = head.target().try_name()?.shorten().to_string();

@@ -4,7 +4,7 @@ use pitcrew_agent_core::{RepoPath, TicketKey};
 use pitcrew_storage::{Root, Store};
 
 use crate::registry::Registry;
-use crate::{Error, Tree};
+use crate::{Error, Sandbox, Tree};
 
 /// A git repository, seen from one folder in it.
 #[derive(Clone, Debug)]
@@ -13,7 +13,7 @@ pub struct Repo {
     checkout: Tree,
     here: Tree,
     folder: PathBuf,
-    ticket: Option<TicketKey>,
+    ticket: Option<(TicketKey, Sandbox)>,
 }
 
 impl Repo {
@@ -25,10 +25,10 @@ impl Repo {
         let mut repo = Self { common_dir, checkout: here.clone(), here, folder, ticket: None };
         let mut sandboxes = repo.registry().load()?.sandboxes.into_iter();
         if let Some((key, sandbox)) = sandboxes.find(|(_, it)| it.git_dir == repo.here.git_dir) {
-            repo.ticket = key.parse().ok();
             let checkout =
                 if sandbox.checkout.is_dir() { &sandbox.checkout } else { &repo.common_dir };
             repo.checkout = locate(checkout)?.0;
+            repo.ticket = key.parse().ok().zip(Some(sandbox));
         }
         Ok(repo)
     }
@@ -50,7 +50,12 @@ impl Repo {
 
     /// The ticket whose sandbox it was found from.
     pub fn ticket(&self) -> Option<&TicketKey> {
-        self.ticket.as_ref()
+        self.ticket.as_ref().map(|(key, _)| key)
+    }
+
+    /// That sandbox.
+    pub fn sandbox(&self) -> Option<&Sandbox> {
+        self.ticket.as_ref().map(|(_, sandbox)| sandbox)
     }
 
     /// Where pitcrew keeps what all worktrees share. It may not exist yet.

@@ -50,14 +50,14 @@ impl Client {
     /// Sends a request and waits for its reply.
     pub fn request(&mut self, method: &str, params: Value) -> Value {
         let id = self.begin(method, params);
-        loop {
-            let mut line = String::new();
-            assert_ne!(self.replies.read_line(&mut line).unwrap(), 0, "the server has stopped");
-            let reply: Value = serde_json::from_str(&line).unwrap();
-            if reply["id"] == id {
-                return reply;
-            }
-        }
+        std::iter::repeat_with(|| self.receive()).find(|reply| reply["id"] == id).unwrap()
+    }
+
+    /// Waits for the server's next message.
+    pub fn receive(&mut self) -> Value {
+        let mut line = String::new();
+        assert_ne!(self.replies.read_line(&mut line).unwrap(), 0, "the server has stopped");
+        serde_json::from_str(&line).unwrap()
     }
 
     /// Sends a request and returns its id.

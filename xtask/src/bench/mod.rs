@@ -1,12 +1,16 @@
 //! Speed as a ratio to a peer in the same run, since machines differ.
 
+mod guard;
 mod startup;
 
+use std::io::{self, Write};
 use std::path::Path;
-use std::time::Duration;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use wait4::Wait4;
 
 use crate::workspace;
 
@@ -16,6 +20,8 @@ const ROUNDS: usize = 15;
 pub(crate) enum Bench {
     /// From spawn to `tools/list`, beside Matrix Builder's server
     Startup,
+    /// `check-command`, beside cc-safety-net
+    Guard,
 }
 
 /// One run of one program.
@@ -42,8 +48,21 @@ impl Bench {
     fn measure(self, pitcrew: &Path) -> Result<bool> {
         match self {
             Self::Startup => startup::measure(pitcrew),
+            Self::Guard => guard::measure(pitcrew),
         }
     }
+}
+
+/// From spawn to exit, of a command that must print `wanted`.
+fn whole_process(command: &mut Command, input: &str, wanted: &str) -> Result<Sample> {
+    let started = Instant::now();
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes())).transpose()?;
+    let printed = child.stdout.take().map(io::read_to_string).transpose()?.unwrap_or_default();
+    let peak = child.wait4()?.rusage.maxrss;
+    let took = started.elapsed();
+    ensure!(printed.contains(wanted), "{command:?} printed {printed:?}");
+    Ok(Sample { took, peak_mib: peak as f64 / f64::from(1 << 20) })
 }
 
 /// Runs `round`, which samples pitcrew and then the peer, once to warm up and then in earnest.

@@ -18,6 +18,8 @@ pub(crate) struct Developer;
 
 pub(crate) struct Planned {
     pub(crate) opened: Opened,
+    /// The set-up commands that have been started.
+    pub(crate) setup: Vec<String>,
     pub(crate) changed: Vec<RepoPath>,
     pub(crate) rules: RuleSet,
     pub(crate) context: Context,
@@ -75,8 +77,10 @@ fn plan(job: &Job) -> Result<Planned, Error> {
     let write = || plan::write(&material, |tokens| scope.pack(&found, tokens));
     let plan = trail.step("plan", write, |plan| (plan.path.display().to_string(), plan.tokens))?;
     project.learned().count_uses(&plan.text)?;
+    let setup = project.begin_setup(&ticket.key, &mut opened, settings)?;
     Ok(Planned {
         opened,
+        setup,
         changed,
         rules,
         context: plan.context,

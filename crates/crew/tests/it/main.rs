@@ -4,6 +4,7 @@
 mod plan;
 mod replies;
 mod rules;
+mod run;
 mod settings;
 
 use pitcrew_crew::{Crew, Error, Order, Outcome};

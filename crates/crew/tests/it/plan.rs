@@ -63,7 +63,7 @@ async fn a_plan_has_goal_criteria_rules_context_and_next_step() {
     ## Next step
 
     1. Make the change, with a test for each criterion.
-    2. Run the project's tests there, and tick each criterion that they show is met.
+    2. Run the project's tests with `run_command`, and tick each criterion that they show is met. To delete files, use `discard_files`.
     3. If you lose your place, call `do SHOP-1` again. It keeps your work, your ticks and the notes below.
 
     ## Notes

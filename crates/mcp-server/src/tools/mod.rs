@@ -2,6 +2,7 @@
 
 mod arguments;
 mod audit;
+mod commands;
 mod rules;
 mod tickets;
 
@@ -14,8 +15,9 @@ use serde_json::Value;
 pub(crate) use self::arguments::conform;
 use crate::server::Server;
 
-pub(crate) static ROUTER: LazyLock<ToolRouter<Server>> =
-    LazyLock::new(|| Server::ticket_tools() + Server::rule_tools() + Server::audit_tools());
+pub(crate) static ROUTER: LazyLock<ToolRouter<Server>> = LazyLock::new(|| {
+    Server::ticket_tools() + Server::rule_tools() + Server::command_tools() + Server::audit_tools()
+});
 
 pub(crate) fn list() -> Vec<Tool> {
     ROUTER.list_all().into_iter().map(plain).collect()

@@ -2,6 +2,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod cli;
+#[cfg(target_os = "linux")]
+mod confined;
+mod guard;
 mod mcp;
 
 use std::process::Command;

@@ -51,10 +51,13 @@ fn the_tools_list_small_and_annotated() {
     agent_ba(post, project_path, rulesFiles, text, ticket) idempotent openWorld
     agent_developer(post, project_path, rulesFiles, text, ticket) idempotent openWorld
     capture_behavior_feedback(pattern, project_path, rule) destructive
+    check_command(command, project_path, ticket) readOnly
+    discard_files(paths, project_path, restore, ticket) 
     do(ba, developer, dry_run, post, project_path, refactor, rulesFiles, squad, text, ticket) idempotent openWorld
     list_behavior_rules(project_path) readOnly
     parse_audit_log(failed, kind, limit, project_path, since, ticket) readOnly
     remove_behavior_rule(id, project_path) destructive idempotent
+    run_command(command, project_path, ticket, timeout) destructive openWorld
     show_rules(paths, project_path, rulesFiles, ticket) readOnly
     ");
 }

@@ -1,5 +1,9 @@
 //! `.mcp-agent.json`: what a team agrees on. The doc comments here are the published schema's.
 
+mod policy;
+
+use std::time::Duration;
+
 use jsonc_parser::ParseOptions;
 use pitcrew_sandbox::Layout;
 use pitcrew_storage::Root;
@@ -7,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use self::policy::PolicySettings;
 use crate::Error;
 
 pub(crate) const FILE: &str = ".mcp-agent.json";
@@ -14,6 +19,8 @@ const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 256 << 10;
 const DEFAULT_BUDGET: usize = 8000;
 const MIN_BUDGET: usize = 500;
+const DEFAULT_TIMEOUT: u64 = 600;
+pub(crate) const MAX_TIMEOUT: u64 = 6 * 3600;
 const MAX_BUDGET: usize = 1_000_000;
 
 /// A team's settings for pitcrew. All are optional.
@@ -27,6 +34,8 @@ pub(crate) struct Settings {
     pub(crate) rules_files: Option<Vec<String>>,
     /// Where a ticket is worked on.
     sandbox: SandboxSettings,
+    /// What a coder may run, beyond the built-in policy.
+    pub(crate) policy: PolicySettings,
     /// How tickets are routed.
     pub(crate) routing: Routing,
     /// The size of a plan, in tokens of four characters: 8000 by default.
@@ -45,6 +54,18 @@ struct SandboxSettings {
     branch: Option<String>,
     /// What to branch from: the default branch by default.
     base: Option<String>,
+    /// The commands that fetch a new sandbox's dependencies: from the lockfile by default.
+    setup: Option<Commands>,
+    /// Seconds after which a command is ended: 600 by default.
+    #[schemars(range(min = 1, max = MAX_TIMEOUT))]
+    timeout: Option<u64>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a command or a list of commands")]
+enum Commands {
+    One(String),
+    Many(Vec<String>),
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -71,6 +92,22 @@ impl Settings {
 
     pub(crate) fn budget(&self) -> usize {
         self.budget.unwrap_or(DEFAULT_BUDGET)
+    }
+
+    pub(crate) fn deadline(&self) -> Duration {
+        Duration::from_secs(self.sandbox.timeout.unwrap_or(DEFAULT_TIMEOUT).clamp(1, MAX_TIMEOUT))
+    }
+
+    pub(crate) fn setup(&self) -> Option<&[String]> {
+        Some(match self.sandbox.setup.as_ref()? {
+            Commands::One(command) => std::slice::from_ref(command),
+            Commands::Many(commands) => commands,
+        })
+    }
+
+    /// Every command that the settings would have pitcrew run.
+    pub(crate) fn commands(&self) -> impl Iterator<Item = &String> {
+        self.setup().into_iter().flatten()
     }
 
     pub(crate) fn layout(&self) -> Layout {
@@ -105,6 +142,7 @@ impl Settings {
         if !(MIN_BUDGET..=MAX_BUDGET).contains(&settings.budget()) {
             return Err(format!("`budget` must be from {MIN_BUDGET} to {MAX_BUDGET} tokens"));
         }
+        settings.policy.validate().map_err(|error| format!("policy: {error}"))?;
         Ok(Self { warnings, ..settings })
     }
 }

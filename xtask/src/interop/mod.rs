@@ -1,3 +1,5 @@
+mod runners;
+
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -13,11 +15,14 @@ const TICKET: &str = "# Round totals\n\nDone when:\n- `total` rejects a negative
 pub(crate) enum Peer {
     /// The official Python MCP client, in both generations of the protocol
     Mcp,
+    /// cargo test, npm test and pytest, set up and run confined
+    Runners,
 }
 
 pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
     match peer {
         Peer::Mcp => mcp(also),
+        Peer::Runners => runners::run(&workspace::release()?),
     }
 }
 

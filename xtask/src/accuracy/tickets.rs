@@ -1,7 +1,6 @@
-//! Labelled tickets through the whole binary, each saved as a user would save it.
+//! Each ticket is saved as a user would save it, and given a dry run.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,15 +9,15 @@ use serde_json::{Value, json};
 
 use crate::workspace;
 
-pub(crate) fn run(cases: &Path) -> Result<()> {
-    let (pitcrew, project) = (workspace::release()?, Project::new(&[]));
-    let cases = fs::read_to_string(cases)?;
+pub(super) fn score(pitcrew: &Path, cases: &[Value]) -> Result<()> {
+    let project = Project::new(&[]);
+
     let mut right = [0; 3];
-    for (number, line) in cases.lines().enumerate() {
-        let (key, case) = (format!("CASE-{number}"), serde_json::from_str::<Value>(line)?);
-        save(&project, &key, &case);
+    for (number, case) in cases.iter().enumerate() {
+        let key = format!("CASE-{number}");
+        save(&project, &key, case);
         let found =
-            workspace::read(project.command(&pitcrew).args(["do", &key, "--dry-run", "--json"]))?;
+            workspace::read(project.command(pitcrew).args(["do", &key, "--dry-run", "--json"]))?;
         let found: Value = serde_json::from_str(&found)?;
 
         let (wanted, flags) = (&case["expect"], &found["readiness"]["flags"]);
@@ -33,7 +32,7 @@ pub(crate) fn run(cases: &Path) -> Result<()> {
         }
         right.iter_mut().zip(marks).for_each(|(right, mark)| *right += usize::from(mark));
     }
-    let ([route, count, flags], all) = (right, cases.lines().count());
+    let ([route, count, flags], all) = (right, cases.len());
     println!(
         "Of {all} tickets: {route} routed right, {count} counted right, {flags} flagged right"
     );

@@ -1,0 +1,72 @@
+//! A repository may tighten the policy. To loosen it takes a person.
+
+use std::path::PathBuf;
+
+use pitcrew_audit::Event;
+use pitcrew_policy::{CommandPolicy, Decision};
+use serde::{Deserialize, Serialize};
+
+use super::context;
+use crate::render::displayed_by;
+use crate::settings::Settings;
+use crate::{Error, Project};
+
+/// All in a project's settings that needs approval. It is approved, and lapses, as a whole.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Grants {
+    pub(super) allow: Vec<String>,
+    /// Configured commands that the policy would not allow.
+    pub(crate) commands: Vec<String>,
+}
+
+/// What a person has just approved, or withdrawn.
+#[derive(Debug, Serialize)]
+pub struct Trusted {
+    project: PathBuf,
+    #[serde(flatten)]
+    grants: Grants,
+    trusted: bool,
+}
+
+displayed_by!(Trusted, "trusted.txt");
+
+impl Grants {
+    pub(super) fn is_empty(&self) -> bool {
+        self.allow.is_empty() && self.commands.is_empty()
+    }
+}
+
+impl Project {
+    /// What the settings ask for, and whether it has been approved.
+    pub fn trust_status(&self) -> Result<Trusted, Error> {
+        let settings = self.settings()?;
+        let trusted = self.guard(&settings)?.is_trusted;
+        Ok(Trusted {
+            project: self.path().to_owned(),
+            grants: self.wanted_grants(&settings)?,
+            trusted,
+        })
+    }
+
+    /// Approves what the settings ask for now, or withdraws all approval. Only a person may call this.
+    pub fn set_trust(&self, trusted: bool) -> Result<Trusted, Error> {
+        let grants = self.wanted_grants(&self.settings()?)?;
+        self.home
+            .save(self.path(), |defaults| defaults.trusted = trusted.then(|| grants.clone()))?;
+        let detail = [&grants.allow[..], &grants.commands].concat().join("; ");
+        self.trail.record(Event::new("trust", if trusted { "grant" } else { "revoke" }, detail), 0);
+        Ok(Trusted { project: self.path().to_owned(), grants, trusted })
+    }
+
+    pub(crate) fn wanted_grants(&self, settings: &Settings) -> Result<Grants, Error> {
+        let (checkout, mut commands) = (self.repo.checkout(), Vec::new());
+        for command in settings.commands() {
+            let context = context::of_tree(checkout, checkout.path(), command)?;
+            if settings.policy.build(false).command(command, &context).decision != Decision::Allow {
+                commands.push(command.clone());
+            }
+        }
+        Ok(Grants { allow: settings.policy.allowed().map(str::to_owned).collect(), commands })
+    }
+}

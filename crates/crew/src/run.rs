@@ -1,0 +1,123 @@
+//! `run_command`: the policy, then a confined run.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use pitcrew_agent_core::{TicketKey, secret};
+use pitcrew_sandbox::{Confinement, GitGuard, Transcript};
+use serde::Serialize;
+
+use crate::render::displayed_by;
+use crate::settings::MAX_TIMEOUT;
+use crate::setup::SetupFailure;
+use crate::workshop::Workshop;
+use crate::{Error, Judgement, Project};
+
+/// What [`Project::run_command`] is to run.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RunRequest {
+    /// A bash command line.
+    pub command: String,
+    /// Whose sandbox to run it in. In a sandbox it may be left out.
+    pub ticket: Option<String>,
+    /// Seconds after which to end it, in place of the project's setting.
+    pub timeout: Option<u64>,
+}
+
+/// What came of a [`RunRequest`].
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct RunReport {
+    status: Status,
+    ticket: TicketKey,
+    /// What the policy said.
+    #[serde(flatten)]
+    pub judgement: Judgement,
+    /// The command's exit code, unless it was refused or ran out of time.
+    pub exit_code: Option<i32>,
+    #[serde(flatten)]
+    run: Option<Run>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Passed,
+    Failed,
+    /// The command failed in a sandbox whose set-up had failed, so it says nothing about the code.
+    SetupFailed,
+    TimedOut,
+    Refused,
+}
+
+#[derive(Debug, Serialize)]
+struct Run {
+    confinement: Confinement,
+    path: PathBuf,
+    commit: Option<String>,
+    duration_ms: u128,
+    output: Transcript,
+    log_path: PathBuf,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    setup_failure: Option<SetupFailure>,
+}
+
+displayed_by!(RunReport, "run.txt");
+
+impl Project {
+    /// Runs a command in a ticket's sandbox, confined, if the policy allows it. Dropping the future
+    /// ends the command and all that it started.
+    pub async fn run_command(&self, request: RunRequest) -> Result<RunReport, Error> {
+        self.in_workshop(request.ticket.clone(), move |workshop| run(workshop, &request)).await
+    }
+}
+
+fn run(mut workshop: Workshop, request: &RunRequest) -> Result<RunReport, Error> {
+    let (ticket, path) = (workshop.key.clone(), workshop.sandbox.path.clone());
+    let judgement = workshop.guard.judge(&request.command, &workshop.sandbox, &path)?;
+    if !judgement.is_allowed() {
+        return Ok(RunReport {
+            status: Status::Refused,
+            ticket,
+            judgement,
+            exit_code: None,
+            run: None,
+        });
+    }
+    let setup_failure = workshop.set_up()?.failure;
+    if let Some(seconds) = request.timeout {
+        workshop.deadline = Duration::from_secs(seconds.clamp(1, MAX_TIMEOUT));
+    }
+
+    let git_guard =
+        |line: &str, folder: &Path| match workshop.guard.judge(line, &workshop.sandbox, folder) {
+            Ok(judgement) if judgement.is_allowed() => Ok(()),
+            Ok(judgement) => Err(judgement.to_string()),
+            Err(error) => Err(error.to_string()),
+        };
+    let calls_git = request
+        .command
+        .split(|c: char| c.is_whitespace() || ";&|(".contains(c))
+        .any(|word| word == "git");
+    let commit = workshop.sandbox.tree().facts()?.commit;
+    let (ran, log_path) = workshop.run(
+        "command",
+        &request.command,
+        calls_git.then_some(&git_guard as GitGuard<'_>),
+    )?;
+
+    let status = match (ran.exit_code, &setup_failure) {
+        (Some(0), _) => Status::Passed,
+        (Some(_), None) => Status::Failed,
+        (Some(_), Some(_)) => Status::SetupFailed,
+        (None, _) => Status::TimedOut,
+    };
+    let mut output = ran.transcript;
+    for text in [&mut output.failures, &mut output.tail] {
+        *text = secret::redact(text).into_owned();
+    }
+    let (confinement, duration_ms) = (ran.confinement, ran.took.as_millis());
+    let run = Run { confinement, path, commit, duration_ms, output, log_path, setup_failure };
+    Ok(RunReport { status, ticket, judgement, exit_code: ran.exit_code, run: Some(run) })
+}

@@ -1,0 +1,91 @@
+//! macOS. Paths go to `sandbox-exec` as parameters, so that none is ever read as part of the profile.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::Profile;
+
+#[cfg(target_os = "macos")]
+const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
+
+/// Profiles do not nest, so this fails inside another agent's sandbox.
+#[cfg(target_os = "macos")]
+pub(crate) fn probe() -> super::Confinement {
+    let tried = std::process::Command::new(SANDBOX_EXEC)
+        .args(["-p", "(version 1)(allow default)", "/usr/bin/true"])
+        .output();
+    if tried.is_ok_and(|tried| tried.status.success()) {
+        super::Confinement::Seatbelt
+    } else {
+        super::Confinement::Unconfined
+    }
+}
+
+#[cfg(target_os = "macos")]
+pub(crate) fn command(
+    profile: &Profile,
+    program: &std::ffi::OsStr,
+) -> std::io::Result<std::process::Command> {
+    if profile.level == super::Confinement::Unconfined {
+        return Ok(std::process::Command::new(program));
+    }
+    let mut command = std::process::Command::new(SANDBOX_EXEC);
+    command.args(arguments(profile)).arg("--").arg(program);
+    Ok(command)
+}
+
+/// The last rule that matches wins, so the deeper paths come later.
+fn arguments(profile: &Profile) -> Vec<OsString> {
+    let hidden = profile.hidden.iter().map(|path| ("deny file-read-data", path));
+    let readable = profile.readable.iter().filter(|path| !profile.hidden.contains(path));
+    let readable = readable.map(|path| ("allow file-read-data", path));
+    let writable = profile.writable.iter().map(|path| ("allow file-read-data file-write*", path));
+    let mut rules: Vec<_> = hidden.chain(readable).chain(writable).collect();
+    rules.sort_by_key(|(_, path)| path.components().count());
+
+    let mut text = String::from(include_str!("seatbelt.sb"));
+    let mut arguments = Vec::new();
+    for (index, (rule, path)) in rules.into_iter().enumerate() {
+        text += &format!("({rule} (subpath (param \"P{index}\")))\n");
+        arguments.push(parameter(index, path));
+    }
+    arguments.into_iter().chain(["-p".into(), text.into()]).collect()
+}
+
+fn parameter(index: usize, path: &Path) -> OsString {
+    let mut parameter = OsString::from(format!("-DP{index}="));
+    parameter.push(path);
+    parameter
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Confinement;
+
+    #[test]
+    fn paths_are_parameters_and_the_deepest_rule_is_last() {
+        let profile = Profile {
+            level: Confinement::Seatbelt,
+            writable: vec!["/Users/me/src/a\"))(allow default".into()],
+            hidden: vec!["/Users/me".into()],
+            readable: vec!["/Users/me".into(), "/Users/me/.rustup".into()],
+            environment: [].into(),
+        };
+        insta::assert_snapshot!(arguments(&profile).join("\n".as_ref()).to_string_lossy(), @r#"
+        -DP0=/Users/me
+        -DP1=/Users/me/.rustup
+        -DP2=/Users/me/src/a"))(allow default
+        -p
+        (version 1)
+        (allow default)
+        (deny file-write*)
+        (allow file-write-data (regex #"^/dev/(fd/|std(out|err)$|dtracehelper$)"))
+        (deny appleevent-send)
+        (deny mach-lookup (global-name "com.apple.SecurityServer") (global-name "com.apple.coreservices.launchservicesd"))
+        (deny file-read-data (subpath (param "P0")))
+        (allow file-read-data (subpath (param "P1")))
+        (allow file-read-data file-write* (subpath (param "P2")))
+        "#);
+    }
+}

@@ -1,0 +1,64 @@
+use std::path::PathBuf;
+
+use crate::refs::Refs;
+use crate::{Error, Tree};
+
+/// What a working tree's refs and config say about where it stands and where it pushes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Facts {
+    /// The commit that is checked out.
+    pub commit: Option<String>,
+    /// The branch that is checked out.
+    pub branch: Option<String>,
+    /// The remote's default branch.
+    pub default_branch: Option<String>,
+    /// The names of the remotes.
+    pub remotes: Vec<String>,
+    /// The remote branch that the checked-out one tracks.
+    pub upstream: Option<String>,
+    /// `push.default`.
+    pub push_default: Option<String>,
+    /// `remote.*.push`, and `+refs/*:refs/*` for a mirror.
+    pub push_refspecs: Vec<String>,
+    /// The folder that git would run hooks from.
+    pub(crate) hooks: PathBuf,
+}
+
+impl Tree {
+    /// Its facts, as they are now.
+    pub fn facts(&self) -> Result<Facts, Error> {
+        let refs = Refs::of(gix::open(&self.git_dir).map_err(Error::unreadable)?);
+        let (repository, config) = (&refs.repository, refs.repository.config_snapshot());
+        let setting = |key: &str| config.string(key).map(|value| value.to_string());
+        let branch = repository.head_name().ok().flatten().map(|name| name.shorten().to_string());
+        let remotes: Vec<_> =
+            repository.remote_names().into_iter().map(|name| name.to_string()).collect();
+        let pushes = |remote: &String| {
+            let is_mirror =
+                config.boolean(format!("remote.{remote}.mirror").as_str()) == Some(true);
+            let listed =
+                config.strings(format!("remote.{remote}.push").as_str()).into_iter().flatten();
+            listed
+                .map(|it| it.to_string())
+                .chain(is_mirror.then(|| "+refs/*:refs/*".to_owned()))
+                .collect::<Vec<_>>()
+        };
+        let hooks = setting("core.hooksPath").map(|path| {
+            match (path.strip_prefix("~/"), std::env::home_dir()) {
+                (Some(rest), Some(home)) => home.join(rest),
+                _ => self.path.join(path),
+            }
+        });
+        Ok(Facts {
+            commit: repository.head().ok().and_then(|head| head.id()).map(|id| id.to_string()),
+            default_branch: refs.remote_default(),
+            upstream: branch.as_ref().and_then(|branch| setting(&format!("branch.{branch}.merge"))),
+            push_default: setting("push.default"),
+            push_refspecs: remotes.iter().flat_map(pushes).collect(),
+            hooks: hooks.unwrap_or_else(|| repository.common_dir().join("hooks")),
+            branch,
+            remotes,
+        })
+    }
+}

@@ -1,0 +1,122 @@
+use std::path::Path;
+use std::process::{Command, Output};
+use std::time::{Duration, Instant};
+
+use pitcrew_agent_core::{secret, text};
+
+use crate::{Error, Tree, process};
+
+/// What a subcommand needs.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Local,
+    /// May fetch large files through a filter, with the user's credentials.
+    Checkout,
+    Remote,
+}
+
+/// All that the gateway will run.
+const SUBCOMMANDS: &[(Reach, &[&str])] = &[
+    (
+        Reach::Local,
+        &["add", "branch", "check-ignore", "commit", "diff", "init", "ls-files", "merge-base"],
+    ),
+    (Reach::Local, &["mv", "reset", "restore", "rm", "stash", "status"]),
+    (Reach::Checkout, &["checkout", "cherry-pick", "merge", "revert", "switch", "worktree"]),
+    (Reach::Remote, &["fetch", "ls-remote", "pull", "push"]),
+];
+
+/// Short enough that a reply still reaches an editor when the network swallows the request.
+const REMOTE_DEADLINE: Duration = Duration::from_secs(20);
+const LOCAL_DEADLINE: Duration = Duration::from_secs(540);
+
+/// A repository nested in a sandbox has its own config, which could name a program for git to run.
+const ALWAYS: &[&str] =
+    &["core.hooksPath=/dev/null", "core.fsmonitor=false", "submodule.recurse=false"];
+
+/// Set when pitcrew is itself started by git, and then about another working tree.
+const LOCATION_VARIABLES: &[&str] =
+    &["GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "GIT_NAMESPACE"];
+
+/// One run of git.
+pub(super) struct Launch<'a> {
+    pub(super) tree: &'a Tree,
+    pub(super) folder: &'a Path,
+    pub(super) config: &'a [&'a str],
+    pub(super) arguments: &'a [&'a str],
+    pub(super) input: &'a str,
+    /// In place of the usual deadline.
+    pub(super) must_stop: Option<&'a dyn Fn() -> bool>,
+}
+
+impl<'a> Launch<'a> {
+    pub(super) fn new(tree: &'a Tree, arguments: &'a [&'a str]) -> Self {
+        Self { tree, folder: &tree.path, config: &[], arguments, input: "", must_stop: None }
+    }
+
+    pub(super) fn output(&self) -> Result<Output, Error> {
+        let row = SUBCOMMANDS.iter().find(|(_, names)| names.contains(&self.arguments[0]));
+        let &(reach, _) =
+            row.ok_or_else(|| self.failure("pitcrew does not run that subcommand"))?;
+
+        let mut command = Command::new("git");
+        for (name, _) in std::env::vars_os() {
+            if name.to_str().is_some_and(|name| is_withheld(name, reach)) {
+                command.env_remove(name);
+            }
+        }
+        command
+            .current_dir(self.folder)
+            .env("GIT_DIR", &self.tree.git_dir)
+            .env("GIT_WORK_TREE", &self.tree.path);
+        command.envs([
+            ("GIT_TERMINAL_PROMPT", "0"),
+            ("GIT_OPTIONAL_LOCKS", "0"),
+            ("GIT_EDITOR", ":"),
+        ]);
+        command.args(ALWAYS.iter().chain(self.config).flat_map(|setting| ["-c", setting]));
+
+        let (started, deadline) =
+            (Instant::now(), if reach == Reach::Remote { REMOTE_DEADLINE } else { LOCAL_DEADLINE });
+        let is_late = || started.elapsed() > deadline;
+        process::output(
+            command.args(self.arguments),
+            self.input.into(),
+            self.must_stop.unwrap_or(&is_late),
+        )
+        .map_err(Error::NoGit)?
+        .ok_or_else(|| self.failure(&format!("no answer in {} s", started.elapsed().as_secs())))
+    }
+
+    pub(super) fn printed(&self, output: &Output) -> Result<String, Error> {
+        let found_nothing = self.arguments[0] == "check-ignore" && output.status.code() == Some(1);
+        if !output.status.success() && !found_nothing {
+            return Err(self.failure(&String::from_utf8_lossy(&output.stderr)));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    pub(super) fn line(&self) -> String {
+        let plain =
+            |word: &str| !word.is_empty() && !word.contains([' ', '\n', '\'', '"', '$', ';']);
+        let quote = |word: &&str| match shlex::try_quote(word) {
+            Ok(quoted) if !plain(word) => quoted.into_owned(),
+            _ => (*word).to_owned(),
+        };
+        format!("git {}", self.arguments.iter().map(quote).collect::<Vec<_>>().join(" "))
+    }
+
+    pub(super) fn failure(&self, message: &str) -> Error {
+        let message = text::clip(&text::one_line(&secret::redact(message)), 400).into_owned();
+        Error::Git { command: self.line(), message }
+    }
+}
+
+/// A credential helper may read any variable, but has no use for those of pitcrew's own services.
+/// The SSH agent also signs commits.
+fn is_withheld(name: &str, reach: Reach) -> bool {
+    let is_for_service = ["JIRA_", "CONFLUENCE_", "SONAR_"].iter().any(|it| name.starts_with(it));
+    let is_secret = secret::is_credential_name(name)
+        && !["SSH_", "GIT_CONFIG_"].iter().any(|it| name.starts_with(it));
+    LOCATION_VARIABLES.contains(&name) || is_secret && (reach == Reach::Local || is_for_service)
+}

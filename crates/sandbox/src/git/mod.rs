@@ -1,0 +1,108 @@
+//! The one place that starts `git`.
+
+mod launch;
+#[cfg(unix)]
+mod on_behalf;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use self::launch::Launch;
+use crate::{Error, Repo, Tree};
+
+/// Runs git with an array of arguments and no shell, in a [`Tree`] of one repository. It runs a hook
+/// only confined, since hooks may be files that a coder can edit.
+#[derive(Clone)]
+pub struct Git {
+    pub(crate) repo: Repo,
+    observer: Arc<dyn Fn(GitCall<'_>) + Send + Sync>,
+}
+
+/// One run of git, for an observer.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct GitCall<'a> {
+    /// Such as `fetch`.
+    pub subcommand: &'a str,
+    /// The command as a person would type it.
+    pub line: &'a str,
+    /// What it printed, or why it failed.
+    pub result: Result<&'a str, &'a Error>,
+    /// How long it took.
+    pub took: Duration,
+}
+
+impl Git {
+    /// The gateway for `repo`.
+    pub fn new(repo: &Repo) -> Self {
+        Self { repo: repo.clone(), observer: Arc::new(|_| {}) }
+    }
+
+    /// The same gateway, telling `observer` of every run.
+    pub fn observed(self, observer: impl Fn(GitCall<'_>) + Send + Sync + 'static) -> Self {
+        Self { observer: Arc::new(observer), ..self }
+    }
+
+    /// Makes a new repository of the files in `folder`, with one commit on `main`.
+    pub fn init(folder: &Path) -> Result<Repo, Error> {
+        let tree = Tree { path: folder.to_owned(), git_dir: folder.join(".git") };
+        let config = [
+            "init.defaultRefFormat=files",
+            "user.name=pitcrew",
+            "user.email=pitcrew@localhost",
+            "commit.gpgSign=false",
+        ];
+        for arguments in [
+            ["init", "--initial-branch=main"],
+            ["add", "--all"],
+            ["commit", "--message=Start the project"],
+        ] {
+            let launch = Launch { config: &config, ..Launch::new(&tree, &arguments) };
+            launch.printed(&launch.output()?)?;
+        }
+        Repo::discover(folder)
+    }
+
+    pub(crate) fn run(&self, tree: &Tree, arguments: &[&str]) -> Result<String, Error> {
+        self.feed(tree, arguments, "")
+    }
+
+    pub(crate) fn feed(
+        &self,
+        tree: &Tree,
+        arguments: &[&str],
+        input: &str,
+    ) -> Result<String, Error> {
+        self.watch(&Launch { input, ..Launch::new(tree, arguments) }, |_| {})
+    }
+
+    /// What `launch` printed, if it worked. `inspect` sees its output either way.
+    fn watch(
+        &self,
+        launch: &Launch<'_>,
+        inspect: impl FnOnce(&std::process::Output),
+    ) -> Result<String, Error> {
+        let started = Instant::now();
+        let result = if launch.tree.git_dir.starts_with(&self.repo.common_dir) {
+            launch.output().inspect(inspect).and_then(|output| launch.printed(&output))
+        } else {
+            Err(launch.failure("that tree belongs to another repository"))
+        };
+        let (subcommand, line) = (launch.arguments[0], &launch.line());
+        (self.observer)(GitCall {
+            subcommand,
+            line,
+            result: result.as_deref(),
+            took: started.elapsed(),
+        });
+        result
+    }
+}
+
+impl fmt::Debug for Git {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Git").field("repo", &self.repo).finish_non_exhaustive()
+    }
+}

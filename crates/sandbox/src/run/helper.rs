@@ -1,0 +1,65 @@
+//! What pitcrew does when it has started itself as part of a run.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::{Command, ExitCode, ExitStatus};
+use std::{env, fs};
+
+use crate::confine::{self, Profile};
+
+pub(super) const FLAG: &str = "--as-helper";
+/// What `env` and `timeout` give when they could not start the command.
+const COULD_NOT_START: u8 = 125;
+
+/// What git tells a hook about the commit in hand.
+const HOOK_VARIABLES: &[&str] = &["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"];
+
+/// Plays its part and gives the exit code, if this process was started as a helper.
+pub fn helper() -> Option<ExitCode> {
+    let arguments: Vec<OsString> = env::args_os().skip(1).collect();
+    let [flag, part, first, rest @ ..] = &arguments[..] else { return None };
+    let result = match (flag == FLAG).then_some(part.to_str())? {
+        Some("supervise") => super::supervise::supervise(Command::new(first).args(rest)),
+        Some("confine") => confined(first, rest),
+        #[cfg(unix)]
+        Some("git") => super::relay::request(first.as_ref(), rest),
+        _ => Err(io::ErrorKind::InvalidInput.into()),
+    };
+    Some(
+        result
+            .map(|code| code as u8)
+            .unwrap_or_else(|error| {
+                let _ = writeln!(io::stderr(), "pitcrew could not start the command: {error}");
+                COULD_NOT_START
+            })
+            .into(),
+    )
+}
+
+fn confined(profile: &OsString, command: &[OsString]) -> io::Result<i32> {
+    let profile: Profile = serde_json::from_slice(&fs::read(profile)?)?;
+    let (program, arguments) = command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let for_hook = HOOK_VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?)));
+    let mut command = confine::command(&profile, program)?;
+    become_command(command.args(arguments).env_clear().envs(&profile.environment).envs(for_hook))
+}
+
+#[cfg(unix)]
+pub(super) fn become_command(command: &mut Command) -> io::Result<i32> {
+    let error = std::os::unix::process::CommandExt::exec(command);
+    Err(io::Error::new(error.kind(), format!("{}: {error}", command.get_program().display())))
+}
+
+#[cfg(not(unix))]
+pub(super) fn become_command(command: &mut Command) -> io::Result<i32> {
+    command.status().map(exit_code)
+}
+
+/// As a shell gives it: 128 and the signal for a process that was killed.
+pub(super) fn exit_code(status: ExitStatus) -> i32 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return 128 + signal;
+    }
+    status.code().unwrap_or(1)
+}

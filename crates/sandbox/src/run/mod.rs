@@ -1,0 +1,207 @@
+//! Running a command line in a sandbox, confined.
+//!
+//! ```text
+//! pitcrew ── helper `supervise` ── helper `confine`, which becomes bash ── the command
+//!    └──────────── a socket, for git's writes ──────────── helper `git` ───┘
+//! ```
+
+mod helper;
+#[cfg(unix)]
+mod relay;
+mod supervise;
+mod transcript;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+use std::{env, fs, io, thread};
+
+use pitcrew_agent_core::secret;
+use pitcrew_storage::write_atomic;
+
+pub use self::helper::helper;
+pub use self::transcript::Transcript;
+use crate::confine::{self, Profile};
+use crate::{Confinement, Error, Git, Sandbox, process};
+
+/// Runs what the policy has allowed.
+pub trait Executor: Send + Sync {
+    /// How far a run would be confined here.
+    fn confinement(&self) -> Confinement;
+
+    /// Runs `job` to its end. No process of it is left afterwards.
+    fn run(&self, job: &Job<'_>) -> Result<Ran, Error>;
+
+    /// Starts pitcrew itself with `arguments`, and does not wait for it.
+    fn start_self(&self, arguments: &[OsString]) -> Result<(), Error>;
+}
+
+/// Says why a git command, given as a line and its folder, may not be run for the coder.
+pub type GitGuard<'a> = &'a (dyn Fn(&str, &Path) -> Result<(), String> + Sync);
+
+/// A command line and all that goes with it.
+#[non_exhaustive]
+pub struct Job<'a> {
+    /// The bash command line.
+    pub line: &'a str,
+    /// Where it runs.
+    pub sandbox: &'a Sandbox,
+    /// The gateway of the sandbox's repository.
+    pub git: &'a Git,
+    /// The folder that stands in for the home folder, and so holds the tools' caches.
+    pub home: &'a Path,
+    /// The file for all its output.
+    pub log: &'a Path,
+    /// When to end it: after ten minutes unless changed.
+    pub deadline: Duration,
+    /// Ends it when set.
+    pub cancelled: Option<&'a AtomicBool>,
+    /// With a guard, the line's own git writes go through the gateway. With none, they fail.
+    pub git_guard: Option<GitGuard<'a>>,
+}
+
+/// How a [`Job`] went.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Ran {
+    /// Its exit code, or `None` if the deadline or a cancellation ended it.
+    pub exit_code: Option<i32>,
+    /// How far it was confined.
+    pub confinement: Confinement,
+    /// How long it took.
+    pub took: Duration,
+    /// What it printed.
+    pub transcript: Transcript,
+}
+
+/// The [`Executor`] that has the system confine each run.
+#[derive(Clone, Debug)]
+pub struct Confined {
+    helper: PathBuf,
+}
+
+impl<'a> Job<'a> {
+    /// A job with the usual deadline, which cannot be cancelled and cannot write to git.
+    pub fn new(
+        line: &'a str,
+        sandbox: &'a Sandbox,
+        git: &'a Git,
+        home: &'a Path,
+        log: &'a Path,
+    ) -> Self {
+        Self {
+            line,
+            sandbox,
+            git,
+            home,
+            log,
+            deadline: Duration::from_secs(600),
+            cancelled: None,
+            git_guard: None,
+        }
+    }
+}
+
+impl Confined {
+    /// `program` must call [`helper`] before it does anything else.
+    pub fn new(program: PathBuf) -> Self {
+        Self { helper: program }
+    }
+
+    fn supervise(&self, job: &Job<'_>, profile: &Profile, control: &Path) -> io::Result<Ran> {
+        let started = Instant::now();
+        let must_stop =
+            || started.elapsed() > job.deadline || job.cancelled.is_some_and(|it| it.load(Relaxed));
+        #[cfg(unix)]
+        let relay = job
+            .git_guard
+            .map(|guard| relay::Relay::open(job, guard, profile, &self.helper, control))
+            .transpose()?;
+        #[cfg(unix)]
+        let prelude = relay.as_ref().map_or("", |relay| &relay.prelude);
+        #[cfg(not(unix))]
+        let prelude = "";
+
+        let (profile_path, script) = (control.join("profile.json"), control.join("tmp/.command"));
+        fs::write(&profile_path, serde_json::to_vec(profile)?)?;
+        fs::write(&script, format!("{prelude}{}", job.line))?;
+        let log = fs::File::create(job.log)?;
+        let (output, writer) = io::pipe()?;
+        let mut child = {
+            let mut command = Command::new(&self.helper);
+            command
+                .args([helper::FLAG, "supervise"])
+                .arg(&self.helper)
+                .args([helper::FLAG, "confine"]);
+            command.arg(profile_path).arg("bash").arg(script).current_dir(&job.sandbox.path);
+            process::lead_group(command.env_clear().envs(&profile.environment));
+            command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn()?
+        };
+
+        let transcript = thread::spawn(move || Transcript::record(output, log));
+        let status = loop {
+            if must_stop() {
+                break None;
+            } else if let Some(status) = child.try_wait()? {
+                break Some(status);
+            }
+            #[cfg(unix)]
+            relay.iter().for_each(|relay| relay.serve(&must_stop));
+            thread::sleep(process::TICK);
+        };
+        // This closes the supervisor's stdin, which tells it to end the tree.
+        child.wait()?;
+        let transcript =
+            transcript.join().map_err(|_| io::Error::other("the log was not written"))??;
+        let exit_code = status.map(helper::exit_code);
+        Ok(Ran { exit_code, confinement: profile.level, took: started.elapsed(), transcript })
+    }
+}
+
+impl Executor for Confined {
+    fn confinement(&self) -> Confinement {
+        confine::probe()
+    }
+
+    fn run(&self, job: &Job<'_>) -> Result<Ran, Error> {
+        confine::furnish_home(job.home)?;
+        let control = tempfile::Builder::new().prefix("pitcrew-").tempdir().map_err(Error::Run)?;
+        let temp = control.path().join("tmp");
+        for folder in [&temp].into_iter().map(PathBuf::as_path).chain(job.log.parent()) {
+            fs::create_dir_all(folder).map_err(Error::Run)?;
+        }
+        let profile = Profile::new(job, self.confinement(), &temp, &self.helper);
+        let ran = self.supervise(job, &profile, control.path());
+        relink(job.sandbox)?;
+        ran.map_err(Error::Run)
+    }
+
+    fn start_self(&self, arguments: &[OsString]) -> Result<(), Error> {
+        let mut command = Command::new(&self.helper);
+        let is_needed = |name: &OsString| !secret::is_credential_name(&name.to_string_lossy());
+        command
+            .args(arguments)
+            .env_clear()
+            .envs(env::vars_os().filter(|(name, _)| is_needed(name)));
+        process::lead_group(
+            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()),
+        );
+        let mut child = command.spawn().map_err(Error::Run)?;
+        thread::spawn(move || child.wait());
+        Ok(())
+    }
+}
+
+/// The sandbox's `.git` file lies in a writable folder, so a run may have pointed it elsewhere.
+fn relink(sandbox: &Sandbox) -> Result<(), Error> {
+    let pointer = sandbox.path.join(".git");
+    if sandbox.exists() && !pointer.is_symlink() {
+        return Ok(());
+    }
+    if pointer.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+        fs::remove_dir_all(&pointer).map_err(Error::Run)?;
+    }
+    Ok(write_atomic(&pointer, format!("gitdir: {}\n", sandbox.git_dir.display()))?)
+}

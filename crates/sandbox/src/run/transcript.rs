@@ -1,0 +1,113 @@
+//! A run may print gigabytes. The log takes them, and a model gets the failures and the end.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::sync::LazyLock;
+
+use pitcrew_agent_core::{secret, text};
+use regex::Regex;
+use serde::Serialize;
+
+const MAX_LOG_BYTES: usize = 64 << 20;
+const MAX_READ_BYTES: u64 = 64 << 10;
+const MAX_LINE_CHARS: usize = 400;
+/// Output up to this is shown whole.
+const WHOLE_BYTES: usize = 5500;
+const FAILURE_BYTES: usize = 3500;
+/// A failure's explanation follows its first line.
+const LINES_AFTER_FAILURE: usize = 6;
+
+/// The part of a run's output that is worth reading.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Transcript {
+    /// The first lines that look like failures, with their numbers in the log. Empty if `tail` is all.
+    pub failures: String,
+    /// The last lines.
+    pub tail: String,
+    /// How many lines there were.
+    pub lines: usize,
+    /// Whether `tail` is less than all.
+    pub cut: bool,
+}
+
+impl Transcript {
+    pub(super) fn record(output: impl Read, log: impl Write) -> io::Result<Self> {
+        static COLOUR: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("it is tested"));
+        let (mut output, mut log) = (BufReader::new(output), BufWriter::new(log));
+        let (mut transcript, mut tail) = (Self::default(), Tail::default());
+        let (mut bytes, mut logged, mut quoting) = (Vec::new(), 0, 0);
+        while output.by_ref().take(MAX_READ_BYTES).read_until(b'\n', &mut bytes)? > 0 {
+            let line = String::from_utf8_lossy(&bytes);
+            let line = secret::redact_certain(&COLOUR.replace_all(&line, "")).into_owned();
+            bytes.clear();
+            if logged < MAX_LOG_BYTES {
+                logged += line.len();
+                log.write_all(line.as_bytes())?;
+                if output.buffer().is_empty() {
+                    log.flush()?;
+                }
+            }
+            transcript.lines += 1;
+            // A progress bar redraws itself after a carriage return.
+            let line = line.trim_end().rsplit('\r').next().unwrap_or_default();
+            quoting =
+                if is_failure(line) { 1 + LINES_AFTER_FAILURE } else { quoting.saturating_sub(1) };
+            if quoting > 0 && transcript.failures.len() < FAILURE_BYTES - MAX_LINE_CHARS {
+                transcript.failures +=
+                    &format!("{}: {}\n", transcript.lines, text::clip(line, MAX_LINE_CHARS));
+            }
+            transcript.cut |= line.len() > WHOLE_BYTES;
+            tail.push(
+                text::clip(
+                    line,
+                    if line.len() > WHOLE_BYTES { MAX_LINE_CHARS } else { WHOLE_BYTES },
+                )
+                .into_owned(),
+            );
+            transcript.cut |= tail.keep(WHOLE_BYTES);
+        }
+        if logged >= MAX_LOG_BYTES {
+            writeln!(log, "\n[The log stops at {} MiB.]", MAX_LOG_BYTES >> 20)?;
+        }
+        log.flush()?;
+        if !transcript.cut {
+            transcript.failures.clear();
+        }
+        tail.keep(WHOLE_BYTES.saturating_sub(transcript.failures.len()));
+        Ok(Self { tail: Vec::from(tail.lines).join("\n"), ..transcript })
+    }
+}
+
+#[derive(Default)]
+struct Tail {
+    lines: VecDeque<String>,
+    bytes: usize,
+}
+
+impl Tail {
+    fn push(&mut self, line: String) {
+        self.bytes += line.len() + 1;
+        self.lines.push_back(line);
+    }
+
+    /// Drops the oldest lines until at most `bytes` are left, and says whether it dropped any.
+    fn keep(&mut self, bytes: usize) -> bool {
+        let is_over = self.bytes > bytes;
+        while self.bytes > bytes {
+            self.bytes -= self.lines.pop_front().map_or(self.bytes, |line| line.len() + 1);
+        }
+        is_over
+    }
+}
+
+fn is_failure(line: &str) -> bool {
+    static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?x) (?-u:\b)(?:FAIL|FAILED|FAILURE|ERROR)(?-u:\b) | panicked\ at | ^panic: | ^Traceback | ^E\ {3}
+            | (?:^|:\ |\ -\ )(?:fatal\ )?error(?:\[E[0-9]+\]|\ TS[0-9]+)?: | ^\ *not\ ok\  | ^\ *[✖✕×●]\  | ^\ *[A-Za-z]*(?:Error|Exception):
+            | ^----\ .*\ stdout\ ----$ | ^\ +[0-9]+:[0-9]+\ +error\ ";
+        Regex::new(pattern).expect("it is tested")
+    });
+    FAILURE.is_match(line)
+}

@@ -1,0 +1,159 @@
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use pitcrew_agent_core::RepoPath;
+use pitcrew_storage::{Format, Lock, Root, Store};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+const MAX_PATHS: usize = 1000;
+
+/// Files taken out of a sandbox, kept so that they can be put back.
+#[derive(Debug)]
+pub struct Trash {
+    sandbox: Root,
+    folder: PathBuf,
+}
+
+/// The paths that were discarded, oldest first. Each is kept under the name of its index.
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Index {
+    paths: Vec<String>,
+}
+
+impl Format for Index {
+    const VERSION: u32 = 1;
+}
+
+impl Trash {
+    /// The trash of `sandbox`, kept in `folder`.
+    pub fn new(sandbox: Root, folder: PathBuf) -> Self {
+        Self { sandbox, folder }
+    }
+
+    /// Moves files and folders here. A link goes itself, and not what it leads to. If any path is
+    /// wrong, nothing is moved.
+    pub fn discard(&self, paths: &[PathBuf]) -> Result<Vec<RepoPath>, Error> {
+        let _lock = Lock::acquire(&self.folder.join("trash.lock"))?;
+        let mut paths = self.places(paths)?;
+        paths.dedup_by(|inner, outer| Path::new(inner.as_str()).starts_with(outer.as_str()));
+        if let Some(missing) = paths.iter().find(|path| !is_there(&self.sandbox.path().join(path)))
+        {
+            return Err(refusal(missing, "it is not in the sandbox"));
+        }
+        let first = self.index().update(|index| {
+            index.paths.extend(paths.iter().map(RepoPath::to_string));
+            index.paths.len() - paths.len()
+        })?;
+        for (path, number) in paths.iter().zip(first..) {
+            relocate(&self.sandbox.path().join(path), &self.slot(number))
+                .map_err(|cause| refusal(path, cause))?;
+        }
+        Ok(paths)
+    }
+
+    /// Puts back what was last discarded under each path. Nothing is overwritten.
+    pub fn restore(&self, paths: &[PathBuf]) -> Result<Vec<RepoPath>, Error> {
+        let _lock = Lock::acquire(&self.folder.join("trash.lock"))?;
+        let (paths, index) = (self.places(paths)?, self.index().load()?);
+        let source = |path: &RepoPath| {
+            if is_there(&self.sandbox.path().join(path)) {
+                return Err(refusal(path, "something is there again. Discard or move that first"));
+            }
+            let mut sources = index.paths.iter().enumerate().rev().filter_map(|(number, kept)| {
+                let inside = Path::new(path.as_str()).strip_prefix(kept).ok()?;
+                let source =
+                    inside.iter().fold(self.slot(number), |source, part| source.join(part));
+                let passes_link =
+                    source.ancestors().skip(1).take(inside.iter().count()).any(Path::is_symlink);
+                (!passes_link).then_some(source)
+            });
+            sources
+                .find(|source| is_there(source))
+                .ok_or_else(|| refusal(path, "it is not in the trash"))
+        };
+        for (path, source) in
+            paths.iter().zip(paths.iter().map(source).collect::<Result<Vec<_>, _>>()?)
+        {
+            relocate(&source, &self.sandbox.path().join(path))
+                .map_err(|cause| refusal(path, cause))?;
+        }
+        Ok(paths)
+    }
+
+    /// What can be restored, oldest first.
+    pub fn list(&self) -> Result<Vec<RepoPath>, Error> {
+        let paths = self.index().load()?.paths.into_iter().enumerate();
+        Ok(paths
+            .filter(|(number, _)| is_there(&self.slot(*number)))
+            .filter_map(|(_, it)| RepoPath::new(it))
+            .collect())
+    }
+
+    fn places(&self, paths: &[PathBuf]) -> Result<Vec<RepoPath>, Error> {
+        if let Some(extra) = paths.get(MAX_PATHS) {
+            return Err(refusal(
+                extra,
+                format!("at most {MAX_PATHS} paths go at once. Name their folder"),
+            ));
+        }
+        let mut places =
+            paths.iter().map(|path| self.place(path)).collect::<Result<Vec<_>, _>>()?;
+        places.sort_by(|a, b| Path::new(a.as_str()).cmp(Path::new(b.as_str())));
+        places.dedup();
+        Ok(places)
+    }
+
+    /// `path` from the top of the sandbox, with the links in its folders followed.
+    fn place(&self, path: &Path) -> Result<RepoPath, Error> {
+        let full = self.sandbox.path().join(path);
+        let inside = full.ancestors().skip(1).find(|folder| is_there(folder)).and_then(|folder| {
+            RepoPath::new(self.sandbox.resolve(folder).ok()?.join(full.strip_prefix(folder).ok()?))
+        });
+        let inside = inside.filter(|inside| {
+            !inside.as_str().split('/').next().is_some_and(|it| it.eq_ignore_ascii_case(".git"))
+        });
+        inside.ok_or_else(|| refusal(path, "it is not one of the sandbox's own files"))
+    }
+
+    fn slot(&self, number: usize) -> PathBuf {
+        self.folder.join(number.to_string())
+    }
+
+    fn index(&self) -> Store<Index> {
+        Store::at(self.folder.join("index.json"))
+    }
+}
+
+fn is_there(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+fn refusal(path: impl AsRef<Path>, why: impl ToString) -> Error {
+    Error::Trash { path: path.as_ref().to_owned(), why: why.to_string() }
+}
+
+fn relocate(from: &Path, to: &Path) -> io::Result<()> {
+    fs::create_dir_all(to.parent().unwrap_or(to))?;
+    match fs::rename(from, to) {
+        Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {}
+        moved => return moved,
+    }
+    let kind = from.symlink_metadata()?.file_type();
+    if kind.is_dir() {
+        fs::create_dir(to)?;
+        for entry in from.read_dir()? {
+            let name = entry?.file_name();
+            relocate(&from.join(&name), &to.join(&name))?;
+        }
+        return fs::remove_dir(from);
+    }
+    match from.read_link() {
+        #[cfg(unix)]
+        Ok(target) => std::os::unix::fs::symlink(target, to)?,
+        _ if kind.is_file() => _ = fs::copy(from, to)?,
+        _ => return Err(io::ErrorKind::Unsupported.into()),
+    }
+    fs::remove_file(from)
+}

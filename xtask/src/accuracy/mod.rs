@@ -1,0 +1,25 @@
+//! Labelled cases through the whole binary.
+
+mod commands;
+mod tickets;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use crate::workspace;
+
+pub(crate) fn run(cases: &Path) -> Result<()> {
+    let cases = fs::read_to_string(cases)?
+        .lines()
+        .map(serde_json::from_str)
+        .collect::<Result<Vec<Value>, _>>()?;
+    let score = if cases.iter().all(|case| case["command"].is_string()) {
+        commands::score
+    } else {
+        tickets::score
+    };
+    score(&workspace::release()?, &cases)
+}
