@@ -38,8 +38,9 @@ impl<'a> Call<'a> {
 
     /// The operands, each with its role.
     pub(crate) fn roles(&self) -> impl Iterator<Item = (Role, &String)> {
-        let has_pattern =
-            self.has("--files") || self.options.iter().any(|it| it.role == Role::Pattern);
+        let has_pattern = self.options.iter().any(|it| {
+            it.name == "--files" || it.role == Role::Read && lists("-f --file", &it.name)
+        }) || self.options.iter().any(|it| it.role == Role::Pattern);
         let roles = self
             .entry
             .operands

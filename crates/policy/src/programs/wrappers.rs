@@ -50,6 +50,9 @@ pub(super) fn env(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
 }
 
 pub(super) fn xargs(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+    if call.options.iter().any(|option| matches!(option.role, Role::Ruled(_))) {
+        return doubtful(judge, call, site);
+    }
     let marks = call.values("-I -J --replace").chain(call.has("-i --replace").then_some("{}"));
     let mark = marks.into_iter().find(|mark| !mark.is_empty());
     let mut command = call.operands.clone();
