@@ -13,6 +13,11 @@ use crate::setup::SetupFailure;
 use crate::workshop::Workshop;
 use crate::{Error, Judgement, Project};
 
+const NEEDS_NO_SETUP: &[&str] = &[
+    "cat", "cd", "diff", "echo", "find", "git", "grep", "head", "ls", "mkdir", "mv", "rg", "sed",
+    "tail", "test", "wc",
+];
+
 /// What [`Project::run_command`] is to run.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -85,7 +90,12 @@ fn run(mut workshop: Workshop, request: &RunRequest) -> Result<RunReport, Error>
             run: None,
         });
     }
-    let setup_failure = workshop.set_up()?.failure;
+    let only_reads = request
+        .command
+        .split([';', '&', '|', '\n'])
+        .filter_map(|it| it.split_whitespace().next())
+        .all(|it| NEEDS_NO_SETUP.contains(&it));
+    let setup_failure = if only_reads { None } else { workshop.set_up()?.failure };
     if let Some(seconds) = request.timeout {
         workshop.deadline = Duration::from_secs(seconds.clamp(1, MAX_TIMEOUT));
     }

@@ -24,6 +24,10 @@ impl Judge<'_> {
                 self.call(operands.get(usize::from(takes_name)..).unwrap_or_default(), site);
                 only(&["--", "-p"]) && !operands.is_empty()
             }
+            "break" | "continue" => {
+                self.jumps.extend((!self.jumps.contains(&site.shell)).then(|| site.shell.clone()));
+                true
+            }
             "eval" => {
                 site.ends =
                     Some(self.line(&operands.join(" "), site.shell.clone(), site.input.clone()));

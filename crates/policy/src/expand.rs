@@ -42,11 +42,15 @@ impl Judge<'_> {
             let user = || after.iter().take_while(|unit| **unit != Unit::Bare('/'));
             rest = after;
             match unit {
-                Unit::Bare('~') if opens && user().all(|unit| matches!(unit, Unit::Bare(_))) => {
+                Unit::Bare('~')
+                    if opens
+                        && self.spend(user().count())
+                        && user().all(|unit| matches!(unit, Unit::Bare(_))) =>
+                {
                     // `~name` is some other folder that is no more the sandbox than this one.
                     result.extend(self.home().to_string_lossy().chars().map(Unit::Quoted));
                     if user().next().is_some() {
-                        self.raise(rule::UNKNOWN_VALUE, &text(units));
+                        self.raise(rule::UNKNOWN_VALUE, "~name");
                     }
                 }
                 Unit::Variable { name, quoted } => {

@@ -23,6 +23,8 @@ pub(crate) struct Judge<'a> {
     pub(crate) has_moved_files: bool,
     /// Every branch that may be checked out by now.
     pub(crate) heads: Vec<String>,
+    /// The states in which a loop may have been left or cut short.
+    pub(crate) jumps: Vec<Shell>,
     /// How many wrappers enclose the command in hand.
     pub(crate) depth: usize,
     fuel: usize,
@@ -59,6 +61,7 @@ impl<'a> Judge<'a> {
             is_waived: false,
             has_moved_files: false,
             heads: Vec::from_iter(context.git.head.clone().or_else(|| context.git.branch.clone())),
+            jumps: Vec::new(),
             depth: 0,
             fuel: FUEL,
         }
@@ -89,6 +92,14 @@ impl<'a> Judge<'a> {
 impl Shell {
     pub(crate) fn starting(context: &Context) -> Self {
         Self::at(absolute(&context.working_dir))
+    }
+
+    /// What copying it costs.
+    pub(crate) fn weight(&self) -> usize {
+        let variables = self.variables.iter().map(|(name, value)| 8 + name.len() + value.len());
+        let folders =
+            self.pushed_folders.iter().chain([&self.folder]).map(|it| it.as_os_str().len() / 4);
+        variables.chain(folders).sum()
     }
 
     /// A new process, which has none of its parent's unexported variables.

@@ -75,6 +75,14 @@ impl<'a> Call<'a> {
                 value: value_of(role, attached),
             });
         }
+        // `-Recurse` is PowerShell's, and `-o/etc/x` has a value that a table of flags does not know.
+        let is_word = word.len() > 4
+            && word[1..].starts_with(char::is_uppercase)
+            && word.chars().skip(2).all(char::is_lowercase);
+        if self.role("-LETTER").is_some() && (is_word || word.contains('/')) {
+            let role = if is_word { Role::Ruled(rule::UNKNOWN_OPTION) } else { Role::Flag };
+            return self.options.push(Given { name: word.to_owned(), role, value: Some(word) });
+        }
         for (index, letter) in word.char_indices().skip(1) {
             let name = format!("-{letter}");
             let digit = || self.role("-NUMBER").filter(|_| letter.is_ascii_digit());

@@ -11,12 +11,25 @@ const FUEL_PER_COMPONENT: usize = 8;
 const STREAMS: &[&str] = &["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"];
 
 /// Files and folders that decide what git runs, and what editors and pitcrew permit.
-const GUARDED: &[&str] =
-    &[".git", ".mcp-agent.json", ".mcp.json", ".claude", ".codex", ".cursor", ".gemini"];
+const GUARDED: &[&str] = &[
+    ".git",
+    ".mcp-agent.json",
+    ".mcp.json",
+    ".claude",
+    ".codex",
+    ".cursor",
+    ".gemini",
+    ".vscode",
+    ".husky",
+    ".envrc",
+];
 
 impl Judge<'_> {
     pub(crate) fn read(&mut self, path: &str, shell: &Shell) {
         self.locate(path, shell);
+        if let Some(list) = path.strip_prefix('@') {
+            self.locate(list, shell);
+        }
     }
 
     pub(crate) fn write(&mut self, path: &str, shell: &Shell) {
@@ -30,6 +43,9 @@ impl Judge<'_> {
     /// For a word that may or may not be a path. `/etc/hosts` is one, and the route `/orders` is not.
     pub(crate) fn mention(&mut self, word: &str, shell: &Shell) {
         for part in word.split(['=', ',']).filter(|part| !part.contains(['\n', ' '])) {
+            // `-f/etc/hosts` and `@../list` hold a path too.
+            let is_option = part.starts_with('-') && !part.starts_with("--");
+            let part = part.get(2..).filter(|_| is_option).unwrap_or(part).trim_start_matches('@');
             let top: PathBuf = Path::new(part).components().take(2).collect();
             if !top.has_root() || top.exists() {
                 self.read(part, shell);

@@ -30,7 +30,7 @@ const NARROW: &[(&str, &str)] = &[
 /// Names for a script's own use. In lower case, all are but those that zsh and tools read.
 const SCRATCH: &str = "FILE FILES DIR NAME OUT SRC STATUS PATTERN MSG";
 const LOWER_CASE_SETTINGS: &str =
-    "path cdpath fpath module_path npm_* pnpm_* yarn_* http_proxy https_proxy all_proxy";
+    "_ path cdpath fpath module_path npm_* pnpm_* yarn_* http_proxy https_proxy all_proxy";
 
 impl Judge<'_> {
     /// Puts a variable in a program's environment.

@@ -91,9 +91,9 @@ impl Judge<'_> {
     }
 
     fn command(&mut self, command: &Command, site: &mut Site) -> Ends {
-        if !self
-            .spend(FUEL_PER_COMMAND + site.shell.variables.values().map(String::len).sum::<usize>())
-        {
+        if !self.spend(
+            FUEL_PER_COMMAND + site.shell.weight() + 20 * (self.heads.len() + self.jumps.len()),
+        ) {
             return Ends::default();
         }
         command.redirects.iter().for_each(|redirect| self.redirect(redirect, &command.body, site));
@@ -143,11 +143,12 @@ impl Judge<'_> {
         while known < shells.len() && shells.len() <= MAX_STATES + 1 {
             known = shells.len();
             // The loop may be left after any of its commands.
+            shells = merged(shells, self.jumps.clone());
             for chain in script {
                 shells = merged(shells.clone(), self.chain(chain, shells, input).all());
             }
         }
-        Ends::either(shells)
+        Ends::either(merged(shells, self.jumps.clone()))
     }
 
     fn for_each(&mut self, name: &str, words: &[Word], body: &Script, site: &Site) -> Ends {
@@ -157,7 +158,7 @@ impl Judge<'_> {
         let mut shells = vec![site.shell.clone()];
         for value in values {
             shells.iter_mut().for_each(|shell| self.assign(name, &value, shell));
-            shells = self.script(body, shells, &site.input).all();
+            shells = merged(self.script(body, shells, &site.input).all(), self.jumps.clone());
         }
         // After a `break` it may have any of the values.
         shells.iter_mut().for_each(|shell| _ = shell.variables.remove(name));
@@ -175,6 +176,9 @@ impl Judge<'_> {
             Redirect::Write { target, truncates } => {
                 for path in self.expand(target, &site.shell) {
                     self.write(&path, &site.shell);
+                    if shows_old_version(body, &path) {
+                        self.raise(rule::DISCARD, &format!("git show > {path}"));
+                    }
                     if *truncates && prints_nothing(body) && site.shell.folder.join(&path).is_file()
                     {
                         self.raise(rule::DELETE, &format!("> {path}"));
@@ -190,6 +194,13 @@ impl Judge<'_> {
     }
 }
 
+fn shows_old_version(body: &Body, path: &str) -> bool {
+    let Body::Simple(words) = body else { return false };
+    let is_version =
+        |word: &Word| word.literal().is_some_and(|it| it.ends_with(&format!(":{path}")));
+    words.first().is_some_and(|program| program.raw == "git") && words.iter().any(is_version)
+}
+
 fn prints_nothing(body: &Body) -> bool {
     let Body::Simple(words) = body else { return false };
     let words: Vec<_> =
@@ -197,7 +208,7 @@ fn prints_nothing(body: &Body) -> bool {
     let words: Vec<_> = words.iter().map(String::as_str).filter(|word| !word.is_empty()).collect();
     matches!(
         words[..],
-        [] | [":" | "true" | "echo" | "printf"] | ["cat", "/dev/null"] | ["echo", "-n"]
+        [] | [":" | "true" | "false" | "echo" | "printf"] | ["cat", "/dev/null"] | ["echo", "-n"]
     )
 }
 

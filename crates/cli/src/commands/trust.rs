@@ -1,5 +1,7 @@
+use std::io::{self, IsTerminal, Write};
+
 use clap::Args;
-use pitcrew_crew::Crew;
+use pitcrew_crew::{Crew, Trusted};
 
 use crate::exit::Failure;
 use crate::output::Output;
@@ -9,6 +11,9 @@ pub(crate) struct Arguments {
     /// Show what would be approved, and change nothing
     #[arg(long)]
     dry_run: bool,
+    /// Do not ask first. With no terminal it never does
+    #[arg(long)]
+    yes: bool,
     /// Withdraw the approval
     #[arg(long, conflicts_with = "dry_run")]
     revoke: bool,
@@ -16,10 +21,22 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
     let project = crew.open(None)?;
-    let trusted = if arguments.dry_run {
-        project.trust_status()?
-    } else {
-        project.set_trust(!arguments.revoke)?
-    };
-    Ok(output.result(&trusted)?)
+    let status = project.trust_status()?;
+    let should_ask =
+        !arguments.yes && !arguments.revoke && !status.trusted && io::stdin().is_terminal();
+    if arguments.dry_run || should_ask && !confirms(&status)? {
+        return Ok(output.result(&status)?);
+    }
+    Ok(output.result(&project.set_trust(!arguments.revoke)?)?)
+}
+
+fn confirms(status: &Trusted) -> io::Result<bool> {
+    let text = status.to_string();
+    write!(
+        io::stderr(),
+        "{}Approve it? [y/N] ",
+        text.rsplit_once("Next:").map_or(&*text, |(list, _)| list)
+    )?;
+    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+    Ok(answer.trim_start().starts_with(['y', 'Y']))
 }

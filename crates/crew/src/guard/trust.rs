@@ -26,7 +26,8 @@ pub struct Trusted {
     project: PathBuf,
     #[serde(flatten)]
     grants: Grants,
-    trusted: bool,
+    /// Whether all that needs approval has it.
+    pub trusted: bool,
 }
 
 displayed_by!(Trusted, "trusted.txt");

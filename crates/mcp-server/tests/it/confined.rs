@@ -204,3 +204,19 @@ fn the_set_up_runs_once_after_trust_and_fails_as_itself() {
     assert!(!run(&project, &["do", "SHOP-1"]).contains("Set-up"));
     assert_eq!(tries(), 2);
 }
+
+#[test]
+fn the_gateway_leaves_the_users_stash_and_runs_no_filter_of_the_coders() {
+    let project = sandboxed("", &[]);
+    project.write("test.sh", "The user's own work");
+    project.git(&["stash"]);
+    assert!(printed(&exec(&project, &[], "git stash; git stash pop")).contains("another branch"));
+    assert_eq!(
+        exec(&project, &[], "echo x >> test.sh; git stash && git stash pop")["status"],
+        "passed"
+    );
+    assert_eq!(project.git(&["stash", "list"]).lines().count(), 1);
+
+    project.git(&["config", "filter.own.clean", "sh test.sh"]);
+    assert!(printed(&exec(&project, &[], "git add .")).contains("unconfined"));
+}

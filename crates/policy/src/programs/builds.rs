@@ -44,9 +44,13 @@ pub(super) fn make(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     }
 }
 
-/// To Maven and Gradle, `clean` is the build folder alone, and `deploy` is a registry.
+/// To Maven and Gradle, `clean` is the build folder alone, `install` a local cache, and `deploy` a registry.
 pub(super) fn jvm(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
-    for task in call.operands.iter().filter(|task| *task != "clean" || call.operands.len() == 1) {
+    for task in call
+        .operands
+        .iter()
+        .filter(|task| *task != "install" && (*task != "clean" || call.operands.len() == 1))
+    {
         if task.starts_with("deploy") || task.starts_with("release:") {
             judge.raise(rule::PUBLISH, task);
         }

@@ -52,6 +52,9 @@ pub(super) fn copy(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     if call.operands.iter().any(|path| path == "/dev/null") {
         judge.raise(rule::DELETE, &format!("{} /dev/null", call.name));
     }
+    if target == super::wrappers::SOME_FILE {
+        judge.raise(rule::DELETE, &format!("{} onto every file", call.name));
+    }
     judge.write(target, &site.shell);
     for source in sources {
         judge.read(source, &site.shell);
@@ -85,6 +88,14 @@ pub(super) fn test(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     {
         judge.raise(rule::UNKNOWN_OPTION, call.name);
     }
+}
+
+/// Making a script executable is everyday work.
+pub(super) fn chmod(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+    if !call.operands.first().is_some_and(|mode| lists("+x u+x a+x 755 644", mode)) {
+        judge.raise(rule::RECONFIGURE, call.name);
+    }
+    judge.operands(call, site);
 }
 
 /// An operand that is no format sets the clock.

@@ -1,6 +1,6 @@
 //! `find` has a language of its own: paths, then tests and actions.
 
-use super::wrappers::{SOME_FILE, fills_in};
+use super::wrappers::{SOME_FILE, filled, fills_in};
 use crate::call::Site;
 use crate::judge::{Judge, Stream};
 use crate::options::Call;
@@ -34,7 +34,7 @@ pub(super) fn find(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
                     {
                         break;
                     }
-                    command.push(word.replace("{}", SOME_FILE));
+                    command.push(filled(judge, word, "{}"));
                 }
                 fills_in(judge, &command, word == "-exec");
                 judge.spawn(&command, site);

@@ -37,6 +37,9 @@ pub(super) fn branch(judge: &mut Judge<'_>, call: &Call<'_>, _: &mut Site) {
 /// `git checkout` and `git switch`. With a path, a checkout overwrites that path's changes.
 pub(super) fn checkout(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     if let Some(new) = call.values("-b -c --create").last() {
+        if judge.context.git.is_base(new) {
+            judge.raise(rule::OTHER_BRANCH, new);
+        }
         return judge.heads.push(new.to_owned());
     }
     let is_path = |word: &&String| {
@@ -59,6 +62,14 @@ pub(super) fn checkout(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) 
         }
         _ => {}
     }
+}
+
+/// A patch may delete files, so only looking at one is everyday work.
+pub(super) fn apply(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+    if !call.has("--check --stat") {
+        judge.raise(rule::RISKY, call.name);
+    }
+    judge.operands(call, site);
 }
 
 /// Reading a setting is everyday work, but a listing may hold credentials.

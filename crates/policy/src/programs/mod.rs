@@ -32,6 +32,8 @@ pub(crate) fn handler(name: &str) -> Option<Handler> {
         "copy" => files::copy,
         "move" => files::r#move,
         "test" => files::test,
+        "chmod" => files::chmod,
+        "git-apply" => git::apply,
         "date" => files::date,
         "cargo-run" => builds::cargo_run,
         "lints" => builds::lints,

@@ -14,7 +14,7 @@ const EVERYDAY: &str = "all build* test* check* lint* fmt format* type* tsc vet 
     dev start preview tasks dependencies dependency tree spotless* jacoco* clippy mypy";
 const NEVER_EVERYDAY: &str = "deploy* ship upload* push destroy* nuke drop* wipe purge* delete* remove* rm \
     uninstall reset* migrate* migration* rollback exec login";
-/// Everyday only beside an everyday word, as in `build:release`.
+/// Everyday only as a kind of build or test, as in `build:release`.
 const DOUBTFUL: &str = "release* prod production clean* distclean install prune seed";
 
 /// Packages whose program has another name.
@@ -53,6 +53,13 @@ impl Judge<'_> {
 
     /// A program of the project's own, whose options the policy cannot know.
     pub(crate) fn project_program(&mut self, name: &str, arguments: &[String], site: &mut Site) {
+        // `node_modules/rimraf/bin.js` is rimraf.
+        let package = name
+            .rsplit_once("node_modules/")
+            .and_then(|(_, it)| it.trim_start_matches(".bin/").split('/').next());
+        if let Some(rule) = package.and_then(|package| table::find(package)?.always) {
+            self.raise(rule, name);
+        }
         let subcommands = arguments
             .iter()
             .take_while(|word| !word.starts_with('-') && !word.contains(['/', '.']));
@@ -147,7 +154,10 @@ fn run_package(judge: &mut Judge<'_>, command: &[String], site: &mut Site) {
 fn is_risky(name: &str) -> bool {
     has_word(name, NEVER_EVERYDAY)
         || has_word(name, "publish*")
-        || has_word(name, DOUBTFUL) && !has_word(name, EVERYDAY)
+        || has_word(name, DOUBTFUL)
+            && !["build", "test", "check", "lint", "assemble"].iter().any(|it| {
+                name.trim_start_matches(':').starts_with(it) || name.contains(&format!(":{it}"))
+            })
 }
 
 /// Whether `list` has one of the words of `db:reset`, `test-all` or `spotlessCheck`.

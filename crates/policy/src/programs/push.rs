@@ -19,6 +19,9 @@ pub(super) fn push(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
         judge.raise(rule::OTHER_BRANCH, "HEAD:HEAD");
     }
     for refspec in &refspecs {
+        if !judge.spend(20 * judge.heads.len()) {
+            return;
+        }
         let shown = if call.operands.len() > 1 { refspec } else { call.name };
         for destination in destinations(judge, refspec) {
             match short(&destination) {

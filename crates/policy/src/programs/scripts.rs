@@ -8,6 +8,11 @@ use crate::table::Role;
 
 pub(super) fn sed(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     judge_programs(judge, call, |script| only_edits(script).is_some());
+    let drops_all = call.has("-n --quiet")
+        || call.operands.first().is_some_and(|it| matches!(it.as_str(), "d" | "1,$d"));
+    if drops_all && call.has("-i --in-place") {
+        judge.raise(rule::DELETE, "sed -i");
+    }
     for (_, file) in call.roles().filter(|(role, _)| *role != Role::Pattern) {
         judge.argument(
             if call.has("-i --in-place") { Role::Write } else { Role::Read },

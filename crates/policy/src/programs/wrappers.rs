@@ -58,7 +58,7 @@ pub(super) fn xargs(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     let mut command = call.operands.clone();
     match mark {
         _ if command.is_empty() => return,
-        Some(mark) => command.iter_mut().for_each(|word| *word = word.replace(mark, SOME_FILE)),
+        Some(mark) => command.iter_mut().for_each(|word| *word = filled(judge, word, mark)),
         None => command.push(SOME_FILE.to_owned()),
     }
     fills_in(judge, &call.operands, site.input == Stream::Names);
@@ -71,6 +71,14 @@ pub(super) fn xargs(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     }
     judge.spawn(&command, site);
     site.output = Stream::Piped;
+}
+
+/// `word` with a name for `mark`. Joined to other text, a name such as `.` can make any path.
+pub(super) fn filled(judge: &mut Judge<'_>, word: &str, mark: &str) -> String {
+    if word != mark && word.contains(mark) {
+        judge.raise(rule::UNKNOWN_VALUE, word);
+    }
+    word.replace(mark, SOME_FILE)
 }
 
 /// Asks unless what is filled into `command` is the names of files, and is not read as shell.
@@ -145,7 +153,12 @@ pub(super) fn pitcrew(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     match command {
         // These apply the policy themselves.
         Some(word) if is_one_of(&["exec", "check-command"], word) => {}
-        Some(word) if is_one_of(&["do", "rules", "distill", "discard"], word) => {
+        Some(word)
+            if is_one_of(
+                &["do", "rules", "distill", "discard", "check", "repair", "commit", "publish"],
+                word,
+            ) =>
+        {
             judge.operands(call, site)
         }
         _ => judge.unknown(&format!("pitcrew {}", command.map_or("", |it| it)), own, site),

@@ -40,6 +40,12 @@ fn the_shell_is_followed() {
         "deny: env cd src; cat ../README.md",
         "deny: mv src lib; cd src; cat ../README.md",
         "deny: cd src || rm x",
+        "deny: cd src; for i in 1; do cd ..; break; cd src; done; cat ../README.md",
+        "deny: git show HEAD:README.md > README.md",
+        "deny: node node_modules/.bin/rimraf src",
+        "deny: node tests/a.js -o/etc/x",
+        "ask: npm run start:prod",
+        "ask: ls -Recurse",
         "deny: cd src; while true; do cd ..; done",
         "allow: pushd src && ls && popd && cd tests && cd -",
         "allow: for f in src/*.ts README.md; do wc -l \"$f\"; done",
@@ -94,6 +100,9 @@ fn past_the_limits_is_refused() {
     let sandbox = Sandbox::new();
     for line in [
         "a".repeat(200_000),
+        "pushd .;".repeat(15_000),
+        (0..15_000).map(|n| format!("a{n}=;")).collect(),
+        "echo ".to_owned() + &"=~".repeat(60_000),
         "( ".repeat(10_000),
         "echo ".to_owned() + &"${a:-".repeat(10_000),
         "eval ".repeat(100) + "ls",
