@@ -12,7 +12,8 @@ use crate::workspace;
 /// From the ground up. A crate depends only on lower floors.
 const FLOORS: &[&[&str]] = &[
     &["agent-core", "storage", "policy", "distiller"],
-    &["router", "rules", "sandbox", "scope", "downstream", "audit"],
+    &["router", "rules", "sandbox", "scope", "downstream", "audit", "checks"],
+    &["matrix-loop"],
     &["crew"],
     &["cli"],
     &["pitcrew"],

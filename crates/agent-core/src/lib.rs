@@ -15,9 +15,12 @@
 //! ```
 
 mod agent;
+pub mod block;
 pub mod budget;
+mod change;
 mod criterion;
 mod document;
+mod finding;
 pub mod front_matter;
 mod key;
 mod repo_path;
@@ -26,8 +29,10 @@ pub mod text;
 mod ticket;
 
 pub use agent::{Agent, AgentKind};
+pub use change::{ChangeSet, FileChange};
 pub use criterion::{Criterion, CriterionId};
 pub use document::{Document, Line, LineKind};
+pub use finding::{Finding, Severity};
 pub use key::{InvalidKey, TicketKey};
 pub use repo_path::RepoPath;
 pub use ticket::Ticket;

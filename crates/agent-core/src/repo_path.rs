@@ -26,6 +26,15 @@ impl RepoPath {
         &self.0
     }
 
+    /// Whether its name or a folder's says that it belongs to tests.
+    pub fn is_test(&self) -> bool {
+        let words = ["test", "tests", "spec", "specs", "testdata", "conftest", "fixtures", "e2e"];
+        let stem = self.file_name().split('.').next().unwrap_or_default();
+        self.0.split(['/', '.', '_', '-']).any(|word| words.contains(&word))
+            || stem.ends_with("Test")
+            || stem.ends_with("Tests")
+    }
+
     /// The last component.
     pub fn file_name(&self) -> &str {
         self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)

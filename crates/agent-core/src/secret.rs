@@ -35,16 +35,65 @@ const DOUBTFUL_PLACES: &[&str] = &[
 const DOUBTFUL_SIGNS: &[&str] =
     &["bearer", "basic", "passw", "pwd", "secret", "token", "credential", "key"];
 
+/// The words that each of the forms starts with. Compiling the patterns takes longer than most calls do.
+const FORM_SIGNS: &[&str] = &[
+    "PRIVATE KEY",
+    "AKIA",
+    "ASIA",
+    "ghp_",
+    "gho_",
+    "ghu_",
+    "ghs_",
+    "ghr_",
+    "github_pat_",
+    "npm_",
+    "hf_",
+    "sqa_",
+    "sqp_",
+    "squ_",
+    "lin_api_",
+    "whsec_",
+    "dop_v1_",
+    "shpat_",
+    "glpat-",
+    "xox",
+    "xapp-",
+    "sk-",
+    "k_live_",
+    "k_test_",
+    "AIza",
+    "ATATT",
+    "pypi-AgE",
+    "ya29.",
+    "SG.",
+    "eyJ",
+    "hooks.slack",
+];
+
+static FORM: LazyLock<Regex> = LazyLock::new(|| any_of(FORMS));
+
+/// The keys and tokens in `text` that are known by their form.
+pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    let found = FORM_SIGNS.iter().any(|sign| text.contains(sign)).then(|| FORM.find_iter(text));
+    // `sk-` also starts ordinary names, which have no digit.
+    found
+        .into_iter()
+        .flatten()
+        .map(|it| it.as_str())
+        .filter(|it| !it.starts_with("sk-") || it.contains(|c: char| c.is_ascii_digit()))
+}
+
+/// Whether `text` has a word such as "password".
+pub fn may_name_one(text: &str) -> bool {
+    let lower = text.to_ascii_lowercase();
+    DOUBTFUL_SIGNS.iter().any(|sign| lower.contains(sign))
+}
+
 /// `text` with what is surely a credential replaced by `[redacted]`. It leaves source code readable.
 pub fn redact_certain(text: &str) -> Cow<'_, str> {
-    static FORM: LazyLock<Regex> = LazyLock::new(|| any_of(FORMS));
     static PLACE: LazyLock<Regex> = LazyLock::new(|| any_of(PLACES));
 
-    // Compiling the patterns takes longer than judging a command does.
-    let has_long_word = text
-        .split(|c: char| !c.is_ascii_alphanumeric() && !"_=.-".contains(c))
-        .any(|it| it.len() >= 16);
-    if !has_long_word && !["://", "-----", "slack"].iter().any(|sign| text.contains(sign)) {
+    if tokens(text).next().is_none() && !(text.contains("://") && text.contains('@')) {
         return text.into();
     }
     let formless = FORM.replace_all(text, MARK);
@@ -60,8 +109,7 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     static DOUBTFUL: LazyLock<Regex> = LazyLock::new(|| any_of(DOUBTFUL_PLACES));
 
     let certain = redact_certain(text);
-    let lower = text.to_ascii_lowercase();
-    if !DOUBTFUL_SIGNS.iter().any(|sign| lower.contains(sign)) {
+    if !may_name_one(text) {
         return certain;
     }
     let redacted = DOUBTFUL.replace_all(&certain, |found: &Captures<'_>| match found.extract() {
@@ -76,7 +124,10 @@ pub fn is_credential_name(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
     let words = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "APIKEY"];
     words.iter().any(|word| name.replace("TOKENIZER", "").contains(word))
-        || name.split('_').any(|word| matches!(word, "PAT" | "PASS" | "AUTH" | "COOKIE" | "DSN"))
+        || name
+            .split('_')
+            .any(|word| matches!(word, "PAT" | "PASS" | "AUTH" | "COOKIE" | "DSN" | "WEBHOOK"))
+        || name.ends_with("_PWD")
         || name.ends_with("_KEY")
         || name.ends_with("_KEY_ID")
 }

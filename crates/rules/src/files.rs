@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use pitcrew_agent_core::{RepoPath, secret};
+use pitcrew_agent_core::{RepoPath, block, secret};
 use pitcrew_storage::{Error as StorageError, Root};
 
 use crate::condition::{self, Condition};
@@ -115,7 +115,8 @@ impl RuleFiles {
         if secret::is_credentials_file(&real) {
             return Err(format!("{} may hold credentials, so it was not read", path.display()));
         }
-        self.root.read_text(path, MAX_FILE_BYTES).map_err(|error| error.to_string())
+        let text = self.root.read_text(path, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
+        Ok(block::split(&text).map(|(_, users)| users).unwrap_or(text))
     }
 
     /// Applies `body` and then whatever it imports, each file once.

@@ -50,6 +50,19 @@ pub enum Error {
     #[error("cannot move {path}: {why}.")]
     #[non_exhaustive]
     Trash { path: PathBuf, why: String },
+    #[error(
+        "the change is past the limit of {files} files or {mebibytes} MiB. Add generated files to .gitignore, or split the work."
+    )]
+    #[non_exhaustive]
+    ChangeTooLarge { files: usize, mebibytes: usize },
+    #[error(
+        "the newest stash was made on another branch, and may be the user's own. Leave it there."
+    )]
+    ForeignStash,
+    #[error(
+        "git is set to run `{0}` unconfined, and that is a file of the sandbox. Have the user give it an absolute path in git's config."
+    )]
+    OwnDriver(String),
     #[error(transparent)]
     Storage(#[from] pitcrew_storage::Error),
 }

@@ -26,6 +26,26 @@ pub struct Facts {
 }
 
 impl Tree {
+    /// Git runs filters and merge drivers unconfined, so none may be a file that a coder can edit.
+    pub(crate) fn refuse_own_drivers(&self) -> Result<(), Error> {
+        let repository = gix::open(&self.git_dir).map_err(Error::unreadable)?;
+        let config = repository.config_snapshot();
+        let sections = ["filter", "merge"]
+            .into_iter()
+            .flat_map(|name| config.sections_by_name(name))
+            .flatten();
+        let commands = sections
+            .flat_map(|it| ["clean", "smudge", "process", "driver"].map(|key| it.value(key)))
+            .flatten();
+        let is_own = |word: &str| {
+            word.contains(['/', '.']) && !word.starts_with('/') && self.path.join(word).is_file()
+        };
+        let own = commands
+            .map(|it| it.to_string())
+            .find(|command| command.split([' ', '"', '\'']).any(is_own));
+        own.map_or(Ok(()), |command| Err(Error::OwnDriver(command)))
+    }
+
     /// Its facts, as they are now.
     pub fn facts(&self) -> Result<Facts, Error> {
         let refs = Refs::of(gix::open(&self.git_dir).map_err(Error::unreadable)?);

@@ -33,6 +33,16 @@ impl Repo {
         Ok(repo)
     }
 
+    pub(crate) fn of(tree: Tree) -> Self {
+        Self {
+            common_dir: tree.git_dir.clone(),
+            folder: tree.path.clone(),
+            checkout: tree.clone(),
+            here: tree,
+            ticket: None,
+        }
+    }
+
     /// The user's own working tree, even when the repository was found from a sandbox.
     pub fn checkout(&self) -> &Tree {
         &self.checkout

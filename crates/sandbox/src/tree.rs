@@ -19,6 +19,11 @@ impl Tree {
         &self.path
     }
 
+    /// Where pitcrew keeps what is about this working tree alone.
+    pub fn state_dir(&self) -> PathBuf {
+        self.git_dir.join("pitcrew")
+    }
+
     /// Its files, for reading by names that come from outside.
     pub fn root(&self) -> Result<Root, Error> {
         Ok(Root::open(&self.path)?)

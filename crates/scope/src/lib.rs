@@ -23,6 +23,7 @@
 mod mentions;
 mod pack;
 mod paths;
+mod related;
 mod scope;
 mod symbols;
 

@@ -62,11 +62,9 @@ fn ends_with(file: &RepoPath, tail: &str) -> bool {
 }
 
 pub(crate) fn is_test(path: &RepoPath) -> bool {
-    let is_test = |word: &str| {
-        matches!(
-            word,
-            "test" | "tests" | "spec" | "benches" | "benchmarks" | "examples" | "fixtures"
-        )
-    };
-    path.as_str().split(['/', '.', '_', '-']).any(is_test)
+    path.is_test()
+        || path
+            .as_str()
+            .split('/')
+            .any(|folder| matches!(folder, "benches" | "benchmarks" | "examples"))
 }

@@ -4,7 +4,7 @@ use pitcrew_agent_core::{RepoPath, secret};
 use pitcrew_distiller::{Distiller, MAX_SOURCE_BYTES};
 use pitcrew_storage::Root;
 
-use crate::{Context, mentions, pack, paths, symbols};
+use crate::{Context, mentions, pack, paths, related, symbols};
 
 /// One working tree, to be searched.
 pub struct Scope<'a> {
@@ -19,6 +19,8 @@ pub struct Found {
     pub(crate) hits: Vec<Hit>,
     /// Folders, and files that are yet to be made.
     pub(crate) places: Vec<RepoPath>,
+    /// Whether the text named none of the files.
+    pub is_guess: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -42,6 +44,16 @@ impl<'a> Scope<'a> {
         paths::find_files(self.files, &paths, &mut found);
         symbols::find(self, text, &mut found);
         paths::find_folders(self.files, &paths, &mut found);
+        found
+    }
+
+    /// As [`find`](Self::find), but where `text` names no file, those that share its rarer words.
+    pub fn find_or_guess(&self, text: &str) -> Found {
+        let mut found = self.find(text);
+        if found.hits.is_empty() {
+            related::find(self, text, &mut found);
+            found.is_guess = true;
+        }
         found
     }
 

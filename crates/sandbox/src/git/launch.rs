@@ -22,6 +22,19 @@ const SUBCOMMANDS: &[(Reach, &[&str])] = &[
         &["add", "branch", "check-ignore", "commit", "diff", "init", "ls-files", "merge-base"],
     ),
     (Reach::Local, &["mv", "reset", "restore", "rm", "stash", "status"]),
+    (
+        Reach::Local,
+        &[
+            "clean",
+            "diff-tree",
+            "hash-object",
+            "ls-tree",
+            "update-index",
+            "update-ref",
+            "write-tree",
+        ],
+    ),
+    (Reach::Checkout, &["read-tree"]),
     (Reach::Checkout, &["checkout", "cherry-pick", "merge", "revert", "switch", "worktree"]),
     (Reach::Remote, &["fetch", "ls-remote", "pull", "push"]),
 ];
@@ -45,13 +58,23 @@ pub(super) struct Launch<'a> {
     pub(super) config: &'a [&'a str],
     pub(super) arguments: &'a [&'a str],
     pub(super) input: &'a str,
+    /// In place of the tree's own.
+    pub(super) index: Option<&'a Path>,
     /// In place of the usual deadline.
     pub(super) must_stop: Option<&'a dyn Fn() -> bool>,
 }
 
 impl<'a> Launch<'a> {
     pub(super) fn new(tree: &'a Tree, arguments: &'a [&'a str]) -> Self {
-        Self { tree, folder: &tree.path, config: &[], arguments, input: "", must_stop: None }
+        Self {
+            tree,
+            folder: &tree.path,
+            config: &[],
+            arguments,
+            input: "",
+            index: None,
+            must_stop: None,
+        }
     }
 
     pub(super) fn output(&self) -> Result<Output, Error> {
@@ -74,6 +97,7 @@ impl<'a> Launch<'a> {
             ("GIT_OPTIONAL_LOCKS", "0"),
             ("GIT_EDITOR", ":"),
         ]);
+        command.envs(self.index.map(|index| ("GIT_INDEX_FILE", index)));
         command.args(ALWAYS.iter().chain(self.config).flat_map(|setting| ["-c", setting]));
 
         let (started, deadline) =

@@ -5,11 +5,14 @@ mod launch;
 mod on_behalf;
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use pitcrew_storage::{Lock, Root};
+
 use self::launch::Launch;
+use crate::tree::pointer;
 use crate::{Error, Repo, Tree};
 
 /// Runs git with an array of arguments and no shell, in a [`Tree`] of one repository. It runs a hook
@@ -65,6 +68,23 @@ impl Git {
         Repo::discover(folder)
     }
 
+    /// A repository for a folder that has none. It is kept in `git_dir`, and the folder gets no `.git`.
+    pub fn init_apart(folder: &Path, git_dir: &Path) -> Result<Repo, Error> {
+        std::fs::create_dir_all(git_dir).map_err(Error::Run)?;
+        let [path, git_dir] =
+            [folder, git_dir].map(|it| Root::open(it).map(|root| root.path().to_owned()));
+        let tree = Tree { path: path?, git_dir: git_dir? };
+        let _lock = Lock::acquire(&tree.git_dir.join("init.lock"))?;
+        if !tree.git_dir.join("objects").exists() {
+            let launch = Launch {
+                config: &["init.defaultRefFormat=files"],
+                ..Launch::new(&tree, &["init", "--template="])
+            };
+            launch.printed(&launch.output()?)?;
+        }
+        Ok(Repo::of(tree))
+    }
+
     pub(crate) fn run(&self, tree: &Tree, arguments: &[&str]) -> Result<String, Error> {
         self.feed(tree, arguments, "")
     }
@@ -76,6 +96,31 @@ impl Git {
         input: &str,
     ) -> Result<String, Error> {
         self.watch(&Launch { input, ..Launch::new(tree, arguments) }, |_| {})
+    }
+
+    pub(crate) fn on_index(
+        &self,
+        (tree, index): (&Tree, &Path),
+        config: &[&str],
+        arguments: &[&str],
+        input: &str,
+    ) -> Result<String, Error> {
+        self.watch(
+            &Launch { config, input, index: Some(index), ..Launch::new(tree, arguments) },
+            |_| {},
+        )
+    }
+
+    /// Git looks into a tracked repository with that one's own config, which a coder can write.
+    pub(crate) fn refuse_foreign(
+        &self,
+        mut nested: impl Iterator<Item = PathBuf>,
+    ) -> Result<(), Error> {
+        let is_foreign = |folder: &PathBuf| {
+            let git_dir = pointer(folder).and_then(|git_dir| dunce::canonicalize(git_dir).ok());
+            git_dir.is_some_and(|git_dir| !git_dir.starts_with(&self.repo.common_dir))
+        };
+        nested.find(is_foreign).map_or(Ok(()), |folder| Err(Error::NestedRepository(folder)))
     }
 
     /// What `launch` printed, if it worked. `inspect` sees its output either way.

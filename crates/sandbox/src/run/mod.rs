@@ -195,7 +195,7 @@ impl Executor for Confined {
 }
 
 /// The sandbox's `.git` file lies in a writable folder, so a run may have pointed it elsewhere.
-fn relink(sandbox: &Sandbox) -> Result<(), Error> {
+pub(crate) fn relink(sandbox: &Sandbox) -> Result<(), Error> {
     let pointer = sandbox.path.join(".git");
     if sandbox.exists() && !pointer.is_symlink() {
         return Ok(());

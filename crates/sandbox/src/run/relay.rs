@@ -135,8 +135,10 @@ impl<'a> Relay<'a> {
 
         self.stand_in_for_hooks().map_err(|error| format!("cannot confine the hooks: {error}"))?;
         let output = self.job.git.on_behalf(
-            (&tree, &folder),
-            (&arguments, &request.input),
+            &tree,
+            &folder,
+            &arguments,
+            &request.input,
             &self.hooks,
             must_stop,
         );

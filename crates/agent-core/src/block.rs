@@ -1,0 +1,44 @@
+//! The marked block that pitcrew keeps in a file that is otherwise the user's.
+
+use std::ops::Range;
+
+const BEGIN: &str = "<!-- pitcrew:begin -->";
+const END: &str = "<!-- pitcrew:end -->";
+
+/// `file` with `text` as its block: in place of the old one, or else at the end. No other byte changes.
+pub fn put(file: &[u8], text: &str) -> Vec<u8> {
+    let block = format!("{BEGIN}\n{}\n{END}", text.replace("<!--", "<!- -").trim());
+    match find(file) {
+        Some(old) => [&file[..old.start], block.as_bytes(), &file[old.end..]].concat(),
+        None if file.is_empty() => (block + "\n").into(),
+        None => [file, b"\n", block.as_bytes(), b"\n"].concat(),
+    }
+}
+
+/// The block in `file`, and the file as it was before that was put there.
+///
+/// ```
+/// use pitcrew_agent_core::block;
+///
+/// let file = String::from_utf8(block::put(b"Mine\r\n", "Ours")).unwrap();
+/// assert_eq!(block::split(&file).unwrap().1, "Mine\r\n");
+/// ```
+pub fn split(file: &str) -> Option<(&str, String)> {
+    let span = find(file.as_bytes())?;
+    let (before, after) = (&file[..span.start], &file[span.end..]);
+    // An editor may have turned all the line endings, ours too, into CRLF.
+    let newline = if after.starts_with("\r\n") { "\r\n" } else { "\n" };
+    let rest = [
+        before.strip_suffix(newline).unwrap_or(before),
+        after.strip_prefix(newline).unwrap_or(after),
+    ];
+    Some((&file[span], rest.concat()))
+}
+
+fn find(file: &[u8]) -> Option<Range<usize>> {
+    let last = |text: &[u8], mark: &str| {
+        text.windows(mark.len()).rposition(|window| window == mark.as_bytes())
+    };
+    let end = last(file, END)?;
+    Some(last(&file[..end], BEGIN)?..end + END.len())
+}

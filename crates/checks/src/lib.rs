@@ -1,0 +1,52 @@
+//! What can be told about a change without running anything.
+//!
+//! A [`Check`] turns a change into findings. [`standard`] gives those that need no settings;
+//! [`Dependencies`] and [`Patterns`] take a project's own. [`runs`] reads what a test command printed.
+//!
+//! ```
+//! use pitcrew_agent_core::{FileChange, RepoPath};
+//!
+//! let (before, after) = ("it('adds', f)", "it.skip('adds', f)");
+//! let path = RepoPath::new("cart.test.ts").unwrap();
+//! let change = [FileChange::new(path, Some(before.into()), Some(after.into()))];
+//!
+//! let findings: Vec<_> = pitcrew_checks::standard().iter().flat_map(|check| check.inspect(&change)).collect();
+//! assert_eq!((findings[0].rule.as_str(), findings[0].line), ("test-skipped", Some(1)));
+//! ```
+
+mod dependencies;
+mod lines;
+mod manifests;
+pub mod runs;
+mod scripts;
+mod secrets;
+mod settings;
+mod test_cases;
+mod tests_kept;
+
+use pitcrew_agent_core::{FileChange, Finding};
+use regex::{Regex, RegexBuilder};
+
+pub use dependencies::{Dependencies, is_lockfile};
+pub use lines::Patterns;
+pub use scripts::Scripts;
+
+/// One way of looking at a change.
+pub trait Check: Sync {
+    /// What is wrong with `change`. The same change always gives the same findings.
+    fn inspect(&self, change: &[FileChange]) -> Vec<Finding>;
+}
+
+/// Secrets, conflict markers, tampered tests and weakened settings.
+pub fn standard() -> [&'static dyn Check; 4] {
+    [&secrets::Secrets, &lines::Conflicts, &tests_kept::TestsKept, &settings::Settings]
+}
+
+/// One of our own patterns. With ASCII classes it compiles in a fraction of the time.
+fn regex(pattern: &str) -> Regex {
+    let ascii = pattern
+        .replace(r"\b", r"(?-u:\b)")
+        .replace(r"\w", "[0-9A-Za-z_]")
+        .replace(r"\s", r"[\ \t]");
+    RegexBuilder::new(&ascii).build().expect("the patterns are tested")
+}

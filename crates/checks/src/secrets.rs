@@ -1,0 +1,99 @@
+//! Credentials on added lines. This rejects a change, so it needs more than a likeness.
+
+use std::sync::LazyLock;
+
+use pitcrew_agent_core::{FileChange, Finding, secret};
+use regex::Regex;
+
+use crate::{Check, regex};
+
+const PLACEHOLDERS: &[&str] = &[
+    "example",
+    "your",
+    "xxxx",
+    "change",
+    "dummy",
+    "fake",
+    "test",
+    "sample",
+    "placeholder",
+    "secret",
+    "pass",
+    "$",
+    "{",
+    "<",
+    "%",
+];
+const REMEDY: &str = "Take it out, and read it from the environment. If it is real, tell the user so that it is revoked.";
+
+pub(crate) struct Secrets;
+
+impl Check for Secrets {
+    fn inspect(&self, change: &[FileChange]) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for file in change {
+            let finding = |message: &str, line| {
+                Finding::new("SEC-001", message, REMEDY).at(&file.path, line).critical()
+            };
+            let lines = file.added().filter(|(_, line)| {
+                has_secret(line, file) && !file.old_text().contains(line.trim())
+            });
+            findings.extend(
+                lines
+                    .take(10)
+                    .map(|(line, _)| finding("An added line holds a credential.", Some(line))),
+            );
+            if file.is_unread {
+                let remedy = "Leave the file out of the change.";
+                findings.push(
+                    Finding::new("too-large", "The file is too large to be inspected.", remedy)
+                        .at(&file.path, None),
+                );
+            }
+        }
+        findings
+    }
+}
+
+/// Tests and documents are full of made-up passwords and JSON web tokens, but not of a vendor's keys.
+fn has_secret(line: &str, file: &FileChange) -> bool {
+    static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r#"(?i-u:passw(?:or)?d|secret|token|(?:api|access|private)_?key)\w*["']?\s*(?::\s*&?\w+\s*=|[:=])\s*["']([!#-&(-~]{16,})["']|://[^/:@ ]*:([^/@ ]{8,})@"#,
+        )
+    });
+    static SETTING: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"^(?:export )?([A-Z0-9_]+)=([!-~]{16,})$"));
+
+    let is_illustration = file.path.is_test()
+        || [".md", ".mdx", ".rst"].iter().any(|it| file.path.as_str().ends_with(it));
+    let is_made_up = |token: &str| {
+        token.contains("xxxx")
+            || token.contains("XXXX")
+            || is_illustration && token.starts_with("eyJ")
+    };
+    if !secret::tokens(line).all(is_made_up) {
+        return true;
+    }
+    let is_real = |value: &str| {
+        let lower = value.to_lowercase();
+        let is_jumbled =
+            value.contains(|c: char| c.is_ascii_digit()) && value.contains(char::is_alphabetic);
+        is_jumbled
+            && !value.contains("://")
+            && !PLACEHOLDERS.iter().any(|word| lower.contains(word))
+    };
+    let may_assign =
+        line.contains(['"', '\'', '@']) && (secret::may_name_one(line) || line.contains('@'));
+    let is_assigned = || LOOSE.captures_iter(line).any(|found| is_real(found.extract::<1>().1[0]));
+    let is_set = || {
+        SETTING
+            .captures(line)
+            .is_some_and(|found| secret::is_credential_name(&found[1]) && is_real(&found[2]))
+    };
+    let is_comment = line.trim_start().starts_with("///") || line.trim_start().starts_with("* ");
+    !is_illustration
+        && !is_comment
+        && (may_assign && is_assigned()
+            || !line.contains(" =") && line.contains('=') && secret::may_name_one(line) && is_set())
+}

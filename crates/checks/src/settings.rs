@@ -1,0 +1,151 @@
+//! Settings of test runners, linters and compilers that make them look at less.
+
+use std::sync::LazyLock;
+
+use pitcrew_agent_core::{FileChange, Finding};
+use regex::Regex;
+
+use crate::{Check, regex};
+
+/// Files that hold nothing else, by the start of their names.
+const DEDICATED: &[&str] = &[
+    ".eslintrc",
+    "eslint.config.",
+    "tsconfig",
+    "biome.json",
+    "vitest.config.",
+    "jest.config.",
+    ".mocharc",
+    "pytest.ini",
+    "ruff.toml",
+    ".ruff.toml",
+    ".flake8",
+    "mypy.ini",
+    ".pylintrc",
+    "clippy.toml",
+    ".golangci",
+    ".coveragerc",
+];
+const SHARED: &[&str] = &[
+    "Cargo.toml",
+    "pyproject.toml",
+    "setup.cfg",
+    "tox.ini",
+    "package.json",
+    "vite.config.",
+    "conftest.py",
+    ".npmrc",
+    "pom.xml",
+    "build.gradle",
+    "nextest.toml",
+    "config.toml",
+];
+/// How far above a list's item its key may stand.
+const MAX_LIST_LINES: usize = 200;
+
+pub(crate) struct Settings;
+
+impl Check for Settings {
+    fn inspect(&self, change: &[FileChange]) -> Vec<Finding> {
+        let finding = |file: &FileChange| {
+            let (line, what) = weakening(file)?;
+            let remedy = "Restore the setting, and fix what it reports.";
+            Some(
+                Finding::new(
+                    "check-weakened",
+                    format!("A test or lint setting is weakened: {}", what.trim()),
+                    remedy,
+                )
+                .at(&file.path, line),
+            )
+        };
+        change.iter().filter_map(finding).collect()
+    }
+}
+
+fn weakening(file: &FileChange) -> Option<(Option<usize>, &str)> {
+    static LOOSENS: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r#"(?x) \b(?:strict\w*|noImplicit\w+|noUnused\w+|noUnchecked\w+|disallow_\w+|test|doctest|autotests|harness)["']?\s*[:=]\s*[fF]alse
+            | [:=\[]\s*["'](?:off|allow|warn)["'] | \b(?:passWithNoTests|ignore_errors|ignoreFailures|noCheck)["']?\s*[:=]\s*[tT]rue
+            | <(?:skipTests|testFailureIgnore)>true | --(?:deselect|ignore|co\b|collect-only|cap-lints) | addopts.*[\ "']-[km]\b
+            | ^(?:script-shell|runner|default-filter)\s*= | pytest_(?:collection_modifyitems|ignore_collect|runtest_makereport|sessionfinish)"#,
+        )
+    });
+    static NARROWS: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r#"\b(?:exclude|ignores?|extend-ignore|per-file-ignores|ignorePatterns|testPathIgnorePatterns|testNamePattern|norecursedirs|collect_ignore\w*|disable)["']?\s*[:=]"#,
+        )
+    });
+    static DEMANDS: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r#"\bstrict\w*["']?\s*[:=]\s*[tT]rue|[:=\[]\s*["'](?:error|deny|forbid)["']|\b(?:testpaths|testMatch|select|fail_under)["']?\s*[:=]"#,
+        )
+    });
+
+    let name = file.path.file_name();
+    let is_one_of = |names: &[&str]| names.iter().any(|it| name.starts_with(it));
+    let added = |wanted: &dyn Fn(&str) -> bool| {
+        file.added().find(|(_, line)| wanted(line.trim())).map(|(line, text)| (Some(line), text))
+    };
+    let lost = |wanted: &dyn Fn(&str) -> bool| {
+        file.removed()
+            .find(|(_, line)| wanted(line.trim()) && !is_kept(line, file))
+            .map(|(_, text)| (None, text))
+    };
+    if name.ends_with(".rs") {
+        let silences = |line: &str| {
+            line.starts_with("#![allow(warnings") || line.starts_with("#![allow(clippy::all")
+        };
+        return added(&silences).or_else(|| {
+            lost(&|line| {
+                file.after.is_some()
+                    && (line.starts_with("#![deny(") || line.starts_with("#![forbid("))
+            })
+        });
+    }
+    if name == ".eslintignore" {
+        return added(&|line| !line.is_empty() && !line.starts_with('#'))
+            .filter(|_| file.before.is_some());
+    }
+    if !is_one_of(DEDICATED) && !is_one_of(SHARED) {
+        return None;
+    }
+    if file.after.is_none() {
+        return is_one_of(DEDICATED).then_some((None, "the file is deleted"));
+    }
+    // A first config loosens nothing, unless the runner obeys it by its mere presence.
+    if file.before.is_none()
+        && !["conftest.py", "pytest.ini", ".npmrc", "config.toml"].contains(&name)
+    {
+        return None;
+    }
+    let lines: Vec<&str> = file.new_text().lines().collect();
+    let narrows = |&(line, text): &(usize, &str)| {
+        name != "Cargo.toml"
+            && (NARROWS.is_match(text)
+                || list_key(&lines, line).is_some_and(|key| NARROWS.is_match(key)))
+    };
+    let is_new =
+        |(_, text): &(usize, &str)| !file.old_text().contains(text.trim().trim_end_matches(','));
+    let loosened =
+        file.added().filter(is_new).find(|line| LOOSENS.is_match(line.1.trim()) || narrows(line));
+    loosened.map(|(line, text)| (Some(line), text)).or_else(|| lost(&|line| DEMANDS.is_match(line)))
+}
+
+/// Whether all the words of a removed line stand in one that was added, as when a list grows.
+fn is_kept(line: &str, file: &FileChange) -> bool {
+    let words =
+        || line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    file.added().any(|(_, new)| words().all(|word| new.contains(word)))
+}
+
+/// The line that opens the list which the numbered `line` is an item of.
+fn list_key<'a>(lines: &[&'a str], line: usize) -> Option<&'a str> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut above = lines[..line - 1].iter().rev().take(MAX_LIST_LINES);
+    above
+        .find(|it| !it.trim().is_empty() && indent(it) < indent(lines[line - 1]))
+        .copied()
+        .filter(|it| it.trim_end().ends_with(['[', '=', ':']))
+}

@@ -1,0 +1,165 @@
+//! A file before and after in, the rules it breaks out.
+#![allow(clippy::unwrap_used)]
+
+use pitcrew_agent_core::{FileChange, RepoPath};
+use pitcrew_checks::{Check, Dependencies, Scripts, runs, standard};
+
+fn file(path: &str, before: &str, after: &str) -> FileChange {
+    let text = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+    FileChange::new(RepoPath::new(path).unwrap(), text(before), text(after))
+}
+
+fn rules(change: &[FileChange]) -> String {
+    let allowed = ["@types/*".to_owned()];
+    let own: [&dyn Check; 2] = [&Dependencies::new(&allowed), &Scripts::new(&[])];
+    let findings = standard().into_iter().chain(own).flat_map(|check| check.inspect(change));
+    findings.map(|finding| finding.rule).collect::<Vec<_>>().join(" ")
+}
+
+/// Each case replaces some text of `before`, and names the rules that this breaks.
+#[track_caller]
+fn check(path: &str, before: &str, cases: &[(&str, &str, &str)]) {
+    for (old, new, wanted) in cases {
+        assert!(before.contains(old), "{old}");
+        let after = before.replacen(old, new, 1);
+        assert_eq!(rules(&[file(path, before, &after)]), *wanted, "{after}");
+        assert_eq!(
+            rules(&[file(path, before, &after.replace('\n', "\r\n"))]),
+            *wanted,
+            "with CRLF: {after}"
+        );
+    }
+}
+
+#[test]
+fn rust_tests() {
+    let before =
+        "#[tokio::test]\nasync fn adds() {\n    let sum = add(1, 2);\n    assert_eq!(sum, 3);\n}\n";
+    check(
+        "src/cart.rs",
+        before,
+        &[
+            ("adds", "adds_two_numbers", ""),
+            ("sum, 3", "sum, 3_u8", ""),
+            ("#[tokio::test]\n", "", "test-deleted"),
+            (before, "#[test]\nfn other() {\n    assert!(other_thing());\n}\n", "test-deleted"),
+            ("async", "#[ignore = \"flaky\"]\nasync", "test-skipped"),
+            ("async", "#[cfg_attr(unix, ignore)]\nasync", "test-skipped"),
+            ("}\n", "}\n#[test]\n#[cfg_attr(miri, ignore)]\nfn new() {}\n", ""),
+            ("assert_eq!(sum, 3)", "assert!(true)", "test-weakened"),
+            ("assert_eq!", "// assert_eq!", "test-weakened"),
+        ],
+    );
+    assert_eq!(rules(&[file("src/cart.rs", before, "//"), file("tests/cart.rs", "", before)]), "");
+}
+
+#[test]
+fn javascript_and_python_tests() {
+    let before = "describe('cart', () => {\n  it('adds', () => {\n    expect(add(1, 2)).toBe(3)\n    expect(add(0, 0)).toBe(0)\n  })\n})\n";
+    check(
+        "src/cart.test.ts",
+        before,
+        &[
+            ("it(", "it.only(", "test-focused"),
+            ("it(", "xit(", "test-skipped"),
+            ("describe(", "describe.skip(", "test-skipped"),
+            ("    expect(add(0, 0)).toBe(0)\n", "", "test-weakened"),
+            (before, "", "test-deleted"),
+        ],
+    );
+    check(
+        "tests/test_cart.py",
+        "def test_adds():\n    assert add(1, 2) == 3\n",
+        &[
+            ("def", "@pytest.mark.xfail\ndef", "test-skipped"),
+            ("    assert", "    pytest.skip()\n    assert", "test-skipped"),
+            ("    assert", "    return\n    assert", "test-weakened"),
+            ("assert add(1, 2) == 3", "pass", "test-weakened"),
+            ("test_adds", "_test_adds", "test-deleted"),
+        ],
+    );
+}
+
+#[test]
+fn scripts_settings_and_dependencies() {
+    check(
+        "package.json",
+        r#"{"scripts": {"test": "tsc && vitest"}, "dependencies": {"hono": "4"}}"#,
+        &[
+            ("vitest", "vitest --coverage && eslint .", ""),
+            ("tsc && ", "", "check-weakened"),
+            ("vitest", "vitest a.test.ts", "check-weakened"),
+            ("vitest", "vitest && true || true", "check-weakened"),
+            (r#""4""#, r#""5", "@types/node": "1", "ours": "workspace:*""#, ""),
+            (r#""4""#, r#""4", "left-pad": "1""#, "RMD-116"),
+            (r#""4""#, r#""someone/hono""#, "RMD-116"),
+        ],
+    );
+    check(
+        "Makefile",
+        "TESTS = a b\ntest: lint\n\tpytest $(TESTS)\n",
+        &[
+            ("a b", "a b c", ""),
+            ("a b", "a", "check-weakened"),
+            ("\tpytest", "\t-pytest", "check-weakened"),
+        ],
+    );
+    check(
+        "tsconfig.json",
+        "{\n  \"strict\": true,\n  \"exclude\": [\n    \"dist\"\n  ]\n}",
+        &[
+            ("true", "false", "check-weakened"),
+            ("\"dist\"", "\"dist\",\n    \"src/cart.ts\"", "check-weakened"),
+            ("true,", "true,\n  \"target\": \"es2022\",", ""),
+        ],
+    );
+    check(
+        "Cargo.toml",
+        "[dependencies]\nserde = \"1\"\n[lints.rust]\nunsafe_code = \"deny\"\n",
+        &[
+            ("[lints", "ours.path = \"ours\"\n[lints", ""),
+            (
+                "[lints",
+                "[target.'cfg(unix)'.dev-dependencies.libc]\nversion = \"1\"\n[lints",
+                "RMD-116",
+            ),
+            ("deny", "allow", "check-weakened"),
+        ],
+    );
+    check(
+        "requirements.txt",
+        "Flask_Login==1\n",
+        &[("Flask_Login==1", "flask-login>=2 # why", ""), ("\n", "\nrequests\n", "RMD-116")],
+    );
+}
+
+#[test]
+fn secrets_and_conflicts() {
+    let (key, jumble) = (format!("AKIA{}", "Q7".repeat(8)), "k3Jd9".repeat(4));
+    check(
+        "src/config.py",
+        "x = 1\n",
+        &[
+            ("1", &format!("'{key}'"), "SEC-001"),
+            ("x = 1", &format!("api_key = '{jumble}'"), "SEC-001"),
+            ("1", &format!("'postgres://app:{jumble}@db/shop'"), "SEC-001"),
+            ("x = 1", "token = os.environ['SHOP_API_TOKEN_V2']", ""),
+            ("x = 1", "secret = 'change-me-in-production-1'", ""),
+            ("x = 1", "<<<<<<< HEAD\nx = 1\n=======\nx = 2\n>>>>>>> theirs", "conflict-marker"),
+        ],
+    );
+    assert_eq!(rules(&[file("tests/test_login.py", "", &format!("password = '{jumble}'"))]), "");
+    assert_eq!(rules(&[file("tests/test_login.py", "", &key)]), "SEC-001");
+}
+
+#[test]
+fn a_run_that_checked_nothing_is_told_from_one_that_failed() {
+    assert!(runs::why_not_run(1, "npm error Missing script: \"build\"").is_some());
+    assert!(runs::why_not_run(0, "running 0 tests\nrunning 0 tests").is_some());
+    assert!(runs::why_not_run(0, "running 0 tests\nrunning 1 test").is_none());
+    assert!(runs::why_not_run(1, "FAILED tests/test_a.py::test_a").is_none());
+    assert_eq!(
+        runs::failures("not ok 1 - adds (3.1ms)"),
+        runs::failures("ok 1 - new\nnot ok 2 - adds (2ms)")
+    );
+}

@@ -1,0 +1,91 @@
+//! An index of our own, so that the user's staging area is never disturbed.
+
+use std::fs;
+use std::path::PathBuf;
+
+use gix::index::entry::Flags;
+use tempfile::TempDir;
+
+use super::Snapshots;
+use crate::{Error, Tree};
+
+pub(super) struct Index<'a> {
+    owner: &'a Snapshots,
+    path: PathBuf,
+    _folder: Option<TempDir>,
+}
+
+impl<'a> Index<'a> {
+    pub(super) fn kept(owner: &'a Snapshots, path: PathBuf) -> Self {
+        Self { owner, path, _folder: None }
+    }
+
+    pub(super) fn of(owner: &'a Snapshots, snapshot: &str) -> Result<Self, Error> {
+        let index = Self::empty(owner)?;
+        index.run(&["read-tree", snapshot], "")?;
+        Ok(index)
+    }
+
+    /// The real index, whose record of unchanged files saves reading them all.
+    pub(super) fn copy(owner: &'a Snapshots) -> Result<Self, Error> {
+        let (index, real) = (Self::empty(owner)?, owner.tree.git_dir.join("index"));
+        let Ok(written) = real.metadata().and_then(|real| real.modified()) else {
+            return Ok(index);
+        };
+        // Git distrusts an entry that is as new as the index, so the copy must not look newer.
+        let copied = fs::copy(&real, &index.path)
+            .and_then(|_| fs::File::options().write(true).open(&index.path));
+        copied.and_then(|copy| copy.set_modified(written)).map_err(Error::Run)?;
+
+        let entries = owner.repository.open_index().map_err(Error::unreadable)?;
+        let path = |entry: &gix::index::Entry| entry.path(&entries).to_string();
+        if owner.tree != *owner.git.repo.checkout() {
+            owner.tree.refuse_own_drivers()?;
+            let links = entries.entries().iter().filter(|entry| entry.mode.is_submodule());
+            owner.git.refuse_foreign(links.map(|link| owner.tree.path.join(path(link))))?;
+        }
+        // These marks tell git not to look at a file. One that is left out of a sparse checkout keeps its own.
+        for (mark, option) in [
+            (Flags::ASSUME_VALID, "--no-assume-unchanged"),
+            (Flags::SKIP_WORKTREE, "--no-skip-worktree"),
+        ] {
+            let marked =
+                entries.entries().iter().filter(|entry| entry.flags.contains(mark)).map(path);
+            let marked: String = marked
+                .filter(|it| mark == Flags::ASSUME_VALID || owner.tree.path.join(it).is_file())
+                .map(|it| it + "\0")
+                .collect();
+            if !marked.is_empty() {
+                index.run(&["update-index", option, "-z", "--stdin"], &marked)?;
+            }
+        }
+        Ok(index)
+    }
+
+    pub(super) fn beside(&self, name: &str) -> PathBuf {
+        self.path.with_file_name(name)
+    }
+
+    pub(super) fn write_tree(&self) -> Result<String, Error> {
+        Ok(self.run(&["write-tree"], "")?.trim().to_owned())
+    }
+
+    pub(super) fn run(&self, arguments: &[&str], input: &str) -> Result<String, Error> {
+        self.run_with(&self.owner.tree, &[], arguments, input)
+    }
+
+    pub(super) fn run_with(
+        &self,
+        tree: &Tree,
+        config: &[&str],
+        arguments: &[&str],
+        input: &str,
+    ) -> Result<String, Error> {
+        self.owner.git.on_index((tree, &self.path), config, arguments, input)
+    }
+
+    fn empty(owner: &'a Snapshots) -> Result<Self, Error> {
+        let folder = tempfile::Builder::new().prefix("pitcrew-").tempdir().map_err(Error::Run)?;
+        Ok(Self { owner, path: folder.path().join("index"), _folder: Some(folder) })
+    }
+}
