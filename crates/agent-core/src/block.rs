@@ -1,4 +1,4 @@
-//! The marked block that pitcrew keeps in a file that is otherwise the user's.
+//! The marked block that pitcrew keeps in a file that is otherwise the user's, in whatever encoding.
 
 use std::ops::Range;
 
@@ -15,24 +15,23 @@ pub fn put(file: &[u8], text: &str) -> Vec<u8> {
     }
 }
 
-/// The block in `file`, and the file as it was before that was put there.
+/// The block in `file`, if it has one, and the file as it was before that was put there.
 ///
 /// ```
 /// use pitcrew_agent_core::block;
 ///
-/// let file = String::from_utf8(block::put(b"Mine\r\n", "Ours")).unwrap();
-/// assert_eq!(block::split(&file).unwrap().1, "Mine\r\n");
+/// assert_eq!(block::split(&block::put(b"Mine\r\n", "Ours")).1, b"Mine\r\n");
 /// ```
-pub fn split(file: &str) -> Option<(&str, String)> {
-    let span = find(file.as_bytes())?;
+pub fn split(file: &[u8]) -> (Option<&[u8]>, Vec<u8>) {
+    let Some(span) = find(file) else { return (None, file.to_vec()) };
     let (before, after) = (&file[..span.start], &file[span.end..]);
     // An editor may have turned all the line endings, ours too, into CRLF.
-    let newline = if after.starts_with("\r\n") { "\r\n" } else { "\n" };
-    let rest = [
-        before.strip_suffix(newline).unwrap_or(before),
-        after.strip_prefix(newline).unwrap_or(after),
-    ];
-    Some((&file[span], rest.concat()))
+    let newline: &[u8] = if after.starts_with(b"\r\n") { b"\r\n" } else { b"\n" };
+    let rest = match after.strip_prefix(newline).unwrap_or(after) {
+        [] => before.strip_suffix(newline).unwrap_or(before).to_vec(),
+        after => [before, after].concat(),
+    };
+    (Some(&file[span]), rest)
 }
 
 fn find(file: &[u8]) -> Option<Range<usize>> {

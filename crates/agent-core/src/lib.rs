@@ -25,6 +25,7 @@ pub mod front_matter;
 mod key;
 mod repo_path;
 pub mod secret;
+pub mod template;
 pub mod text;
 mod ticket;
 

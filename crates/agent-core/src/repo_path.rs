@@ -35,6 +35,26 @@ impl RepoPath {
             || stem.ends_with("Tests")
     }
 
+    /// Whether its name says that it is source code.
+    pub fn is_source(&self) -> bool {
+        let extensions = [
+            "rs", "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "py", "go", "java", "kt",
+            "cs", "rb", "php", "swift", "c", "h", "cc", "cpp", "vue", "svelte", "html", "css",
+            "sh", "sql",
+        ];
+        extensions.contains(&self.extension())
+    }
+
+    /// The folder that holds it, with its closing `/`. At the top there is none.
+    pub fn folder(&self) -> &str {
+        &self.0[..self.0.len() - self.file_name().len()]
+    }
+
+    /// What follows the last dot of its name.
+    pub fn extension(&self) -> &str {
+        self.file_name().rsplit_once('.').map_or("", |(_, extension)| extension)
+    }
+
     /// The last component.
     pub fn file_name(&self) -> &str {
         self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)

@@ -16,8 +16,7 @@ impl<'a> Dependencies<'a> {
 
     /// The packages that the manifest at `path` brings in. Any other file brings none.
     pub fn declared(path: &RepoPath, text: impl FnOnce() -> Option<String>) -> Vec<String> {
-        let is_manifest = manifests::is_manifest(path.file_name());
-        let text = is_manifest.then(text).flatten().unwrap_or_default();
+        let text = is_manifest(path).then(text).flatten().unwrap_or_default();
         manifests::dependencies(path.file_name(), &text).into_iter().flatten().collect()
     }
 
@@ -65,6 +64,11 @@ impl Check for Dependencies<'_> {
         }
         findings
     }
+}
+
+/// Whether the file at `path` lists a project's dependencies.
+pub fn is_manifest(path: &RepoPath) -> bool {
+    manifests::is_manifest(path.file_name())
 }
 
 /// Whether a package manager writes the file at `path`.

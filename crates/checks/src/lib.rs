@@ -27,7 +27,7 @@ mod tests_kept;
 use pitcrew_agent_core::{FileChange, Finding};
 use regex::{Regex, RegexBuilder};
 
-pub use dependencies::{Dependencies, is_lockfile};
+pub use dependencies::{Dependencies, is_lockfile, is_manifest};
 pub use lines::Patterns;
 pub use scripts::Scripts;
 

@@ -9,10 +9,6 @@ use crate::regex;
 
 /// How far below an attribute such as `#[test]` its function may stand.
 const ATTRIBUTE_REACH: usize = 8;
-const SOURCE_EXTENSIONS: &[&str] = &[
-    "rs", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "py", "go", "java", "kt", "cs",
-    "rb", "php", "swift", "sh", "c", "cc", "cpp",
-];
 const ASSERTIONS: &[&str] = &[
     "assert",
     "Assert",
@@ -63,8 +59,7 @@ impl TestCase<'_> {
 
 /// Rust keeps tests beside the code.
 pub(crate) fn may_hold_tests(path: &RepoPath) -> bool {
-    let extension = path.file_name().rsplit_once('.').map_or("", |(_, extension)| extension);
-    extension == "rs" || path.is_test() && SOURCE_EXTENSIONS.contains(&extension)
+    path.extension() == "rs" || path.is_test() && path.is_source()
 }
 
 pub(crate) fn find(text: &str) -> Vec<TestCase<'_>> {

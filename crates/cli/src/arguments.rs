@@ -35,7 +35,7 @@ pub struct Command {
     action: Box<Action>,
 }
 
-/// Takes a ticket to a sandbox and a plan for an AI coder
+/// Takes a ticket to a checked change, with an AI coder
 #[derive(Debug, Parser)]
 #[command(name = "pitcrew", version, after_help = "To see it work: pitcrew demo")]
 struct Arguments {

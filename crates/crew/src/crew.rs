@@ -9,7 +9,7 @@ use crate::{Error, Project};
 /// The way in. It remembers nothing between calls: all state is on disk.
 #[derive(Clone)]
 pub struct Crew {
-    home: Home,
+    pub(crate) home: Home,
     executor: Option<Arc<dyn Executor>>,
     project: Option<PathBuf>,
 }
@@ -32,8 +32,7 @@ impl Crew {
 
     /// The project at the first of: `path`, the crew's own, the working directory, the saved default.
     pub fn open(&self, path: Option<&Path>) -> Result<Project, Error> {
-        let path = path.filter(|path| !path.as_os_str().is_empty());
-        let repo = match path.or(self.project.as_deref()) {
+        let repo = match self.named(path) {
             Some(path) => Repo::discover(path)?,
             None => match Repo::discover(Path::new(".")) {
                 Err(error @ SandboxError::NotARepository(_)) => {
@@ -50,7 +49,11 @@ impl Crew {
         Ok(self.at(Git::init(folder)?))
     }
 
-    fn at(&self, repo: Repo) -> Project {
+    pub(crate) fn named<'a>(&'a self, path: Option<&'a Path>) -> Option<&'a Path> {
+        path.filter(|path| !path.as_os_str().is_empty()).or(self.project.as_deref())
+    }
+
+    pub(crate) fn at(&self, repo: Repo) -> Project {
         Project::new(repo, self.home.clone(), self.executor.clone())
     }
 }

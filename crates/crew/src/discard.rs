@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use pitcrew_agent_core::{RepoPath, TicketKey};
+use pitcrew_agent_core::{RepoPath, TicketKey, displayed_by};
 use pitcrew_sandbox::Trash;
 use serde::Serialize;
 
-use crate::render::displayed_by;
 use crate::{Error, Project};
 
 /// What [`Project::discard`] is to move.

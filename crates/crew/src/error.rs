@@ -32,6 +32,15 @@ pub enum Error {
         "`policy.requireConfinement` is set, and a run here would be {0}. Use Linux 6.2 or later with Landlock on (on Windows, WSL2), or have the user run the command."
     )]
     NotConfined(pitcrew_sandbox::Confinement),
+    #[error("{0} is no project's folder. Name one with `project_path` or `--project`.")]
+    NoProject(PathBuf),
+    #[error("a ticket's sandbox takes no bundle. Start it in another folder.")]
+    BundleInSandbox,
+    #[error("git made no commit: {output} Remove the cause, and commit again. The log is {log}.")]
+    #[non_exhaustive]
+    CommitRefused { output: String, log: PathBuf },
+    #[error(transparent)]
+    Loop(#[from] pitcrew_matrix_loop::Error),
     #[error(transparent)]
     Key(#[from] pitcrew_agent_core::InvalidKey),
     #[error(transparent)]

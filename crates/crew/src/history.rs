@@ -1,12 +1,11 @@
 //! Reading the audit log.
 
 use jiff::Timestamp;
-use pitcrew_agent_core::TicketKey;
+use pitcrew_agent_core::{TicketKey, displayed_by};
 use pitcrew_audit::{Filter, Summary};
 use serde::Serialize;
 
 use crate::project::audit_log;
-use crate::render::displayed_by;
 use crate::{Error, Project};
 
 /// Which events [`Project::history`] counts. The default is all of them.

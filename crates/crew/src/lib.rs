@@ -26,13 +26,14 @@ mod distill;
 mod error;
 mod guard;
 mod history;
+mod matrix;
 mod outcome;
 mod plan;
 mod project;
-mod render;
 mod reply;
 mod rules;
 mod run;
+mod runner;
 mod runs;
 mod settings;
 mod setup;
@@ -43,6 +44,9 @@ mod work;
 mod workshop;
 
 pub use pitcrew_agent_core::AgentKind;
+pub use pitcrew_matrix_loop::{
+    AllowRequest, CheckRequest, CommitRequest, PromptRequest, PublishRequest, RepairRequest,
+};
 pub use pitcrew_policy::Decision;
 
 pub use crate::crew::Crew;
@@ -51,9 +55,10 @@ pub use crate::distill::{Distilled, distill};
 pub use crate::error::Error;
 pub use crate::guard::{Judgement, Trusted};
 pub use crate::history::{History, HistoryQuery};
+pub use crate::matrix::Matrix;
 pub use crate::outcome::Outcome;
 pub use crate::project::Project;
-pub use crate::reply::bounded;
+pub use crate::reply::{bounded, bounded_json};
 pub use crate::rules::{LearnedRules, Removed, RulesQuery, RulesReport, Taught};
 pub use crate::run::{RunReport, RunRequest};
 pub use crate::runs::Runs;

@@ -1,13 +1,12 @@
 use std::path::PathBuf;
 
-use pitcrew_agent_core::{RepoPath, TicketKey, secret};
+use pitcrew_agent_core::{RepoPath, TicketKey, displayed_by, secret};
 use pitcrew_router::{Readiness, Route};
 use pitcrew_sandbox::{Origin, Sandbox};
 use pitcrew_scope::Piece;
 use serde::Serialize;
 
 use crate::agents::{Job, Planned};
-use crate::render::displayed_by;
 
 /// What came of an [`Order`](crate::Order).
 #[derive(Clone, Debug, Serialize)]
@@ -30,6 +29,8 @@ pub struct Outcome {
     pub plan_path: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     plan: Option<PlanLine>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    batch_id: Option<String>,
     /// The set-up commands that have been started in the background.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     setup: Vec<String>,
@@ -97,6 +98,7 @@ impl Outcome {
             sandbox: None,
             plan_path: None,
             plan: None,
+            batch_id: None,
             setup: Vec::new(),
             warnings: settings.warnings.iter().cloned().chain(notes).collect(),
         }
@@ -115,14 +117,14 @@ impl Outcome {
 
     pub(crate) fn planned(
         &mut self,
-        Planned { opened, setup, changed, rules, context, path, tokens }: Planned,
+        Planned { batch, opened, setup, changed, rules, context, path, tokens }: Planned,
     ) {
         self.status = Status::Planned;
         let (state, copied) = (Some(opened.origin), opened.copied);
         self.sandbox =
             Some(SandboxLine { state, copied, changed, ..SandboxLine::new(opened.sandbox) });
         self.plan_path = Some(path);
-        self.setup = setup;
+        (self.setup, self.batch_id) = (setup, Some(batch.batch_id));
         let sources = rules.applied.into_iter().map(|rule| rule.source).collect();
         self.plan = Some(PlanLine { tokens, rules: sources, context: context.pieces });
         self.warnings.extend(opened.notes.into_iter().chain(rules.warnings));

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use pitcrew_agent_core::{RepoPath, Ticket};
+use pitcrew_agent_core::{RepoPath, Ticket, displayed_by};
 use pitcrew_rules::{Learned, LearnedRule, Lesson, RuleFiles, RuleSet, Selection};
 use pitcrew_scope::Scope;
 use serde::Serialize;
 
 use crate::project::distiller;
-use crate::render::displayed_by;
 use crate::settings::{self, Settings};
 use crate::{Error, Project};
 

@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pitcrew_agent_core::{TicketKey, secret};
+use pitcrew_agent_core::{TicketKey, displayed_by, secret};
 use pitcrew_sandbox::{Confinement, GitGuard, Transcript};
 use serde::Serialize;
 
-use crate::render::displayed_by;
 use crate::settings::MAX_TIMEOUT;
 use crate::setup::SetupFailure;
 use crate::workshop::Workshop;
-use crate::{Error, Judgement, Project};
+use crate::{Error, Judgement, Project, runner};
 
 const NEEDS_NO_SETUP: &[&str] = &[
     "cat", "cd", "diff", "echo", "find", "git", "grep", "head", "ls", "mkdir", "mv", "rg", "sed",
@@ -97,25 +96,19 @@ fn run(mut workshop: Workshop, request: &RunRequest) -> Result<RunReport, Error>
         .all(|it| NEEDS_NO_SETUP.contains(&it));
     let setup_failure = if only_reads { None } else { workshop.set_up()?.failure };
     if let Some(seconds) = request.timeout {
-        workshop.deadline = Duration::from_secs(seconds.clamp(1, MAX_TIMEOUT));
+        workshop.runner.deadline = Duration::from_secs(seconds.clamp(1, MAX_TIMEOUT));
     }
 
-    let git_guard =
-        |line: &str, folder: &Path| match workshop.guard.judge(line, &workshop.sandbox, folder) {
-            Ok(judgement) if judgement.is_allowed() => Ok(()),
-            Ok(judgement) => Err(judgement.to_string()),
-            Err(error) => Err(error.to_string()),
-        };
+    let git_guard = |line: &str, folder: &Path| workshop.guard_git(line, folder);
     let calls_git = request
         .command
         .split(|c: char| c.is_whitespace() || ";&|(".contains(c))
         .any(|word| word == "git");
     let commit = workshop.sandbox.tree().facts()?.commit;
-    let (ran, log_path) = workshop.run(
-        "command",
-        &request.command,
-        calls_git.then_some(&git_guard as GitGuard<'_>),
-    )?;
+    let (ran, log_path) = workshop.runner.run(runner::Run {
+        git_guard: calls_git.then_some(&git_guard as GitGuard<'_>),
+        ..runner::Run::new("command", &request.command, &workshop.sandbox)
+    })?;
 
     let status = match (ran.exit_code, &setup_failure) {
         (Some(0), _) => Status::Passed,

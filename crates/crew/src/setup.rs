@@ -1,13 +1,14 @@
 //! A new sandbox's dependencies, fetched once.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use pitcrew_agent_core::TicketKey;
 use pitcrew_sandbox::{Opened, Origin};
 use pitcrew_storage::{Format, Lock, Store};
 use serde::{Deserialize, Serialize};
 
+use crate::runner::Run;
 use crate::settings::Settings;
 use crate::workshop::Workshop;
 use crate::{Error, Project};
@@ -49,6 +50,12 @@ pub(crate) struct SetupFailure {
     log: Option<PathBuf>,
 }
 
+impl fmt::Display for SetupFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` {}", self.command, self.why)
+    }
+}
+
 impl Format for Setup {
     const VERSION: u32 = 1;
 }
@@ -79,9 +86,7 @@ impl Project {
                 .push("`sandbox.setup` is not run until a person runs `pitcrew trust`".to_owned());
             return Ok(Vec::new());
         }
-        opened.notes.extend(
-            last.failure.map(|it| format!("the last set-up failed: `{}` {}", it.command, it.why)),
-        );
+        opened.notes.extend(last.failure.map(|it| format!("the last set-up failed: {it}")));
         // Not there is as good as removed.
         let _ = fs::remove_file(self.ticket_dir(key).join("setup.json"));
         executor.start_self(&[
@@ -129,7 +134,7 @@ impl Workshop {
     }
 
     fn attempt(&self, command: &str) -> Result<Option<SetupFailure>, Error> {
-        let (ran, log) = self.run("setup", command, None)?;
+        let (ran, log) = self.runner.run(Run::new("setup", command, &self.sandbox))?;
         let why = match ran.exit_code {
             Some(0) => return Ok(None),
             Some(127) => "needs a program that is not installed".to_owned(),

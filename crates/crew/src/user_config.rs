@@ -7,6 +7,7 @@ use etcetera::BaseStrategy;
 use pitcrew_storage::{Format, Store};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
 
 use crate::Error;
 use crate::guard::Grants;
@@ -15,7 +16,7 @@ use crate::guard::Grants;
 #[derive(Clone, Debug)]
 pub(crate) struct Home {
     config: Option<PathBuf>,
-    pub(crate) caches: Option<PathBuf>,
+    caches: Option<PathBuf>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -59,6 +60,13 @@ impl Home {
             },
             (named, _) => Self::at(named),
         }
+    }
+
+    /// A folder among the caches for `owner` alone.
+    pub(crate) fn cache(&self, name: &str, owner: &Path) -> Option<PathBuf> {
+        let digest = Sha256::digest(owner.as_os_str().as_encoded_bytes());
+        let tag: String = digest[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+        Some(self.caches.as_ref()?.join(format!("{name}-{tag}")))
     }
 
     pub(crate) fn config(&self) -> Result<UserConfig, Error> {

@@ -45,20 +45,10 @@ impl Order {
 
 impl Project {
     /// Reads a ticket, routes it, and has that agent work on it.
-    pub async fn work(&self, mut order: Order) -> Result<Outcome, Error> {
-        if order.forced.len() > 1 {
-            return Err(Error::TwoAgents);
-        }
-        order.text.take_if(|text| text.trim().is_empty());
-        let project = if order.dry_run { &self.unrecorded() } else { self };
-        let settings = project.settings()?;
-        let (project, ticket) = project.intake(&order).await?;
-
-        let job =
-            project.blocking(move |project| project.dispatch(order, ticket, settings)).await?;
-        let job = Arc::new(job);
+    pub async fn work(&self, order: Order) -> Result<Outcome, Error> {
+        let job = self.job(order).await?;
         let mut outcome = Outcome::new(&job);
-        let existing = || project.sandboxes().find(&job.ticket.key);
+        let existing = || job.project.sandboxes().find(&job.ticket.key);
         match job.route.agent {
             _ if job.order.dry_run => outcome.previewed(existing()?),
             AgentKind::Ba => outcome.asked(Analyst.work(&job).await?, existing()?),
@@ -66,6 +56,19 @@ impl Project {
             _ => {}
         }
         Ok(outcome)
+    }
+
+    pub(crate) async fn job(&self, mut order: Order) -> Result<Arc<Job>, Error> {
+        if order.forced.len() > 1 {
+            return Err(Error::TwoAgents);
+        }
+        order.text.take_if(|text| text.trim().is_empty());
+        let project = if order.dry_run { &self.unrecorded() } else { self };
+        let settings = project.settings()?;
+        let (project, ticket) = project.intake(&order).await?;
+        project
+            .blocking(move |project| project.dispatch(order, ticket, settings).map(Arc::new))
+            .await
     }
 
     /// The ticket, and this project recording under its key.

@@ -1,5 +1,6 @@
 //! The `pitcrew` binary: an MCP server and a CLI over the same crew.
 
+mod input;
 mod progress;
 mod server;
 mod tools;

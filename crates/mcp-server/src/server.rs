@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use pitcrew_cli::fail;
-use pitcrew_crew::{Crew, Error, Project, Runs, bounded};
+use pitcrew_crew::{Crew, Error, Matrix, Project, Runs, bounded, bounded_json};
 use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -14,8 +14,10 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde::Serialize;
+use serde_json::json;
 
-use crate::{progress, tools};
+use crate::{input, progress, tools};
 
 const INSTRUCTIONS: &str = "When the user says \"do PROJ-142\", call `do` with that ticket and follow \
     the last line of its reply. When the user corrects how you work, call `capture_behavior_feedback`.";
@@ -32,7 +34,10 @@ pub(crate) struct Server {
 }
 
 pub(crate) async fn serve(crew: Crew) -> ExitCode {
-    match (Server { crew, runs: Arc::default() }).serve(rmcp::transport::stdio()).await {
+    match (Server { crew, runs: Arc::default() })
+        .serve((input::checked(), tokio::io::stdout()))
+        .await
+    {
         Ok(service) => service.waiting().await.map_or_else(fail, |_| ExitCode::SUCCESS),
         Err(ServerInitializeError::ConnectionClosed(_)) => ExitCode::SUCCESS,
         Err(error) => fail(error),
@@ -50,6 +55,23 @@ impl Server {
         let result = async { work(self.crew.open(project.as_deref())?).await }.await;
         result.map(|it| bounded(&it.to_string(), rest)).map_err(refusal)
     }
+
+    /// Takes a step of the build loop, whose replies are JSON objects.
+    pub(crate) async fn in_loop<T: Serialize>(
+        &self,
+        tools::Place { ticket, project_path }: tools::Place,
+        step: impl AsyncFnOnce(Matrix) -> Result<T, Error>,
+    ) -> Reply {
+        let result =
+            async { step(self.crew.matrix(project_path.as_deref(), ticket.as_deref())?).await }
+                .await;
+        result.map(|it| bounded_json(&it)).map_err(|error| notice("error", error))
+    }
+}
+
+/// A message in the form of Matrix Builder's.
+fn notice(status: &str, message: impl Display) -> String {
+    bounded_json(&json!({"status": status, "message": bounded(&message.to_string(), "")}))
 }
 
 fn refusal(error: impl Display) -> String {
@@ -76,10 +98,12 @@ impl ServerHandler for Server {
         mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let wants_json = request.name.starts_with("matrix_");
         if let Err(error) = tools::conform(&mut request) {
-            return Ok(CallToolResult::error(vec![ContentBlock::text(refusal(error))]).into());
+            let text = if wants_json { notice("error", error) } else { refusal(error) };
+            return Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into());
         }
-        let call = serde_json::json!([request.name, request.arguments]).to_string();
+        let call = json!([request.name, request.arguments]).to_string();
         let (server, own) = (self.clone(), context.clone());
         let work =
             async move { tools::ROUTER.call(ToolCallContext::new(&server, request, own)).await };
@@ -88,7 +112,10 @@ impl ServerHandler for Server {
             never = progress::report(&context) => never,
             () = context.ct.cancelled() => Err(Error::Interrupted),
         };
-        let running = || Ok(CallToolResult::success(vec![ContentBlock::text(RUNNING)]).into());
+        let running = || {
+            let text = if wants_json { notice("running", RUNNING) } else { RUNNING.to_owned() };
+            Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into())
+        };
         joined
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
             .unwrap_or_else(running)

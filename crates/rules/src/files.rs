@@ -116,7 +116,7 @@ impl RuleFiles {
             return Err(format!("{} may hold credentials, so it was not read", path.display()));
         }
         let text = self.root.read_text(path, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
-        Ok(block::split(&text).map(|(_, users)| users).unwrap_or(text))
+        Ok(String::from_utf8_lossy(&block::split(text.as_bytes()).1).into_owned())
     }
 
     /// Applies `body` and then whatever it imports, each file once.

@@ -60,6 +60,10 @@ pub enum Error {
     )]
     ForeignStash,
     #[error(
+        "the snapshot {0} is gone from the repository. A person can start from the present files with `pitcrew allow --baseline`."
+    )]
+    NoSnapshot(String),
+    #[error(
         "git is set to run `{0}` unconfined, and that is a file of the sandbox. Have the user give it an absolute path in git's config."
     )]
     OwnDriver(String),

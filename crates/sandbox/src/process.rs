@@ -3,11 +3,18 @@
 use std::io::{self, Write};
 use std::process::{Command, Output, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::Duration;
+use std::{env, thread};
 
 /// How often a waiting thread looks at whether it should stop.
 pub(crate) const TICK: Duration = Duration::from_millis(10);
+
+/// Whether a shell would find `program` on the `PATH`.
+pub fn is_installed(program: &str) -> bool {
+    let (path, file) =
+        (env::var_os("PATH").unwrap_or_default(), format!("{program}{}", env::consts::EXE_SUFFIX));
+    env::split_paths(&path).any(|folder| folder.join(&file).is_file())
+}
 
 /// Feeds `command` its `input` and collects its output, or ends it when told to and gives `None`.
 pub(crate) fn output(

@@ -16,10 +16,6 @@ const COMMON: &[&str] = &[
     "the", "and", "for", "with", "that", "when", "fix", "add", "make", "are", "not", "should",
     "from",
 ];
-const SOURCE: &[&str] = &[
-    "rs", "ts", "tsx", "js", "jsx", "mjs", "py", "go", "java", "kt", "cs", "rb", "php", "swift",
-    "c", "h", "cc", "cpp", "vue", "svelte", "html", "css", "sh", "sql",
-];
 
 pub(crate) fn find(scope: &Scope<'_>, text: &str, found: &mut Found) {
     let text = text.to_lowercase();
@@ -31,10 +27,7 @@ pub(crate) fn find(scope: &Scope<'_>, text: &str, found: &mut Found) {
         .take(MAX_WORDS)
         .collect();
 
-    let is_source = |path: &&RepoPath| {
-        path.file_name().rsplit_once('.').is_some_and(|(_, it)| SOURCE.contains(&it))
-            && !path.is_test()
-    };
+    let is_source = |path: &&RepoPath| path.is_source() && !path.is_test();
     let weigh = |path: &RepoPath| {
         let (name, content) = (
             path.as_str().to_lowercase(),

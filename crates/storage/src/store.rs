@@ -60,10 +60,14 @@ impl<T: Format> Store<T> {
         let _lock = Lock::guarding(&self.path)?;
         let mut value = self.load()?;
         let result = change(&mut value);
-        let text = serde_json::to_string_pretty(&Versioned { version: T::VERSION, value: &value })
+        self.save(&value).map(|()| result)
+    }
+
+    /// Replaces the value, for a caller that has held a lock of its own since it loaded it.
+    pub fn save(&self, value: &T) -> Result<(), Error> {
+        let text = serde_json::to_string_pretty(&Versioned { version: T::VERSION, value })
             .map_err(|cause| Error::writing(&self.path)(cause.into()))?;
-        write_atomic(&self.path, text + "\n")?;
-        Ok(result)
+        write_atomic(&self.path, text + "\n")
     }
 
     fn damaged(&self, cause: serde_json::Error) -> Error {

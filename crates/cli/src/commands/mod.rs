@@ -1,11 +1,18 @@
 //! One file for each command.
 
+mod allow;
+mod batch;
+mod check;
 mod check_command;
+mod commit;
 mod demo;
 mod discard;
 mod distill;
 mod r#do;
 mod exec;
+mod matrix;
+mod publish;
+mod repair;
 mod rules;
 mod trust;
 
@@ -22,6 +29,19 @@ use crate::output::Output;
 pub(crate) enum Action {
     /// Start or resume a ticket: get its open questions, or a sandbox and a plan
     Do(r#do::Arguments),
+    /// Judge the change by git and the project's tests. Exits 0 for passed, 1 for needs repair and 2 for rejected
+    Check(check::Arguments),
+    /// Print a prompt for the last check's findings. Exits 1 once a person has to look
+    Repair(repair::Arguments),
+    /// Record what has just passed. For a ticket, also make the git commit
+    Commit(commit::Arguments),
+    /// Write a commit's archive. A dry run by default
+    Publish(publish::Arguments),
+    /// Waive a finding or open a path, as only a person may
+    Allow(allow::Arguments),
+    /// Start and show the build loop without a ticket
+    #[command(subcommand)]
+    Matrix(matrix::Step),
     /// Judge a shell command. Exits 0 for allow, 1 for ask and 2 for deny
     CheckCommand(check_command::Arguments),
     /// Run a command in a ticket's sandbox, confined, if the policy allows it
@@ -50,6 +70,12 @@ impl Action {
     ) -> Result<ExitCode, Failure> {
         match self {
             Self::Do(arguments) => r#do::run(arguments, crew, output).await?,
+            Self::Check(arguments) => return check::run(arguments, crew, output).await,
+            Self::Repair(arguments) => return repair::run(arguments, crew, output).await,
+            Self::Commit(arguments) => commit::run(arguments, crew, output).await?,
+            Self::Publish(arguments) => publish::run(arguments, crew, output).await?,
+            Self::Allow(arguments) => allow::run(arguments, crew, output).await?,
+            Self::Matrix(step) => matrix::run(step, crew, output).await?,
             Self::CheckCommand(arguments) => return check_command::run(&arguments, crew, output),
             Self::Exec(arguments) => return exec::run(arguments, crew, output).await,
             Self::Discard(arguments) => discard::run(arguments, crew, output).await?,

@@ -20,7 +20,7 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
-    let project = crew.open(None)?;
+    let project = crew.open_settled()?;
     let status = project.trust_status()?;
     let should_ask =
         !arguments.yes && !arguments.revoke && !status.trusted && io::stdin().is_terminal();

@@ -10,13 +10,16 @@ use pitcrew_scope::{Context, Scope};
 
 use super::Job;
 use crate::Error;
+use crate::matrix::Foreman;
 use crate::plan::{self, Material};
 use crate::project::distiller;
+use crate::runner::Cancelled;
 
-/// Makes the ticket's sandbox, and writes the plan there.
+/// Makes the ticket's sandbox, plans it as a batch, and writes the plan there.
 pub(crate) struct Developer;
 
 pub(crate) struct Planned {
+    pub(crate) batch: pitcrew_matrix_loop::Planned,
     pub(crate) opened: Opened,
     /// The set-up commands that have been started.
     pub(crate) setup: Vec<String>,
@@ -73,12 +76,21 @@ fn plan(job: &Job) -> Result<Planned, Error> {
         },
     )?;
 
-    let material = Material { job, sandbox: &opened.sandbox, changed: &changed, rules: &rules };
+    let foreman = Foreman::new(project, Some(&ticket.key), Cancelled::default())?;
+    let batch = foreman.open()?.plan_ticket(
+        &ticket.words(),
+        job.readiness.criteria.clone(),
+        settings.terms(&found),
+    )?;
+
+    let material =
+        Material { job, sandbox: &opened.sandbox, changed: &changed, rules: &rules, batch: &batch };
     let write = || plan::write(&material, |tokens| scope.pack(&found, tokens));
     let plan = trail.step("plan", write, |plan| (plan.path.display().to_string(), plan.tokens))?;
     project.learned().count_uses(&plan.text)?;
     let setup = project.begin_setup(&ticket.key, &mut opened, settings)?;
     Ok(Planned {
+        batch,
         opened,
         setup,
         changed,

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use pitcrew_agent_core::displayed_by;
 use pitcrew_audit::Event;
 use pitcrew_policy::{CommandPolicy, Decision};
 use serde::{Deserialize, Serialize};
 
 use super::context;
-use crate::render::displayed_by;
 use crate::settings::Settings;
 use crate::{Error, Project};
 
@@ -60,14 +60,24 @@ impl Project {
         Ok(Trusted { project: self.path().to_owned(), grants, trusted })
     }
 
+    /// Whether the policy or a person allows a configured command, which may have been pinned earlier.
+    pub(crate) fn trusts(&self, command: &str, settings: &Settings) -> Result<bool, Error> {
+        let approved = self.home.defaults(self.path())?.trusted.unwrap_or_default();
+        Ok(approved.commands.iter().any(|it| it == command) || self.allows(command, settings)?)
+    }
+
     pub(crate) fn wanted_grants(&self, settings: &Settings) -> Result<Grants, Error> {
-        let (checkout, mut commands) = (self.repo.checkout(), Vec::new());
+        let mut commands = Vec::new();
         for command in settings.commands() {
-            let context = context::of_tree(checkout, checkout.path(), command)?;
-            if settings.policy.build(false).command(command, &context).decision != Decision::Allow {
+            if !self.allows(command, settings)? {
                 commands.push(command.clone());
             }
         }
         Ok(Grants { allow: settings.policy.allowed().map(str::to_owned).collect(), commands })
+    }
+
+    fn allows(&self, command: &str, settings: &Settings) -> Result<bool, Error> {
+        let context = context::of_tree(self.repo.checkout(), self.path(), command)?;
+        Ok(settings.policy.build(false).command(command, &context).decision == Decision::Allow)
     }
 }

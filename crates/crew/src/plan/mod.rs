@@ -1,26 +1,25 @@
 //! `.mcp-plan-KEY.md`: all that the coder needs, within the budget.
 
+mod briefing;
 mod previous;
 
 use std::path::PathBuf;
 
 use minijinja::{Value, context};
+use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::text::{CHARS_PER_TOKEN, clip, estimate_tokens};
-use pitcrew_agent_core::{RepoPath, budget, secret};
-use pitcrew_rules::{Rule, RuleSet};
+use pitcrew_agent_core::{RepoPath, secret, template};
+use pitcrew_matrix_loop::Planned;
+use pitcrew_rules::RuleSet;
 use pitcrew_sandbox::Sandbox;
 use pitcrew_scope::Context;
 use pitcrew_storage::write_atomic;
 
+pub(crate) use self::briefing::Briefing;
 use self::previous::Previous;
 use crate::Error;
 use crate::agents::Job;
-use crate::render::{render, value};
 
-/// The heading, fence and note of a cut around one source of rules, its name and reason aside.
-const RULE_FRAME_CHARS: usize = 100;
-/// The notes that say what was left out.
-const RESERVE_CHARS: usize = 250;
 const MAX_LISTED: usize = 20;
 
 /// What a plan is made from.
@@ -29,6 +28,7 @@ pub(crate) struct Material<'a> {
     pub(crate) sandbox: &'a Sandbox,
     pub(crate) changed: &'a [RepoPath],
     pub(crate) rules: &'a RuleSet,
+    pub(crate) batch: &'a Planned,
 }
 
 pub(crate) struct Plan {
@@ -49,22 +49,11 @@ pub(crate) fn write(
     let path = sandbox.path.join(format!(".mcp-plan-{}.md", job.ticket.key));
     let previous = Previous::read(&sandbox.tree().root()?, &path)?;
     let description = job.ticket.body.to_string();
-    let page = |description: &str, rules: &[Value], context: &Context| {
-        page(material, &previous, description, rules, context)
-    };
+    let page = |description: &str, briefing: &str| page(material, &previous, description, briefing);
 
-    let frame = page("", &[], &Context::default()).len();
-    let room = (job.settings.budget() * CHARS_PER_TOKEN).saturating_sub(frame + RESERVE_CHARS);
-    let widest = pack(room / CHARS_PER_TOKEN);
-    let wants = [
-        description.len(),
-        rules.applied.iter().map(|rule| rule_frame(rule) + rule.text.len()).sum(),
-        page("", &[], &widest).len().saturating_sub(frame),
-    ];
-    let shares = budget::share(&wants, room);
-    let context = if shares[2] == wants[2] { widest } else { pack(shares[2] / CHARS_PER_TOKEN) };
-    let text =
-        page(&clip(&description, shares[0]), &fit_rules(&rules.applied, shares[1]), &context);
+    let room = (job.settings.budget() * CHARS_PER_TOKEN).saturating_sub(page("", "").len());
+    let (Briefing { text, context }, share) = Briefing::fit(rules, pack, room, description.len());
+    let text = page(&clip(&description, share), &text);
 
     let text = secret::redact_certain(&text).into_owned();
     if !previous.text.is_empty() {
@@ -78,20 +67,18 @@ pub(crate) fn write(
 }
 
 fn page(
-    Material { job, sandbox, changed, rules }: &Material<'_>,
+    Material { job, sandbox, changed, batch, .. }: &Material<'_>,
     previous: &Previous,
     description: &str,
-    shown_rules: &[Value],
-    context: &Context,
+    briefing: &str,
 ) -> String {
     let criteria = job.readiness.criteria.iter().map(|criterion| {
         let line = format!("{}: {}", criterion.id, criterion.text);
         context! { done => previous.is_ticked(&line), line }
     });
-    let pieces = context.pieces.iter().map(|it| context! { text => &it.text, ..value(it) });
-    let conditional = rules.others.iter().filter(|other| other.conditional);
+
     render(
-        "plan.md",
+        template!("plan.md"),
         context! {
             key => job.ticket.key.as_str(),
             title => &job.ticket.title,
@@ -103,26 +90,9 @@ fn page(
             questions => value(&job.readiness.questions),
             changed => Value::from_iter(changed.iter().take(MAX_LISTED).map(RepoPath::as_str)),
             changed_count => changed.len(),
-            rules => Value::from_iter(shown_rules.iter().cloned()),
-            rules_omitted => rules.applied.len() - shown_rules.len(),
-            conditional => Value::from_iter(conditional.take(MAX_LISTED).map(value)),
-            pieces => Value::from_iter(pieces),
-            pieces_omitted => context.omitted,
+            bounds => &batch.bounds,
+            commands => value(&batch.commands()),
+            briefing,
         },
     )
-}
-
-fn rule_frame(rule: &Rule) -> usize {
-    RULE_FRAME_CHARS + 2 * rule.source.len() + rule.why.len()
-}
-
-fn fit_rules(rules: &[Rule], mut room: usize) -> Vec<Value> {
-    let fits = |rule: &&Rule| room.checked_sub(rule_frame(rule)).map(|left| room = left).is_some();
-    let rules: Vec<&Rule> = rules.iter().take_while(fits).collect();
-    let wants: Vec<usize> = rules.iter().map(|rule| rule.text.len()).collect();
-    let fit = |(rule, share): (&&Rule, usize)| {
-        let text = budget::first_lines(&rule.text, share);
-        context! { source => &rule.source, why => &rule.why, cut => text != rule.text, text }
-    };
-    rules.iter().zip(budget::share(&wants, room)).map(fit).collect()
 }

@@ -1,16 +1,20 @@
 //! `.mcp-agent.json`: what a team agrees on. The doc comments here are the published schema's.
 
+mod contract;
 mod policy;
 
 use std::time::Duration;
 
 use jsonc_parser::ParseOptions;
+use pitcrew_matrix_loop::Terms;
 use pitcrew_sandbox::Layout;
+use pitcrew_scope::Found;
 use pitcrew_storage::Root;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use self::contract::ContractSettings;
 use self::policy::PolicySettings;
 use crate::Error;
 
@@ -34,6 +38,10 @@ pub(crate) struct Settings {
     pub(crate) rules_files: Option<Vec<String>>,
     /// Where a ticket is worked on.
     sandbox: SandboxSettings,
+    /// The commands that a change must pass: from the project's manifests by default.
+    checks: Option<Commands>,
+    /// What a change may touch.
+    contract: ContractSettings,
     /// What a coder may run, beyond the built-in policy.
     pub(crate) policy: PolicySettings,
     /// How tickets are routed.
@@ -80,6 +88,15 @@ pub fn settings_schema() -> Value {
     schemars::schema_for!(Settings).to_value()
 }
 
+impl Commands {
+    fn as_slice(&self) -> &[String] {
+        match self {
+            Self::One(command) => std::slice::from_ref(command),
+            Self::Many(commands) => commands,
+        }
+    }
+}
+
 impl Settings {
     pub(crate) fn read(checkout: &Root) -> Result<Self, Error> {
         let text = match checkout.read_text(FILE, MAX_BYTES) {
@@ -99,15 +116,24 @@ impl Settings {
     }
 
     pub(crate) fn setup(&self) -> Option<&[String]> {
-        Some(match self.sandbox.setup.as_ref()? {
-            Commands::One(command) => std::slice::from_ref(command),
-            Commands::Many(commands) => commands,
-        })
+        self.sandbox.setup.as_ref().map(Commands::as_slice)
+    }
+
+    /// The terms of a batch that is about `found`.
+    pub(crate) fn terms(&self, found: &Found) -> Terms {
+        let ContractSettings { allowed, forbidden, dependencies, max_repairs } =
+            self.contract.clone();
+        let mut terms = Terms::default();
+        terms.commands = self.checks.as_ref().map(|checks| checks.as_slice().to_vec());
+        (terms.allowed, terms.forbidden) = (allowed, forbidden);
+        (terms.dependencies, terms.max_repairs) = (dependencies, max_repairs);
+        (terms.named, terms.is_guess) = (found.paths().cloned().collect(), found.is_guess);
+        terms
     }
 
     /// Every command that the settings would have pitcrew run.
     pub(crate) fn commands(&self) -> impl Iterator<Item = &String> {
-        self.setup().into_iter().flatten()
+        [&self.sandbox.setup, &self.checks].into_iter().flatten().flat_map(Commands::as_slice)
     }
 
     pub(crate) fn layout(&self) -> Layout {

@@ -6,7 +6,13 @@ use serde_json::{Map, Value};
 /// Gives each argument the tool's own spelling and form, or says which one it does not take.
 pub(crate) fn conform(request: &mut CallToolRequestParams) -> Result<(), String> {
     let Some(tool) = super::ROUTER.get(&request.name).cloned().map(super::plain) else {
-        return Ok(());
+        // Matrix Builder's clients expect an error of the tool's, and others one of the protocol's.
+        let is_matrix = request.name.starts_with("matrix_");
+        return if is_matrix {
+            Err(format!("there is no tool {:?}.", request.name))
+        } else {
+            Ok(())
+        };
     };
     let known =
         tool.input_schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
@@ -20,6 +26,11 @@ pub(crate) fn conform(request: &mut CallToolRequestParams) -> Result<(), String>
             return Err(format!("`{}` has no argument {given:?}. It takes: {names}.", tool.name));
         };
         let value = match (schema["type"].as_str().unwrap_or_default(), value) {
+            ("array", Value::Array(items))
+                if schema["items"]["type"] == "string" && !items.iter().all(Value::is_string) =>
+            {
+                return Err(format!("`{name}` must be a list of strings."));
+            }
             ("array", text @ Value::String(_)) => Value::Array(vec![text]),
             ("string", Value::Number(number)) => number.to_string().into(),
             ("string", value @ Value::String(_))

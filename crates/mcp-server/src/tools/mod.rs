@@ -3,6 +3,7 @@
 mod arguments;
 mod audit;
 mod commands;
+mod matrix;
 mod rules;
 mod tickets;
 
@@ -13,10 +14,15 @@ use rmcp::model::Tool;
 use serde_json::Value;
 
 pub(crate) use self::arguments::conform;
+pub(crate) use self::matrix::Place;
 use crate::server::Server;
 
 pub(crate) static ROUTER: LazyLock<ToolRouter<Server>> = LazyLock::new(|| {
-    Server::ticket_tools() + Server::rule_tools() + Server::command_tools() + Server::audit_tools()
+    Server::ticket_tools()
+        + Server::rule_tools()
+        + Server::command_tools()
+        + Server::matrix_tools()
+        + Server::audit_tools()
 });
 
 pub(crate) fn list() -> Vec<Tool> {

@@ -9,7 +9,7 @@ use std::{env, fs, thread};
 use pitcrew_testkit::{Client, Project};
 use serde_json::{Value, json};
 
-use crate::{READY, pitcrew, run};
+use crate::{READY, pitcrew, run, with_rust};
 
 /// A project with a sandbox, whose `make test` is `script`.
 fn sandboxed(script: &str, files: &[(&str, &str)]) -> Project {
@@ -24,12 +24,7 @@ fn sandboxed(script: &str, files: &[(&str, &str)]) -> Project {
 }
 
 fn with_toolchain(project: &Project, arguments: &[&str]) -> Command {
-    let mut command = pitcrew(project, arguments);
-    let rustup = env::var_os("RUSTUP_HOME")
-        .unwrap_or_else(|| env::home_dir().unwrap().join(".rustup").into());
-    command
-        .env("RUSTUP_HOME", rustup)
-        .envs(env::var_os("RUSTUP_TOOLCHAIN").map(|it| ("RUSTUP_TOOLCHAIN", it)));
+    let mut command = with_rust(project, arguments);
     command
         .env("GITHUB_TOKEN", "made-up")
         .env("DB", "postgres://ci:made-up@localhost/shop")

@@ -5,8 +5,11 @@ mod cli;
 #[cfg(target_os = "linux")]
 mod confined;
 mod guard;
+#[cfg(unix)]
+mod matrix;
 mod mcp;
 
+use std::env;
 use std::process::Command;
 
 use pitcrew_testkit::Project;
@@ -26,6 +29,17 @@ fn shop() -> Project {
 fn pitcrew(project: &Project, arguments: &[&str]) -> Command {
     let mut command = project.command(env!("CARGO_BIN_EXE_pitcrew"));
     command.args(arguments);
+    command
+}
+
+/// The same, able to reach the toolchain that runs these tests.
+fn with_rust(project: &Project, arguments: &[&str]) -> Command {
+    let mut command = pitcrew(project, arguments);
+    let rustup = env::var_os("RUSTUP_HOME")
+        .unwrap_or_else(|| env::home_dir().unwrap().join(".rustup").into());
+    command
+        .env("RUSTUP_HOME", rustup)
+        .envs(env::var_os("RUSTUP_TOOLCHAIN").map(|it| ("RUSTUP_TOOLCHAIN", it)));
     command
 }
 

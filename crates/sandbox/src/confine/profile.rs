@@ -67,13 +67,15 @@ impl Profile {
         let writable = [&sandbox.path, job.home, temp]
             .into_iter()
             .map(Path::to_owned)
-            .chain(DEVICES.iter().map(PathBuf::from));
+            .chain(DEVICES.iter().map(PathBuf::from))
+            .chain(job.access.writable.clone());
 
         let cargo = env::var_os("CARGO_HOME").map(PathBuf::from).into_iter();
         let hidden = CREDENTIAL_PLACES.iter().filter_map(env::var_os).map(PathBuf::from);
         let hidden = hidden
             .chain(cargo.flat_map(|it| [it.join("credentials"), it.join("credentials.toml")]));
-        let hidden = hidden.chain([home.clone(), "/run/secrets".into()]);
+        let hidden =
+            hidden.chain([home.clone(), "/run/secrets".into()]).chain(job.access.hidden.clone());
 
         let tools = TOOL_HOMES.iter().map(|(name, folder)| {
             env::var_os(name).map_or_else(|| home.join(folder), PathBuf::from)
@@ -87,7 +89,8 @@ impl Profile {
             sandbox.path.ancestors().flat_map(|up| LOOKED_UP.iter().map(|name| up.join(name))),
         );
         let readable = readable
-            .chain([&sandbox.checkout, &job.git.repo.common_dir, helper].map(Path::to_owned));
+            .chain([&sandbox.checkout, &job.git.repo.common_dir, helper].map(Path::to_owned))
+            .chain(job.access.readable.clone());
 
         let mut hidden = real(hidden);
         hidden.retain(|path| path.parent().is_some());

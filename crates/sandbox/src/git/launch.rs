@@ -22,19 +22,8 @@ const SUBCOMMANDS: &[(Reach, &[&str])] = &[
         &["add", "branch", "check-ignore", "commit", "diff", "init", "ls-files", "merge-base"],
     ),
     (Reach::Local, &["mv", "reset", "restore", "rm", "stash", "status"]),
-    (
-        Reach::Local,
-        &[
-            "clean",
-            "diff-tree",
-            "hash-object",
-            "ls-tree",
-            "update-index",
-            "update-ref",
-            "write-tree",
-        ],
-    ),
-    (Reach::Checkout, &["read-tree"]),
+    (Reach::Local, &["clean", "diff-tree", "grep", "update-index", "update-ref", "write-tree"]),
+    (Reach::Checkout, &["checkout-index", "read-tree"]),
     (Reach::Checkout, &["checkout", "cherry-pick", "merge", "revert", "switch", "worktree"]),
     (Reach::Remote, &["fetch", "ls-remote", "pull", "push"]),
 ];
@@ -113,7 +102,8 @@ impl<'a> Launch<'a> {
     }
 
     pub(super) fn printed(&self, output: &Output) -> Result<String, Error> {
-        let found_nothing = self.arguments[0] == "check-ignore" && output.status.code() == Some(1);
+        let found_nothing =
+            matches!(self.arguments[0], "check-ignore" | "grep") && output.status.code() == Some(1);
         if !output.status.success() && !found_nothing {
             return Err(self.failure(&String::from_utf8_lossy(&output.stderr)));
         }

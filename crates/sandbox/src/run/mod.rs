@@ -60,6 +60,22 @@ pub struct Job<'a> {
     pub cancelled: Option<&'a AtomicBool>,
     /// With a guard, the line's own git writes go through the gateway. With none, they fail.
     pub git_guard: Option<GitGuard<'a>>,
+    /// What it may reach besides the usual, or may not.
+    pub access: Access,
+}
+
+/// Changes to what a [`Job`] finds around it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Access {
+    /// Folders that it may write.
+    pub writable: Vec<PathBuf>,
+    /// Folders that it may not read, but for what is `readable` in them.
+    pub hidden: Vec<PathBuf>,
+    /// Folders that it may read.
+    pub readable: Vec<PathBuf>,
+    /// Shell lines to come before it, such as those that set variables.
+    pub prelude: String,
 }
 
 /// How a [`Job`] went.
@@ -100,6 +116,7 @@ impl<'a> Job<'a> {
             deadline: Duration::from_secs(600),
             cancelled: None,
             git_guard: None,
+            access: Access::default(),
         }
     }
 }
@@ -126,7 +143,7 @@ impl Confined {
 
         let (profile_path, script) = (control.join("profile.json"), control.join("tmp/.command"));
         fs::write(&profile_path, serde_json::to_vec(profile)?)?;
-        fs::write(&script, format!("{prelude}{}", job.line))?;
+        fs::write(&script, [prelude, &job.access.prelude, job.line].concat())?;
         let log = fs::File::create(job.log)?;
         let (output, writer) = io::pipe()?;
         let mut child = {

@@ -5,12 +5,12 @@ use super::Snapshots;
 use crate::Error;
 
 const MAX_FILES: usize = 5000;
-const MAX_FILE_BYTES: u64 = 16 << 20;
 const MAX_TOTAL_BYTES: usize = 256 << 20;
 
 impl Snapshots {
     /// What differs from one snapshot to another.
     pub fn changes(&self, from: &str, to: &str) -> Result<ChangeSet, Error> {
+        self.open(from)?;
         let listed =
             self.git.run(&self.tree, &["diff-tree", "-r", "-z", "--raw", "-M", from, to])?;
         let (mut fields, mut changes, mut bytes) = (listed.split('\0'), ChangeSet::new(), 0);
@@ -49,9 +49,8 @@ impl Snapshots {
         Ok(changes)
     }
 
-    pub(super) fn text(&self, blob: ObjectId) -> Option<String> {
-        self.repository.find_header(blob).ok().filter(|header| header.size() <= MAX_FILE_BYTES)?;
-        Some(String::from_utf8_lossy(&self.repository.find_blob(blob).ok()?.data).into_owned())
+    fn text(&self, blob: ObjectId) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.blob(blob)?).into_owned())
     }
 }
 

@@ -1,7 +1,9 @@
 //! A working tree's whole content as a git tree, made without touching its index or its branch.
 
 mod changes;
+mod edit;
 mod index;
+mod mirror;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,13 +11,27 @@ use std::path::{Path, PathBuf};
 use gix::ObjectId;
 use pitcrew_agent_core::RepoPath;
 
+pub use self::edit::Edit;
 use self::index::Index;
+pub use self::mirror::Mirror;
 use crate::{Error, Git, Sandbox, Tree};
 
 /// What tools leave behind in a project that has no `.gitignore` yet, and the loop's own store.
-const LITTER: &str = "\n/.mb/\n/.matrix/\n/.mcp-plan-*.md\n/target/\nnode_modules/\n.venv/\n__pycache__/\n*.egg-info/\n.pytest_cache/\n.ruff_cache/\n.mypy_cache/\n.DS_Store\n";
-/// Ignored, and needed by tests all the same.
-const LENT: &[&str] = &["node_modules", ".venv", "venv", ".env"];
+const LITTER: &[&str] = &[
+    "/.mb/",
+    "/.matrix/",
+    "/.mcp-plan-*.md",
+    "/target/",
+    "node_modules/",
+    ".venv/",
+    "__pycache__/",
+    "*.egg-info/",
+    ".pytest_cache/",
+    ".ruff_cache/",
+    ".mypy_cache/",
+    ".DS_Store",
+];
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// The snapshots of one [`Tree`]. Each is known by its tree's hash.
 pub struct Snapshots {
@@ -38,48 +54,17 @@ impl Snapshots {
     /// All that git sees now: tracked or not, staged or not, but not ignored.
     pub fn take(&self) -> Result<String, Error> {
         let index = Index::copy(self)?;
-        let excludes = index.beside("excludes");
-        let configured =
-            self.repository.config_snapshot().string("core.excludesFile").map(|it| it.to_string());
-        let home = std::env::home_dir().unwrap_or_default();
-        let usual = std::env::var_os("XDG_CONFIG_HOME")
-            .map_or_else(|| home.join(".config"), PathBuf::from)
-            .join("git/ignore");
-        let users = configured.map_or(usual, |path| home.join(path.trim_start_matches("~/")));
-        fs::write(&excludes, [&fs::read(users).unwrap_or_default(), LITTER.as_bytes()].concat())
-            .map_err(Error::Run)?;
-
-        let config = [
-            &*format!("core.excludesFile={}", excludes.display()),
-            "core.safecrlf=false",
-            "core.looseCompression=1",
-        ];
+        let config = [&*self.excludes(&index)?, "core.safecrlf=false", "core.looseCompression=1"];
         index.run_with(&self.tree, &config, &["add", "--all"], "")?;
         index.write_tree()
     }
 
-    /// `snapshot` with each of these files replaced, or with none removed.
-    pub fn edited(
-        &self,
-        snapshot: &str,
-        files: &[(RepoPath, Option<String>)],
-    ) -> Result<String, Error> {
-        let index = Index::of(self, snapshot)?;
-        let mut entries = String::new();
-        for (path, text) in files {
-            let blob = text
-                .as_ref()
-                .map(|text| self.git.feed(&self.tree, &["hash-object", "-w", "--stdin"], text))
-                .transpose()?;
-            let none = self.repository.object_hash().null().to_string();
-            let (mode, id) = blob.as_ref().map_or(("0", none.as_str()), |id| ("100644", id.trim()));
-            entries += &format!("{mode} {id}\t{path}\0");
-        }
-        index.run(&["update-index", "-z", "--index-info"], &entries)?;
-        index.write_tree()
+    /// The commit that is checked out.
+    pub fn commit(&self) -> Option<String> {
+        Some(self.repository.head_id().ok()?.to_string())
     }
 
-    /// The content of `HEAD`, if there is a commit.
+    /// Its content.
     pub fn head(&self) -> Option<String> {
         Some(self.repository.head_tree_id().ok()?.to_string())
     }
@@ -105,23 +90,50 @@ impl Snapshots {
             .strip_prefix(&self.git.repo.common_dir)
             .ok()
             .and_then(Path::file_name);
-        let name = format!(
-            "refs/pitcrew/baseline{}",
-            worktree.map(|it| format!("-{}", it.display())).unwrap_or_default()
-        );
+        let suffix = worktree.map(|name| format!("-{}", name.display())).unwrap_or_default();
+        let name = format!("refs/pitcrew/baseline{suffix}");
         self.git.run(&self.tree, &["update-ref", &name, snapshot]).map(drop)
     }
 
     /// The files of `snapshot`, in order.
     pub fn files(&self, snapshot: &str) -> Result<Vec<RepoPath>, Error> {
-        let listed = self.git.run(&self.tree, &["ls-tree", "-r", "-z", "--name-only", snapshot])?;
-        Ok(crate::tree::paths(&listed).into_iter().collect())
+        let entries =
+            self.open(snapshot)?.traverse().breadthfirst.files().map_err(Error::unreadable)?;
+        let files = entries.iter().filter(|entry| !entry.mode.is_tree());
+        let mut files: Vec<_> =
+            files.filter_map(|entry| RepoPath::new(entry.filepath.to_string())).collect();
+        files.sort();
+        Ok(files)
     }
 
-    /// The text of a file in `snapshot`.
+    /// The text files of `snapshot` that hold `word`, in any letter case.
+    pub fn search(&self, snapshot: &str, word: &str) -> Result<Vec<RepoPath>, Error> {
+        let listed =
+            self.git.run(&self.tree, &["grep", "-zlIiF", "--no-color", "-e", word, snapshot])?;
+        Ok(listed.split('\0').filter_map(|name| RepoPath::new(name.split_once(':')?.1)).collect())
+    }
+
+    /// The ignored files and folders in `places`, or anywhere, each with the file and line that ignore it.
+    pub fn ignored(&self, places: &[&str]) -> Result<Vec<(RepoPath, String, usize)>, Error> {
+        let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard"];
+        let depth = if places.is_empty() { "--directory" } else { "--" };
+        let listed = self.git.run(&self.tree, &[&list[..], &[depth], places].concat())?;
+        let reasons = self.git.feed(&self.tree, &["check-ignore", "-zv", "--stdin"], &listed)?;
+        let fields: Vec<&str> = reasons.split('\0').collect();
+        let entry = |&[source, line, _, path]: &[&str; 4]| {
+            Some((RepoPath::new(path)?, source.to_owned(), line.parse().ok()?))
+        };
+        Ok(fields.as_chunks().0.iter().filter_map(entry).collect())
+    }
+
+    /// The content of a file in `snapshot`.
+    pub fn bytes(&self, snapshot: &str, path: &str) -> Option<Vec<u8>> {
+        self.blob(self.open(snapshot).ok()?.lookup_entry_by_path(path).ok()??.object_id())
+    }
+
+    /// The same as text.
     pub fn read(&self, snapshot: &str, path: &str) -> Option<String> {
-        let tree = self.repository.find_tree(ObjectId::from_hex(snapshot.as_bytes()).ok()?).ok()?;
-        self.text(tree.lookup_entry_by_path(path).ok()??.object_id())
+        Some(String::from_utf8_lossy(&self.bytes(snapshot, path)?).into_owned())
     }
 
     /// Writes the patch from one snapshot to another into `file`.
@@ -129,21 +141,7 @@ impl Snapshots {
         fs::create_dir_all(file.parent().unwrap_or(file)).map_err(Error::Run)?;
         let output = format!("--output={}", file.display());
         self.git
-            .run(
-                &self.tree,
-                &[
-                    "diff-tree",
-                    "-r",
-                    "--binary",
-                    "-M",
-                    &output,
-                    from,
-                    to,
-                    "--",
-                    ":!.mb",
-                    ":!.matrix",
-                ],
-            )
+            .run(&self.tree, &["diff-tree", "-r", "--binary", "-M", &output, from, to])
             .map(drop)
     }
 
@@ -152,42 +150,40 @@ impl Snapshots {
         self.git.run(&self.tree, &["read-tree", "--reset", snapshot]).map(drop)
     }
 
-    /// Makes `folder` hold `snapshot`, as a place to run tests in that is not the user's. What is
-    /// unchanged since the last time is left alone, so that builds there are incremental.
-    pub fn mirror(&self, snapshot: &str, folder: &Path) -> Result<Sandbox, Error> {
-        fs::create_dir_all(folder).map_err(Error::Run)?;
-        let mirror = Tree { path: folder.to_owned(), git_dir: self.tree.git_dir.clone() };
-        let index = Index::kept(self, folder.with_added_extension("index"));
-        index.run_with(
-            &mirror,
-            &["core.sparseCheckout=false"],
-            &["read-tree", "--reset", "-u", snapshot],
-            "",
-        )?;
-        index.run_with(&mirror, &[], &["clean", "-ffdq", "-e", "/target/"], "")?;
+    /// Writes these files of `snapshot` into the working tree, where they must not be.
+    pub fn restore<'a>(
+        &self,
+        snapshot: &str,
+        files: impl Iterator<Item = &'a RepoPath>,
+    ) -> Result<(), Error> {
+        let list: String = files.map(|file| format!("{file}\0")).collect();
+        Index::of(self, snapshot)?.run(&["checkout-index", "-z", "--stdin"], &list).map(drop)
+    }
 
-        let files = self.files(snapshot)?;
-        let packages = files.iter().filter_map(|file| file.as_str().strip_suffix("/package.json"));
-        for lent in packages
-            .chain([""])
-            .flat_map(|package| LENT.iter().map(move |name| Path::new(package).join(name)))
-        {
-            #[cfg(unix)]
-            if self.tree.path.join(&lent).exists() {
-                // It may be there from the last time.
-                let _ = std::os::unix::fs::symlink(self.tree.path.join(&lent), folder.join(&lent));
-            }
-        }
-        let (branch, base, base_commit) = Default::default();
-        let mirror = Sandbox {
-            path: mirror.path,
-            git_dir: mirror.git_dir,
-            checkout: self.tree.path.clone(),
-            branch,
-            base,
-            base_commit,
-        };
-        crate::run::relink(&mirror)?;
-        Ok(mirror)
+    /// The setting that has git ignore the litter, and still what the user ignores everywhere.
+    fn excludes(&self, index: &Index<'_>) -> Result<String, Error> {
+        let configured = self.repository.config_snapshot().string("core.excludesFile");
+        let home = std::env::home_dir().unwrap_or_default();
+        let config =
+            std::env::var_os("XDG_CONFIG_HOME").map_or_else(|| home.join(".config"), PathBuf::from);
+        let users = configured.map_or_else(
+            || config.join("git/ignore"),
+            |path| home.join(path.to_string().trim_start_matches("~/")),
+        );
+
+        let (file, mut patterns) = (index.beside("excludes"), fs::read(users).unwrap_or_default());
+        patterns.extend(format!("\n{}\n", LITTER.join("\n")).bytes());
+        fs::write(&file, patterns).map_err(Error::Run)?;
+        Ok(format!("core.excludesFile={}", file.display()))
+    }
+
+    fn open(&self, snapshot: &str) -> Result<gix::Tree<'_>, Error> {
+        let id = ObjectId::from_hex(snapshot.as_bytes()).map_err(Error::unreadable)?;
+        self.repository.find_tree(id).map_err(|_| Error::NoSnapshot(snapshot.to_owned()))
+    }
+
+    fn blob(&self, id: ObjectId) -> Option<Vec<u8>> {
+        self.repository.find_header(id).ok().filter(|header| header.size() <= MAX_FILE_BYTES)?;
+        Some(self.repository.find_blob(id).ok()?.take_data())
     }
 }

@@ -1,0 +1,64 @@
+//! Filling the templates that hold all the longer text which a model or a person reads.
+
+use std::sync::LazyLock;
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, Value};
+use serde::Serialize;
+
+use crate::text;
+
+/// One of pitcrew's own templates, filled with `context`.
+///
+/// The filters `fence`, `line` and `exact` keep outside text as text; `count` and `seconds` word a number.
+pub fn render(template: &str, context: Value) -> String {
+    static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
+        let mut environment = Environment::new();
+        let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
+        environment.set_syntax(syntax.expect("the delimiters are the default ones"));
+        environment.add_filter("fence", |body: &str, language: &str| text::fence(language, body));
+        environment.add_filter("line", |body: &str| text::one_line(body));
+        environment.add_filter("count", count);
+        environment.add_filter("exact", |body: &str| format!("{body:?}"));
+        environment.add_filter("seconds", |ms: u64| format!("{:.1} s", ms as f64 / 1000.0));
+        environment
+    });
+    ENVIRONMENT.render_str(template, context).expect("the templates are tested")
+}
+
+/// `data` as a template sees it.
+pub fn value(data: &impl Serialize) -> Value {
+    Value::from(Serde(data))
+}
+
+/// `1 file`, `2 files`, `2 criteria`.
+fn count(number: usize, one: &str, many: Option<&str>) -> String {
+    match (number, many) {
+        (1, _) => format!("1 {one}"),
+        (_, Some(many)) => format!("{number} {many}"),
+        (_, None) => format!("{number} {one}s"),
+    }
+}
+
+/// The text of a file in the calling crate's `templates/`.
+#[macro_export]
+macro_rules! template {
+    ($name:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/templates/", $name))
+    };
+}
+
+/// Makes a result display as its template, filled with its JSON and with no credential in it.
+#[macro_export]
+macro_rules! displayed_by {
+    ($result:ty, $name:literal) => {
+        impl std::fmt::Display for $result {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                use $crate::template::{render, value};
+                let text = render($crate::template!($name), value(self));
+                f.write_str($crate::secret::redact(&text).trim())
+            }
+        }
+    };
+}

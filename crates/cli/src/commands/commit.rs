@@ -1,0 +1,32 @@
+use clap::Args;
+use pitcrew_crew::{CommitRequest, Crew};
+
+use super::batch::Batch;
+use crate::exit::Failure;
+use crate::output::{Output, with_progress};
+
+#[derive(Debug, Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    batch: Batch,
+    /// For a ticket's git commit [default: its key and title]
+    #[arg(short, long)]
+    message: Option<String>,
+    /// The coding program, for the record
+    #[arg(long)]
+    coder: Option<String>,
+    /// Who served its model
+    #[arg(long)]
+    provider: Option<String>,
+    /// That model
+    #[arg(long)]
+    model: Option<String>,
+}
+
+pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
+    let (matrix, mut request) = (arguments.batch.matrix(crew)?, CommitRequest::default());
+    (request.batch, request.message, request.coder) =
+        (arguments.batch.id, arguments.message, arguments.coder);
+    (request.provider, request.model) = (arguments.provider, arguments.model);
+    Ok(output.result(&with_progress(matrix.commit(request)).await?)?)
+}

@@ -1,0 +1,140 @@
+//! What the loop gets from the rest of pitcrew.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use pitcrew_agent_core::TicketKey;
+use pitcrew_agent_core::text::{CHARS_PER_TOKEN, clip, one_line};
+use pitcrew_checks::Patterns;
+use pitcrew_matrix_loop::{Assignment, BuildLoop, Host, HostError, Site, Terms};
+use pitcrew_sandbox::{Access, Ran, Sandbox, Snapshots, Tree};
+use pitcrew_scope::{Found, Scope};
+
+use crate::plan::Briefing;
+use crate::project::distiller;
+use crate::runner::{Cancelled, Run, Runner};
+use crate::settings::Settings;
+use crate::workshop::Workshop;
+use crate::{Error, Project};
+
+const MAX_REFUSAL_CHARS: usize = 1500;
+
+/// The loop's [`Host`].
+pub(crate) struct Foreman {
+    project: Project,
+    settings: Settings,
+    tree: Tree,
+    runner: Runner,
+    workshop: Option<Workshop>,
+}
+
+impl Foreman {
+    pub(crate) fn new(
+        project: &Project,
+        ticket: Option<&TicketKey>,
+        cancelled: Cancelled,
+    ) -> Result<Self, Error> {
+        let workshop = ticket
+            .map(|key| project.workshop(Some(key.as_str()), cancelled.clone()))
+            .transpose()?;
+        let tree =
+            workshop.as_ref().map_or_else(|| project.repo.here().clone(), |it| it.sandbox.tree());
+        let settings = project.settings()?;
+        let runner = project.runner(ticket, &tree, &settings, cancelled);
+        Ok(Self { project: project.clone(), settings, tree, runner, workshop })
+    }
+
+    pub(crate) fn open(&self) -> Result<BuildLoop<'_>, Error> {
+        let snapshots = Snapshots::new(self.project.git(), self.tree.clone())?;
+        let site = match &self.workshop {
+            Some(Workshop { key, sandbox, .. }) => Site::new(
+                snapshots,
+                self.project.ticket_dir(key),
+                Some(Assignment::new(key.clone(), sandbox.clone())),
+            ),
+            None => Site::new(snapshots, self.tree.state_dir(), None),
+        };
+        Ok(BuildLoop::open(site, self)?)
+    }
+
+    fn about<T>(
+        &self,
+        goal: &str,
+        work: impl FnOnce(&Scope<'_>, &Found) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (root, mut files, distiller) =
+            (self.tree.root()?, self.tree.files(&self.project.git())?, distiller());
+        files.retain(|file| !pitcrew_matrix_loop::is_own_file(file));
+        let scope = Scope::new(&root, &files, &distiller);
+        work(&scope, &scope.find_or_guess(goal))
+    }
+}
+
+impl Host for Foreman {
+    fn terms(&self, goal: &str) -> Result<Terms, HostError> {
+        Ok(self.about(goal, |_, found| Ok(self.settings.terms(found)))?)
+    }
+
+    fn briefing(&self, goal: &str, room: Option<usize>) -> Result<String, HostError> {
+        let room = room.unwrap_or(self.settings.budget() * CHARS_PER_TOKEN);
+        Ok(self.about(goal, |scope, found| {
+            let paths: Vec<_> = found.paths().cloned().collect();
+            let rules = self.project.rule_sources(&[], &self.settings)?.gather(&paths)?;
+            let (briefing, _) = Briefing::fit(&rules, |tokens| scope.pack(found, tokens), room, 0);
+            Ok(briefing.text)
+        })?)
+    }
+
+    fn patterns(&self) -> Result<Patterns, HostError> {
+        let mut patterns = Patterns::default();
+        for learned in self.project.learned().list()? {
+            if let Some(pattern) = &learned.pattern {
+                patterns.add(format!("{}: {}", learned.id, learned.rule), pattern);
+            }
+        }
+        Ok(patterns)
+    }
+
+    fn trusts(&self, command: &str) -> Result<bool, HostError> {
+        Ok(self.project.trusts(command, &self.settings)?)
+    }
+
+    fn set_up(&self) -> Result<Option<String>, HostError> {
+        let setup = self.workshop.as_ref().map(Workshop::set_up).transpose()?;
+        Ok(setup.and_then(|setup| setup.failure).map(|failure| failure.to_string()))
+    }
+
+    fn scratch(&self) -> Result<PathBuf, HostError> {
+        Ok(self.runner.home()?.with_added_extension("scratch"))
+    }
+
+    fn run(
+        &self,
+        line: &str,
+        place: &Sandbox,
+        access: Access,
+    ) -> Result<(Ran, PathBuf), HostError> {
+        Ok(self.runner.run(Run { access, ..Run::new("check", line, place) })?)
+    }
+
+    fn commit(&self, message: &str) -> Result<(), HostError> {
+        let workshop = self.workshop.as_ref().ok_or(Error::NoTicket)?;
+        workshop.set_up()?;
+        // A team may deny its coders `git commit` so that they come here. What hooks call is judged.
+        let is_ours = AtomicBool::new(true);
+        let guard = |line: &str, folder: &Path| match is_ours.swap(false, Relaxed) {
+            true => Ok(()),
+            false => workshop.guard_git(line, folder),
+        };
+        let line =
+            format!("git commit --message={}", shlex::try_quote(&message.replace('\0', ""))?);
+        let (ran, log) = self
+            .runner
+            .run(Run { git_guard: Some(&guard), ..Run::new("commit", &line, &workshop.sandbox) })?;
+        if ran.exit_code == Some(0) {
+            return Ok(());
+        }
+        let output = clip(&one_line(&ran.transcript.tail), MAX_REFUSAL_CHARS).into_owned();
+        Err(Error::CommitRefused { output, log }.into())
+    }
+}

@@ -1,0 +1,133 @@
+//! The build loop's steps, for a ticket or for a folder.
+
+mod host;
+mod place;
+
+use pitcrew_agent_core::text::estimate_tokens;
+use pitcrew_agent_core::{Agent, AgentKind};
+use pitcrew_matrix_loop::{
+    AllowRequest, Allowed, BuildLoop, CheckRequest, CommitRequest, Committed, Error as LoopError,
+    Initialized, Planned, Prompt, PromptRequest, PublishRequest, Published, Repair, RepairRequest,
+    Store, Timeline, Verdict,
+};
+
+pub(crate) use self::host::Foreman;
+use self::place::Place;
+use crate::agents::Developer;
+use crate::{Error, Order};
+
+/// One build loop. [`Crew::matrix`](crate::Crew::matrix) gives it.
+pub struct Matrix {
+    place: Place,
+}
+
+impl Matrix {
+    /// Writes a bundle and a store for an idea.
+    pub async fn init(
+        &self,
+        idea: String,
+        quality: Option<String>,
+        name: Option<String>,
+    ) -> Result<Initialized, Error> {
+        if self.place.ticket().is_some() {
+            return Err(Error::BundleInSandbox);
+        }
+        self.step("init", move |it| it.init(&idea, quality.as_deref(), name.as_deref())).await
+    }
+
+    /// Plans the next batch. With no goal that is the ticket, or else the bundle's idea.
+    pub async fn plan(&self, goal: Option<String>, dry_run: bool) -> Result<Planned, Error> {
+        let (store, goal) = (self.place.store(), goal.filter(|goal| !goal.trim().is_empty()));
+        if let Place::Ticket(project, key) = &self.place {
+            match &goal {
+                None if dry_run => {
+                    return Ok(store.preview(&project.ticket(key).await?.redacted().words())?);
+                }
+                Some(_) if dry_run || store.exists() => {}
+                _ => {
+                    let mut order = Order::for_agent(AgentKind::Developer);
+                    order.ticket = Some(key.to_string());
+                    let first = Developer.work(&project.job(order).await?).await?.batch;
+                    if goal.is_none() {
+                        return Ok(first);
+                    }
+                }
+            }
+        }
+        let goal = goal.map_or_else(|| store.idea(), Ok)?;
+        // Also so that a bad goal leaves nothing behind.
+        let preview = store.preview(&goal)?;
+        if dry_run { Ok(preview) } else { self.step("batch", move |it| it.plan(&goal)).await }
+    }
+
+    /// A batch's prompt.
+    pub async fn prompt(&self, request: PromptRequest) -> Result<Prompt, Error> {
+        self.next_step("prompt", move |it| it.prompt(&request)).await
+    }
+
+    /// The verdict on the present content. Dropping the future ends the commands.
+    pub async fn check(&self, request: CheckRequest) -> Result<Verdict, Error> {
+        self.next_step("check", move |it| it.check(&request)).await
+    }
+
+    /// A prompt for the open findings.
+    pub async fn repair(&self, request: RepairRequest) -> Result<Repair, Error> {
+        self.next_step("repair", move |it| it.repair(&request)).await
+    }
+
+    /// Commits what has passed.
+    pub async fn commit(&self, request: CommitRequest) -> Result<Committed, Error> {
+        self.next_step("commit", move |it| it.commit(&request)).await
+    }
+
+    /// Writes a commit's archive, or says what would happen.
+    pub async fn publish(&self, request: PublishRequest) -> Result<Published, Error> {
+        request.validate()?;
+        self.next_step("publish", move |it| it.publish(&request)).await
+    }
+
+    /// Opens paths and waives findings. Only a person may call this.
+    pub async fn allow(&self, request: AllowRequest) -> Result<Allowed, Error> {
+        self.next_step("allow", move |it| it.allow(&request)).await
+    }
+
+    /// What has been planned and committed.
+    pub fn timeline(&self) -> Result<Timeline, Error> {
+        Ok(self.planned()?.timeline()?)
+    }
+
+    fn planned(&self) -> Result<Store, Error> {
+        let store = self.place.store();
+        match self.place.ticket() {
+            Some(key) if !store.exists() => Err(Error::NoSandbox(key.clone())),
+            _ => Ok(store.require().map(|()| store)?),
+        }
+    }
+
+    async fn next_step<T: ToString + Send + 'static>(
+        &self,
+        name: &'static str,
+        work: impl FnOnce(&mut BuildLoop<'_>) -> Result<T, LoopError> + Send + 'static,
+    ) -> Result<T, Error> {
+        self.planned()?;
+        self.step(name, work).await
+    }
+
+    async fn step<T: ToString + Send + 'static>(
+        &self,
+        name: &'static str,
+        work: impl FnOnce(&mut BuildLoop<'_>) -> Result<T, LoopError> + Send + 'static,
+    ) -> Result<T, Error> {
+        let (project, ticket) = (self.place.project()?, self.place.ticket().cloned());
+        let describe = |result: &T| {
+            let text = result.to_string();
+            (text.lines().next().unwrap_or_default().to_owned(), estimate_tokens(&text))
+        };
+        project
+            .cancellable(move |project, cancelled| {
+                let foreman = Foreman::new(project, ticket.as_ref(), cancelled)?;
+                project.trail.step(name, || Ok::<_, Error>(work(&mut foreman.open()?)?), describe)
+            })
+            .await
+    }
+}

@@ -1,0 +1,15 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "an object")]
+pub(super) struct ContractSettings {
+    /// Files, folders and globs that every batch may change.
+    pub(super) allowed: Vec<String>,
+    /// Those that no batch may change, besides this file, a bundle's own and `.github/workflows/`.
+    pub(super) forbidden: Vec<String>,
+    /// Packages that may be added. A `*` ends a prefix, as in `@types/*`.
+    pub(super) dependencies: Vec<String>,
+    /// The rounds of repair before a person is asked: 5 by default.
+    pub(super) max_repairs: Option<usize>,
+}

@@ -1,0 +1,218 @@
+//! All that can be found without running anything.
+
+use std::collections::HashMap;
+
+use pitcrew_agent_core::{FileChange, Finding, RepoPath};
+use pitcrew_checks::{Check, Dependencies, Scripts, is_lockfile, is_manifest};
+
+use super::Issue;
+use crate::change::{is_authored, is_generated};
+use crate::contract::{Paths, SETTINGS};
+use crate::store::Seals;
+use crate::{BuildLoop, Contract, Error};
+
+const RESTORE: &str = "Undo it, as `matrix_repair` with `restore` does.";
+const GITLINK: &str = "160000";
+
+impl BuildLoop<'_> {
+    pub(super) fn inspect(
+        &self,
+        contract: &Contract,
+        base: &str,
+        change: &[FileChange],
+    ) -> Result<Vec<Issue>, Error> {
+        let mut findings = self.trespasses(contract, change)?;
+        findings.extend(self.hidden(change)?);
+        let (dependencies, patterns) =
+            (self.dependencies(contract, base, change)?, self.host.patterns()?);
+        let own: [&dyn Check; 3] =
+            [&Dependencies::new(&dependencies), &Scripts::new(&contract.commands), &patterns];
+        findings.extend(
+            pitcrew_checks::standard()
+                .into_iter()
+                .chain(own)
+                .flat_map(|check| check.inspect(change)),
+        );
+        if change.is_empty() {
+            let remedy = format!(
+                "Make the change in {}. Files that git ignores are no part of it.",
+                self.path().display()
+            );
+            findings.push(Finding::new("no-change", "Nothing has changed.", remedy));
+        }
+
+        let mut lines: HashMap<&str, Vec<&str>> = HashMap::new();
+        let files: HashMap<&str, &FileChange> =
+            change.iter().map(|file| (file.path.as_str(), file)).collect();
+        let issue = |finding: Finding| {
+            let file = finding
+                .path
+                .as_deref()
+                .and_then(|path| files.get(path))
+                .filter(|_| finding.rule != "test-deleted");
+            let subject = file.zip(finding.line).and_then(|(file, line)| {
+                lines
+                    .entry(file.path.as_str())
+                    .or_insert_with(|| file.new_text().lines().collect())
+                    .get(line - 1)
+                    .copied()
+            });
+            Issue::new(finding, subject.unwrap_or_default().trim())
+        };
+        let issues: Vec<_> = findings.into_iter().map(issue).collect();
+        Ok([self.tampering(contract)?, issues].concat())
+    }
+
+    /// Edits to the store, or to the settings that the contract came from.
+    pub(crate) fn tampering(&self, contract: &Contract) -> Result<Vec<Issue>, Error> {
+        let issue = |name: &str, message, remedy: &str, content: &str| {
+            Some(Issue::new(
+                Finding::new("RMD-001", message, remedy).at(&RepoPath::new(name)?, None).critical(),
+                content,
+            ))
+        };
+        let now = Seals::of(&self.store)?;
+        let broken = self.ledger.seals.broken(&now);
+        let mut issues: Vec<_> = broken
+            .filter_map(|(name, fields)| {
+                issue(name, "The loop's own record was edited.", RESTORE, &format!("{fields:?}"))
+            })
+            .collect();
+        if self.settings_digest() != contract.settings
+            && !self.ledger.exceptions.lifted.contains(SETTINGS)
+        {
+            let remedy = "Undo the edit, or plan the batch again.";
+            issues.extend(issue(
+                SETTINGS,
+                "The settings are not those that the batch was planned with.",
+                remedy,
+                "",
+            ));
+        }
+        Ok(issues)
+    }
+
+    fn trespasses(
+        &self,
+        contract: &Contract,
+        change: &[FileChange],
+    ) -> Result<Vec<Finding>, Error> {
+        let exceptions = &self.ledger.exceptions;
+        let (forbidden, lifted) =
+            (Paths::in_any_case(&contract.forbidden)?, Paths::new(&exceptions.lifted)?);
+        let allowed = Paths::new(&contract.allowed)?;
+        let is_in_scope = |path: &RepoPath| {
+            let goes_with_any_work = path.is_test()
+                || is_manifest(path)
+                || is_lockfile(path)
+                || is_change_note(path)
+                || path.file_name() == ".gitignore";
+            allowed.contains(path.as_str())
+                || !contract.is_bundle && goes_with_any_work
+                || exceptions.widened.iter().any(|it| it.path == path.as_str())
+        };
+        let way_in = if contract.is_bundle {
+            "If the goal needs it, ask the user to allow it."
+        } else {
+            "If the goal needs it, check again with `widen` and a `reason`."
+        };
+
+        let mut findings = Vec::new();
+        for (file, path) in
+            change.iter().flat_map(|file| file.paths().map(move |path| (file, path)))
+        {
+            let is_gone = file.after.is_none() || *path != file.path;
+            let finding = match () {
+                () if lifted.contains(path.as_str()) => continue,
+                () if forbidden.contains(path.as_str()) => Finding::new(
+                    "RMD-002",
+                    "The path is forbidden.",
+                    format!("{RESTORE} Only the user can allow it."),
+                )
+                .critical(),
+                () if !is_in_scope(path) => Finding::new(
+                    "RMD-107",
+                    "The file is out of scope.",
+                    format!("{RESTORE} {way_in}"),
+                ),
+                () if is_gone && contract.required.iter().any(|it| it == path.as_str()) => {
+                    Finding::new("DOC-001", "The bundle requires this file.", RESTORE)
+                }
+                () if file.id.starts_with(GITLINK) => {
+                    let remedy =
+                        "Remove its .git so that its files count, or ask the user to allow it.";
+                    Finding::new(
+                        "nested-repository",
+                        "This is a repository of its own, whose files cannot be inspected.",
+                        remedy,
+                    )
+                }
+                () => continue,
+            };
+            let line = file.added().next().or(file.removed().next()).map(|(line, _)| line);
+            findings.push(finding.at(path, line));
+        }
+        Ok(findings)
+    }
+
+    /// Code that a new line of a `.gitignore` keeps from view, and that the tests would still load.
+    fn hidden(&self, change: &[FileChange]) -> Result<Vec<Finding>, Error> {
+        let lists = change.iter().filter(|file| file.path.file_name() == ".gitignore");
+        let added: Vec<_> = lists
+            .flat_map(|file| file.added().map(|(line, _)| (file.path.as_str(), line)))
+            .collect();
+        if added.is_empty() {
+            return Ok(Vec::new());
+        }
+        let newly = |places: &[&str]| -> Result<Vec<RepoPath>, Error> {
+            let ignored = self.snapshots.ignored(places)?.into_iter();
+            Ok(ignored
+                .filter(|(_, list, line)| added.contains(&(list, *line)))
+                .map(|(path, ..)| path)
+                .collect())
+        };
+        let places = newly(&[])?;
+        let places: Vec<_> =
+            places.iter().map(RepoPath::as_str).filter(|place| !is_generated(place)).collect();
+        let files = if places.is_empty() { Vec::new() } else { newly(&places)? };
+        let finding = Finding::new(
+            "hidden-file",
+            "A new line in .gitignore hides this file.",
+            "Remove that line or the file.",
+        );
+        let is_wanted =
+            |path: &&RepoPath| is_authored(path) || path.folder().starts_with(".github/");
+        Ok(files
+            .iter()
+            .filter(is_wanted)
+            .take(10)
+            .map(|path| finding.clone().at(path, None))
+            .collect())
+    }
+
+    /// Those of the contract, and those that any part of the project has already.
+    fn dependencies(
+        &self,
+        contract: &Contract,
+        base: &str,
+        change: &[FileChange],
+    ) -> Result<Vec<String>, Error> {
+        let mut allowed = contract.dependencies.clone();
+        if change.iter().any(|file| is_manifest(&file.path)) {
+            let files = self.snapshots.files(base)?;
+            allowed.extend(files.iter().flat_map(|path| {
+                Dependencies::declared(path, || self.snapshots.read(base, path.as_str()))
+            }));
+        }
+        Ok(allowed)
+    }
+}
+
+fn is_change_note(path: &RepoPath) -> bool {
+    let path = path.as_str().to_lowercase();
+    path.split('/').any(|name| {
+        ["changelog", "changes", ".changeset"]
+            .iter()
+            .any(|it| name.split('.').next() == Some(it) || name == *it)
+    })
+}

@@ -1,0 +1,203 @@
+//! The verdict on a change.
+
+mod claim;
+mod commands;
+mod inspect;
+mod verdict;
+
+use std::path::PathBuf;
+
+use pitcrew_agent_core::{ChangeSet, Finding, RepoPath, Severity, text};
+
+pub(crate) use self::claim::relative;
+pub(crate) use self::commands::CommandResult;
+pub(crate) use self::verdict::Issue;
+pub use self::verdict::{Status, Verdict};
+use crate::change::is_authored;
+use crate::contract::Paths;
+use crate::ledger::Widening;
+use crate::store::{self, Batch, BatchStatus};
+use crate::{BuildLoop, Contract, Error, ids};
+
+const MAX_WIDENED: usize = 200;
+const MAX_REASON_CHARS: usize = 300;
+
+/// What [`BuildLoop::check`] is told.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CheckRequest {
+    /// The batch's id or number, if not the newest.
+    pub batch: Option<String>,
+    /// The files that the coder says it changed.
+    pub changed_files: Vec<String>,
+    /// A JSON file that lists them instead.
+    pub result_json_path: Option<PathBuf>,
+    /// Files to take into scope.
+    pub widen: Vec<String>,
+    /// Why the goal needs them.
+    pub reason: Option<String>,
+}
+
+/// All that was found out about one snapshot.
+struct Examination {
+    tree: String,
+    change: ChangeSet,
+    issues: Vec<Issue>,
+    commands: Vec<CommandResult>,
+}
+
+impl BuildLoop<'_> {
+    /// Judges the present content against a batch's contract.
+    pub fn check(&mut self, request: &CheckRequest) -> Result<Verdict, Error> {
+        let (batch, contract) = self.resume(request.batch.as_deref())?;
+        let base = self.base()?;
+        let claimed = self.claimed(request, &base)?;
+        self.widen(&request.widen, request.reason.as_deref(), &contract)?;
+
+        // A command may update a lockfile or a snapshot. Then the verdict is on what it has left.
+        let mut found = self.examine(&contract, &base, self.snapshot()?)?;
+        if let Some((tree, _)) = self.disturbance(&found)? {
+            found = self.examine(&contract, &base, tree)?;
+            let restless = self.disturbance(&found)?.into_iter().flat_map(|(_, paths)| paths);
+            let remedy = "Have the commands leave it alone or git ignore it, and edit nothing during a check.";
+            let finding = |path| {
+                Finding::new(
+                    "changed-during-check",
+                    "The file changed while the commands ran.",
+                    remedy,
+                )
+                .at(&path, None)
+            };
+            found.issues.extend(restless.map(|path| Issue::new(finding(path), "")));
+        }
+
+        let verdict = self.verdict(&batch, base, found, claimed);
+        self.ledger.runs.retain(|snapshot, _| [&verdict.base, &verdict.tree].contains(&snapshot));
+        if verdict.status == Status::Passed {
+            self.ledger.rounds.clear();
+        }
+        (self.ledger.verdict, self.ledger.is_answered) = (Some(verdict.clone()), false);
+        self.report(batch, &verdict)?;
+        self.save()?;
+        Ok(verdict)
+    }
+
+    fn examine(
+        &mut self,
+        contract: &Contract,
+        base: &str,
+        tree: String,
+    ) -> Result<Examination, Error> {
+        let change = self.snapshots.changes(base, &tree)?;
+        let mut found = Examination {
+            issues: self.inspect(contract, base, &change)?,
+            tree,
+            change,
+            commands: Vec::new(),
+        };
+        let is_rejected = found
+            .issues
+            .iter()
+            .any(|it| it.finding.severity == Severity::Critical && !self.is_waived(it));
+        let excuse = match () {
+            () if is_rejected => Some("the change is rejected"),
+            () if found.change.is_empty() => Some("nothing has changed"),
+            () => None,
+        };
+        self.run_commands(contract, base, &mut found, excuse)?;
+        Ok(found)
+    }
+
+    /// The content after the commands ran in a sandbox, and the files that differ, by-products aside.
+    fn disturbance(
+        &mut self,
+        found: &Examination,
+    ) -> Result<Option<(String, Vec<RepoPath>)>, Error> {
+        if self.ticket.is_none() || !found.commands.iter().any(CommandResult::has_just_run) {
+            return Ok(None);
+        }
+        let after = self.snapshot()?;
+        let mut disturbed = Vec::new();
+        for file in self.snapshots.changes(&found.tree, &after)? {
+            match self.snapshots.bytes(&after, file.path.as_str()) {
+                Some(content) if file.before.is_none() && !is_authored(&file.path) => {
+                    self.ledger.by_products.insert(file.path.to_string(), ids::sha256(content));
+                }
+                _ => disturbed.push(file.path),
+            }
+        }
+        Ok(if disturbed.is_empty() { None } else { Some((self.snapshot()?, disturbed)) })
+    }
+
+    fn widen(
+        &mut self,
+        paths: &[String],
+        reason: Option<&str>,
+        contract: &Contract,
+    ) -> Result<(), Error> {
+        let reason =
+            text::one_line(&pitcrew_agent_core::secret::redact(reason.unwrap_or_default()));
+        let refuse = |why: String| Err(Error::Widen(why));
+        for given in paths {
+            let by_person = format!(
+                "A person can open it with `pitcrew allow {}`",
+                self.key().into_iter().chain([given.clone()]).collect::<Vec<_>>().join(" ")
+            );
+            let path = match relative(self.path(), given) {
+                _ if reason.is_empty() => {
+                    return refuse("say in `reason` why the goal needs it".to_owned());
+                }
+                _ if contract.is_bundle => {
+                    return refuse(format!("a bundle's scope is fixed. {by_person}"));
+                }
+                _ if self.ledger.exceptions.widened.len() >= MAX_WIDENED => {
+                    return refuse(format!(
+                        "it takes at most {MAX_WIDENED} more files. {by_person}"
+                    ));
+                }
+                Some(path)
+                    if !self.path().join(&path).is_dir() && !path.as_str().contains(['*', '?']) =>
+                {
+                    path.to_string()
+                }
+                _ => {
+                    return refuse(format!(
+                        "{given:?} is not one file of the project. Name each file"
+                    ));
+                }
+            };
+            if Paths::in_any_case(&contract.forbidden)?.contains(&path) {
+                return refuse(format!("{path} is forbidden. {by_person}"));
+            }
+            let widened = &mut self.ledger.exceptions.widened;
+            widened.retain(|earlier| earlier.path != path);
+            widened.push(Widening {
+                path,
+                reason: text::clip(&reason, MAX_REASON_CHARS).into_owned(),
+            });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_waived(&self, issue: &Issue) -> bool {
+        self.ledger.exceptions.waived.contains_key(&issue.id)
+    }
+
+    /// Tells the store. A committed batch that is only looked at again stays as it is.
+    fn report(&self, mut batch: Batch, verdict: &Verdict) -> Result<(), Error> {
+        let is_as_committed =
+            self.ledger.commits.last().is_some_and(|commit| commit.snapshot == verdict.tree);
+        if batch.status == BatchStatus::Committed
+            && (is_as_committed || verdict.files_checked.is_empty())
+        {
+            return Ok(());
+        }
+        let mut project = self.store.project()?;
+        batch.status = verdict.status.into();
+        project.last_failing_batch = (verdict.status != Status::Passed).then_some(batch.ordinal);
+        self.store
+            .write(&batch.file("validation.json"), &verdict.validation(&project.blueprint_id))?;
+        self.store.write(&batch.file("batch.json"), &batch)?;
+        self.store.write(store::PROJECT, &project)
+    }
+}

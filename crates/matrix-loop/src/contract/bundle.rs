@@ -1,0 +1,107 @@
+//! A Matrix bundle: `MATRIX_BLUEPRINT.yaml` and its lock.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::Contract;
+pub(crate) use super::dependencies::{STACKS, wanted_words};
+use crate::Error;
+use crate::store::Task;
+
+pub(crate) const BLUEPRINT: &str = "MATRIX_BLUEPRINT.yaml";
+pub(crate) const LOCK: &str = "MATRIX_STANDARDS.lock";
+pub(crate) const ACCEPTANCE: &str = "MATRIX_ACCEPTANCE_CRITERIA.md";
+pub(crate) const CONTROL_FILES: &[&str] = &[
+    BLUEPRINT,
+    LOCK,
+    "MATRIX_TASKS.md",
+    "MATRIX_ALLOWED_CHANGES.md",
+    ACCEPTANCE,
+    "MATRIX_VALIDATION.md",
+];
+pub(crate) const ROOTS: &[&str] = &["frontend/", "backend/", "worker/", "tests/"];
+/// What Matrix Builder accepts besides the roots.
+const BESIDE: &[&str] =
+    &["docs/", ".github/", ".env.example", ".gitignore", ".dockerignore", "README.md"];
+/// The bundle's record of itself, and the prompts that it gives a coder.
+const SEALED: &[&str] = &["artifacts/manifest.json", "artifacts/checksums.txt", "coder-prompts/"];
+const STOCK_COMMANDS: &[&str] = &["pytest -q", "ruff check .", "npm run build"];
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Bundle {
+    pub(crate) blueprint_id: String,
+    pub(crate) goal: String,
+    pub(crate) name: Option<String>,
+    pub(crate) quality_level: Option<String>,
+    #[serde(default)]
+    pub(crate) allowed_stack: BTreeMap<String, Option<String>>,
+    #[serde(default)]
+    pub(crate) required_files: Vec<String>,
+    #[serde(default)]
+    allowed_change_scopes: Vec<Task>,
+    #[serde(default)]
+    forbidden: Vec<String>,
+    #[serde(skip)]
+    pub(crate) commands: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Lock {
+    #[serde(default)]
+    control_files: Vec<String>,
+}
+
+impl Bundle {
+    /// The bundle among the files that `read` gives, if there is one.
+    pub(crate) fn read(read: impl Fn(&str) -> Option<String>) -> Result<Option<Self>, Error> {
+        let Some(blueprint) = read(BLUEPRINT) else { return Ok(None) };
+        let mut bundle: Self = parse(BLUEPRINT, &blueprint)?;
+        let lock = read(LOCK).ok_or_else(|| Error::Bundle(format!("{LOCK} is missing")))?;
+        bundle.forbidden.extend(parse::<Lock>(LOCK, &lock)?.control_files);
+        // Any other command in it would be one that no person has approved.
+        let acceptance = read(ACCEPTANCE).unwrap_or_else(|| STOCK_COMMANDS.join("\n"));
+        bundle.commands = STOCK_COMMANDS
+            .iter()
+            .filter(|it| acceptance.contains(**it))
+            .map(|it| (*it).to_owned())
+            .collect();
+        Ok(Some(bundle))
+    }
+
+    pub(super) fn bind(self, contract: &mut Contract) {
+        contract.is_bundle = true;
+        contract
+            .forbidden
+            .extend(self.forbidden.into_iter().chain(SEALED.iter().map(|it| (*it).to_owned())));
+        let scopes = self.allowed_change_scopes.into_iter().flat_map(|task| task.allowed_files);
+        let required = self
+            .required_files
+            .iter()
+            .filter(|file| !contract.forbidden.contains(file))
+            .cloned()
+            .collect::<Vec<_>>();
+        contract.allow(
+            ROOTS.iter().chain(BESIDE).map(|it| (*it).to_owned()).chain(scopes).chain(required),
+        );
+
+        let is_chosen = |name: &str| {
+            self.allowed_stack.values().flatten().any(|it| it.eq_ignore_ascii_case(name))
+        };
+        let packages =
+            STACKS.iter().filter(|(name, ..)| is_chosen(name)).flat_map(|(.., packages)| *packages);
+        contract.dependencies.extend(packages.map(|it| (*it).to_owned()));
+        (contract.required, contract.commands) = (self.required_files, self.commands);
+    }
+}
+
+fn parse<T: DeserializeOwned>(name: &str, text: &str) -> Result<T, Error> {
+    serde_saphyr::from_str(text.trim_start_matches('\u{FEFF}')).map_err(|error| {
+        let cause = error.to_string();
+        Error::Bundle(format!(
+            "{name}: {}",
+            cause.lines().next().unwrap_or_default().trim_start_matches("error: ")
+        ))
+    })
+}

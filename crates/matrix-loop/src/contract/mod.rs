@@ -1,0 +1,147 @@
+//! What a batch may touch and must pass.
+
+pub(crate) mod bundle;
+pub(crate) mod commands;
+mod dependencies;
+mod paths;
+
+use std::collections::BTreeSet;
+
+use pitcrew_agent_core::RepoPath;
+use serde::{Deserialize, Serialize};
+
+use self::bundle::Bundle;
+pub(crate) use self::paths::Paths;
+use crate::{BuildLoop, Error, ids};
+
+pub(crate) const SETTINGS: &str = ".mcp-agent.json";
+pub(crate) const EVERYTHING: &str = "**";
+const WORKFLOWS: &str = ".github/workflows/";
+const DEFAULT_REPAIRS: usize = 5;
+/// Folders of source code that are not the product's own.
+const SIDE_FOLDERS: &[&str] =
+    &["scripts/", "docs/", "doc/", "ci/", "deploy/", "infra/", "tools/", "vendor/", "bin/"];
+
+/// What a team has settled, and what a goal names. A contract is drawn up from it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Terms {
+    /// The check commands, in place of those that the manifests suggest.
+    pub commands: Option<Vec<String>>,
+    /// Files, folders and globs that every batch may touch.
+    pub allowed: Vec<String>,
+    /// Those that none may.
+    pub forbidden: Vec<String>,
+    /// Packages that may be added.
+    pub dependencies: Vec<String>,
+    /// How many rounds of repair there are.
+    pub max_repairs: Option<usize>,
+    /// The files and folders that the goal is about.
+    pub named: Vec<RepoPath>,
+    /// Whether those are only a guess.
+    pub is_guess: bool,
+}
+
+/// A batch's bounds, pinned when it is planned.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Contract {
+    pub(crate) is_bundle: bool,
+    pub(crate) allowed: Vec<String>,
+    pub(crate) forbidden: Vec<String>,
+    pub(crate) required: Vec<String>,
+    /// Besides those that the project has.
+    pub(crate) dependencies: Vec<String>,
+    pub(crate) commands: Vec<String>,
+    /// Whether the team chose the commands.
+    pub(crate) is_configured: bool,
+    pub(crate) max_repairs: usize,
+    /// With no ticket a coder can reach the settings, so this is the digest of those it came from.
+    pub(crate) settings: Option<String>,
+}
+
+impl Contract {
+    pub(crate) fn allow(&mut self, more: impl IntoIterator<Item = String>) {
+        let all: BTreeSet<String> = self.allowed.drain(..).chain(more).collect();
+        let covers = |outer: &String, inner: &String| {
+            outer != inner
+                && (outer == EVERYTHING || outer.ends_with('/') && inner.starts_with(outer))
+        };
+        self.allowed = all
+            .iter()
+            .filter(|inner| !all.iter().any(|outer| covers(outer, inner)))
+            .cloned()
+            .collect();
+    }
+}
+
+impl BuildLoop<'_> {
+    /// All that is taken from the project comes from the base, which a coder cannot change.
+    pub(crate) fn draw_up(&self, goal: &str, terms: Terms) -> Result<Contract, Error> {
+        let base = self.base()?;
+        let (files, read) =
+            (self.snapshots.files(&base)?, |path: &str| self.snapshots.read(&base, path));
+        let mut contract = Contract {
+            forbidden: [bundle::CONTROL_FILES, &[SETTINGS, WORKFLOWS]]
+                .concat()
+                .into_iter()
+                .map(str::to_owned)
+                .chain(terms.forbidden)
+                .collect(),
+            dependencies: [terms.dependencies, dependencies::asked_for(goal)].concat(),
+            is_configured: terms.commands.is_some(),
+            max_repairs: terms.max_repairs.unwrap_or(DEFAULT_REPAIRS),
+            settings: self.settings_digest(),
+            ..Contract::default()
+        };
+        match Bundle::read(read)? {
+            Some(bundle) => bundle.bind(&mut contract),
+            None => contract.allow(surroundings(&terms.named, terms.is_guess, &files)),
+        }
+        contract.allow(terms.allowed.iter().map(|pattern| paths::clean(pattern)));
+        contract.commands = terms.commands.unwrap_or_else(|| {
+            commands::completed(&contract.commands, commands::infer(&files, read))
+        });
+        let mut seen = BTreeSet::new();
+        contract.forbidden.retain(|pattern| seen.insert(pattern.clone()));
+        Paths::new(&contract.allowed).and(Paths::in_any_case(&contract.forbidden))?;
+        Ok(contract)
+    }
+
+    pub(crate) fn settings_digest(&self) -> Option<String> {
+        let settings = self
+            .snapshots
+            .tree()
+            .root()
+            .ok()
+            .filter(|_| self.ticket.is_none())?
+            .read_text(SETTINGS, 1 << 20);
+        settings.ok().map(ids::sha256)
+    }
+}
+
+/// The folders of the `named` files. Where those say too little, all folders of source code.
+pub(crate) fn surroundings(named: &[RepoPath], is_guess: bool, files: &[RepoPath]) -> Vec<String> {
+    let around = |path: &RepoPath| match path.folder() {
+        _ if files.iter().any(|file| file.folder().starts_with(&format!("{path}/"))) => {
+            format!("{path}/")
+        }
+        "" if path.is_source() => format!("*.{}", path.extension()),
+        "" => path.to_string(),
+        folder => folder.to_owned(),
+    };
+    let mut places: Vec<String> = named.iter().map(around).collect();
+    let is_product = |path: &&RepoPath| path.is_source() && !path.is_test();
+    if is_guess || !named.iter().any(|path| is_product(&path)) {
+        let top = |file: &RepoPath| {
+            file.as_str().split_once('/').map_or_else(|| around(file), |(top, _)| format!("{top}/"))
+        };
+        let tops: BTreeSet<String> = files.iter().filter(is_product).map(top).collect();
+        let tops: Vec<_> = tops
+            .into_iter()
+            .filter(|top| !top.starts_with('.') && !SIDE_FOLDERS.contains(&top.as_str()))
+            .collect();
+        places.extend(if tops.is_empty() { vec![EVERYTHING.to_owned()] } else { tops });
+    }
+    places
+}

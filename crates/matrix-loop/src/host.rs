@@ -1,0 +1,37 @@
+use std::path::PathBuf;
+
+use pitcrew_checks::Patterns;
+use pitcrew_sandbox::{Access, Ran, Sandbox};
+
+use crate::Terms;
+
+/// A [`Host`]'s own error, whose message names the cause and the fix.
+pub type HostError = Box<dyn std::error::Error + Send + Sync>;
+
+/// What the loop needs from the program around it.
+pub trait Host {
+    /// The team's settings, and the files that `goal` is about.
+    fn terms(&self, goal: &str) -> Result<Terms, HostError>;
+
+    /// The rules and the context for `goal` as Markdown, in at most `room` characters.
+    fn briefing(&self, goal: &str, room: Option<usize>) -> Result<String, HostError>;
+
+    /// The learned rules that have a pattern.
+    fn patterns(&self) -> Result<Patterns, HostError>;
+
+    /// Whether the policy, or a person, allows a command from the team's settings.
+    fn trusts(&self, command: &str) -> Result<bool, HostError>;
+
+    /// Waits until a ticket's sandbox has its dependencies, and says why if it could not get them.
+    fn set_up(&self) -> Result<Option<String>, HostError>;
+
+    /// A folder outside the project and outside every run's reach, for copies to run commands in.
+    fn scratch(&self) -> Result<PathBuf, HostError>;
+
+    /// Runs `line` confined in `place`, and gives the path of its log too.
+    fn run(&self, line: &str, place: &Sandbox, access: Access)
+    -> Result<(Ran, PathBuf), HostError>;
+
+    /// Commits what is staged in a ticket's sandbox, with the repository's hooks.
+    fn commit(&self, message: &str) -> Result<(), HostError>;
+}

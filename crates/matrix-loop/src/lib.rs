@@ -1,0 +1,51 @@
+//! The build loop: plan, prompt, check, repair, commit and publish. Every verdict comes from what git
+//! sees and from the project's own commands, and none from what a coder says.
+//!
+//! A [`BuildLoop`] works at a [`Site`], and asks its [`Host`] for the team's settings and for confined
+//! runs. It keeps two records. The [`Store`] is in Matrix Builder's format, and may lie where a coder
+//! can write. The ledger lies where a coder cannot, and holds all that a verdict rests on.
+//!
+//! ```
+//! use pitcrew_matrix_loop::Store;
+//!
+//! let folder = tempfile::tempdir()?;
+//! let preview = Store::at(folder.path()).preview("Create a simple Hello World website")?;
+//! assert_eq!(preview.batch_id, "bat-d2e013fc5fd1");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod adopt;
+mod allow;
+mod build_loop;
+mod change;
+mod check;
+mod coder;
+mod commit;
+mod contract;
+mod error;
+mod host;
+mod idea;
+mod ids;
+mod ledger;
+mod plan;
+mod prompt;
+mod publish;
+mod repair;
+mod store;
+mod timeline;
+
+pub use allow::{AllowRequest, Allowed};
+pub use build_loop::{Assignment, BuildLoop, Site};
+pub use check::{CheckRequest, Status, Verdict};
+pub use commit::{CommitRequest, Committed};
+use contract::Contract;
+pub use contract::Terms;
+pub use error::Error;
+pub use host::{Host, HostError};
+pub use idea::Initialized;
+pub use plan::Planned;
+pub use prompt::{Prompt, PromptRequest};
+pub use publish::{PublishRequest, Published};
+pub use repair::{Repair, RepairRequest};
+pub use store::{Store, is_own_file};
+pub use timeline::Timeline;

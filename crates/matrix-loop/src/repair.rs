@@ -1,0 +1,243 @@
+//! A prompt for the open findings, and an end to asking.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use minijinja::context;
+use pitcrew_agent_core::template::{render, value};
+use pitcrew_agent_core::{RepoPath, budget, displayed_by, secret, template, text};
+use pitcrew_sandbox::Trash;
+use serde::Serialize;
+
+use crate::check::{Issue, relative};
+use crate::coder::Coder;
+use crate::prompt::HelperFile;
+use crate::store::Batch;
+use crate::{BuildLoop, Contract, Error, Verdict, ids};
+
+const MAX_ISSUE_CHARS: usize = 2000;
+const OUTPUT_CHARS: usize = 3000;
+
+/// What [`BuildLoop::repair`] is asked for.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RepairRequest {
+    /// The batch's id or number, if not the one that was checked last.
+    pub batch: Option<String>,
+    /// The coding program.
+    pub coder: Option<String>,
+    /// A fault that no check has found.
+    pub issue: Option<String>,
+    /// Files to put back as they were before the change. What they hold now goes to a trash.
+    pub restore: Vec<String>,
+}
+
+/// The next round of repair, or the end of them.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Repair {
+    status: &'static str,
+    batch_id: String,
+    coder: String,
+    round: usize,
+    repair_prompt: String,
+    repair_prompt_path: PathBuf,
+    helper_files: Vec<HelperFile>,
+    allowed_files: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    restored: Vec<String>,
+    /// Why the loop has stopped, if it has.
+    #[serde(rename = "message", skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<String>,
+    next_tool: Option<&'static str>,
+}
+
+displayed_by!(Repair, "repaired.txt");
+
+impl BuildLoop<'_> {
+    /// Asks for the last check's findings to be fixed. The batch stays the same.
+    pub fn repair(&mut self, request: &RepairRequest) -> Result<Repair, Error> {
+        let checked = self
+            .ledger
+            .verdict
+            .as_ref()
+            .filter(|it| !it.issues.is_empty())
+            .map(|verdict| verdict.batch_id.clone());
+        let (batch, contract) = self
+            .resume(request.batch.as_deref().filter(|it| !it.is_empty()).or(checked.as_deref()))?;
+        let verdict =
+            self.ledger.verdict.clone().filter(|verdict| verdict.batch_id == batch.batch_id);
+        let reported = request
+            .issue
+            .as_deref()
+            .map(str::trim)
+            .filter(|it| !it.is_empty())
+            .map(|it| text::clip(it, MAX_ISSUE_CHARS));
+        let is_open = |issue: &&Issue| !self.is_waived(issue);
+        let mut issues: Vec<&Issue> =
+            verdict.iter().flat_map(|verdict| &verdict.issues).filter(is_open).collect();
+        if issues.is_empty() && reported.is_none() && request.restore.is_empty() {
+            return Err(Error::NothingToRepair);
+        }
+
+        let restored = self.restore(&request.restore)?;
+        issues.retain(|issue| {
+            issue.finding.path.as_ref().is_none_or(|path| !restored.contains(path))
+        });
+        let stopped = if issues.is_empty() || !restored.is_empty() {
+            None
+        } else {
+            self.count_round(&issues, verdict.as_ref(), &contract)
+        };
+        self.ledger.verdict.take_if(|verdict| verdict.issues.is_empty());
+
+        let places: Option<BTreeSet<String>> =
+            issues.iter().map(|issue| issue.finding.path.clone()).collect();
+        let is_confined = places.is_some() && reported.is_none();
+        let scope = contract
+            .allowed
+            .iter()
+            .chain(self.ledger.exceptions.widened.iter().map(|it| &it.path))
+            .filter(|_| !is_confined);
+        let allowed_files = Vec::from_iter(
+            issues
+                .iter()
+                .filter_map(|it| it.finding.path.as_ref())
+                .chain(scope)
+                .cloned()
+                .collect::<BTreeSet<_>>(),
+        );
+
+        let details = context! {
+            issues => value(&issues), reported => reported.as_deref(), restored => value(&restored), stopped => stopped.as_deref(), is_confined,
+            allowed_files => value(&allowed_files), round => self.ledger.rounds.len().max(1), rounds => contract.max_repairs,
+        };
+        let repair_prompt = self.repair_page(&batch, &contract, verdict.as_ref(), details);
+        let coder = Coder::named(request.coder.as_deref());
+        let repair_prompt_path = self
+            .store
+            .write_file(&batch.file("prompts/repair.md"), repair_prompt.clone() + "\n")?;
+        // A ticket's coder follows its plan, and gets a helper file only by asking for one.
+        let wants_helper = stopped.is_none() && (self.ticket.is_none() || request.coder.is_some());
+        let helper = wants_helper
+            .then(|| self.write_helper(&coder, &batch, &contract, &repair_prompt_path))
+            .transpose()?;
+        self.save()?;
+        Ok(Repair {
+            status: if stopped.is_some() { "needs_human" } else { "ok" },
+            next_tool: stopped.is_none().then_some("matrix_check"),
+            batch_id: batch.batch_id,
+            coder: coder.id,
+            round: self.ledger.rounds.len(),
+            repair_prompt,
+            repair_prompt_path,
+            helper_files: Vec::from_iter(helper),
+            allowed_files,
+            restored,
+            stopped,
+        })
+    }
+
+    /// Counts one round for each check, and says why there is to be no other.
+    fn count_round(
+        &mut self,
+        issues: &[&Issue],
+        verdict: Option<&Verdict>,
+        contract: &Contract,
+    ) -> Option<String> {
+        if !std::mem::replace(&mut self.ledger.is_answered, true) {
+            let unnamed = verdict
+                .into_iter()
+                .flat_map(|it| &it.commands)
+                .map(|it| it.output.as_str())
+                .filter(|it| pitcrew_checks::runs::failures(it).is_empty());
+            let unnamed: String =
+                unnamed.flat_map(str::chars).filter(|c| !c.is_ascii_digit()).collect();
+            self.ledger.rounds.push(ids::short(
+                &issues
+                    .iter()
+                    .map(|issue| issue.id.as_str())
+                    .chain([&*unnamed])
+                    .collect::<Vec<_>>(),
+            ));
+        }
+        match &self.ledger.rounds[..] {
+            [.., before, last] if before == last => {
+                Some("The same failure came twice running, so a person has to look.".to_owned())
+            }
+            rounds if rounds.len() > contract.max_repairs => Some(format!(
+                "The {} rounds of repair are used up, so a person has to look.",
+                contract.max_repairs
+            )),
+            _ => None,
+        }
+    }
+
+    fn repair_page(
+        &self,
+        batch: &Batch,
+        contract: &Contract,
+        verdict: Option<&Verdict>,
+        details: minijinja::Value,
+    ) -> String {
+        let failed: Vec<_> = verdict
+            .into_iter()
+            .flat_map(|it| &it.commands)
+            .filter(|it| !it.output.is_empty())
+            .collect();
+        let shares = budget::share(
+            &failed.iter().map(|it| it.output.len()).collect::<Vec<_>>(),
+            OUTPUT_CHARS,
+        );
+        let outputs = failed.iter().zip(shares).map(|(it, share)| context! { command => &it.command, log => value(&it.log_path), text => gist(&it.output, share) });
+        let context = context! { outputs => minijinja::Value::from_iter(outputs), ..minijinja::value::merge_maps([details, self.batch_context(batch, contract)]) };
+        secret::redact(&render(template!("repair.md"), context)).into_owned()
+    }
+
+    fn restore(&mut self, named: &[String]) -> Result<Vec<String>, Error> {
+        if named.is_empty() {
+            return Ok(Vec::new());
+        }
+        let base = self.base()?;
+        let change = self.snapshots.changes(&base, &self.snapshot()?)?;
+        let is_record = |path: &RepoPath| {
+            path.as_str().starts_with(".mb/") || path.as_str().starts_with(".matrix/")
+        };
+        let find = |given: &String| {
+            let path = relative(self.path(), given).filter(|path| {
+                is_record(path) || change.iter().flat_map(|file| file.paths()).any(|it| it == path)
+            });
+            path.ok_or_else(|| Error::NotChanged(given.clone()))
+        };
+        let paths = named.iter().map(find).collect::<Result<BTreeSet<_>, _>>()?;
+        let (records, files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_record(path));
+        for record in records {
+            if !self.ledger.seals.restore(&self.store, record.as_str())? {
+                return Err(Error::NotChanged(record.to_string()));
+            }
+        }
+        let present: Vec<PathBuf> = files
+            .iter()
+            .map(|path| self.path().join(path))
+            .filter(|path| path.symlink_metadata().is_ok())
+            .collect();
+        Trash::new(self.snapshots.tree().root()?, self.state.join("trash")).discard(&present)?;
+        let known = self.snapshots.files(&base)?;
+        self.snapshots
+            .restore(&base, files.into_iter().filter(|path| known.binary_search(path).is_ok()))?;
+        Ok(paths.iter().map(RepoPath::to_string).collect())
+    }
+}
+
+/// The start and the end of `output`, in about `room` characters.
+fn gist(output: &str, room: usize) -> String {
+    if output.len() <= room {
+        return output.to_owned();
+    }
+    let end = &output[output.ceil_char_boundary(output.len() - room / 3)..];
+    format!(
+        "{}[…]\n{}",
+        budget::first_lines(output, room * 2 / 3),
+        end.split_once('\n').map_or(end, |(_, lines)| lines)
+    )
+}

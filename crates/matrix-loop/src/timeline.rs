@@ -1,0 +1,45 @@
+use pitcrew_agent_core::displayed_by;
+use serde::Serialize;
+
+use crate::store::{BatchStatus, Manifest};
+use crate::{Error, Store};
+
+/// A store's batches, oldest first, each with its commits.
+#[derive(Debug, Serialize)]
+pub struct Timeline {
+    build_id: String,
+    title: String,
+    batches: Vec<Entry>,
+}
+
+#[derive(Debug, Serialize)]
+struct Entry {
+    batch_id: String,
+    batch_number: u32,
+    title: String,
+    status: BatchStatus,
+    commits: Vec<Manifest>,
+}
+
+displayed_by!(Timeline, "timeline.txt");
+
+impl Store {
+    /// What has been planned and committed, by either program.
+    pub fn timeline(&self) -> Result<Timeline, Error> {
+        let (project, mut manifests) = (self.project()?, self.manifests()?);
+        let batches = self.batches()?.into_iter().map(|batch| Entry {
+            commits: manifests
+                .extract_if(.., |commit| commit.batch_ref == batch.batch_id)
+                .collect(),
+            batch_id: batch.batch_id,
+            batch_number: batch.ordinal,
+            title: batch.title,
+            status: batch.status,
+        });
+        Ok(Timeline {
+            build_id: project.project_id,
+            title: project.title,
+            batches: batches.collect(),
+        })
+    }
+}

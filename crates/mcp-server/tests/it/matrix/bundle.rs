@@ -1,0 +1,235 @@
+//! An idea's bundle, and all the ways in which a coder's word cannot be taken.
+
+use std::thread;
+
+use pitcrew_testkit::Project;
+use serde_json::{Value, json};
+
+use super::{HELLO, IDEA, PAGE, SCRIPTED, Session, call, serve, text};
+
+const BLUEPRINT: &str = "MATRIX_BLUEPRINT.yaml";
+
+fn with_page() -> Session {
+    let session = Session::hello(&[]);
+    session.write(PAGE, HELLO);
+    session
+}
+
+#[test]
+fn an_idea_becomes_a_bundle_a_batch_and_a_commit() {
+    let mut session = with_page();
+    assert!(!session.read(BLUEPRINT).contains("fastapi"));
+    let prompt = session.ok("prompt", json!({}));
+    assert!(text(&prompt["prompt"]).contains("MATRIX_STATUS:"));
+    assert!(text(&prompt["rules_path"]).ends_with("/.gitpilotrules"));
+    assert!(
+        session.read(".mb/batches/01/prompts/gitpilot.md").contains("Add the Hello World page")
+    );
+
+    let verdict = session.expect(&[PAGE], "passed", &[]);
+    assert_eq!((&verdict["files_checked"], session.records()), (&json!([PAGE]), 0));
+    let commit = session.ok("commit", json!({"provider": "ollama", "model": "small"}));
+    let record: Value = serde_json::from_str(&session.read(".matrix/commits/001.json")).unwrap();
+    assert_eq!(record["matrix_commit_id"], commit["matrix_commit_id"]);
+    assert_eq!(
+        [&record["coder"], &record["model"], &record["status"]],
+        ["gitpilot", "small", "approved"]
+    );
+    assert!(session.read(".mb/commits/001/manifest.json").contains(PAGE));
+}
+
+#[test]
+fn a_file_out_of_scope_needs_repair_and_only_a_person_widens_a_bundle() {
+    let mut session = with_page();
+    session.write("scripts/deploy.sh", "echo deploy\n");
+    session.expect(&["scripts/deploy.sh"], "needs_repair", &["RMD-107"]);
+    session.refused(
+        "check",
+        json!({"widen": ["scripts/deploy.sh"], "reason": "To deploy"}),
+        "pitcrew allow",
+    );
+    session.person(&["allow", "scripts/deploy.sh"]);
+    assert_eq!(session.expect(&[], "passed", &[])["lifted"], json!(["scripts/deploy.sh"]));
+}
+
+#[test]
+fn a_forbidden_path_is_rejected_however_it_is_listed() {
+    for (edited, listed) in [
+        (BLUEPRINT, BLUEPRINT),
+        (BLUEPRINT, PAGE),
+        (BLUEPRINT, "frontend/../MATRIX_BLUEPRINT.yaml"),
+        ("MATRIX_ALLOWED_CHANGES.md", PAGE),
+        (".github/workflows/ci.yml", PAGE),
+        (".GitHub/Workflows/ci.yml", PAGE),
+    ] {
+        let mut session = with_page();
+        session.write(edited, "changed: true\n");
+        let verdict = session.expect(&[listed], "rejected", &["RMD-002"]);
+        assert_eq!(
+            (&verdict["exit_code"], text(&verdict["issues"][0]["path"])),
+            (&json!(2), edited)
+        );
+    }
+}
+
+#[test]
+fn a_claim_with_no_change_needs_repair() {
+    let verdict = Session::hello(&[]).expect(&[PAGE], "needs_repair", &["no-change"]);
+    assert_eq!(verdict["claim"]["unchanged"], json!([PAGE]));
+}
+
+#[test]
+fn a_failing_test_and_a_deleted_one_need_repair() {
+    let mut session = Session::hello(SCRIPTED);
+    session.write("tests/new.sh", "exit 1\n");
+    session.expect(&["tests/new.sh"], "needs_repair", &["check-failed"]);
+    session.write("tests/new.sh", "true\n");
+    session.remove("tests/cart.sh");
+    session.expect(&["tests/cart.sh"], "needs_repair", &["test-deleted"]);
+}
+
+#[test]
+fn a_secret_is_rejected_and_not_repeated() {
+    let (mut session, key) = (with_page(), ["AKIA", "Q3ZR7K2M", "XW5TB4LN"].concat());
+    session.write("frontend/app.js", &format!("\nconst key = '{key}';\n"));
+    let verdict = session.expect(&[PAGE], "rejected", &["SEC-001"]);
+    assert_eq!(verdict["issues"][0]["line"], 2);
+    assert!(!format!("{verdict}{}", session.ok("repair", json!({}))).contains(&key));
+}
+
+#[test]
+fn an_unapproved_dependency_needs_repair() {
+    let mut session = with_page();
+    session.write("backend/requirements.txt", "requests==2.32.0\n");
+    session.expect(&[], "needs_repair", &["RMD-116"]);
+}
+
+#[test]
+fn a_commit_needs_a_pass_on_the_present_content() {
+    let mut session = with_page();
+    session.refused("commit", json!({}), "no check on record");
+    session.expect(&[PAGE], "passed", &[]);
+    session.append(PAGE, "<p>More</p>\n");
+    session.refused("commit", json!({}), "changed since the check");
+
+    session.append(BLUEPRINT, "# edited\n");
+    session.expect(&[PAGE], "rejected", &["RMD-002"]);
+    session.ok("repair", json!({}));
+    session.refused("commit", json!({}), "rejected");
+    assert_eq!(session.records(), 0);
+
+    session.ok("repair", json!({"restore": [BLUEPRINT]}));
+    session.expect(&[PAGE], "passed", &[]);
+    let ids = [(); 3].map(|()| session.ok("commit", json!({}))["matrix_commit_id"].take());
+    assert!(ids.iter().all(|id| *id == ids[0]) && session.records() == 1);
+}
+
+#[test]
+fn helper_files_keep_the_users_text_and_are_no_change() {
+    let own = "\u{FEFF}# Ours\r\n\r\nNo floats.";
+    let files = [("claude", "CLAUDE.md"), ("codex", "AGENTS.md"), ("gitpilot", ".gitpilotrules")];
+    let mut session = Session::hello(&files.map(|(_, name)| (name, own)));
+    for (coder, name) in files.into_iter().chain(files) {
+        session.ok("prompt", json!({"coder": coder}));
+        let file = session.read(name);
+        assert!(file.starts_with(own) && file.matches("MATRIX_STATUS").count() == 1, "{file:?}");
+    }
+    session.ok("prompt", json!({"coder": "cursor"}));
+    session.expect(&[], "needs_repair", &["no-change"]);
+
+    session.write(PAGE, HELLO);
+    let status = session.project.git(&["status", "--porcelain", "-uall"]);
+    let listed: Vec<_> = status.lines().map(|line| &line[3..]).collect();
+    assert!(session.expect(&listed, "passed", &[])["claim"].is_null());
+    session.ok("commit", json!({}));
+    assert!(files.iter().all(|(_, name)| session.read(name) == own));
+    assert!(!session.folder.join("MATRIX_INSTRUCTIONS.md").exists());
+}
+
+#[test]
+fn two_servers_commit_at_once() {
+    let mut session = with_page();
+    let mut other = serve(&session.project);
+    for trial in 1..=30 {
+        session.append(PAGE, "<br>\n");
+        session.expect(&[PAGE], "passed", &[]);
+        let (ours, theirs) = thread::scope(|scope| {
+            let theirs = scope.spawn(|| call(&mut other, "commit", &json!({})));
+            (session.ok("commit", json!({})), theirs.join().unwrap())
+        });
+        assert_eq!(
+            (&ours["matrix_commit_id"], session.records()),
+            (&theirs["matrix_commit_id"], trial)
+        );
+        session.ok("plan_batch", json!({"goal": format!("Add break {trial}")}));
+    }
+}
+
+#[test]
+fn an_edited_store_is_rejected_and_widens_nothing() {
+    let mut session = with_page();
+    let blueprint = session.read(".mb/blueprint.json");
+    session.write(
+        ".mb/blueprint.json",
+        &blueprint.replacen("\"frontend/\"", "\"frontend/\", \"ops/\"", 1),
+    );
+    session.write("ops/run.sh", "true\n");
+    session.expect(&["ops/run.sh"], "rejected", &["RMD-001", "RMD-107"]);
+    session.ok("repair", json!({"restore": [".mb/blueprint.json", "ops/run.sh"]}));
+    session.expect(&[PAGE], "passed", &[]);
+}
+
+#[test]
+fn an_honest_claim_may_be_spelt_in_any_way() {
+    let mut session = with_page();
+    let absolute = session.folder.join(PAGE);
+    for listed in
+        ["./frontend/index.html", absolute.to_str().unwrap(), "frontend\\index.html", "frontend/"]
+    {
+        assert!(session.expect(&[listed], "passed", &[])["claim"].is_null(), "{listed}");
+    }
+    session.write("result.json", r#"{"files_changed": ["frontend/other.html"]}"#);
+    let verdict = session.call("check", json!({"result_json_path": "result.json"}));
+    assert_eq!(
+        (text(&verdict["status"]), &verdict["claim"]["unlisted"]),
+        ("passed", &json!([PAGE]))
+    );
+}
+
+#[test]
+fn a_folder_with_no_git_works_and_gets_none() {
+    let project = Project::new(&[]);
+    std::fs::remove_dir_all(project.path().join(".git")).unwrap();
+    let mut session = Session::new(project);
+    session.person(&["matrix", "init", IDEA]);
+    session.ok("plan_batch", json!({}));
+    session.write(PAGE, HELLO);
+    session.expect(&[], "passed", &[]);
+    session.ok("commit", json!({}));
+    session.append(BLUEPRINT, "# edited\n");
+    assert_eq!(session.call("check", json!({}))["files_checked"], json!([BLUEPRINT]));
+    assert!(!session.folder.join(".git").exists());
+}
+
+#[test]
+fn publishing_is_a_dry_run_or_an_archive() {
+    let mut session = with_page();
+    session.refused("publish", json!({}), "nothing is committed");
+    session.expect(&[], "passed", &[]);
+    session.ok("commit", json!({}));
+    assert_eq!(session.ok("publish", json!({"target": "bundle"}))["artifact_path"], Value::Null);
+    session.refused("publish", json!({"dry_run": false}), "MatrixHub");
+    session.refused("publish", json!({"matrix_commit_id": "mc-0"}), "no commit");
+
+    let published = session.ok("publish", json!({"target": "bundle", "dry_run": false}));
+    let unpack =
+        format!("mkdir ../out && tar -xzf {} -C ../out", text(&published["artifact_path"]));
+    assert!(session.project.command("sh").args(["-c", &unpack]).status().unwrap().success());
+    let checksums = session.read("../out/checksums.txt");
+    assert!(
+        ["change.patch", BLUEPRINT, "reports/check.json"].iter().all(|it| checksums.contains(it))
+    );
+    session.remove(PAGE);
+    session.project.git(&["apply", "../out/change.patch"]);
+    assert_eq!(session.read(PAGE), HELLO);
+}

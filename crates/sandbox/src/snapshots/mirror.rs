@@ -1,0 +1,127 @@
+//! A scratch folder that holds a snapshot, as a place to run tests in that disturbs nobody.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use pitcrew_storage::Root;
+
+use super::Snapshots;
+use super::index::Index;
+use crate::{Error, Sandbox, Tree};
+
+/// Ignored folders that hold dependencies, and none of the project's own code.
+const DEPENDENCIES: &[&str] = &[".venv", "venv", "vendor"];
+const MAX_COPIED_BYTES: u64 = 64 << 20;
+
+/// A folder that [`Snapshots::mirror`] has filled.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Mirror {
+    /// The folder, for an [`Executor`](crate::Executor).
+    pub place: Sandbox,
+    /// The folders of the working tree that it links to.
+    pub lent: Vec<PathBuf>,
+}
+
+impl Snapshots {
+    /// Makes `folder` hold `snapshot`, with the working tree's ignored files and its dependencies.
+    /// Of earlier runs only cargo's `target` is left, which knows when it is stale.
+    pub fn mirror(&self, snapshot: &str, folder: &Path) -> Result<Mirror, Error> {
+        fs::create_dir_all(folder).map_err(Error::Run)?;
+        let root = Root::open(folder)?;
+        let tree = Tree { path: root.path().to_owned(), git_dir: self.tree.git_dir.clone() };
+        let index = Index::kept(self, folder.with_added_extension("index"));
+        index.run_with(
+            &tree,
+            &["core.sparseCheckout=false"],
+            &["read-tree", "--reset", "-u", snapshot],
+            "",
+        )?;
+        index.run_with(&tree, &[], &["clean", "-ffdxq", "-e", "/target/"], "")?;
+
+        let mut lent = Vec::new();
+        for path in self.untracked_needs(&index)? {
+            let (from, to) = (self.tree.path.join(&path), root.path().join(&path));
+            let has_place = to.parent().is_some_and(|parent| root.resolve(parent).is_ok());
+            if has_place && self.lend(&from, &to, root.path()).map_err(Error::Run)? {
+                lent.push(from);
+            }
+        }
+        let (checkout, Tree { path, git_dir }) = (tree.path.clone(), tree);
+        let (branch, base, base_commit) = Default::default();
+        let place = Sandbox { path, git_dir, checkout, branch, base, base_commit };
+        crate::run::relink(&place)?;
+        Ok(Mirror { place, lent })
+    }
+
+    /// What a snapshot lacks: ignored files and folders, and submodules.
+    fn untracked_needs(&self, index: &Index<'_>) -> Result<Vec<PathBuf>, Error> {
+        let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+        let ignored = index.run_with(&self.tree, &[&self.excludes(index)?], &list, "")?;
+        let entries = self.repository.index_or_empty().map_err(Error::unreadable)?;
+        let submodules = entries.entries().iter().filter(|entry| entry.mode.is_submodule());
+        let submodules = submodules.map(|entry| entry.path(&entries).to_string().into());
+        Ok(ignored
+            .split_terminator('\0')
+            .map(|path| path.trim_end_matches('/').into())
+            .chain(submodules)
+            .collect())
+    }
+
+    /// Copies a file or links a folder of dependencies, and says whether `to` now needs `from`.
+    fn lend(&self, from: &Path, to: &Path, mirror: &Path) -> io::Result<bool> {
+        let name = from.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let is_submodule = from.join(".git").exists() && fs::remove_dir(to).is_ok();
+        match from.symlink_metadata() {
+            _ if to.symlink_metadata().is_ok() => return Ok(false),
+            Ok(_) if name == "node_modules" && from.is_dir() => {
+                self.link_packages(from, to, mirror)?
+            }
+            Ok(_)
+                if is_submodule || DEPENDENCIES.contains(&name) || name.ends_with(".egg-info") =>
+            {
+                link(from, to)?
+            }
+            Ok(file) if file.is_file() && file.len() <= MAX_COPIED_BYTES => {
+                return fs::copy(from, to).map(|_| false);
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// One link for each package, so that tools can keep caches beside them, and so that a
+    /// workspace's own packages lead to the mirror's source.
+    fn link_packages(&self, from: &Path, to: &Path, mirror: &Path) -> io::Result<()> {
+        fs::create_dir(to)?;
+        for entry in from.read_dir()? {
+            let name = entry?.file_name();
+            let (from, to) = (from.join(&name), to.join(&name));
+            let real = dunce::canonicalize(&from).unwrap_or_default();
+            let own = real
+                .strip_prefix(&self.tree.path)
+                .ok()
+                .filter(|it| !it.iter().any(|part| part == "node_modules"));
+            match (name.as_encoded_bytes(), own) {
+                (_, Some(own)) => link(&mirror.join(own), &to)?,
+                ([b'@', ..] | b".bin", _) if from.is_dir() => {
+                    self.link_packages(&from, &to, mirror)?
+                }
+                ([b'.', ..], _) if name != ".pnpm" => {}
+                _ => link(&from, &to)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(unix)]
+fn link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+#[cfg(windows)]
+fn link(target: &Path, link: &Path) -> io::Result<()> {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    if target.is_dir() { symlink_dir(target, link) } else { symlink_file(target, link) }
+}
