@@ -5,6 +5,7 @@ mod accuracy;
 mod bench;
 mod interop;
 mod peers;
+mod repositories;
 mod tidy;
 mod workspace;
 
@@ -35,6 +36,16 @@ enum Task {
     },
     /// Score the binary on labelled tickets or commands, in the format of those in fixtures/
     Accuracy { cases: PathBuf },
+    /// Put a public repository's commits through the static checks, and list the findings
+    Replay {
+        repository: repositories::Repository,
+        /// How many of the newest to pass over
+        #[arg(long, default_value_t = 0)]
+        skip: usize,
+        /// How many to take
+        #[arg(long, default_value_t = 20)]
+        count: usize,
+    },
 }
 
 fn main() -> Result<()> {
@@ -48,5 +59,6 @@ fn main() -> Result<()> {
         Task::Bench { only } => bench::run(only),
         Task::Interop { peer, also } => interop::run(peer, &also),
         Task::Accuracy { cases } => accuracy::run(&cases),
+        Task::Replay { repository, skip, count } => accuracy::replay(repository, skip, count),
     }
 }

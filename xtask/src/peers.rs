@@ -26,7 +26,10 @@ pub(crate) fn node(packages: &[&str]) -> Result<PathBuf> {
     Ok(folder.join("node_modules/.bin"))
 }
 
-fn once(packages: &[&str], install: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+pub(crate) fn once(
+    packages: &[&str],
+    install: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
     let name = packages.join("+").replace(['=', '@', '/'], "-");
     let folder = workspace::target()?.join("peers").join(name);
     let done = folder.join("installed");

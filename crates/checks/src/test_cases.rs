@@ -62,6 +62,11 @@ pub(crate) fn may_hold_tests(path: &RepoPath) -> bool {
     path.extension() == "rs" || path.is_test() && path.is_source()
 }
 
+/// Saves reading most Rust files line by line.
+pub(crate) fn may_declare_one(path: &RepoPath, text: &str) -> bool {
+    path.extension() != "rs" || text.contains("test]") || text.contains("test(")
+}
+
 pub(crate) fn find(text: &str) -> Vec<TestCase<'_>> {
     let lines = code_lines(text);
     let starts: Vec<(usize, &str)> =

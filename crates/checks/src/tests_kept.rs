@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use pitcrew_agent_core::{FileChange, Finding};
+use pitcrew_agent_core::{FileChange, Finding, RepoPath};
 use regex::Regex;
 
 use crate::test_cases::{self, TestCase, may_hold_tests};
@@ -56,7 +56,7 @@ impl Check for TestsKept {
             }
             if suite.file.after.is_none()
                 && suite.before.is_empty()
-                && suite.file.path.file_name().contains("test")
+                && is_whole_test(&suite.file.path)
             {
                 findings.push(at(deleted("A test file is deleted."), None));
             }
@@ -68,8 +68,13 @@ impl Check for TestsKept {
 
 impl<'a> Suite<'a> {
     fn of(file: &'a FileChange) -> Option<Self> {
-        let find =
-            |path, text| if may_hold_tests(path) { test_cases::find(text) } else { Vec::new() };
+        let find = |path, text| {
+            if may_hold_tests(path) && test_cases::may_declare_one(path, text) {
+                test_cases::find(text)
+            } else {
+                Vec::new()
+            }
+        };
         let (before, after) =
             (find(file.paths().last()?, file.old_text()), find(&file.path, file.new_text()));
         file.paths().any(may_hold_tests).then_some(Self { file, before, after })
@@ -165,6 +170,19 @@ fn is_stripped(old: &TestCase<'_>, new: &TestCase<'_>) -> bool {
     old.body != new.body
         && new.assertions() < old.assertions()
         && (new.assertions() == 0 || only_lost_lines())
+}
+
+/// Whether a file in an idiom that we cannot read is a test, rather than something that tests use.
+fn is_whole_test(path: &RepoPath) -> bool {
+    let (name, folder) = (path.file_name(), path.folder().trim_end_matches('/').rsplit('/').next());
+    let is_support =
+        ["mod.", "__init__", "common", "conftest", "helper", "setup", "support", "util"]
+            .iter()
+            .any(|it| name.contains(it));
+    !is_support
+        && (name.contains("test")
+            || name.contains("spec")
+            || matches!(folder, Some("test" | "tests" | "__tests__")))
 }
 
 fn deleted(message: &str) -> Finding {

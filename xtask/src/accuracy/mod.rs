@@ -1,6 +1,7 @@
 //! Labelled cases through the whole binary.
 
 mod commands;
+mod replay;
 mod tickets;
 
 use std::fs;
@@ -9,6 +10,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
+pub(crate) use self::replay::replay;
 use crate::workspace;
 
 pub(crate) fn run(cases: &Path) -> Result<()> {

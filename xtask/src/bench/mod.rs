@@ -1,5 +1,6 @@
 //! Speed as a ratio to a peer in the same run, since machines differ.
 
+mod check;
 mod guard;
 mod startup;
 
@@ -22,6 +23,8 @@ pub(crate) enum Bench {
     Startup,
     /// `check-command`, beside cc-safety-net
     Guard,
+    /// The static part of `check`, beside `git status`
+    Check,
 }
 
 /// One run of one program.
@@ -49,6 +52,7 @@ impl Bench {
         match self {
             Self::Startup => startup::measure(pitcrew),
             Self::Guard => guard::measure(pitcrew),
+            Self::Check => check::measure(pitcrew),
         }
     }
 }
@@ -85,8 +89,13 @@ fn compare(
     println!("  pitcrew {:>9.1?} {:>6.1} MiB", ours.took, ours.peak_mib);
     println!("  peer    {:>9.1?} {:>6.1} MiB", theirs.took, theirs.peak_mib);
     let (Target { times_faster, peak_mib }, verdict) = (target, if met { "met" } else { "MISSED" });
+    let (ratio, target, way) = if times_faster < 1.0 {
+        (ratio.recip(), times_faster.recip(), "as long")
+    } else {
+        (ratio, times_faster, "faster")
+    };
     println!(
-        "  {ratio:.1} times faster; the target of {times_faster}, under {peak_mib} MiB, is {verdict}"
+        "  {ratio:.2} times {way}; the target of {target:.1}, under {peak_mib} MiB, is {verdict}"
     );
     Ok(met)
 }

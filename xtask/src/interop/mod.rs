@@ -1,3 +1,4 @@
+mod matrix;
 mod runners;
 
 use std::process::Command;
@@ -17,11 +18,14 @@ pub(crate) enum Peer {
     Mcp,
     /// cargo test, npm test and pytest, set up and run confined
     Runners,
+    /// agent-generator's bundle, `mb` on the same store, and GitPilot's loader of rules
+    Matrix,
 }
 
 pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
     match peer {
         Peer::Mcp => mcp(also),
+        Peer::Matrix => matrix::run(&workspace::release()?),
         Peer::Runners => runners::run(&workspace::release()?),
     }
 }

@@ -96,7 +96,7 @@ impl BuildLoop<'_> {
         };
         match Bundle::read(read)? {
             Some(bundle) => bundle.bind(&mut contract),
-            None => contract.allow(surroundings(&terms.named, terms.is_guess, &files)),
+            None => contract.allow(surroundings(goal, &terms.named, terms.is_guess, &files)),
         }
         contract.allow(terms.allowed.iter().map(|pattern| paths::clean(pattern)));
         contract.commands = terms.commands.unwrap_or_else(|| {
@@ -121,14 +121,21 @@ impl BuildLoop<'_> {
 }
 
 /// The folders of the `named` files. Where those say too little, all folders of source code.
-pub(crate) fn surroundings(named: &[RepoPath], is_guess: bool, files: &[RepoPath]) -> Vec<String> {
+pub(crate) fn surroundings(
+    goal: &str,
+    named: &[RepoPath],
+    is_guess: bool,
+    files: &[RepoPath],
+) -> Vec<String> {
     let around = |path: &RepoPath| match path.folder() {
         _ if files.iter().any(|file| file.folder().starts_with(&format!("{path}/"))) => {
             format!("{path}/")
         }
         "" if path.is_source() => format!("*.{}", path.extension()),
         "" => path.to_string(),
-        folder => folder.to_owned(),
+        folder if goal.contains(path.file_name()) => folder.to_owned(),
+        // A symbol says which package is meant, and little about where in it the work is.
+        folder => folder.rfind("src/").map_or(folder, |at| &folder[..at + "src/".len()]).to_owned(),
     };
     let mut places: Vec<String> = named.iter().map(around).collect();
     let is_product = |path: &&RepoPath| path.is_source() && !path.is_test();

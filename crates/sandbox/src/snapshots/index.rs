@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
+use gix::bstr::ByteSlice;
 use gix::index::entry::Flags;
+use gix::objs::tree::Editor;
 use tempfile::TempDir;
 
 use super::Snapshots;
@@ -66,8 +68,22 @@ impl<'a> Index<'a> {
         self.path.with_file_name(name)
     }
 
+    /// As `git write-tree`, which would read every file again that has changed in the last second.
     pub(super) fn write_tree(&self) -> Result<String, Error> {
-        Ok(self.run(&["write-tree"], "")?.trim().to_owned())
+        let repository = &self.owner.repository;
+        let hash = repository.object_hash();
+        let index = gix::index::File::at_or_default(&self.path, hash, true, Default::default())
+            .map_err(Error::unreadable)?;
+        let mut editor = Editor::new(Default::default(), &repository.objects, hash);
+        for entry in index.entries() {
+            let Some(mode) = entry.mode.to_tree_entry_mode() else { continue };
+            let parts = entry.path(&index).split_str("/").filter(|part| !part.is_empty());
+            editor
+                .upsert(parts.map(ByteSlice::as_bstr), mode.kind(), entry.id)
+                .map_err(Error::unreadable)?;
+        }
+        let written = editor.write(|tree| repository.write_object(tree).map(gix::Id::detach));
+        Ok(written.map_err(Error::unreadable)?.to_string())
     }
 
     pub(super) fn run(&self, arguments: &[&str], input: &str) -> Result<String, Error> {

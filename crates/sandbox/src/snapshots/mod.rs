@@ -54,7 +54,12 @@ impl Snapshots {
     /// All that git sees now: tracked or not, staged or not, but not ignored.
     pub fn take(&self) -> Result<String, Error> {
         let index = Index::copy(self)?;
-        let config = [&*self.excludes(&index)?, "core.safecrlf=false", "core.looseCompression=1"];
+        let config = [
+            &*self.excludes(&index)?,
+            "core.safecrlf=false",
+            "core.looseCompression=0",
+            "core.splitIndex=false",
+        ];
         index.run_with(&self.tree, &config, &["add", "--all"], "")?;
         index.write_tree()
     }

@@ -29,7 +29,9 @@ fn a_rust_fix_is_judged_by_cargo_outside_the_checkout() {
 
     session.write(
         "Cargo.toml",
-        &format!("{MANIFEST}\n[dependencies]\nbroken = {{ path = \"nowhere\" }}\n"),
+        &format!(
+            "{MANIFEST}\n[dependencies]\nbroken = {{ version = \"1\", registry = \"nowhere\" }}\n"
+        ),
     );
     session.expect(&[], "needs_repair", &["RMD-116", "check-failed"]);
 }
@@ -129,10 +131,8 @@ fn a_failure_of_the_base_is_named_and_a_person_can_waive_it() {
 
 #[test]
 fn configured_checks_are_pinned_and_need_trust() {
-    let mut session = Session::scripted(&[(
-        ".mcp-agent.json",
-        r#"{"checks": ["sh -c 'exit 0'", "no-such-linter"]}"#,
-    )]);
+    let mut session =
+        Session::scripted(&[(".mcp-agent.json", r#"{"checks": ["eval true", "no-such-linter"]}"#)]);
     session.write("src/cart.rs", EDITED);
     session.expect(&[], "needs_repair", &["check-untrusted"]);
     session.person(&["trust", "--yes"]);

@@ -1,0 +1,49 @@
+//! Public repositories to measure on, each at a pinned commit.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use pitcrew_testkit::Project;
+
+use crate::{peers, workspace};
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(crate) enum Repository {
+    Hono,
+    Tokio,
+}
+
+impl Repository {
+    /// A checkout of its own, with the history.
+    pub(crate) fn checkout(self) -> Result<Project> {
+        let (source, project) = (self.fetch()?, Project::new(&[]));
+        project.git(&["fetch", "--quiet", "--update-shallow", &source.to_string_lossy(), "pinned"]);
+        project.git(&["reset", "--hard", "FETCH_HEAD"]);
+        Ok(project)
+    }
+
+    fn fetch(self) -> Result<PathBuf> {
+        let (name, commit) = match self {
+            Self::Hono => ("honojs/hono", "28a9c128912de19f3fb28b00ae289c9b93f6f392"),
+            Self::Tokio => ("tokio-rs/tokio", "ea91b33ca57ff0581b38e735cc108f831bccbdaa"),
+        };
+        let git = |folder: &Path, arguments: &[&str]| {
+            workspace::run(Command::new("git").current_dir(folder).args(arguments))
+        };
+        peers::once(&[name, commit], |folder| {
+            git(folder, &["init", "--quiet", "--bare"])?;
+            git(
+                folder,
+                &[
+                    "fetch",
+                    "--quiet",
+                    "--depth=400",
+                    &format!("https://github.com/{name}"),
+                    &format!("{commit}:refs/heads/pinned"),
+                ],
+            )
+        })
+    }
+}
