@@ -1,4 +1,4 @@
-use imara_diff::{Algorithm, Diff, InternedInput};
+use imara_diff::{Algorithm, Diff, InternedInput, Token};
 
 use crate::RepoPath;
 
@@ -17,29 +17,39 @@ pub struct FileChange {
     pub before: Option<String>,
     /// Its text now, unless it is deleted.
     pub after: Option<String>,
-    /// Names its exact content and mode now.
-    pub id: String,
+    /// Whether it is now a repository of its own, such as a submodule.
+    pub is_repository: bool,
     /// Whether it was too large to read, so that its texts are empty.
     pub is_unread: bool,
-    added: Vec<bool>,
-    removed: Vec<bool>,
+    added: Vec<(usize, String)>,
+    removed: Vec<(usize, String)>,
 }
 
 impl FileChange {
     /// The change from one text to another. Line endings alone change no line.
     pub fn new(path: RepoPath, before: Option<String>, after: Option<String>) -> Self {
+        let (old, new) =
+            (before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
+        let start = shared_start(old, new);
+        let first = 1 + old[..start].bytes().filter(|byte| *byte == b'\n').count();
         let mut input = InternedInput::default();
-        input.update_before(before.iter().flat_map(|text| text.lines()));
-        input.update_after(after.iter().flat_map(|text| text.lines()));
+        input.update_before(old[start..].lines());
+        input.update_after(new[start..].lines());
         let diff = Diff::compute(Algorithm::Histogram, &input);
-        let added = (0..input.after.len() as u32).map(|line| diff.is_added(line)).collect();
-        let removed = (0..input.before.len() as u32).map(|line| diff.is_removed(line)).collect();
+        let marked = |tokens: &[Token], is_marked: fn(&Diff, u32) -> bool| {
+            let lines = (0..).zip(tokens).filter(|(index, _)| is_marked(&diff, *index));
+            lines
+                .map(|(index, token)| (first + index as usize, input.interner[*token].to_owned()))
+                .collect()
+        };
+        let (added, removed) =
+            (marked(&input.after, Diff::is_added), marked(&input.before, Diff::is_removed));
         Self {
             path,
             moved_from: None,
             before,
             after,
-            id: String::new(),
+            is_repository: false,
             is_unread: false,
             added,
             removed,
@@ -58,12 +68,12 @@ impl FileChange {
 
     /// The lines that are new, numbered from 1 as they are now.
     pub fn added(&self) -> impl Iterator<Item = (usize, &str)> {
-        marked(self.new_text(), &self.added)
+        self.added.iter().map(|(line, text)| (*line, text.as_str()))
     }
 
     /// The lines that are gone, numbered from 1 as they were.
     pub fn removed(&self) -> impl Iterator<Item = (usize, &str)> {
-        marked(self.old_text(), &self.removed)
+        self.removed.iter().map(|(line, text)| (*line, text.as_str()))
     }
 
     /// Its path, and the one it was moved from.
@@ -72,6 +82,11 @@ impl FileChange {
     }
 }
 
-fn marked<'a>(text: &'a str, marks: &'a [bool]) -> impl Iterator<Item = (usize, &'a str)> {
-    (1..).zip(text.lines()).zip(marks).filter_map(|(line, &is_marked)| is_marked.then_some(line))
+/// The length of whole lines that both texts start with, which are most of them.
+fn shared_start(old: &str, new: &str) -> usize {
+    const BLOCK: usize = 256;
+    let blocks =
+        old.as_bytes().as_chunks::<BLOCK>().0.iter().zip(new.as_bytes().as_chunks::<BLOCK>().0);
+    let same = blocks.take_while(|(old, new)| old == new).count() * BLOCK;
+    old.as_bytes()[..same].iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1)
 }

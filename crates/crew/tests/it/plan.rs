@@ -34,6 +34,13 @@ async fn a_plan_has_goal_criteria_rules_context_and_next_step() {
     - [ ] AC1: Totals have two decimals
     - [ ] AC2: A negative price is rejected
 
+    ## Allowed files
+
+    You may change: `src/`; also tests, manifests and changelogs.
+    If the goal needs another file, name it in `widen` when you check, with a `reason`.
+    Never change: `.mcp-agent.json`, `.github/workflows/`, `.mb/`, `.matrix/`.
+    Add no dependency that the project lacks.
+
     ## Rules
 
     ### learned rules (the team taught them)
@@ -62,9 +69,10 @@ async fn a_plan_has_goal_criteria_rules_context_and_next_step() {
 
     ## Next step
 
-    1. Make the change, with a test for each criterion.
-    2. Run the project's tests with `run_command`, and tick each criterion that they show is met. To delete files, use `discard_files`.
-    3. If you lose your place, call `do SHOP-1` again. It keeps your work, your ticks and the notes below.
+    1. Make the change, with a test for each criterion. `run_command` runs tests, and `discard_files` deletes files.
+    2. Call `matrix_check` with the ticket SHOP-1. It judges the files themselves. Keep every test, and weaken no script or setting.
+    3. On a pass call `matrix_commit`, else `matrix_repair`.
+    4. If you lose your place, call `do SHOP-1` again. It keeps your work, your ticks and the notes below.
 
     ## Notes
     ");

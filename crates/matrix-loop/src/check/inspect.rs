@@ -12,7 +12,6 @@ use crate::store::Seals;
 use crate::{BuildLoop, Contract, Error};
 
 const RESTORE: &str = "Undo it, as `matrix_repair` with `restore` does.";
-const GITLINK: &str = "160000";
 
 impl BuildLoop<'_> {
     pub(super) fn inspect(
@@ -138,7 +137,7 @@ impl BuildLoop<'_> {
                 () if is_gone && contract.required.iter().any(|it| it == path.as_str()) => {
                     Finding::new("DOC-001", "The bundle requires this file.", RESTORE)
                 }
-                () if file.id.starts_with(GITLINK) => {
+                () if file.is_repository => {
                     let remedy =
                         "Remove its .git so that its files count, or ask the user to allow it.";
                     Finding::new(

@@ -1,60 +1,149 @@
+use std::collections::HashMap;
+use std::num::NonZero;
+use std::thread;
+
 use gix::ObjectId;
+use gix::bstr::{BString, ByteSlice, ByteVec};
+use gix::diff::tree::recorder::Change;
+use gix::objs::TreeRefIter;
+use gix::objs::tree::EntryMode;
 use pitcrew_agent_core::{ChangeSet, FileChange, RepoPath};
 
-use super::Snapshots;
+use super::{Snapshots, blob};
 use crate::Error;
 
 const MAX_FILES: usize = 5000;
-const MAX_TOTAL_BYTES: usize = 256 << 20;
+const MAX_TOTAL_BYTES: u64 = 256 << 20;
+
+/// One file that differs, not yet read.
+struct Difference {
+    path: BString,
+    moved_from: Option<BString>,
+    old: Option<ObjectId>,
+    new: Option<(EntryMode, ObjectId)>,
+}
 
 impl Snapshots {
-    /// What differs from one snapshot to another.
+    /// What differs from one snapshot to another, in the order of its paths.
     pub fn changes(&self, from: &str, to: &str) -> Result<ChangeSet, Error> {
-        self.open(from)?;
-        let listed =
-            self.git.run(&self.tree, &["diff-tree", "-r", "-z", "--raw", "-M", from, to])?;
-        let (mut fields, mut changes, mut bytes) = (listed.split('\0'), ChangeSet::new(), 0);
-        while let Some([_, mode, old, new, status]) = fields
-            .next()
-            .and_then(|it| <[&str; 5]>::try_from(it.split(' ').collect::<Vec<_>>()).ok())
+        let mut differences = self.differences(from, to)?;
+        let ids =
+            differences.iter().flat_map(|it| it.old.into_iter().chain(it.new.map(|(_, id)| id)));
+        let sizes = ids.filter_map(|id| Some(self.repository.find_header(id).ok()?.size()));
+        if differences.len() > MAX_FILES
+            || sizes.filter(|size| *size <= super::MAX_FILE_BYTES).sum::<u64>() > MAX_TOTAL_BYTES
         {
-            let mut path = || {
-                fields
-                    .next()
-                    .and_then(printable)
-                    .ok_or_else(|| Error::unreadable("git's diff is cut short"))
-            };
-            let moved_from = status.starts_with('R').then(&mut path).transpose()?;
-            let texts = [old, new].map(|id| {
-                ObjectId::from_hex(id.as_bytes())
-                    .ok()
-                    .filter(|id| !id.is_null())
-                    .map(|id| self.text(id))
+            return Err(Error::ChangeTooLarge {
+                files: MAX_FILES,
+                mebibytes: (MAX_TOTAL_BYTES >> 20) as usize,
             });
-            let is_unread = texts[1] == Some(None) && mode != "160000";
-            let [before, after] = texts.map(|text| text.map(Option::unwrap_or_default));
-
-            let mut change = FileChange::new(path()?, before, after);
-            (change.moved_from, change.id, change.is_unread) =
-                (moved_from, format!("{mode} {new}"), is_unread);
-            bytes += change.old_text().len() + change.new_text().len();
-            changes.push(change);
-            if changes.len() > MAX_FILES || bytes > MAX_TOTAL_BYTES {
-                return Err(Error::ChangeTooLarge {
-                    files: MAX_FILES,
-                    mebibytes: MAX_TOTAL_BYTES >> 20,
-                });
-            }
         }
-        Ok(changes)
+        if differences.iter().any(|it| it.old.is_none())
+            && differences.iter().any(|it| it.new.is_none())
+        {
+            self.pair_moves(from, to, &mut differences)?;
+        }
+
+        let share =
+            differences.len().div_ceil(thread::available_parallelism().map_or(1, NonZero::get));
+        thread::scope(|scope| {
+            let readers = Vec::from_iter(differences.chunks(share.max(1)).map(|part| {
+                let repository = self.repository.clone();
+                scope.spawn(move || part.iter().map(|it| it.read(&repository)).collect::<Vec<_>>())
+            }));
+            readers
+                .into_iter()
+                .flat_map(|reader| reader.join().expect("reading does not panic"))
+                .collect()
+        })
     }
 
-    fn text(&self, blob: ObjectId) -> Option<String> {
-        Some(String::from_utf8_lossy(&self.blob(blob)?).into_owned())
+    fn differences(&self, from: &str, to: &str) -> Result<Vec<Difference>, Error> {
+        let (trees, mut recorder) =
+            ([self.open(from)?, self.open(to)?], gix::diff::tree::Recorder::default());
+        let [from, to] =
+            trees.each_ref().map(|tree| TreeRefIter::from_bytes(&tree.data, tree.id.kind()));
+        gix::diff::tree(
+            from,
+            to,
+            gix::diff::tree::State::default(),
+            &self.repository.objects,
+            &mut recorder,
+        )
+        .map_err(Error::unreadable)?;
+        let difference = |change: Change| {
+            let (path, mode, old, new) = match change {
+                Change::Addition { path, entry_mode, oid, .. } => {
+                    (path, entry_mode, None, Some(oid))
+                }
+                Change::Deletion { path, entry_mode, oid, .. } => {
+                    (path, entry_mode, Some(oid), None)
+                }
+                Change::Modification { path, entry_mode, previous_oid, oid, .. } => {
+                    (path, entry_mode, Some(previous_oid), Some(oid))
+                }
+            };
+            (!mode.is_tree()).then(|| Difference {
+                path,
+                moved_from: None,
+                old,
+                new: new.map(|id| (mode, id)),
+            })
+        };
+        let mut differences: Vec<_> = recorder.records.into_iter().filter_map(difference).collect();
+        differences.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(differences)
+    }
+
+    /// Makes one difference of each deletion and addition that git takes for a move.
+    fn pair_moves(
+        &self,
+        from: &str,
+        to: &str,
+        differences: &mut Vec<Difference>,
+    ) -> Result<(), Error> {
+        let listed = self.git.run(
+            &self.tree,
+            &["diff-tree", "-r", "-z", "--name-status", "-M", "--diff-filter=R", from, to],
+        )?;
+        let fields: Vec<&str> = listed.split('\0').collect();
+        let targets: HashMap<_, _> = fields
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[_, old, new]| (old.as_bytes(), new.as_bytes()))
+            .collect();
+        let gone = differences.extract_if(.., |it| targets.contains_key(it.path.as_bytes()));
+        let mut origins: HashMap<_, _> =
+            gone.map(|old| (targets[old.path.as_bytes()], old)).collect();
+        for new in differences.iter_mut() {
+            if let Some(old) = origins.remove(new.path.as_bytes()) {
+                (new.old, new.moved_from) = (old.old, Some(old.path));
+            }
+        }
+        // Git's list cannot spell a name that is not UTF-8.
+        differences.extend(origins.into_values());
+        Ok(())
+    }
+}
+
+impl Difference {
+    fn read(&self, repository: &gix::Repository) -> Result<FileChange, Error> {
+        let texts = [self.old, self.new.map(|(_, id)| id)]
+            .map(|id| id.map(|id| blob(repository, id).map(ByteVec::into_string_lossy)));
+        let is_repository = self.new.is_some_and(|(mode, _)| mode.is_commit());
+        let is_unread = texts[1] == Some(None) && !is_repository;
+        let [before, after] = texts.map(|text| text.map(Option::unwrap_or_default));
+
+        let mut change = FileChange::new(printable(&self.path)?, before, after);
+        change.moved_from = self.moved_from.as_ref().map(printable).transpose()?;
+        (change.is_repository, change.is_unread) = (is_repository, is_unread);
+        Ok(change)
     }
 }
 
 /// A file with a line break in its name is a change like any other.
-fn printable(name: &str) -> Option<RepoPath> {
-    RepoPath::new(name.replace(char::is_control, "\u{FFFD}"))
+fn printable(name: &BString) -> Result<RepoPath, Error> {
+    RepoPath::new(name.to_string().replace(char::is_control, "\u{FFFD}"))
+        .ok_or_else(|| Error::unreadable(format!("{name:?} is no path")))
 }

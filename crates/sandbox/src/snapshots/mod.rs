@@ -133,7 +133,10 @@ impl Snapshots {
 
     /// The content of a file in `snapshot`.
     pub fn bytes(&self, snapshot: &str, path: &str) -> Option<Vec<u8>> {
-        self.blob(self.open(snapshot).ok()?.lookup_entry_by_path(path).ok()??.object_id())
+        blob(
+            &self.repository,
+            self.open(snapshot).ok()?.lookup_entry_by_path(path).ok()??.object_id(),
+        )
     }
 
     /// The same as text.
@@ -186,9 +189,9 @@ impl Snapshots {
         let id = ObjectId::from_hex(snapshot.as_bytes()).map_err(Error::unreadable)?;
         self.repository.find_tree(id).map_err(|_| Error::NoSnapshot(snapshot.to_owned()))
     }
+}
 
-    fn blob(&self, id: ObjectId) -> Option<Vec<u8>> {
-        self.repository.find_header(id).ok().filter(|header| header.size() <= MAX_FILE_BYTES)?;
-        Some(self.repository.find_blob(id).ok()?.take_data())
-    }
+fn blob(repository: &gix::Repository, id: ObjectId) -> Option<Vec<u8>> {
+    repository.find_header(id).ok().filter(|header| header.size() <= MAX_FILE_BYTES)?;
+    Some(repository.find_blob(id).ok()?.take_data())
 }

@@ -131,8 +131,10 @@ fn a_failure_of_the_base_is_named_and_a_person_can_waive_it() {
 
 #[test]
 fn configured_checks_are_pinned_and_need_trust() {
-    let mut session =
-        Session::scripted(&[(".mcp-agent.json", r#"{"checks": ["eval true", "no-such-linter"]}"#)]);
+    let mut session = Session::scripted(&[(
+        ".mcp-agent.json",
+        r#"{"checks": ["getconf PATH", "no-such-linter"]}"#,
+    )]);
     session.write("src/cart.rs", EDITED);
     session.expect(&[], "needs_repair", &["check-untrusted"]);
     session.person(&["trust", "--yes"]);
