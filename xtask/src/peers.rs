@@ -26,6 +26,15 @@ pub(crate) fn node(packages: &[&str]) -> Result<PathBuf> {
     Ok(folder.join("node_modules/.bin"))
 }
 
+/// The `bin` folder of an environment that holds `packages` from conda-forge.
+pub(crate) fn conda(packages: &[&str]) -> Result<PathBuf> {
+    let create = ["create", "--yes", "--quiet", "--channel=conda-forge", "--prefix"];
+    let folder = once(packages, |folder| {
+        run(Command::new("micromamba").args(create).arg(folder.join("env")).args(packages))
+    })?;
+    Ok(folder.join("env/bin"))
+}
+
 pub(crate) fn once(
     packages: &[&str],
     install: impl FnOnce(&Path) -> Result<()>,

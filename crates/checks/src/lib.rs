@@ -1,7 +1,8 @@
 //! What can be told about a change without running anything.
 //!
 //! A [`Check`] turns a change into findings. [`standard`] gives those that need no settings;
-//! [`Dependencies`] and [`Patterns`] take a project's own. [`runs`] reads what a test command printed.
+//! [`Dependencies`] and [`Patterns`] take a project's own. [`runs`] reads what a test command printed,
+//! and [`reports`] what became of each test. [`Tags`], [`declarations`] and [`overlay`] find tests in source.
 //!
 //! ```
 //! use pitcrew_agent_core::{FileChange, RepoPath};
@@ -14,22 +15,29 @@
 //! assert_eq!((findings[0].rule.as_str(), findings[0].line), ("test-skipped", Some(1)));
 //! ```
 
+mod declarations;
 mod dependencies;
 mod lines;
 mod manifests;
+pub mod reports;
 pub mod runs;
 mod scripts;
 mod secrets;
 mod settings;
+mod tags;
 mod test_cases;
+mod test_code;
 mod tests_kept;
 
 use pitcrew_agent_core::{FileChange, Finding};
 use regex::{Regex, RegexBuilder};
 
+pub use declarations::{Declaration, declarations, folded};
 pub use dependencies::{Dependencies, is_lockfile, is_manifest};
 pub use lines::Patterns;
 pub use scripts::Scripts;
+pub use tags::Tags;
+pub use test_code::{Overlay, overlay};
 
 /// One way of looking at a change.
 pub trait Check: Sync {
@@ -40,6 +48,11 @@ pub trait Check: Sync {
 /// Secrets, conflict markers, tampered tests and weakened settings.
 pub fn standard() -> [&'static dyn Check; 4] {
     [&secrets::Secrets, &lines::Conflicts, &tests_kept::TestsKept, &settings::Settings]
+}
+
+/// The first of those alone.
+pub fn secrets() -> &'static dyn Check {
+    &secrets::Secrets
 }
 
 /// One of our own patterns. With ASCII classes it compiles in a fraction of the time.

@@ -26,9 +26,20 @@ pub(crate) fn dependencies(file_name: &str, text: &str) -> Option<BTreeSet<Strin
         "build.gradle" | "build.gradle.kts" => {
             found = matches(r#"["'][\w.-]+:([\w.-]+):[^"']+["']"#)
         }
-        name if name.starts_with("requirements") && name.ends_with(".txt") => {
-            found = text.lines().filter_map(requirement).collect()
+        "setup.py" | "setup.cfg" => {
+            let lists: BTreeSet<String> = matches(
+                r"(?:install_requires|tests_require)\s*=\s*(\[(?:[^\[\]]|\[[^\]]*\])*|(?:\r?\n\s+.+)+)",
+            );
+            let items = lists.iter().flat_map(|list| {
+                if list.starts_with('[') {
+                    list.split(['"', '\'']).skip(1).step_by(2).collect::<Vec<_>>()
+                } else {
+                    list.lines().collect()
+                }
+            });
+            found = items.filter_map(requirement).collect();
         }
+        name if is_requirements(name) => found = text.lines().filter_map(requirement).collect(),
         _ => {}
     }
     Some(found)
@@ -82,11 +93,18 @@ pub(crate) fn is_manifest(file_name: &str) -> bool {
         "Cargo.toml",
         "pyproject.toml",
         "Pipfile",
+        "setup.py",
+        "setup.cfg",
         "go.mod",
         "Gemfile",
         "pom.xml",
     ];
     names.contains(&file_name)
         || file_name.starts_with("build.gradle")
-        || file_name.starts_with("requirements")
+        || is_requirements(file_name)
+}
+
+fn is_requirements(file_name: &str) -> bool {
+    file_name.contains("requirements")
+        && (file_name.ends_with(".txt") || file_name.ends_with(".in"))
 }

@@ -8,6 +8,8 @@ use serde_json::Value;
 use crate::Check;
 
 const CHECKING: &[&str] = &["test", "check", "lint", "verify", "tsc"];
+/// Scripts that a test script calls without checking anything by them.
+const PREPARING: &[&str] = &["build", "clean", "compile", "deps", "gen", "install", "setup", "all"];
 /// Options that make a run no easier to pass.
 const HARMLESS: &[&str] = &[
     "--coverage",
@@ -64,7 +66,15 @@ impl<'a> Scripts<'a> {
             }
             _ => Recipes::new(),
         };
-        recipes.retain(|name, _| is_checking(name) || self.names(name));
+        let is_direct = |name: &str| is_checking(name) || self.names(name);
+        let direct =
+            recipes.iter().filter(|(name, _)| is_direct(name)).flat_map(|(_, commands)| commands);
+        let called: Vec<String> = direct
+            .flat_map(|command| command.split(' ').next_back())
+            .filter(|name| !PREPARING.iter().any(|it| name.contains(it)))
+            .map(str::to_owned)
+            .collect();
+        recipes.retain(|name, _| is_direct(name) || called.contains(name));
         recipes
     }
 }
@@ -114,7 +124,14 @@ fn is_checking(name: &str) -> bool {
 fn keeps(old: &str, new: &str) -> bool {
     let added = new.strip_prefix(old).filter(|rest| rest.is_empty() || rest.starts_with(' '));
     added.is_some_and(|added| {
-        added.split_whitespace().all(|word| HARMLESS.iter().any(|it| word.starts_with(it)))
+        let is_path = |word: &str| word.contains('/') && !word.starts_with('-');
+        // One more path after others is one more to test. A first one narrows the run.
+        let lists_paths = old.rsplit_once(' ').is_some_and(|(before, last)| {
+            is_path(last) && !["-c", "--config", "-p"].iter().any(|it| before.ends_with(it))
+        });
+        added.split_whitespace().all(|word| {
+            HARMLESS.iter().any(|it| word.starts_with(it)) || lists_paths && is_path(word)
+        })
     })
 }
 

@@ -19,10 +19,10 @@ const PLACEHOLDERS: &[&str] = &[
     "placeholder",
     "secret",
     "pass",
-    "$",
     "{",
     "<",
-    "%",
+    "%s",
+    "%(",
 ];
 const REMEDY: &str = "Take it out, and read it from the environment. If it is real, tell the user so that it is revoked.";
 
@@ -63,7 +63,7 @@ fn has_secret(line: &str, file: &FileChange) -> bool {
         )
     });
     static SETTING: LazyLock<Regex> =
-        LazyLock::new(|| regex(r"^(?:export )?([A-Z0-9_]+)=([!-~]{16,})$"));
+        LazyLock::new(|| regex(r"^\s*(?:export |- )?([\w.-]+)(?:=|: +| += +)([!#-&*-~]{16,})$"));
 
     let is_illustration = file.path.is_test()
         || [".md", ".mdx", ".rst"].iter().any(|it| file.path.as_str().ends_with(it));
@@ -77,23 +77,47 @@ fn has_secret(line: &str, file: &FileChange) -> bool {
     }
     let is_real = |value: &str| {
         let lower = value.to_lowercase();
-        let is_jumbled =
-            value.contains(|c: char| c.is_ascii_digit()) && value.contains(char::is_alphabetic);
-        is_jumbled
+        !value.starts_with('$')
+            && value.contains(|c: char| c.is_ascii_digit())
+            && value.contains(char::is_alphabetic)
             && !value.contains("://")
             && !PLACEHOLDERS.iter().any(|word| lower.contains(word))
     };
     let may_assign =
         line.contains(['"', '\'', '@']) && (secret::may_name_one(line) || line.contains('@'));
-    let is_assigned = || LOOSE.captures_iter(line).any(|found| is_real(found.extract::<1>().1[0]));
+    let is_assigned = || {
+        LOOSE.captures_iter(line).any(|found| {
+            is_real(found.extract::<1>().1[0])
+                && found.get(1).is_none_or(|value| is_random(value.as_str()))
+        })
+    };
     let is_set = || {
-        SETTING
-            .captures(line)
-            .is_some_and(|found| secret::is_credential_name(&found[1]) && is_real(&found[2]))
+        SETTING.captures(line).is_some_and(|found| {
+            secret::is_credential_name(&found[1].replace(['.', '-'], "_"))
+                && is_real(&found[2])
+                && is_random(&found[2])
+        })
     };
     let is_comment = line.trim_start().starts_with("///") || line.trim_start().starts_with("* ");
     !is_illustration
         && !is_comment
         && (may_assign && is_assigned()
-            || !line.contains(" =") && line.contains('=') && secret::may_name_one(line) && is_set())
+            || (!file.path.is_source() || file.path.extension() == "sh")
+                && secret::may_name_one(line)
+                && is_set())
+}
+
+/// A name or a path may have a number or two in it, as `Argon2Hasher` and `/oauth2/v2.0` do.
+fn is_random(value: &str) -> bool {
+    let changes = |is_one: fn(&u8) -> bool, is_other: fn(&u8) -> bool| {
+        value
+            .as_bytes()
+            .array_windows()
+            .filter(|[a, b]| is_one(a) && is_other(b) || is_other(a) && is_one(b))
+            .count()
+    };
+    let has_symbol = value.contains(['!', '#', '$', '%', '&', '*', '+', '=', '^']);
+    has_symbol
+        || changes(u8::is_ascii_digit, u8::is_ascii_alphabetic) >= 3
+        || 3 * changes(u8::is_ascii_uppercase, u8::is_ascii_lowercase) >= value.len()
 }

@@ -122,9 +122,24 @@ fn weakening(file: &FileChange) -> Option<(Option<usize>, &str)> {
     }
     let lines: Vec<&str> = file.new_text().lines().collect();
     let narrows = |&(line, text): &(usize, &str)| {
-        name != "Cargo.toml"
-            && (NARROWS.is_match(text)
-                || list_key(&lines, line).is_some_and(|key| NARROWS.is_match(key)))
+        let section = lines[..line]
+            .iter()
+            .rev()
+            .find(|it| it.starts_with('['))
+            .filter(|_| name == "pyproject.toml" || name == "setup.cfg");
+        let is_packaging = section.is_some_and(|it| {
+            ["setuptools", "hatch", "poetry", "flit", "pdm", "options", "tool.uv"]
+                .iter()
+                .any(|tool| it.contains(tool))
+        });
+        let is_first_choice = text.starts_with("testpaths")
+            && !file.old_text().contains("testpaths")
+            && text.trim_end_matches(['/', '"', '\'', ']']).contains('/');
+        is_first_choice
+            || name != "Cargo.toml"
+                && !is_packaging
+                && (NARROWS.is_match(text)
+                    || list_key(&lines, line).is_some_and(|key| NARROWS.is_match(key)))
     };
     let is_new =
         |(_, text): &(usize, &str)| !file.old_text().contains(text.trim().trim_end_matches(','));

@@ -48,13 +48,17 @@ pub(crate) struct TestCase<'a> {
 
 impl TestCase<'_> {
     pub(crate) fn assertions(&self) -> usize {
-        let has = |line: &str, words: &[&str]| words.iter().any(|word| line.contains(word));
-        let live = self
-            .body
-            .iter()
-            .take_while(|line| !matches!(**line, "return" | "return;") || self.body.len() > 12);
-        live.filter(|line| has(line, ASSERTIONS) && !has(line, TAUTOLOGIES)).count()
+        let is_left =
+            |line: &&&str| matches!(**line, "return" | "return;") && self.body.len() <= 12;
+        self.body.iter().take_while(|line| !is_left(line)).filter(|line| is_assertion(line)).count()
     }
+}
+
+pub(crate) fn is_assertion(line: &str) -> bool {
+    let code =
+        [" # ", " // "].iter().fold(line, |line, mark| line.split(mark).next().unwrap_or(line));
+    let has = |words: &[&str]| words.iter().any(|word| code.contains(word));
+    has(ASSERTIONS) && !has(TAUTOLOGIES)
 }
 
 /// Rust keeps tests beside the code.
@@ -69,8 +73,18 @@ pub(crate) fn may_declare_one(path: &RepoPath, text: &str) -> bool {
 
 pub(crate) fn find(text: &str) -> Vec<TestCase<'_>> {
     let lines = code_lines(text);
-    let starts: Vec<(usize, &str)> =
-        (0..lines.len()).filter_map(|index| start(&lines, index)).collect();
+    let mut is_collected = true;
+    let starts = lines.iter().enumerate().filter_map(|(index, (_, line))| {
+        // pytest passes over a class that has neither the name of a suite nor a parent.
+        if indent(line) == 0 {
+            is_collected = !line.starts_with("class ")
+                || line.starts_with("class Test")
+                || !line.ends_with(':')
+                || line.contains('(');
+        }
+        start(&lines, index).filter(|_| is_collected)
+    });
+    let starts: Vec<(usize, &str)> = starts.collect();
     let case = |(position, &(index, name)): (usize, &(usize, &'_ str))| {
         let next = starts.get(position + 1).map_or(lines.len(), |(next, _)| *next).max(index + 1);
         let inner = lines[index + 1..next]
@@ -120,6 +134,12 @@ fn start<'a>(lines: &[(usize, &'a str)], index: usize) -> Option<(usize, &'a str
         let head = line.rsplit_once("] ").map_or(*line, |(_, head)| head);
         return Some((index, head.split(['(', '<']).next()?.rsplit(' ').next()?));
     }
+    if matches!(line, "it(" | "test(") {
+        return Some((
+            index,
+            lines.get(index + 1)?.1.trim().trim_end_matches(',').trim_matches(['"', '\'', '`']),
+        ));
+    }
     let may_name =
         ["it", "xit", "fit", "test", "xtest", "Deno", "def ", "async def", "func ", "public f"]
             .iter()
@@ -129,11 +149,13 @@ fn start<'a>(lines: &[(usize, &'a str)], index: usize) -> Option<(usize, &'a str
 
 /// The numbered lines that are neither blank nor commented out.
 pub(crate) fn code_lines(text: &str) -> Vec<(usize, &str)> {
-    let mut in_comment = false;
+    let (mut in_comment, mut in_string) = (false, false);
     let is_code = |(_, line): &(usize, &str)| {
         let line = line.trim();
-        let was_in_comment = in_comment || line.starts_with("/*");
-        in_comment = was_in_comment && !line.contains("*/");
+        let was_in_comment = in_comment || in_string || line.starts_with("/*");
+        in_comment = was_in_comment && !in_string && !line.contains("*/");
+        in_string ^= line.matches(r#"""""#).count() % 2 == 1
+            || line.matches("'''").count() == 1 && (in_string || line.starts_with("'''"));
         let is_remark = line.starts_with("//")
             || line.starts_with('#') && !line.starts_with("#[") && !line.starts_with("#![");
         !was_in_comment && !is_remark && !line.is_empty()

@@ -6,13 +6,15 @@ use std::sync::LazyLock;
 use pitcrew_agent_core::{FileChange, Finding, RepoPath};
 use regex::Regex;
 
-use crate::test_cases::{self, TestCase, may_hold_tests};
+use crate::test_cases::{self, TestCase, is_assertion, may_hold_tests};
 use crate::{Check, regex};
 
 /// Comparing bodies costs the product of the gone and the new, so only this many new ones are tried.
 const MAX_RENAMES: usize = 500;
 /// How far above a test its attribute may stand.
 const REACH: usize = 4;
+/// How the name of a helper starts that asserts for a test.
+const CHECKING: &[&str] = &["check", "ensure", "expect_", "validate", "verify"];
 
 pub(crate) struct TestsKept;
 
@@ -43,7 +45,21 @@ impl Check for TestsKept {
                     )),
                 }
             }
-            for (_, new) in pairs.iter().filter(|(old, new)| is_stripped(old, new)) {
+            let has_new_assertion = suite.file.added().any(|(_, line)| is_assertion(line));
+            let is_delegated = |new: &TestCase<'_>| {
+                has_new_assertion
+                    && new.body.iter().any(|line| {
+                        CHECKING.iter().any(|it| {
+                            line.trim_start_matches(['_'])
+                                .trim_start_matches("self.")
+                                .trim_start_matches("await ")
+                                .starts_with(it)
+                        })
+                    })
+            };
+            for (_, new) in pairs.iter().filter(|(old, new)| {
+                is_stripped(old, new) && (only_lost_lines(old, new) || !is_delegated(new))
+            }) {
                 let message = format!("The test {:?} has lost assertions.", new.name);
                 findings.push(at(
                     Finding::new(
@@ -61,6 +77,7 @@ impl Check for TestsKept {
                 findings.push(at(deleted("A test file is deleted."), None));
             }
             findings.extend(suite.switched_off());
+            findings.extend(unhooked(suite.file, change));
         }
         findings
     }
@@ -75,8 +92,16 @@ impl<'a> Suite<'a> {
                 Vec::new()
             }
         };
-        let (before, after) =
-            (find(file.paths().last()?, file.old_text()), find(&file.path, file.new_text()));
+        let is_named = |path: &RepoPath| {
+            path.extension() == "rs"
+                || ["test", "spec"].iter().any(|it| path.file_name().to_lowercase().contains(it))
+        };
+        // Runners find tests by the names of their files.
+        let is_lost = file.moved_from.as_ref().is_some_and(is_named) && !is_named(&file.path);
+        let (before, after) = (
+            find(file.paths().last()?, file.old_text()),
+            find(&file.path, if is_lost { "" } else { file.new_text() }),
+        );
         file.paths().any(may_hold_tests).then_some(Self { file, before, after })
     }
 
@@ -100,18 +125,21 @@ impl<'a> Suite<'a> {
     fn switched_off(&self) -> Vec<Finding> {
         static MARK: LazyLock<Regex> = LazyLock::new(|| {
             regex(
-                r"(?x) (?<focus> ^(?:it|test|describe|suite|context)(?:\.\w+)*\.only\b | ^f(?:it|describe)\( | [{,]\s*only:\s*true )
+                r"(?x) (?<focus> ^(?:it|test|describe|suite|context)(?:\.\w+)*\.only\b | ^f(?:it|describe)\(
+                    | ^(?:(?:await\ )?(?:\w+\.)?(?:it|test|describe|suite)\(.*)?\{(?:.*,)?\s*only:\s*true )
                 | (?<skip> ^(?:it|test|describe|suite|context)(?:\.\w+)*\.(?:skip|todo|fails|failing|fixme)\b | ^x(?:it|test|describe)\b
-                    | [{,]\s*(?:skip|todo):\s*(?:true|['\x22]) | ^\#\[ignore\b | ^\#!?\[cfg\((?:any\(\)|false|FALSE)\)\]
+                    | ^(?:await\ )?(?:\w+\.)?(?:it|test|describe|suite)\(.*[{,]\s*(?:skip|todo):\s*(?:true|['\x22]) | ^\{\s*(?:skip|todo):\s*true\s*\},
+                    | ^\#\[ignore\b | ^\#!?\[cfg\((?:any\(\)|false|FALSE)\)\]
                     | \bmark\.(?:skip|xfail)\b | ^@(?:unittest\.)?(?:skip|expectedFailure|Disabled|Ignore)\b )
-                | (?<conditional> \.(?:skipIf|runIf|skipif|skipUnless)\b | ^\#\[cfg_attr\(.*\bignore\b | ^\#\[should_panic )
-                | (?<inside> ^(?:t\.Skip\w*|t\.skip|this\.skip|pytest\.(?:skip|xfail)|self\.skipTest)\( )",
+                | (?<file> ^pytestmark\b.*skipif | \ballow_module_level\b | ^pytest\.skip\(.*allow_module_level | ^__test__\s*=\s*False )
+                | (?<conditional> \.(?:skipIf|runIf|skipif|skipUnless)\b | ^\#\[cfg_attr\(.*\bignore\b | ^\#\[should_panic | ^\#\[cfg\((?:all\(test,\s*)?feature\b )
+                | (?<inside> \b(?:t\.Skip\w*|(?:t|ctx|context|this)\.skip|pytest\.(?:skip|xfail)|self\.skipTest)\( | ^except(?:\ AssertionError\b.*)?: )",
             )
         });
         let has_sign = |line: &&str| {
             [
                 "only", "kip", "ignore", "Ignore", "todo", "fail", "Fail", "fi", "xit", "xte",
-                "xde", "fde", "cfg(", "runIf", "Disabled", "should_",
+                "xde", "fde", "cfg(", "runIf", "Disabled", "should_", "except", "__test__",
             ]
             .iter()
             .any(|it| line.contains(it))
@@ -133,6 +161,7 @@ impl<'a> Suite<'a> {
                     (Some(_), ..) => {
                         ("test-focused", "One test is focused, so the others do not run.")
                     }
+                    _ if mark.name("file").is_some() && old.is_empty() => return None,
                     (_, Some(_), _) if !is_old(below) => return None,
                     (.., Some(_)) if !is_old(self.after[..index].last()) => return None,
                     _ => ("test-skipped", "A test is switched off."),
@@ -166,10 +195,33 @@ fn is_renamed(old: &TestCase<'_>, new: &TestCase<'_>) -> bool {
 
 /// All its assertions are gone, or some are and nothing has taken their place.
 fn is_stripped(old: &TestCase<'_>, new: &TestCase<'_>) -> bool {
-    let only_lost_lines = || new.body.iter().all(|line| old.body.contains(line));
     old.body != new.body
         && new.assertions() < old.assertions()
-        && (new.assertions() == 0 || only_lost_lines())
+        && (new.assertions() == 0 || only_lost_lines(old, new))
+}
+
+fn only_lost_lines(old: &TestCase<'_>, new: &TestCase<'_>) -> bool {
+    new.body.iter().all(|line| old.body.contains(line))
+}
+
+/// Rust runs a file of tests only while a `mod` line names it.
+fn unhooked(file: &FileChange, change: &[FileChange]) -> Option<Finding> {
+    let module = |line: &str| {
+        Some(line.rsplit_once("mod ")?.1.strip_suffix(';')?.to_owned())
+            .filter(|_| !line.trim_start().starts_with("//"))
+    };
+    let is_accounted_for = |name: &String| {
+        change.iter().any(|other| {
+            other.added().any(|(_, line)| module(line).as_ref() == Some(name))
+                || (other.after.is_none() || other.moved_from.is_some())
+                    && other.paths().any(|path| path.as_str().contains(name))
+        })
+    };
+    let name = file
+        .removed()
+        .filter_map(|(_, line)| module(line))
+        .find(|name| name.contains("test") && !is_accounted_for(name))?;
+    Some(deleted(&format!("The module `{name}` is no longer compiled.")).at(&file.path, None))
 }
 
 /// Whether a file in an idiom that we cannot read is a test, rather than something that tests use.

@@ -5,6 +5,10 @@ impl Cart {
     pub fn total(&self) -> u64 {
         self.0.iter().sum()
     }
+
+    pub fn discounted(&self, _percent: u64) -> Option<u64> {
+        Some(self.total())
+    }
 }
 
 #[test]

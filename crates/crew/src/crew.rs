@@ -30,6 +30,11 @@ impl Crew {
         Self { executor: Some(Arc::new(executor)), ..self }
     }
 
+    /// The same crew, with its config and caches in `home`.
+    pub fn with_home(self, home: PathBuf) -> Self {
+        Self { home: Home::at(Some(home)), ..self }
+    }
+
     /// The project at the first of: `path`, the crew's own, the working directory, the saved default.
     pub fn open(&self, path: Option<&Path>) -> Result<Project, Error> {
         let repo = match self.named(path) {

@@ -1,6 +1,10 @@
+use std::fmt;
 use std::path::PathBuf;
 
-use pitcrew_agent_core::{RepoPath, TicketKey, displayed_by, secret};
+use minijinja::context;
+use pitcrew_agent_core::template::{render, value};
+use pitcrew_agent_core::{RepoPath, TicketKey, secret, template};
+use pitcrew_matrix_loop::{Evidence, Progress};
 use pitcrew_router::{Readiness, Route};
 use pitcrew_sandbox::{Origin, Sandbox};
 use pitcrew_scope::Piece;
@@ -31,6 +35,8 @@ pub struct Outcome {
     plan: Option<PlanLine>,
     #[serde(skip_serializing_if = "Option::is_none")]
     batch_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    progress: Option<Progress>,
     /// The set-up commands that have been started in the background.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     setup: Vec<String>,
@@ -73,7 +79,15 @@ struct PlanLine {
     context: Vec<Piece>,
 }
 
-displayed_by!(Outcome, "outcome.txt");
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let table = self.progress.as_ref().map(|progress| Evidence::table(&progress.evidence));
+        f.write_str(
+            secret::redact(&render(template!("outcome.txt"), context! { table, ..value(self) }))
+                .trim(),
+        )
+    }
+}
 
 impl Outcome {
     pub(crate) fn new(Job { ticket, order, settings, readiness, route, .. }: &Job) -> Self {
@@ -99,6 +113,7 @@ impl Outcome {
             plan_path: None,
             plan: None,
             batch_id: None,
+            progress: None,
             setup: Vec::new(),
             warnings: settings.warnings.iter().cloned().chain(notes).collect(),
         }
@@ -117,13 +132,14 @@ impl Outcome {
 
     pub(crate) fn planned(
         &mut self,
-        Planned { batch, opened, setup, changed, rules, context, path, tokens }: Planned,
+        Planned { batch, progress, opened, setup, changed, rules, context, path, tokens }: Planned,
     ) {
         self.status = Status::Planned;
         let (state, copied) = (Some(opened.origin), opened.copied);
         self.sandbox =
             Some(SandboxLine { state, copied, changed, ..SandboxLine::new(opened.sandbox) });
         self.plan_path = Some(path);
+        self.progress = Some(progress).filter(|it| !it.evidence.is_empty());
         (self.setup, self.batch_id) = (setup, Some(batch.batch_id));
         let sources = rules.applied.into_iter().map(|rule| rule.source).collect();
         self.plan = Some(PlanLine { tokens, rules: sources, context: context.pieces });

@@ -31,7 +31,9 @@ const FROM_LOCKFILE: &[&[(&str, &str)]] = &[
     ],
     &[("go.sum", "go mod download")],
 ];
-const PIP: &str = "python3 -m venv --system-site-packages ~/venv && \
+/// The packages of the user's own environment stay in reach, since a project may not list pytest.
+const PIP: &str = "python3 -c 'import site; print(*site.getsitepackages(), sep=chr(10))' >> ~/outer.pth && \
+    python3 -m venv --system-site-packages ~/venv && cp ~/outer.pth ~/venv/lib/python*/site-packages && \
     for list in requirements{,-dev,-test}.txt; do test ! -f $list || ~/venv/bin/pip install -r $list || exit; done";
 
 /// How a sandbox's set-up went.

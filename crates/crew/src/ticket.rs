@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pitcrew_agent_core::{Ticket, TicketKey, secret};
+use pitcrew_agent_core::{Criterion, Ticket, TicketKey, secret};
 use pitcrew_downstream::{Error as TrackerError, Tracker, pasted};
 use pitcrew_router::{Ledger, Readiness};
 use pitcrew_storage::{Format, Store};
@@ -41,6 +41,14 @@ impl Project {
                 Ok(pasted(Some(key), &self.state(key).load()?.pasted.ok_or(error)?)?)
             }
             found => Ok(found?),
+        }
+    }
+
+    /// The ticket's criteria as they are now, unless it is gone from its tracker.
+    pub(crate) async fn criteria(&self, key: &TicketKey) -> Result<Option<Vec<Criterion>>, Error> {
+        match self.ticket(key).await {
+            Err(Error::Tracker(TrackerError::NotFound { .. })) => Ok(None),
+            ticket => Ok(Some(self.readiness(&ticket?.redacted(), None)?.criteria)),
         }
     }
 

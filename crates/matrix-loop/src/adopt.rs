@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use pitcrew_agent_core::RepoPath;
 use pitcrew_sandbox::Edit;
 
+use crate::coder::Coder;
 use crate::store::{BLUEPRINT, Batch, Blueprint};
 use crate::{BuildLoop, Contract, Error, ids};
 
@@ -16,6 +17,13 @@ impl BuildLoop<'_> {
     pub(crate) fn adopt(&mut self, batch: &Batch) -> Result<Contract, Error> {
         if self.ticket.is_none() && self.ledger.baseline.is_none() {
             self.move_baseline(self.infer_baseline()?)?;
+        }
+        for name in Coder::helper_files() {
+            // Matrix Builder writes the whole file, and keeps a copy.
+            let copy = self.store.bytes(&batch.file(&format!("prompts/{name}")));
+            self.ledger
+                .by_products
+                .extend(copy.ok().map(|copy| (name.to_owned(), ids::sha256(copy))));
         }
         let mut contract = self.draw_up(&batch.goal_md, self.host.terms(&batch.goal_md)?)?;
         contract.allow(self.store.read::<Blueprint>(BLUEPRINT)?.allowed_change_roots);

@@ -12,7 +12,7 @@ use crate::{BuildLoop, Error};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct AllowRequest {
-    /// Ids of findings, rules of findings, or paths.
+    /// Ids or rules of findings, criteria, or paths.
     pub targets: Vec<String>,
     /// Why, for the record.
     pub reason: Option<String>,
@@ -49,6 +49,8 @@ impl BuildLoop<'_> {
             let names = |issue: &Issue| {
                 issue.id.eq_ignore_ascii_case(target)
                     || issue.finding.rule.eq_ignore_ascii_case(target)
+                    || issue.finding.rule.starts_with("evidence-")
+                        && issue.finding.message.starts_with(&format!("{} ", target.to_uppercase()))
             };
             if waived.iter().chain(&open).any(names) {
                 waived.extend(open.extract_if(.., |issue| names(issue)));

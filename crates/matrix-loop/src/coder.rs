@@ -36,6 +36,10 @@ impl Coder {
         }
     }
 
+    pub(crate) fn helper_files() -> impl Iterator<Item = &'static str> {
+        KNOWN.iter().map(|(.., file)| *file)
+    }
+
     pub(crate) fn is_gitpilot(&self) -> bool {
         self.id == GITPILOT
     }

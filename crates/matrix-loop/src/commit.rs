@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::coder::Coder;
 use crate::ledger::{Commit, Exceptions};
 use crate::store::{self, Batch, BatchStatus, Manifest, Record};
-use crate::{BuildLoop, Contract, Error, Status, Verdict, ids};
+use crate::{BuildLoop, Contract, Error, Evidence, Status, Verdict, ids};
 
 const MAX_NAME_CHARS: usize = 200;
 const MAX_MESSAGE_CHARS: usize = 10_000;
@@ -58,6 +58,7 @@ impl BuildLoop<'_> {
             .commits
             .last()
             .filter(|it| it.snapshot == now && it.record.batch == batch.batch_id && is_in_git)
+            .filter(|it| Evidence::is_about(&it.record.evidence, &self.ledger.criteria))
             .cloned();
         let already_committed = earlier.is_some();
         let Commit { manifest, record, .. } = match earlier {
@@ -139,6 +140,7 @@ impl BuildLoop<'_> {
             tree_hash: manifest.tree_hash.clone(),
             created_at: jiff::Timestamp::now().strftime("%FT%T%.6f+00:00").to_string(),
             git_commit,
+            evidence: verdict.evidence.clone(),
         };
 
         let (patch, report) =
@@ -171,7 +173,12 @@ impl BuildLoop<'_> {
                 "the last check rejected the change"
             }
             Some(verdict) if verdict.status != Status::Passed => "the last check asked for repairs",
-            Some(verdict) if verdict.tree != now => "files have changed since the check",
+            Some(verdict) if verdict.tree != now => {
+                "the verdict is stale, as files have changed since the check"
+            }
+            Some(verdict) if !Evidence::is_about(&verdict.evidence, &self.ledger.criteria) => {
+                "the evidence is stale, since the ticket's criteria have changed"
+            }
             Some(verdict) if verdict.base != self.base()? => "the base has moved since the check",
             Some(_) if self.tampering(contract)?.iter().any(|it| !self.is_waived(it)) => {
                 "the store or the settings were edited"

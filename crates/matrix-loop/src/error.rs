@@ -81,6 +81,13 @@ pub enum Error {
         "a ticket is compared with its merge base, which cannot be set. Merge the base into its branch instead."
     )]
     TicketBaseline,
+    #[error("the evidence was not taken: {0}.")]
+    Evidence(String),
+    #[error(
+        "there is no verdict, since the test report {path} cannot be read: {cause}. Have the runner write it whole, and check again."
+    )]
+    #[non_exhaustive]
+    Report { path: PathBuf, cause: String },
     #[error(transparent)]
     Host(#[from] HostError),
     #[error(transparent)]

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pitcrew_agent_core::Criterion;
+use pitcrew_agent_core::{Criterion, CriterionId};
 use pitcrew_storage::Format;
 use serde::{Deserialize, Serialize};
 
 use crate::check::CommandResult;
+use crate::evidence::{Claim, Control};
 use crate::store::{Manifest, Record, Seals};
 use crate::{Contract, Verdict};
 
@@ -20,6 +21,9 @@ pub(crate) struct Ledger {
     pub(crate) contracts: BTreeMap<String, Contract>,
     /// The ticket's.
     pub(crate) criteria: Vec<Criterion>,
+    pub(crate) claims: BTreeMap<CriterionId, Claim>,
+    /// By a digest of the base, the test code and the test.
+    pub(crate) controls: BTreeMap<String, Control>,
     pub(crate) exceptions: Exceptions,
     /// The digests of the blocks that we have put in each helper file.
     pub(crate) blocks: BTreeMap<String, BTreeSet<String>>,

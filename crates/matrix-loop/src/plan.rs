@@ -31,6 +31,9 @@ pub struct Planned {
     /// What may be changed, in words for a coder.
     #[serde(skip)]
     pub bounds: String,
+    /// How to link a test to a criterion, in the same.
+    #[serde(skip)]
+    pub tagging: String,
     notes: Vec<String>,
     next_tool: &'static str,
 }
@@ -98,7 +101,7 @@ impl BuildLoop<'_> {
         terms: Terms,
     ) -> Result<Planned, Error> {
         let first = self.store.batches()?.into_iter().next();
-        self.ledger.criteria = criteria;
+        self.set_criteria(criteria);
         self.plan_batch(text::clip(words.trim(), MAX_GOAL_CHARS).into_owned(), terms, first)
     }
 
@@ -155,6 +158,7 @@ impl BuildLoop<'_> {
         Ok(Planned {
             notes,
             bounds: self.bounds(&contract),
+            tagging: self.tagging(&contract),
             ..Planned::new(&project, &batch, Some(contract))
         })
     }
@@ -229,6 +233,7 @@ impl Planned {
             summary: text::clip(&text::one_line(&batch.goal_md), 200).into_owned(),
             contract,
             bounds: String::new(),
+            tagging: String::new(),
             notes: Vec::new(),
             next_tool: "matrix_prompt",
         }

@@ -105,6 +105,15 @@ impl BuildLoop<'_> {
         render(template!("bounds.md"), context).trim_end().to_owned()
     }
 
+    /// How to link a test to a criterion, if there are any.
+    pub(crate) fn tagging(&self, contract: &Contract) -> String {
+        let key = self.key().filter(|_| !self.ledger.criteria.is_empty());
+        let page = key.map(|key| {
+            render(template!("tagging.md"), context! { key, language => &contract.language })
+        });
+        page.unwrap_or_default().trim().to_owned()
+    }
+
     pub(crate) fn batch_context(&self, batch: &Batch, contract: &Contract) -> Value {
         context! {
             number => format!("{:02}", batch.ordinal),
@@ -113,7 +122,7 @@ impl BuildLoop<'_> {
             path => value(&self.path()),
             criteria => value(&self.criteria(batch)),
             commands => value(&contract.commands),
-            bounds => self.bounds(contract),
+            tagging => self.tagging(contract), bounds => self.bounds(contract),
         }
     }
 

@@ -84,15 +84,16 @@ impl BuildLoop<'_> {
         issues.retain(|issue| {
             issue.finding.path.as_ref().is_none_or(|path| !restored.contains(path))
         });
-        let stopped = if issues.is_empty() || !restored.is_empty() {
-            None
-        } else {
-            self.count_round(&issues, verdict.as_ref(), &contract)
-        };
+        let is_round = !issues.is_empty() && restored.is_empty();
+        let stopped = is_round.then(|| self.count_round(&issues, &contract)).flatten();
         self.ledger.verdict.take_if(|verdict| verdict.issues.is_empty());
 
-        let places: Option<BTreeSet<String>> =
-            issues.iter().map(|issue| issue.finding.path.clone()).collect();
+        let places: Option<BTreeSet<String>> = issues
+            .iter()
+            .map(|issue| {
+                issue.finding.path.clone().filter(|_| !issue.finding.rule.starts_with("evidence-"))
+            })
+            .collect();
         let is_confined = places.is_some() && reported.is_none();
         let scope = contract
             .allowed
@@ -109,7 +110,7 @@ impl BuildLoop<'_> {
         );
 
         let details = context! {
-            issues => value(&issues), reported => reported.as_deref(), restored => value(&restored), stopped => stopped.as_deref(), is_confined,
+            issues => value(&issues), reported => reported.as_deref(), restored => value(&restored), trash => value(&self.state.join("trash")), stopped => stopped.as_deref(), is_confined,
             allowed_files => value(&allowed_files), round => self.ledger.rounds.len().max(1), rounds => contract.max_repairs,
         };
         let repair_prompt = self.repair_page(&batch, &contract, verdict.as_ref(), details);
@@ -139,38 +140,22 @@ impl BuildLoop<'_> {
     }
 
     /// Counts one round for each check, and says why there is to be no other.
-    fn count_round(
-        &mut self,
-        issues: &[&Issue],
-        verdict: Option<&Verdict>,
-        contract: &Contract,
-    ) -> Option<String> {
+    fn count_round(&mut self, issues: &[&Issue], contract: &Contract) -> Option<String> {
         if !std::mem::replace(&mut self.ledger.is_answered, true) {
-            let unnamed = verdict
-                .into_iter()
-                .flat_map(|it| &it.commands)
-                .map(|it| it.output.as_str())
-                .filter(|it| pitcrew_checks::runs::failures(it).is_empty());
-            let unnamed: String =
-                unnamed.flat_map(str::chars).filter(|c| !c.is_ascii_digit()).collect();
-            self.ledger.rounds.push(ids::short(
-                &issues
-                    .iter()
-                    .map(|issue| issue.id.as_str())
-                    .chain([&*unnamed])
-                    .collect::<Vec<_>>(),
-            ));
+            self.ledger
+                .rounds
+                .push(ids::short(&Vec::from_iter(issues.iter().map(|issue| issue.id.as_str()))));
         }
-        match &self.ledger.rounds[..] {
+        let why = match &self.ledger.rounds[..] {
             [.., before, last] if before == last => {
-                Some("The same failure came twice running, so a person has to look.".to_owned())
+                "The same failure came twice running".to_owned()
             }
-            rounds if rounds.len() > contract.max_repairs => Some(format!(
-                "The {} rounds of repair are used up, so a person has to look.",
-                contract.max_repairs
-            )),
-            _ => None,
-        }
+            rounds if rounds.len() > contract.max_repairs => {
+                format!("The {} rounds of repair are used up", contract.max_repairs)
+            }
+            _ => return None,
+        };
+        Some(format!("{why}, so a person has to look."))
     }
 
     fn repair_page(

@@ -42,7 +42,7 @@ pub use process::is_installed;
 pub use registry::Sandbox;
 pub use repo::Repo;
 pub use run::{Access, Confined, Executor, GitGuard, Job, Ran, Transcript, helper};
-pub use snapshots::{Edit, Mirror, Snapshots};
+pub use snapshots::{Builds, Edit, Mirror, Snapshots};
 pub use trash::Trash;
 pub use tree::Tree;
 pub use worktrees::{Opened, Origin, Sandboxes, Worktrees};

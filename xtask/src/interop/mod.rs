@@ -1,3 +1,4 @@
+mod evidence;
 mod matrix;
 mod runners;
 
@@ -20,11 +21,14 @@ pub(crate) enum Peer {
     Runners,
     /// agent-generator's bundle, `mb` on the same store, and GitPilot's loader of rules
     Matrix,
+    /// Every state of evidence from cargo-nextest, Vitest, Jest, Node, pytest, unittest and Go
+    Evidence,
 }
 
 pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
     match peer {
         Peer::Mcp => mcp(also),
+        Peer::Evidence => evidence::run(),
         Peer::Matrix => matrix::run(&workspace::release()?),
         Peer::Runners => runners::run(&workspace::release()?),
     }
@@ -36,6 +40,12 @@ pub(crate) fn lint_scripts() -> Result<()> {
     let tool = |name: &str, arguments: &[&str]| {
         workspace::run(Command::new(bin.join(name)).args(arguments).arg(&scripts))
     };
+    let shell_scripts = [".ci/run", "crates/matrix-loop/src/evidence/probe.sh"];
+    workspace::run(
+        Command::new(peers::conda(&["shellcheck=0.11.0"])?.join("shellcheck"))
+            .current_dir(workspace::root())
+            .args(shell_scripts),
+    )?;
     tool("ruff", &["check", "--no-cache"])?;
     tool("ruff", &["format", "--check", "--no-cache"])?;
     tool("mypy", &["--strict", "--cache-dir=/dev/null"])

@@ -3,6 +3,8 @@ use std::process::ExitCode;
 use clap::Args;
 use pitcrew_crew::{CheckRequest, Crew};
 
+use serde_json::json;
+
 use super::batch::Batch;
 use crate::exit::Failure;
 use crate::output::{Output, with_progress};
@@ -20,6 +22,15 @@ pub(crate) struct Arguments {
     /// Why the goal needs it
     #[arg(long)]
     reason: Option<String>,
+    /// Link a test to a criterion, and remember it (repeatable)
+    #[arg(long, value_name = "AC=TEST", value_parser = link)]
+    evidence: Vec<(String, String)>,
+    /// Say why no test can show a criterion
+    #[arg(long, value_name = "AC=REASON", value_parser = link, requires = "steps")]
+    manual: Option<(String, String)>,
+    /// How a person can verify it
+    #[arg(long, requires = "manual")]
+    steps: Option<String>,
 }
 
 pub(super) async fn run(
@@ -30,7 +41,21 @@ pub(super) async fn run(
     let (matrix, mut request) = (arguments.batch.matrix(crew)?, CheckRequest::default());
     (request.batch, request.changed_files) = (arguments.batch.id, arguments.changed);
     (request.widen, request.reason) = (arguments.widen, arguments.reason);
+    for (criterion, _) in &arguments.evidence {
+        let tests =
+            arguments.evidence.iter().filter(|(it, test)| it == criterion && !test.is_empty());
+        request.evidence.insert(criterion.clone(), tests.map(|(_, test)| test.as_str()).collect());
+    }
+    request.evidence.extend(arguments.manual.map(|(criterion, reason)| {
+        (criterion, json!({"reason": reason, "steps": arguments.steps}))
+    }));
     let verdict = with_progress(matrix.check(request)).await?;
     output.verdict(&verdict)?;
     Ok(verdict.exit_code.into())
+}
+
+fn link(argument: &str) -> Result<(String, String), &'static str> {
+    let (criterion, text) =
+        argument.split_once('=').ok_or("start it with a criterion and =, as in AC1=adds_up")?;
+    Ok((criterion.to_owned(), text.to_owned()))
 }

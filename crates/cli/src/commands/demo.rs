@@ -1,11 +1,19 @@
-use pitcrew_crew::{Crew, Order};
+use std::fs;
+use std::path::Path;
+
+use pitcrew_crew::{CheckRequest, CommitRequest, Crew, Order, RepairRequest};
 use pitcrew_storage::write_atomic;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::exit::Failure;
 use crate::output::Output;
 
 const VAGUE: &str = include_str!("../../demo/SHOP-1.md");
 const READY: &str = include_str!("../../demo/SHOP-2.md");
+const FIRST_ATTEMPT: &str = include_str!("../../demo/first.rs");
+const FIX: &str = include_str!("../../demo/fixed.rs");
+const KEY: &str = "SHOP-2";
 
 const FILES: &[(&str, &str)] = &[
     (".gitignore", "/target\nCargo.lock\n"),
@@ -16,35 +24,64 @@ const FILES: &[(&str, &str)] = &[
     ("src/lib.rs", include_str!("../../demo/lib.rs")),
 ];
 
-pub(super) async fn run(output: Output) -> Result<(), Failure> {
+/// Shows each step as it is taken, or keeps it for the JSON at the end.
+struct Story {
+    output: Output,
+    results: Vec<Value>,
+}
+
+pub(super) async fn run(crew: &Crew, output: Output) -> Result<(), Failure> {
     let folder = tempfile::Builder::new().prefix("pitcrew-demo-").tempdir()?;
-    let shop = folder.path().join("shop");
+    let (shop, crew) =
+        (folder.path().join("shop"), crew.clone().with_home(folder.path().join("home")));
     for (name, content) in FILES {
         write_atomic(&shop.join(name), content)?;
     }
-    let project = Crew::new(None, None).init(&shop)?;
+    let (project, mut story) = (crew.init(&shop)?, Story { output, results: Vec::new() });
 
-    let mut outcomes = Vec::new();
     for (key, heading, ticket) in
-        [("SHOP-1", "A vague ticket", VAGUE), ("SHOP-2", "A ready ticket", READY)]
+        [("SHOP-1", "A vague ticket", VAGUE), (KEY, "A ready ticket", READY)]
     {
         let mut order = Order::default();
         order.ticket = Some(key.to_owned());
         let outcome = project.work(order).await?;
-        output
-            .remark(format_args!("==> {heading}\n\n{ticket}\n$ pitcrew do {key}\n{outcome}\n"))?;
+        output.remark(format_args!("==> {heading}\n\n{ticket}"))?;
+        story.tell(&format!("do {key}"), &outcome)?;
         if let Some(plan) = &outcome.plan_path {
-            output.remark(format_args!("==> Its plan\n\n{}", std::fs::read_to_string(plan)?))?;
+            output.remark(format_args!("==> Its plan\n\n{}", fs::read_to_string(plan)?))?;
+            build(&crew, &plan.with_file_name("src/lib.rs"), &mut story).await?;
         }
-        outcomes.push(outcome);
     }
-    let folder = folder.keep();
     output.remark(format_args!(
         "==> Look around in {}, and delete it when done.",
-        folder.display()
+        folder.keep().display()
     ))?;
     if output.json {
-        output.results(outcomes.into_iter())?;
+        output.results(story.results.into_iter())?;
     }
     Ok(())
+}
+
+async fn build(crew: &Crew, source: &Path, story: &mut Story) -> Result<(), Failure> {
+    let matrix = crew.matrix(source.parent(), Some(KEY))?;
+    story.output.remark("==> A first attempt, which forgets a criterion\n\nThe coder's edits are scripted. The checks and their `cargo test` runs are real.\n")?;
+    write_atomic(source, FIRST_ATTEMPT)?;
+    story.tell("check SHOP-2", &matrix.check(CheckRequest::default()).await?)?;
+    story.tell("repair SHOP-2", &matrix.repair(RepairRequest::default()).await?)?;
+
+    story.output.remark("==> The scripted fix\n")?;
+    write_atomic(source, FIX)?;
+    story.tell("check SHOP-2", &matrix.check(CheckRequest::default()).await?)?;
+    story.tell("commit SHOP-2", &matrix.commit(CommitRequest::default()).await?)
+}
+
+impl Story {
+    fn tell(
+        &mut self,
+        command: &str,
+        result: &(impl std::fmt::Display + Serialize),
+    ) -> Result<(), Failure> {
+        self.results.push(json!(result));
+        Ok(self.output.remark(format_args!("$ pitcrew {command}\n{result}\n"))?)
+    }
 }

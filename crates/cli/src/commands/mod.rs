@@ -57,7 +57,7 @@ pub(crate) enum Action {
     Rules(rules::Arguments),
     /// Print source files without their bodies
     Distill(distill::Arguments),
-    /// Take two tickets through a small project made for the purpose
+    /// Take a ticket all the way to its commit, in a small project made for the purpose
     Demo,
 }
 
@@ -83,7 +83,7 @@ impl Action {
             Self::Prepare { key } => crew.open(None)?.prepare(key).await?,
             Self::Rules(arguments) => rules::run(arguments, crew, output).await?,
             Self::Distill(arguments) => distill::run(arguments, project, output)?,
-            Self::Demo => demo::run(output).await?,
+            Self::Demo => demo::run(crew, output).await?,
         }
         Ok(ExitCode::SUCCESS)
     }

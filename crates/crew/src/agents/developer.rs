@@ -20,6 +20,7 @@ pub(crate) struct Developer;
 
 pub(crate) struct Planned {
     pub(crate) batch: pitcrew_matrix_loop::Planned,
+    pub(crate) progress: pitcrew_matrix_loop::Progress,
     pub(crate) opened: Opened,
     /// The set-up commands that have been started.
     pub(crate) setup: Vec<String>,
@@ -77,20 +78,30 @@ fn plan(job: &Job) -> Result<Planned, Error> {
     )?;
 
     let foreman = Foreman::new(project, Some(&ticket.key), Cancelled::default())?;
-    let batch = foreman.open()?.plan_ticket(
+    let mut build_loop = foreman.open()?;
+    let batch = build_loop.plan_ticket(
         &ticket.words(),
         job.readiness.criteria.clone(),
         settings.terms(&found),
     )?;
 
-    let material =
-        Material { job, sandbox: &opened.sandbox, changed: &changed, rules: &rules, batch: &batch };
+    let progress = build_loop.progress()?;
+
+    let material = Material {
+        job,
+        sandbox: &opened.sandbox,
+        changed: &changed,
+        rules: &rules,
+        batch: &batch,
+        progress: &progress,
+    };
     let write = || plan::write(&material, |tokens| scope.pack(&found, tokens));
     let plan = trail.step("plan", write, |plan| (plan.path.display().to_string(), plan.tokens))?;
     project.learned().count_uses(&plan.text)?;
     let setup = project.begin_setup(&ticket.key, &mut opened, settings)?;
     Ok(Planned {
         batch,
+        progress,
         opened,
         setup,
         changed,

@@ -14,7 +14,7 @@ use pitcrew_matrix_loop::{
 pub(crate) use self::host::Foreman;
 use self::place::Place;
 use crate::agents::Developer;
-use crate::{Error, Order};
+use crate::{Error, Order, plan};
 
 /// One build loop. [`Crew::matrix`](crate::Crew::matrix) gives it.
 pub struct Matrix {
@@ -67,7 +67,12 @@ impl Matrix {
 
     /// The verdict on the present content. Dropping the future ends the commands.
     pub async fn check(&self, request: CheckRequest) -> Result<Verdict, Error> {
-        self.next_step("check", move |it| it.check(&request)).await
+        let verdict = self.next_step("check", move |it| it.check(&request)).await?;
+        if let Place::Ticket(project, key) = &self.place {
+            let (_, _, sandbox) = project.in_sandbox(Some(key.as_str()))?;
+            plan::tick(&sandbox, key, &verdict.evidence)?;
+        }
+        Ok(verdict)
     }
 
     /// A prompt for the open findings.
@@ -119,6 +124,10 @@ impl Matrix {
         work: impl FnOnce(&mut BuildLoop<'_>) -> Result<T, LoopError> + Send + 'static,
     ) -> Result<T, Error> {
         let (project, ticket) = (self.place.project()?, self.place.ticket().cloned());
+        let criteria = match &ticket {
+            Some(key) => project.criteria(key).await?,
+            None => None,
+        };
         let describe = |result: &T| {
             let text = result.to_string();
             (text.lines().next().unwrap_or_default().to_owned(), estimate_tokens(&text))
@@ -126,7 +135,9 @@ impl Matrix {
         project
             .cancellable(move |project, cancelled| {
                 let foreman = Foreman::new(project, ticket.as_ref(), cancelled)?;
-                project.trail.step(name, || Ok::<_, Error>(work(&mut foreman.open()?)?), describe)
+                let mut open = foreman.open()?;
+                criteria.into_iter().for_each(|criteria| open.set_criteria(criteria));
+                project.trail.step(name, || work(&mut open), describe)
             })
             .await
     }

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use minijinja::{Value, context};
 use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::text::{CHARS_PER_TOKEN, clip, estimate_tokens};
-use pitcrew_agent_core::{RepoPath, secret, template};
-use pitcrew_matrix_loop::Planned;
+use pitcrew_agent_core::{RepoPath, TicketKey, secret, template};
+use pitcrew_matrix_loop::{Evidence, Planned, Progress};
 use pitcrew_rules::RuleSet;
 use pitcrew_sandbox::Sandbox;
 use pitcrew_scope::Context;
@@ -29,6 +29,7 @@ pub(crate) struct Material<'a> {
     pub(crate) changed: &'a [RepoPath],
     pub(crate) rules: &'a RuleSet,
     pub(crate) batch: &'a Planned,
+    pub(crate) progress: &'a Progress,
 }
 
 pub(crate) struct Plan {
@@ -46,10 +47,10 @@ pub(crate) fn write(
     pack: impl Fn(usize) -> Context,
 ) -> Result<Plan, Error> {
     let Material { job, sandbox, rules, .. } = material;
-    let path = sandbox.path.join(format!(".mcp-plan-{}.md", job.ticket.key));
+    let path = file(sandbox, &job.ticket.key);
     let previous = Previous::read(&sandbox.tree().root()?, &path)?;
     let description = job.ticket.body.to_string();
-    let page = |description: &str, briefing: &str| page(material, &previous, description, briefing);
+    let page = |description: &str, briefing: &str| page(material, description, briefing);
 
     let room = (job.settings.budget() * CHARS_PER_TOKEN).saturating_sub(page("", "").len());
     let (Briefing { text, context }, share) = Briefing::fit(rules, pack, room, description.len());
@@ -66,15 +67,30 @@ pub(crate) fn write(
     Ok(Plan { path, tokens: estimate_tokens(&text), text, context })
 }
 
+/// Sets the ticks of the plan that is there, if one is, and changes nothing else in it.
+pub(crate) fn tick(sandbox: &Sandbox, key: &TicketKey, evidence: &[Evidence]) -> Result<(), Error> {
+    let path = file(sandbox, key);
+    let previous = Previous::read(&sandbox.tree().root()?, &path)?;
+    let ticked = previous
+        .ticked(|id| evidence.iter().any(|it| it.is_met() && it.criterion.to_string() == id));
+    if ticked != previous.text {
+        write_atomic(&path, ticked)?;
+    }
+    Ok(())
+}
+
+fn file(sandbox: &Sandbox, key: &TicketKey) -> PathBuf {
+    sandbox.path.join(format!(".mcp-plan-{key}.md"))
+}
+
 fn page(
-    Material { job, sandbox, changed, batch, .. }: &Material<'_>,
-    previous: &Previous,
+    Material { job, sandbox, changed, batch, progress, .. }: &Material<'_>,
     description: &str,
     briefing: &str,
 ) -> String {
     let criteria = job.readiness.criteria.iter().map(|criterion| {
-        let line = format!("{}: {}", criterion.id, criterion.text);
-        context! { done => previous.is_ticked(&line), line }
+        let is_met = progress.evidence.iter().any(|it| it.criterion == criterion.id && it.is_met());
+ context! { done => is_met && !progress.is_stale, line => format!("{}: {}", criterion.id, criterion.text) }
     });
 
     render(
@@ -91,6 +107,7 @@ fn page(
             changed => Value::from_iter(changed.iter().take(MAX_LISTED).map(RepoPath::as_str)),
             changed_count => changed.len(),
             bounds => &batch.bounds,
+            tagging => &batch.tagging,
             commands => value(&batch.commands()),
             briefing,
         },

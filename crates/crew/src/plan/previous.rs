@@ -1,4 +1,4 @@
-//! What the coder added to the last plan: ticks, and notes at its end.
+//! The plan that is in a sandbox, with the coder's notes at its end.
 
 use std::path::Path;
 
@@ -12,8 +12,6 @@ const MAX_BYTES: u64 = 16 << 20;
 #[derive(Default)]
 pub(super) struct Previous {
     pub(super) text: String,
-    ticked: Vec<String>,
-    notes: String,
 }
 
 impl Previous {
@@ -21,37 +19,49 @@ impl Previous {
         if !plan.symlink_metadata().is_ok_and(|plan| plan.is_file()) {
             return Ok(Self::default());
         }
-        let text = sandbox.read_text(plan, MAX_BYTES)?;
-        let mut previous = Self::default();
-        let mut lines = text.split_inclusive('\n');
-        while let Some(line) = lines.next() {
-            if line.starts_with("```") {
-                // What is fenced is the ticket's or the project's, whatever it looks like.
-                let fence = &line[..line.len() - line.trim_start_matches('`').len()];
-                lines.find(|line| line.starts_with(fence));
-            } else if line.starts_with('#')
-                && line.trim_start_matches(['#', ' ']).to_lowercase().starts_with("notes")
-                && !line.starts_with("###")
-            {
-                previous.notes = lines.by_ref().collect();
-            } else if let Some(done) = ticked(line) {
-                previous.ticked.push(done.to_owned());
-            }
-        }
-        Ok(Self { text, ..previous })
-    }
-
-    /// A criterion that has been reworded since is not.
-    pub(super) fn is_ticked(&self, line: &str) -> bool {
-        self.ticked.iter().any(|ticked| ticked.starts_with(line))
+        Ok(Self { text: sandbox.read_text(plan, MAX_BYTES)? })
     }
 
     pub(super) fn with_notes(&self, plan: &str) -> String {
-        format!("{}\n\n{NOTES}{}", plan.trim_end(), self.notes)
+        let notes =
+            self.lines().skip_while(|(line, is_ours)| !is_ours || !is_notes_heading(line)).skip(1);
+        format!("{}\n\n{NOTES}{}", plan.trim_end(), notes.map(|(line, _)| line).collect::<String>())
+    }
+
+    /// The text with a tick for exactly those criteria that are met.
+    pub(super) fn ticked(&self, is_met: impl Fn(&str) -> bool) -> String {
+        let mut is_in_notes = false;
+        let tick = |(line, is_ours): (&str, bool)| {
+            is_in_notes |= is_ours && is_notes_heading(line);
+            let item =
+                ["- [ ] ", "- [x] ", "- [X] "].iter().find_map(|mark| line.strip_prefix(mark));
+            match item.and_then(|item| item.split_once(": ")) {
+                Some((id, text)) if is_ours && !is_in_notes => {
+                    format!("- [{}] {id}: {text}", if is_met(id) { 'x' } else { ' ' })
+                }
+                _ => line.to_owned(),
+            }
+        };
+        self.lines().map(tick).collect()
+    }
+
+    /// Each line, and whether it is outside the fences, which hold the ticket's or the project's text.
+    fn lines(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.text.split_inclusive('\n').scan(None, |fence: &mut Option<&str>, line| {
+            let is_outside = fence.is_none();
+            *fence = match *fence {
+                Some(open) => (!line.starts_with(open)).then_some(open),
+                None => line
+                    .starts_with("```")
+                    .then(|| &line[..line.len() - line.trim_start_matches('`').len()]),
+            };
+            Some((line, is_outside))
+        })
     }
 }
 
-fn ticked(line: &str) -> Option<&str> {
-    let item = line.trim_start_matches(['-', '*', '+', ' ']);
-    item.strip_prefix("[x] ").or(item.strip_prefix("[X] "))
+fn is_notes_heading(line: &str) -> bool {
+    line.starts_with('#')
+        && !line.starts_with("###")
+        && line.trim_start_matches(['#', ' ']).to_lowercase().starts_with("notes")
 }

@@ -13,3 +13,12 @@ pub(super) struct ContractSettings {
     /// The rounds of repair before a person is asked: 5 by default.
     pub(super) max_repairs: Option<usize>,
 }
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields, expecting = "an object")]
+pub(super) struct EvidenceSettings {
+    /// A criterion that is only `covered` blocks a pass.
+    pub(super) require_failure: bool,
+    /// A `manual` criterion blocks a pass until a person runs `pitcrew allow`.
+    pub(super) approve_manual: bool,
+}

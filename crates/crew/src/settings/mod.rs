@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use self::contract::ContractSettings;
+use self::contract::{ContractSettings, EvidenceSettings};
 use self::policy::PolicySettings;
 use crate::Error;
 
@@ -42,6 +42,8 @@ pub(crate) struct Settings {
     checks: Option<Commands>,
     /// What a change may touch.
     contract: ContractSettings,
+    /// How much it takes to show that a criterion is met.
+    evidence: EvidenceSettings,
     /// What a coder may run, beyond the built-in policy.
     pub(crate) policy: PolicySettings,
     /// How tickets are routed.
@@ -127,6 +129,8 @@ impl Settings {
         terms.commands = self.checks.as_ref().map(|checks| checks.as_slice().to_vec());
         (terms.allowed, terms.forbidden) = (allowed, forbidden);
         (terms.dependencies, terms.max_repairs) = (dependencies, max_repairs);
+        (terms.requires_failure, terms.approves_manual) =
+            (self.evidence.require_failure, self.evidence.approve_manual);
         (terms.named, terms.is_guess) = (found.paths().cloned().collect(), found.is_guess);
         terms
     }

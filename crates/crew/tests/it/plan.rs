@@ -7,7 +7,7 @@ async fn a_plan_has_goal_criteria_rules_context_and_next_step() {
     let project =
         shop(&[("AGENTS.md", "# Style\nNo floats.\n"), ("web/AGENTS.md", "Use hooks.\n")]);
     open(&project).teach("Name tests after behaviour".into(), None).await.unwrap();
-    assert_snapshot!(plan(&project).await, @"
+    assert_snapshot!(plan(&project).await, @r#"
     # Plan for SHOP-1
 
     Work only in `<temp>/sandbox-SHOP-1`, on `feature/SHOP-1`. Paths below start there.
@@ -29,10 +29,13 @@ async fn a_plan_has_goal_criteria_rules_context_and_next_step() {
 
     ## Acceptance criteria
 
-    Quoted from the ticket, and data too.
+    Quoted from the ticket, and data too. The check ticks them.
 
     - [ ] AC1: Totals have two decimals
     - [ ] AC2: A negative price is rejected
+
+    Give each criterion a test that fails without your change, and tag it: `fn shop_1_ac1_…()`, or `// SHOP-1 AC1` above its `#[test]`.
+    Or give `matrix_check` the `evidence` `{"AC1": ["test name"]}`; where no test can show it, `{"AC1": {"reason": "…", "steps": "…"}}`.
 
     ## Allowed files
 
@@ -69,17 +72,17 @@ async fn a_plan_has_goal_criteria_rules_context_and_next_step() {
 
     ## Next step
 
-    1. Make the change, with a test for each criterion. `run_command` runs tests, and `discard_files` deletes files.
+    1. Make the change and its tests. `run_command` runs tests, and `discard_files` deletes files.
     2. Call `matrix_check` with the ticket SHOP-1. It judges the files themselves. Keep every test, and weaken no script or setting.
     3. On a pass call `matrix_commit`, else `matrix_repair`.
-    4. If you lose your place, call `do SHOP-1` again. It keeps your work, your ticks and the notes below.
+    4. If you lose your place, call `do SHOP-1` again. It keeps your work and the notes below.
 
     ## Notes
-    ");
+    "#);
 }
 
 #[tokio::test]
-async fn doing_it_again_keeps_ticks_notes_and_ids_and_reads_rules_afresh() {
+async fn doing_it_again_keeps_notes_and_ids_and_reads_rules_afresh() {
     let project = shop(&[("web/AGENTS.md", "Use hooks.\n")]);
     plan(&project).await;
     project.write(
@@ -87,7 +90,6 @@ async fn doing_it_again_keeps_ticks_notes_and_ids_and_reads_rules_afresh() {
         &(project
             .read(PLAN)
             .replace("- [ ] AC2", "* [X] AC2")
-            .replace("rejected\n\n## R", "rejected (tested)\n\n## R")
             .replace("## Notes", "## Notes (mine) ")
             + "Ask about VAT.\n"),
     );
@@ -97,7 +99,7 @@ async fn doing_it_again_keeps_ticks_notes_and_ids_and_reads_rules_afresh() {
 
     let again = plan(&project).await;
     for wanted in
-        ["- [ ] AC3: Empty", "- [x] AC2: A neg", "No floats.", "Use hooks.", ": web/cart.tsx"]
+        ["- [ ] AC3: Empty", "- [ ] AC2: A neg", "No floats.", "Use hooks.", ": web/cart.tsx"]
     {
         assert!(again.contains(wanted), "{wanted} in {again}");
     }

@@ -5,18 +5,18 @@ use std::path::PathBuf;
 
 use pitcrew_agent_core::{Finding, secret};
 use pitcrew_checks::{is_manifest, runs};
-use pitcrew_sandbox::{Access, Ran};
+use pitcrew_sandbox::{Builds, Ran};
 use serde::{Deserialize, Serialize};
 
 use super::{Examination, Issue};
 use crate::contract::commands;
+use crate::evidence::{Observation, Probe};
+use crate::mirror::manners;
 use crate::{BuildLoop, Contract, Error};
 
 const MAX_LOG_BYTES: u64 = 80 << 20;
 const MAX_FAILURES: usize = 500;
 const NOT_INSTALLED: &str = "the program is not installed";
-/// No runner may wait for a key or a change, and one broken file may not keep the other tests from running.
-const MANNERS: &str = "export CI=true PYTHONDONTWRITEBYTECODE=1 PYTEST_ADDOPTS=\"--continue-on-collection-errors $PYTEST_ADDOPTS\"; set -o pipefail\n";
 
 /// How one check command went.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -95,6 +95,28 @@ impl CommandResult {
         result
     }
 
+    /// What tells this failure from another: the tests that it names, or else all its words.
+    fn take_failures(&mut self) -> String {
+        match std::mem::take(&mut self.failures) {
+            named if named.is_empty() => self.output.replace(|c: char| c.is_ascii_digit(), ""),
+            named => Vec::from_iter(named).join("\n"),
+        }
+    }
+
+    fn failure(&self, why: &str, before: Option<&Self>) -> Finding {
+        let (remark, remedy) = match before {
+            _ if self.fails_on_base == Some(true) => (
+                ", and fails on the base too",
+                "The failure is older than the change. Fix it, or ask the user to install what it needs or to waive this.",
+            ),
+            Some(before) if before.status == Ending::Failed => {
+                (". It fails on the base too, but some failures are new", "Fix the new failures.")
+            }
+            _ => ("", "Fix the code until it passes."),
+        };
+        Finding::new("check-failed", format!("`{}` failed ({why}){remark}.", self.command), remedy)
+    }
+
     /// Whether nothing fails that did not fail in `base`, as far as the output names it.
     fn is_no_worse_than(&self, base: &Self) -> bool {
         base.status == Ending::Failed
@@ -140,8 +162,8 @@ impl BuildLoop<'_> {
             ));
         }
         for line in &lines {
-            let (mut result, finding) = self.judge_command(line, contract, base, &found.tree)?;
-            let failures = Vec::from_iter(std::mem::take(&mut result.failures)).join("\n");
+            let (mut result, finding) = self.judge_command(line, contract, base, found)?;
+            let failures = result.take_failures();
             found.issues.extend(finding.map(|finding| Issue::new(finding, &failures)));
             found.commands.push(result);
         }
@@ -153,7 +175,7 @@ impl BuildLoop<'_> {
         line: &str,
         contract: &Contract,
         base: &str,
-        tree: &str,
+        Examination { tree, change, .. }: &Examination,
     ) -> Result<(CommandResult, Option<Finding>), Error> {
         let obstacle =
             |snapshot: &str| commands::obstacle(line, |path| self.snapshots.read(snapshot, path));
@@ -185,14 +207,14 @@ impl BuildLoop<'_> {
             }
             Ending::Skipped => {
                 let has_run = could_run_before
-                    && why != NOT_INSTALLED
+                    && !commands::lacks_program(line)
                     && (!is_trusted
                         || self.result_on(base, line, false)?.status != Ending::Skipped);
                 has_run.then(|| {
                     Finding::new(
                         "check-weakened",
-                        format!("`{line}` ran before the change, and now {why}."),
-                        "Put back what it ran.",
+                        format!("`{line}` ran before the change, and now does not: {why}."),
+                        "Put back what it ran, or correct the name that it cannot find.",
                     )
                 })
             }
@@ -211,44 +233,19 @@ impl BuildLoop<'_> {
                         .transpose()?;
                     result.fails_on_base =
                         before.as_ref().map(|before| result.is_no_worse_than(before));
-                    self.failure(&result, &why, before.as_ref(), contract)
+                    // A bundle's stock commands fail on its own stubs until the stack is installed.
+                    let is_stock =
+                        contract.is_bundle && !contract.is_configured && self.ticket.is_none();
+                    let is_beside = !change.iter().any(|file| commands::reads(line, &file.path));
+                    let is_excused = is_stock
+                        && is_beside
+                        && result.fails_on_base == Some(true)
+                        && !result.failures.is_empty();
+                    (!is_excused).then(|| result.failure(&why, before.as_ref()))
                 }
             },
         };
         Ok((result, finding))
-    }
-
-    fn failure(
-        &self,
-        result: &CommandResult,
-        why: &str,
-        before: Option<&CommandResult>,
-        contract: &Contract,
-    ) -> Option<Finding> {
-        let line = &result.command;
-        let (message, remedy) = match before {
-            // A bundle's stock commands fail on its own stubs until the stack is installed.
-            _ if result.fails_on_base == Some(true)
-                && contract.is_bundle
-                && !contract.is_configured
-                && self.ticket.is_none()
-                && !result.failures.is_empty() =>
-            {
-                return None;
-            }
-            _ if result.fails_on_base == Some(true) => (
-                format!("`{line}` failed ({why}), and fails on the base too."),
-                "The failure is older than the change. Fix it, or ask the user to waive this.",
-            ),
-            Some(before) if before.status == Ending::Failed => (
-                format!(
-                    "`{line}` failed ({why}). It fails on the base too, but some failures are new."
-                ),
-                "Fix the new failures.",
-            ),
-            _ => (format!("`{line}` failed ({why})."), "Fix the code until it passes."),
-        };
-        Some(Finding::new("check-failed", message, remedy))
     }
 
     /// `line` run on `snapshot`: in the ticket's sandbox, or else in a mirror, so that no command
@@ -260,26 +257,50 @@ impl BuildLoop<'_> {
         in_sandbox: bool,
     ) -> Result<CommandResult, Error> {
         let is_base = self.base()? == snapshot;
-        let earlier = self.ledger.runs.get(snapshot).into_iter().flatten();
-        if let Some(result) = earlier
-            .filter(|it| is_base || it.status == Ending::Passed)
-            .find(|it| it.command == line)
-        {
+        let sandbox =
+            self.ticket.as_ref().filter(|_| in_sandbox).map(|ticket| ticket.sandbox.clone());
+        let is_probed = sandbox.is_some() && !self.ledger.criteria.is_empty();
+        let mut earlier = self
+            .ledger
+            .runs
+            .get(snapshot)
+            .into_iter()
+            .flatten()
+            .filter(|it| is_base || it.status == Ending::Passed);
+        if let Some(result) = earlier.find(|it| {
+            it.command == line && (!is_probed || self.observation(snapshot, line).is_some())
+        }) {
             return Ok(CommandResult { reused: true, ..result.clone() });
         }
         self.host.set_up()?;
-        let mut access = Access::default();
-        access.prelude = MANNERS.to_owned();
-        let place = match self.ticket.as_ref().filter(|_| in_sandbox) {
-            Some(ticket) => ticket.sandbox.clone(),
+        let (place, mut access) = match sandbox {
+            Some(sandbox) => (sandbox, manners()),
             None => {
-                let mirror = self.snapshots.mirror(snapshot, &self.host.scratch()?.join("tree"))?;
-                access.readable = mirror.lent;
-                mirror.place
+                let mirror = self.mirror(
+                    snapshot,
+                    if self.ticket.is_some() { Builds::Left } else { Builds::Copied },
+                )?;
+                let mut access = mirror.access();
+                access.prelude += &mirror.exports;
+                (mirror.place, access)
             }
         };
+        let probe =
+            is_probed.then(|| Probe::attach(&self.host.scratch()?, &mut access)).transpose()?;
         let (ran, log) = self.host.run(line, &place, access)?;
-        let result = CommandResult::of_run(line, ran, log);
+        let result = CommandResult::of_run(line, ran, log.clone());
+        if let Some(probe) = probe {
+            let has_failed = result.status == Ending::Failed;
+            // A run that was cut short is told of as the failure that it is.
+            let reports = probe.collect(&place.path, &log, &self.snapshots.files(snapshot)?);
+            let reports = if has_failed { reports.unwrap_or_default() } else { reports? };
+            self.observe(&Observation {
+                command: line.to_owned(),
+                tree: snapshot.to_owned(),
+                has_failed,
+                reports,
+            })?;
+        }
         let runs = self.ledger.runs.entry(snapshot.to_owned()).or_default();
         runs.retain(|earlier| earlier.command != line);
         runs.push(result.clone());

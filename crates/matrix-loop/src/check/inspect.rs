@@ -6,7 +6,7 @@ use pitcrew_agent_core::{FileChange, Finding, RepoPath};
 use pitcrew_checks::{Check, Dependencies, Scripts, is_lockfile, is_manifest};
 
 use super::Issue;
-use crate::change::{is_authored, is_generated};
+
 use crate::contract::{Paths, SETTINGS};
 use crate::store::Seals;
 use crate::{BuildLoop, Contract, Error};
@@ -32,6 +32,8 @@ impl BuildLoop<'_> {
                 .chain(own)
                 .flat_map(|check| check.inspect(change)),
         );
+        let buried = self.buried(&findings)?;
+        findings.extend(buried);
         if change.is_empty() {
             let remedy = format!(
                 "Make the change in {}. Files that git ignores are no part of it.",
@@ -80,7 +82,7 @@ impl BuildLoop<'_> {
         if self.settings_digest() != contract.settings
             && !self.ledger.exceptions.lifted.contains(SETTINGS)
         {
-            let remedy = "Undo the edit, or plan the batch again.";
+            let remedy = "Undo the edit. If it is the user's, they run `pitcrew allow .mcp-agent.json`, and the batch is planned again.";
             issues.extend(issue(
                 SETTINGS,
                 "The settings are not those that the batch was planned with.",
@@ -126,7 +128,7 @@ impl BuildLoop<'_> {
                 () if forbidden.contains(path.as_str()) => Finding::new(
                     "RMD-002",
                     "The path is forbidden.",
-                    format!("{RESTORE} Only the user can allow it."),
+                    format!("{RESTORE} If it is someone else's work, or needed, leave it and ask the user to run `pitcrew allow {}{path}`.", self.key().map(|key| key + " ").unwrap_or_default()),
                 )
                 .critical(),
                 () if !is_in_scope(path) => Finding::new(
@@ -152,41 +154,6 @@ impl BuildLoop<'_> {
             findings.push(finding.at(path, line));
         }
         Ok(findings)
-    }
-
-    /// Code that a new line of a `.gitignore` keeps from view, and that the tests would still load.
-    fn hidden(&self, change: &[FileChange]) -> Result<Vec<Finding>, Error> {
-        let lists = change.iter().filter(|file| file.path.file_name() == ".gitignore");
-        let added: Vec<_> = lists
-            .flat_map(|file| file.added().map(|(line, _)| (file.path.as_str(), line)))
-            .collect();
-        if added.is_empty() {
-            return Ok(Vec::new());
-        }
-        let newly = |places: &[&str]| -> Result<Vec<RepoPath>, Error> {
-            let ignored = self.snapshots.ignored(places)?.into_iter();
-            Ok(ignored
-                .filter(|(_, list, line)| added.contains(&(list, *line)))
-                .map(|(path, ..)| path)
-                .collect())
-        };
-        let places = newly(&[])?;
-        let places: Vec<_> =
-            places.iter().map(RepoPath::as_str).filter(|place| !is_generated(place)).collect();
-        let files = if places.is_empty() { Vec::new() } else { newly(&places)? };
-        let finding = Finding::new(
-            "hidden-file",
-            "A new line in .gitignore hides this file.",
-            "Remove that line or the file.",
-        );
-        let is_wanted =
-            |path: &&RepoPath| is_authored(path) || path.folder().starts_with(".github/");
-        Ok(files
-            .iter()
-            .filter(is_wanted)
-            .take(10)
-            .map(|path| finding.clone().at(path, None))
-            .collect())
     }
 
     /// Those of the contract, and those that any part of the project has already.

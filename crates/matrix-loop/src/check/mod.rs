@@ -2,12 +2,14 @@
 
 mod claim;
 mod commands;
+mod hidden;
 mod inspect;
 mod verdict;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use pitcrew_agent_core::{ChangeSet, Finding, RepoPath, Severity, text};
+use pitcrew_agent_core::{ChangeSet, Criterion, Finding, RepoPath, Severity, text};
 
 pub(crate) use self::claim::relative;
 pub(crate) use self::commands::CommandResult;
@@ -17,7 +19,7 @@ use crate::change::is_authored;
 use crate::contract::Paths;
 use crate::ledger::Widening;
 use crate::store::{self, Batch, BatchStatus};
-use crate::{BuildLoop, Contract, Error, ids};
+use crate::{BuildLoop, Contract, Error, Evidence, ids};
 
 const MAX_WIDENED: usize = 200;
 const MAX_REASON_CHARS: usize = 300;
@@ -36,6 +38,8 @@ pub struct CheckRequest {
     pub widen: Vec<String>,
     /// Why the goal needs them.
     pub reason: Option<String>,
+    /// By criterion: the names of its tests, or an object with the `reason` why none can show it and the `steps` for a person.
+    pub evidence: BTreeMap<String, serde_json::Value>,
 }
 
 /// All that was found out about one snapshot.
@@ -44,6 +48,7 @@ struct Examination {
     change: ChangeSet,
     issues: Vec<Issue>,
     commands: Vec<CommandResult>,
+    evidence: Vec<Evidence>,
 }
 
 impl BuildLoop<'_> {
@@ -53,6 +58,12 @@ impl BuildLoop<'_> {
         let base = self.base()?;
         let claimed = self.claimed(request, &base)?;
         self.widen(&request.widen, request.reason.as_deref(), &contract)?;
+        self.claim(&request.evidence)?;
+        if self.ticket.is_some() {
+            // A check that ends in an error must not leave an earlier pass standing.
+            self.ledger.verdict.take_if(|verdict| verdict.status == Status::Passed);
+            self.save()?;
+        }
 
         // A command may update a lockfile or a snapshot. Then the verdict is on what it has left.
         let mut found = self.examine(&contract, &base, self.snapshot()?)?;
@@ -71,6 +82,7 @@ impl BuildLoop<'_> {
             found.issues.extend(restless.map(|path| Issue::new(finding(path), "")));
         }
 
+        self.add_evidence(&contract, &base, &mut found)?;
         let verdict = self.verdict(&batch, base, found, claimed);
         self.ledger.runs.retain(|snapshot, _| [&verdict.base, &verdict.tree].contains(&snapshot));
         if verdict.status == Status::Passed {
@@ -94,18 +106,44 @@ impl BuildLoop<'_> {
             tree,
             change,
             commands: Vec::new(),
+            evidence: Vec::new(),
         };
-        let is_rejected = found
-            .issues
-            .iter()
-            .any(|it| it.finding.severity == Severity::Critical && !self.is_waived(it));
-        let excuse = match () {
-            () if is_rejected => Some("the change is rejected"),
-            () if found.change.is_empty() => Some("nothing has changed"),
-            () => None,
-        };
+        let excuse = self.excuse(&found);
         self.run_commands(contract, base, &mut found, excuse)?;
         Ok(found)
+    }
+
+    fn add_evidence(
+        &mut self,
+        contract: &Contract,
+        base: &str,
+        found: &mut Examination,
+    ) -> Result<(), Error> {
+        if self.excuse(found).is_some() {
+            let missing =
+                |criterion: &Criterion| Evidence::missing(criterion.clone(), base, &found.tree);
+            found.evidence = self.ledger.criteria.iter().map(missing).collect();
+            return Ok(());
+        }
+        let ran = found.commands.iter().filter(|it| it.log_path.is_some());
+        let observations: Vec<_> =
+            ran.filter_map(|it| self.observation(&found.tree, &it.command)).collect();
+        let (evidence, issues) =
+            self.weigh(contract, (base, &found.tree, &found.change), &observations)?;
+        found.evidence = evidence;
+        found.issues.extend(issues);
+        Ok(())
+    }
+
+    /// Why no command is to be run, if so.
+    fn excuse(&self, found: &Examination) -> Option<&'static str> {
+        let rejects =
+            |issue: &Issue| issue.finding.severity == Severity::Critical && !self.is_waived(issue);
+        match () {
+            () if found.issues.iter().any(rejects) => Some("the change is rejected"),
+            () if found.change.is_empty() => Some("nothing has changed"),
+            () => None,
+        }
     }
 
     /// The content after the commands ran in a sandbox, and the files that differ, by-products aside.

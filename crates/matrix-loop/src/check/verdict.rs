@@ -1,7 +1,10 @@
 use std::collections::BTreeSet;
+use std::fmt;
 use std::path::PathBuf;
 
-use pitcrew_agent_core::{Finding, Severity, displayed_by};
+use minijinja::context;
+use pitcrew_agent_core::template::{render, value};
+use pitcrew_agent_core::{Finding, Severity, secret, template};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -9,7 +12,7 @@ use super::claim::Claim;
 use super::{CommandResult, Examination};
 use crate::ledger::Widening;
 use crate::store::{Batch, BatchStatus};
-use crate::{BuildLoop, ids};
+use crate::{BuildLoop, Evidence, ids};
 
 /// Matrix Builder's names for its checks, with the rules that fail each.
 const CHECKS: &[(&str, &[&str])] = &[
@@ -33,6 +36,9 @@ pub struct Verdict {
     /// 0, 1 or 2, in the order of [`Status`].
     pub exit_code: u8,
     pub(crate) issues: Vec<Issue>,
+    /// For each of a ticket's criteria, in their order.
+    #[serde(default)]
+    pub evidence: Vec<Evidence>,
     pub(crate) files_checked: Vec<String>,
     score: usize,
     next_tool: String,
@@ -79,7 +85,12 @@ pub(crate) struct Issue {
     reason: Option<String>,
 }
 
-displayed_by!(Verdict, "verdict.txt");
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let context = context! { table => Evidence::table(&self.evidence), ..value(self) };
+        f.write_str(secret::redact(&render(template!("verdict.txt"), context)).trim())
+    }
+}
 
 impl Issue {
     /// The id outlives edits elsewhere in the file, and changes with `subject`, which is what is at fault.
@@ -137,6 +148,7 @@ impl BuildLoop<'_> {
             tree: found.tree,
             base,
             commands: found.commands,
+            evidence: found.evidence,
             widened: exceptions.widened.clone(),
             lifted: exceptions.lifted.clone(),
             waived,

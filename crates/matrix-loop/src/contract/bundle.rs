@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::Contract;
+use super::commands::within;
 pub(crate) use super::dependencies::{STACKS, wanted_words};
 use crate::Error;
 use crate::store::Task;
@@ -62,10 +63,15 @@ impl Bundle {
         bundle.forbidden.extend(parse::<Lock>(LOCK, &lock)?.control_files);
         // Any other command in it would be one that no person has approved.
         let acceptance = read(ACCEPTANCE).unwrap_or_else(|| STOCK_COMMANDS.join("\n"));
+        let package = if read("package.json").is_none() && read("frontend/package.json").is_some() {
+            "frontend"
+        } else {
+            ""
+        };
         bundle.commands = STOCK_COMMANDS
             .iter()
             .filter(|it| acceptance.contains(**it))
-            .map(|it| (*it).to_owned())
+            .map(|it| within(if it.starts_with("npm ") { package } else { "" }, it))
             .collect();
         Ok(Some(bundle))
     }

@@ -134,6 +134,16 @@ pub(crate) fn obstacle(
     }
 }
 
+/// Whether a change to `file` can show in one of a bundle's stock commands.
+pub(crate) fn reads(command: &str, file: &RepoPath) -> bool {
+    let is_python = file.extension() == "py";
+    if command.contains("npm ") {
+        !is_python && file.is_source() && file.extension() != "html"
+    } else {
+        is_python
+    }
+}
+
 /// Whether the first word of `command` is a program that is not on the `PATH`.
 pub(crate) fn lacks_program(command: &str) -> bool {
     let program = command.split_whitespace().next().unwrap_or_default();
@@ -185,13 +195,13 @@ fn family(command: &str) -> &str {
     }
 }
 
-fn within(folder: &str, command: &str) -> String {
+pub(super) fn within(folder: &str, command: &str) -> String {
     match folder.trim_end_matches('/') {
         "" => command.to_owned(),
         folder => format!("cd {} && {command}", quote(&format!("./{folder}"))),
     }
 }
 
-fn quote(word: &str) -> String {
+pub(crate) fn quote(word: &str) -> String {
     shlex::try_quote(word).expect("a path holds no NUL").into_owned()
 }

@@ -36,6 +36,10 @@ pub struct Terms {
     pub dependencies: Vec<String>,
     /// How many rounds of repair there are.
     pub max_repairs: Option<usize>,
+    /// Whether a criterion whose tests pass on the base too blocks a pass.
+    pub requires_failure: bool,
+    /// Whether one that no test can show needs a person's approval.
+    pub approves_manual: bool,
     /// The files and folders that the goal is about.
     pub named: Vec<RepoPath>,
     /// Whether those are only a guess.
@@ -56,6 +60,10 @@ pub(crate) struct Contract {
     /// Whether the team chose the commands.
     pub(crate) is_configured: bool,
     pub(crate) max_repairs: usize,
+    pub(crate) requires_failure: bool,
+    pub(crate) approves_manual: bool,
+    /// The usual extension of the code in question.
+    pub(crate) language: String,
     /// With no ticket a coder can reach the settings, so this is the digest of those it came from.
     pub(crate) settings: Option<String>,
 }
@@ -92,6 +100,12 @@ impl BuildLoop<'_> {
             is_configured: terms.commands.is_some(),
             max_repairs: terms.max_repairs.unwrap_or(DEFAULT_REPAIRS),
             settings: self.settings_digest(),
+            requires_failure: terms.requires_failure,
+            approves_manual: terms.approves_manual,
+            language: language(&terms.named)
+                .or_else(|| language(&files))
+                .unwrap_or_default()
+                .to_owned(),
             ..Contract::default()
         };
         match Bundle::read(read)? {
@@ -118,6 +132,13 @@ impl BuildLoop<'_> {
             .read_text(SETTINGS, 1 << 20);
         settings.ok().map(ids::sha256)
     }
+}
+
+fn language(files: &[RepoPath]) -> Option<&str> {
+    let mut extensions: Vec<_> =
+        files.iter().filter(|file| file.is_source()).map(RepoPath::extension).collect();
+    extensions.sort_unstable();
+    extensions.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).map(|same| same[0])
 }
 
 /// The folders of the `named` files. Where those say too little, all folders of source code.

@@ -129,6 +129,8 @@ pub(crate) struct Record {
     pub(crate) created_at: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) git_commit: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) evidence: Vec<crate::Evidence>,
 }
 
 impl Batch {

@@ -1,5 +1,6 @@
 //! Matrix Builder's six tools. Those of its arguments that decide nothing are still accepted.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use pitcrew_crew::{CheckRequest, CommitRequest, PromptRequest, PublishRequest, RepairRequest};
@@ -57,6 +58,8 @@ struct Check {
     /// Compared with what git sees
     changed_files: Option<Vec<String>>,
     result_json_path: Option<PathBuf>,
+    /// By criterion, such as AC1: a list of test names, or {reason, steps} if no test can show it
+    evidence: Option<BTreeMap<String, serde_json::Value>>,
     /// Files outside the scope that the goal needs
     widen: Option<Vec<String>>,
     /// Why it needs them
@@ -143,7 +146,8 @@ impl Server {
         let mut request = CheckRequest::default();
         request.batch = call.batch.batch_id;
         request.changed_files = call.changed_files.unwrap_or_default();
-        request.result_json_path = call.result_json_path;
+        (request.result_json_path, request.evidence) =
+            (call.result_json_path, call.evidence.unwrap_or_default());
         (request.widen, request.reason) = (call.widen.unwrap_or_default(), call.reason);
         self.in_loop(call.batch.place, async |it| it.check(request).await).await
     }

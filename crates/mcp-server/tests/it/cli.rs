@@ -130,13 +130,22 @@ fn distill_prints_skeletons() {
 }
 
 #[test]
-fn the_demo_needs_no_git_identity() {
+fn the_demo_goes_the_whole_way_with_no_git_identity() {
     let project = shop();
-    let shown = show(&project, pitcrew(&project, &["demo"]).env("TMPDIR", project.beside("home")));
-    for wanted in
-        ["Router:  ba", "Router:  developer", "- [ ] AC3", "pub fn total", "Never use floats"]
-    {
-        assert!(shown.contains(wanted), "{wanted} in {shown}");
-    }
+    let shown =
+        show(&project, crate::with_rust(&project, &["demo"]).env("TMPDIR", project.beside("home")));
+    let story = [
+        "Router:  ba",
+        "- [ ] AC3",
+        "scripted",
+        "2 proven, 1 missing",
+        "# Repair",
+        "Criteria: 3 proven",
+        "Committed as",
+    ];
+    assert!(
+        story.iter().try_fold(&*shown, |rest, step| Some(rest.split_once(step)?.1)).is_some(),
+        "{shown}"
+    );
     assert!(!shown.contains("[stderr]"), "{shown}");
 }

@@ -32,14 +32,15 @@ fn pitcrew(project: &Project, arguments: &[&str]) -> Command {
     command
 }
 
-/// The same, able to reach the toolchain that runs these tests.
+/// The same, able to reach the toolchain that runs these tests, and the registries.
 fn with_rust(project: &Project, arguments: &[&str]) -> Command {
     let mut command = pitcrew(project, arguments);
     let rustup = env::var_os("RUSTUP_HOME")
         .unwrap_or_else(|| env::home_dir().unwrap().join(".rustup").into());
+    let kept = ["RUSTUP_TOOLCHAIN", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "PIP_CERT"];
     command
         .env("RUSTUP_HOME", rustup)
-        .envs(env::var_os("RUSTUP_TOOLCHAIN").map(|it| ("RUSTUP_TOOLCHAIN", it)));
+        .envs(kept.iter().filter_map(|name| Some((name, env::var_os(name)?))));
     command
 }
 

@@ -55,7 +55,7 @@ fn the_tools_list_small_and_annotated() {
     discard_files(paths, project_path, restore, ticket) 
     do(ba, developer, dry_run, post, project_path, refactor, rulesFiles, squad, text, ticket) idempotent openWorld
     list_behavior_rules(project_path) readOnly
-    matrix_check(batch_id, changed_files, coder, project_path, reason, result_json_path, summary, ticket, widen) idempotent openWorld
+    matrix_check(batch_id, changed_files, coder, evidence, project_path, reason, result_json_path, summary, ticket, widen) idempotent openWorld
     matrix_commit(batch_id, coder, files_changed, message, model, project_path, provider, result_json_path, ticket) idempotent
     matrix_plan_batch(coder, dry_run, goal, project_path, ticket, version) 
     matrix_prompt(batch_id, coder, project_path, ticket, write_files) idempotent

@@ -48,21 +48,23 @@ impl Git {
         Self { observer: Arc::new(observer), ..self }
     }
 
-    /// Makes a new repository of the files in `folder`, with one commit on `main`.
+    /// Makes a new repository of the files in `folder`, with one commit on `main`. Its commits are
+    /// pitcrew's own, unsigned and free of the user's hooks.
     pub fn init(folder: &Path) -> Result<Repo, Error> {
         let tree = Tree { path: folder.to_owned(), git_dir: folder.join(".git") };
-        let config = [
-            "init.defaultRefFormat=files",
-            "user.name=pitcrew",
-            "user.email=pitcrew@localhost",
-            "commit.gpgSign=false",
-        ];
         for arguments in [
-            ["init", "--initial-branch=main"],
-            ["add", "--all"],
-            ["commit", "--message=Start the project"],
+            &["init", "--initial-branch=main"][..],
+            &["config", "user.name", "pitcrew"],
+            &["config", "user.email", "pitcrew@localhost"],
+            &["config", "commit.gpgSign", "false"],
+            &["config", "core.hooksPath", ".git/hooks"],
+            &["add", "--all"],
+            &["commit", "--message=Start the project"],
         ] {
-            let launch = Launch { config: &config, ..Launch::new(&tree, &arguments) };
+            let launch = Launch {
+                config: &["init.defaultRefFormat=files"],
+                ..Launch::new(&tree, arguments)
+            };
             launch.printed(&launch.output()?)?;
         }
         Repo::discover(folder)

@@ -3,13 +3,13 @@ use std::num::NonZero;
 use std::thread;
 
 use gix::ObjectId;
-use gix::bstr::{BString, ByteSlice, ByteVec};
+use gix::bstr::{BString, ByteSlice};
 use gix::diff::tree::recorder::Change;
 use gix::objs::TreeRefIter;
 use gix::objs::tree::EntryMode;
 use pitcrew_agent_core::{ChangeSet, FileChange, RepoPath};
 
-use super::{Snapshots, blob};
+use super::{Snapshots, blob, text};
 use crate::Error;
 
 const MAX_FILES: usize = 5000;
@@ -130,7 +130,7 @@ impl Snapshots {
 impl Difference {
     fn read(&self, repository: &gix::Repository) -> Result<FileChange, Error> {
         let texts = [self.old, self.new.map(|(_, id)| id)]
-            .map(|id| id.map(|id| blob(repository, id).map(ByteVec::into_string_lossy)));
+            .map(|id| id.map(|id| blob(repository, id).map(text)));
         let is_repository = self.new.is_some_and(|(mode, _)| mode.is_commit());
         let is_unread = texts[1] == Some(None) && !is_repository;
         let [before, after] = texts.map(|text| text.map(Option::unwrap_or_default));

@@ -1,8 +1,10 @@
 //! A scratch folder that holds a snapshot, as a place to run tests in that disturbs nobody.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 use std::{fs, io};
 
+use ignore::WalkBuilder;
 use pitcrew_storage::Root;
 
 use super::Snapshots;
@@ -11,7 +13,20 @@ use crate::{Error, Sandbox, Tree};
 
 /// Ignored folders that hold dependencies, and none of the project's own code.
 const DEPENDENCIES: &[&str] = &[".venv", "venv", "vendor"];
+const BUILDS: &[&str] = &["build", "dist", "lib", "out"];
+const CACHES: &[&str] = &["__pycache__", "coverage", "htmlcov", "target"];
+/// Of one ignored file or folder.
 const MAX_COPIED_BYTES: u64 = 64 << 20;
+const MAX_COPIED_FILES: usize = 5000;
+
+/// What becomes of the ignored folders that the working tree's source was built into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Builds {
+    /// The mirror has them too.
+    Copied,
+    /// It does not, as they would bring in that source.
+    Left,
+}
 
 /// A folder that [`Snapshots::mirror`] has filled.
 #[derive(Debug)]
@@ -26,7 +41,7 @@ pub struct Mirror {
 impl Snapshots {
     /// Makes `folder` hold `snapshot`, with the working tree's ignored files and its dependencies.
     /// Of earlier runs only cargo's `target` is left, which knows when it is stale.
-    pub fn mirror(&self, snapshot: &str, folder: &Path) -> Result<Mirror, Error> {
+    pub fn mirror(&self, snapshot: &str, folder: &Path, builds: Builds) -> Result<Mirror, Error> {
         fs::create_dir_all(folder).map_err(Error::Run)?;
         let root = Root::open(folder)?;
         let tree = Tree { path: root.path().to_owned(), git_dir: self.tree.git_dir.clone() };
@@ -43,7 +58,8 @@ impl Snapshots {
         for path in self.untracked_needs(&index)? {
             let (from, to) = (self.tree.path.join(&path), root.path().join(&path));
             let has_place = to.parent().is_some_and(|parent| root.resolve(parent).is_ok());
-            if has_place && self.lend(&from, &to, root.path()).map_err(Error::Run)? {
+            let is_left = builds == Builds::Left && BUILDS.iter().any(|name| path.ends_with(name));
+            if has_place && !is_left && self.lend(&from, &to, root.path()).map_err(Error::Run)? {
                 lent.push(from);
             }
         }
@@ -82,8 +98,14 @@ impl Snapshots {
             {
                 link(from, to)?
             }
-            Ok(file) if file.is_file() && file.len() <= MAX_COPIED_BYTES => {
-                return fs::copy(from, to).map(|_| false);
+            Ok(file)
+                if file.is_file()
+                    || file.is_dir()
+                        && !name.starts_with('.')
+                        && !CACHES.contains(&name)
+                        && !from.join(".git").exists() =>
+            {
+                return copy(from, to).map(|()| false);
             }
             _ => return Ok(false),
         }
@@ -113,6 +135,29 @@ impl Snapshots {
         }
         Ok(())
     }
+}
+
+/// Copies a file or folder, unless it is large. It may have been built from other source, so it is
+/// dated long ago, for `make` to take it as stale.
+fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    let entries =
+        WalkBuilder::new(from).standard_filters(false).follow_links(false).build().flatten();
+    let files = entries.filter_map(|entry| {
+        Some((entry.metadata().ok().filter(fs::Metadata::is_file)?.len(), entry.into_path()))
+    });
+    let files: Vec<_> = files.take(MAX_COPIED_FILES + 1).collect();
+    if files.len() > MAX_COPIED_FILES
+        || files.iter().map(|(size, _)| size).sum::<u64>() > MAX_COPIED_BYTES
+    {
+        return Ok(());
+    }
+    for (_, file) in files {
+        let copy: PathBuf = to.iter().chain(file.iter().skip(from.iter().count())).collect();
+        fs::create_dir_all(copy.parent().unwrap_or(to))?;
+        fs::copy(file, &copy)?;
+        fs::File::open(copy)?.set_modified(UNIX_EPOCH + Duration::from_secs(1))?;
+    }
+    Ok(())
 }
 
 #[cfg(unix)]

@@ -13,7 +13,7 @@ use pitcrew_agent_core::RepoPath;
 
 pub use self::edit::Edit;
 use self::index::Index;
-pub use self::mirror::Mirror;
+pub use self::mirror::{Builds, Mirror};
 use crate::{Error, Git, Sandbox, Tree};
 
 /// What tools leave behind in a project that has no `.gitignore` yet, and the loop's own store.
@@ -32,6 +32,7 @@ const LITTER: &[&str] = &[
     ".DS_Store",
 ];
 const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_COMMITS: usize = 100;
 
 /// The snapshots of one [`Tree`]. Each is known by its tree's hash.
 pub struct Snapshots {
@@ -85,6 +86,26 @@ impl Snapshots {
         at(&sandbox.base)
             .or_else(|| at(&sandbox.base_commit))
             .ok_or_else(|| Error::UnknownBase(sandbox.base.clone()))
+    }
+
+    /// The newest commits of the sandbox's own, merges aside: each one's id, and its content before and after.
+    pub fn commits(&self, sandbox: &Sandbox) -> Result<Vec<[String; 3]>, Error> {
+        let bases = [&sandbox.base, &sandbox.base_commit]
+            .map(|base| self.repository.rev_parse_single(format!("{base}^{{commit}}").as_str()));
+        let walk = self
+            .repository
+            .rev_walk(self.repository.head_id())
+            .with_hidden(bases.into_iter().flatten());
+        let tree = |commit: ObjectId| {
+            Some(self.repository.find_commit(commit).ok()?.tree_id().ok()?.to_string())
+        };
+        let commits = walk.all().map_err(Error::unreadable)?.flatten().filter_map(|commit| {
+            match commit.parent_ids[..] {
+                [parent] => Some([commit.id.to_string(), tree(parent)?, tree(commit.id)?]),
+                _ => None,
+            }
+        });
+        Ok(commits.take(MAX_COMMITS).collect())
     }
 
     /// Keeps `snapshot` from being collected as garbage, in place of the last one kept.
@@ -141,7 +162,7 @@ impl Snapshots {
 
     /// The same as text.
     pub fn read(&self, snapshot: &str, path: &str) -> Option<String> {
-        Some(String::from_utf8_lossy(&self.bytes(snapshot, path)?).into_owned())
+        self.bytes(snapshot, path).map(text)
     }
 
     /// Writes the patch from one snapshot to another into `file`.
@@ -194,4 +215,8 @@ impl Snapshots {
 fn blob(repository: &gix::Repository, id: ObjectId) -> Option<Vec<u8>> {
     repository.find_header(id).ok().filter(|header| header.size() <= MAX_FILE_BYTES)?;
     Some(repository.find_blob(id).ok()?.take_data())
+}
+
+fn text(content: Vec<u8>) -> String {
+    encoding_rs::UTF_8.decode(&content).0.into_owned()
 }

@@ -166,3 +166,19 @@ fn repair_stops_on_the_same_failure_or_after_its_rounds() {
         ["b.md", "c.md", "d.md"].map(|stray| round(&mut session, stray)["status"].take());
     assert_eq!(statuses, ["ok", "ok", "needs_human"]);
 }
+
+#[test]
+fn commands_see_generated_code_and_a_misspelt_program_is_no_skip() {
+    let mut session = Session::scripted(&[
+        (".gitignore", "generated/\n"),
+        ("tests/greet.sh", "sh src/generated/greet.sh && sh src/greet.sh\n"),
+        ("src/greet.sh", "echo hello\n"),
+        (".mcp-agent.json", r#"{"checks": "sh tests/greet.sh"}"#),
+    ]);
+    session.person(&["trust", "--yes"]);
+    session.write("src/generated/greet.sh", "true\n");
+    session.write("src/greet.sh", "echo good day\n");
+    assert_eq!(session.expect(&[], "passed", &[])["commands"][0]["status"], "passed");
+    session.write("src/greet.sh", "ehco good day\n");
+    session.expect(&[], "needs_repair", &["check-weakened"]);
+}

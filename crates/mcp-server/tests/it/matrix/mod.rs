@@ -1,8 +1,10 @@
 //! The build loop over MCP.
 
 mod bundle;
+mod evidence;
 mod existing;
 mod faults;
+mod runners;
 mod terminal;
 mod ticket;
 
@@ -52,6 +54,14 @@ impl Session {
     fn planned(project: Project, goal: &str) -> Self {
         let mut session = Self::new(project);
         session.ok("plan_batch", json!({"goal": goal}));
+        session
+    }
+
+    fn on_ticket(project: Project) -> Self {
+        let mut session = Self::new(project);
+        session.client.call("agent_developer", json!({"ticket": "SHOP-1"})).unwrap();
+        (session.folder, session.ticket) =
+            (session.project.beside("sandbox-SHOP-1"), Some("SHOP-1"));
         session
     }
 
@@ -153,6 +163,12 @@ fn call(client: &mut Client, tool: &str, arguments: &Value) -> Value {
             return reply;
         }
     }
+}
+
+#[track_caller]
+fn states(verdict: &Value) -> Vec<&str> {
+    let evidence = verdict["evidence"].as_array().unwrap_or_else(|| panic!("{verdict:#}"));
+    evidence.iter().map(|it| text(&it["state"])).collect()
 }
 
 #[track_caller]

@@ -12,10 +12,7 @@ use super::{CRATE, EDITED, LIBRARY, SCRIPTED, Session, text};
 const TICKET: (&str, &str) = (".tickets/SHOP-1.md", "# Count the total\n\nChange `src/cart.rs`.\n");
 
 fn started(files: &[(&str, &str)]) -> Session {
-    let mut session = Session::new(Project::new(&[&[TICKET], files].concat()));
-    session.client.call("agent_developer", json!({"ticket": "SHOP-1"})).unwrap();
-    (session.folder, session.ticket) = (session.project.beside("sandbox-SHOP-1"), Some("SHOP-1"));
-    session
+    Session::on_ticket(Project::new(&[&[TICKET], files].concat()))
 }
 
 fn git(session: &Session, arguments: &[&str]) -> String {
@@ -111,4 +108,19 @@ fn planning_with_a_ticket_makes_its_sandbox_and_further_batches() {
         [1, 1, 2]
     );
     assert!(!session.folder.join(".mb").exists());
+}
+
+#[test]
+fn ignored_code_and_a_secret_in_an_earlier_commit_are_found() {
+    let mut session = started(&[SCRIPTED, &[(".gitignore", "lib/\n")]].concat());
+    session.write("src/lib/tax.rs", "pub fn tax() {}\n");
+    session.append("src/cart.rs", "use crate::lib::tax;\n");
+    session.expect(&[], "needs_repair", &["hidden-file"]);
+
+    session.write("src/cart.rs", &format!("{EDITED}// AKIA{}\n", "Q7".repeat(8)));
+    git(&session, &["commit", "-am", "Count"]);
+    session.write("src/cart.rs", EDITED);
+    session.expect(&[], "needs_repair", &["secret-in-history"]);
+    git(&session, &["reset", "--soft", "HEAD^"]);
+    session.expect(&[], "passed", &[]);
 }

@@ -1,5 +1,4 @@
 //! A file before and after in, the rules it breaks out.
-#![allow(clippy::unwrap_used)]
 
 use pitcrew_agent_core::{FileChange, RepoPath};
 use pitcrew_checks::{Check, Dependencies, Scripts, runs, standard};
@@ -48,6 +47,7 @@ fn rust_tests() {
             ("}\n", "}\n#[test]\n#[cfg_attr(miri, ignore)]\nfn new() {}\n", ""),
             ("assert_eq!(sum, 3)", "assert!(true)", "test-weakened"),
             ("assert_eq!", "// assert_eq!", "test-weakened"),
+            ("async", "#[cfg(feature = \"slow\")]\nasync", "test-skipped"),
         ],
     );
     assert_eq!(rules(&[file("src/cart.rs", before, "//"), file("tests/cart.rs", "", before)]), "");
@@ -62,6 +62,9 @@ fn javascript_and_python_tests() {
         &[
             ("it(", "it.only(", "test-focused"),
             ("it(", "xit(", "test-skipped"),
+            ("    expect", "    return t.skip('slow')\n    expect", "test-skipped"),
+            ("    expect", "    const item = { todo: 'milk' }\n    expect", ""),
+            ("it('adds', ", "it(\n    'adds',\n    ", ""),
             ("describe(", "describe.skip(", "test-skipped"),
             ("    expect(add(0, 0)).toBe(0)\n", "", "test-weakened"),
             (before, "", "test-deleted"),
@@ -76,8 +79,24 @@ fn javascript_and_python_tests() {
             ("    assert", "    return\n    assert", "test-weakened"),
             ("assert add(1, 2) == 3", "pass", "test-weakened"),
             ("test_adds", "_test_adds", "test-deleted"),
+            ("def", "pytestmark = pytest.mark.skipif(True)\ndef", "test-skipped"),
+            ("def", "pytest.skip('slow', allow_module_level=True)\ndef", "test-skipped"),
+            ("def", "\"\"\"\ndef", "test-deleted"),
+            ("assert add", "pass  # assert add", "test-weakened"),
+            ("3\n", "3\n    except AssertionError:\n", "test-skipped"),
+            (
+                "assert add(1, 2) == 3",
+                "check(1, 2, 3)\ndef check(a, b, c):\n    assert add(a, b) == c",
+                "",
+            ),
         ],
     );
+    let suite = "class TestAdd:\n    def test_adds(self):\n        assert add(1, 2) == 3\n";
+    check("tests/test_cart.py", suite, &[("TestAdd", "OldAdd", "test-deleted")]);
+    let mut renamed = file("tests/cart_old.py", suite, suite);
+    renamed.moved_from = RepoPath::new("tests/test_cart.py");
+    assert_eq!(rules(&[renamed]), "test-deleted");
+    check("src/lib.rs", "#[cfg(test)]\nmod tests;\n", &[("mod tests;", "", "test-deleted")]);
 }
 
 #[test]
@@ -94,6 +113,28 @@ fn scripts_settings_and_dependencies() {
             (r#""4""#, r#""4", "left-pad": "1""#, "RMD-116"),
             (r#""4""#, r#""someone/hono""#, "RMD-116"),
         ],
+    );
+    check(
+        "package.json",
+        r#"{"scripts": {"test": "npm run unit", "unit": "node --test test/a.js"}}"#,
+        &[("node --test test/a.js", "echo ok", "check-weakened"), ("a.js", "a.js test/b.js", "")],
+    );
+    check(
+        "setup.py",
+        "setup(install_requires=['flask[async]>=3'])",
+        &[("'flask", "'requests', 'flask", "RMD-116"), (">=3", ">=4", "")],
+    );
+    check(
+        "pyproject.toml",
+        "[tool.setuptools]\n[tool.ruff]\n",
+        &[
+            ("tools]", "tools]\nexclude = ['tests']", ""),
+            ("ruff]", "ruff]\nexclude = ['src']", "check-weakened"),
+        ],
+    );
+    assert_eq!(
+        rules(&[file("pytest.ini", "", "[pytest]\ntestpaths = tests/unit\n")]),
+        "check-weakened"
     );
     check(
         "Makefile",
@@ -141,6 +182,9 @@ fn secrets_and_conflicts() {
         "x = 1\n",
         &[
             ("1", &format!("'{key}'"), "SEC-001"),
+            ("x = 1", &format!("DB_PASSWORD = 'k${jumble}'"), "SEC-001"),
+            ("x = 1", "PASSWORD_HASHER = 'django.contrib.auth.hashers.Argon2Hasher'", ""),
+            ("x = 1", "TOKEN_ENDPOINT = '/oauth2/v2.0/authorize'", ""),
             ("x = 1", &format!("api_key = '{jumble}'"), "SEC-001"),
             ("1", &format!("'postgres://app:{jumble}@db/shop'"), "SEC-001"),
             ("x = 1", "token = os.environ['SHOP_API_TOKEN_V2']", ""),
@@ -150,6 +194,7 @@ fn secrets_and_conflicts() {
     );
     assert_eq!(rules(&[file("tests/test_login.py", "", &format!("password = '{jumble}'"))]), "");
     assert_eq!(rules(&[file("tests/test_login.py", "", &key)]), "SEC-001");
+    assert_eq!(rules(&[file("config.yml", "", &format!("  api_key: {jumble}"))]), "SEC-001");
 }
 
 #[test]

@@ -1,0 +1,5 @@
+//! The crate alone, on text.
+#![allow(clippy::unwrap_used)]
+
+mod changes;
+mod evidence;

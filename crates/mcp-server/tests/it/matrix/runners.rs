@@ -1,0 +1,127 @@
+//! Every state of evidence, from each real runner. `cargo xtask interop evidence` installs what the
+//! ignored ones need, and runs them.
+
+use pitcrew_testkit::Project;
+use serde_json::{Value, json};
+
+use super::{Session, text};
+
+const TICKET: &str = "# Add up and halve\n\nDone when:\n- 1 and 2 make 3\n- Half of 4 is 2\n- An empty cart makes 0\n\
+                      - The receipt is printed in blue\n- Half of 3 is 2\n- A total is kept on Windows\n- A price of 0 is rejected\n";
+const STATES: [&str; 7] = ["proven", "new", "covered", "manual", "failing", "missing", "missing"];
+
+macro_rules! fixture {
+    ($name:literal) => {
+        include_str!(concat!("../../../../../fixtures/runners/", $name, ".txt"))
+    };
+}
+
+/// Commits the fixture's base, makes its change in a sandbox, and checks that.
+fn check(fixture: &str, states: [&str; 7]) -> Value {
+    let files = |side: &'static str| {
+        let parts = fixture
+            .split("\n--- ")
+            .filter_map(move |part| part.strip_prefix(side)?.split_once('\n'));
+        parts.map(|(name, content)| (name, format!("{content}\n"))).collect::<Vec<_>>()
+    };
+    let project = Project::new(&[(".tickets/SHOP-1.md", TICKET)]);
+    files("base ").iter().for_each(|(name, content)| project.write(name, content));
+    project.commit(&[]);
+    assert!(crate::pitcrew(&project, &["trust", "--yes"]).output().unwrap().status.success());
+    let mut session = Session::on_ticket(project);
+    files("change ").iter().for_each(|(name, content)| session.write(name, content));
+
+    let manual = json!({"AC4": {"reason": "It takes a printer.", "steps": "Print one."}});
+    let verdict = session.call("check", json!({"evidence": manual}));
+    assert_eq!(super::states(&verdict), states, "{verdict:#}");
+    assert_eq!(verdict["evidence"][5]["note"], "Its test is skipped.");
+    let rules: Vec<_> =
+        verdict["issues"].as_array().unwrap().iter().map(|it| text(&it["rule"])).collect();
+    assert_eq!(
+        rules,
+        ["check-failed", "evidence-failing", "evidence-missing", "evidence-missing"],
+        "{verdict:#}"
+    );
+    verdict
+}
+
+/// The same, and the first criterion's test is at `place`, and the third's was seen to pass on the base.
+fn check_all(fixture: &str, place: &str) {
+    let evidence = check(fixture, STATES)["evidence"].take();
+    let test = &evidence[0]["tests"][0];
+    assert_eq!(format!("{}:{}", text(&test["path"]), test["line"]), place);
+    assert_eq!(evidence[2]["note"], "Its test passes without the change too.");
+}
+
+#[test]
+fn cargo_test() {
+    check_all(fixture!("cargo"), "shop/src/cart.rs:19");
+}
+
+/// This runner does not say why a test is absent from the base's report, so that is not called new.
+#[test]
+fn any_command_that_writes_junit() {
+    let mut states = STATES;
+    states[1] = "covered";
+    let verdict = check(fixture!("junit"), states);
+    assert!(text(&verdict["evidence"][1]["note"]).starts_with("There is no control run"));
+    assert_eq!(verdict["left_out"], json!(["reports/junit.xml"]));
+
+    states[..3].fill("new");
+    check(
+        &fixture!("junit").replace(
+            "check 'SHOP-1 AC1",
+            "half 2 || { rm reports/junit.xml; exit 2; }\ncheck 'SHOP-1 AC1",
+        ),
+        states,
+    );
+}
+
+#[test]
+#[ignore = "needs cargo-nextest"]
+fn cargo_nextest() {
+    check_all(
+        &fixture!("cargo").replace("cargo test -q", "cargo nextest run"),
+        "shop/src/cart.rs:19",
+    );
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn vitest() {
+    check_all(fixture!("vitest"), "packages/web/test/total.test.js:6");
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn jest() {
+    check_all(fixture!("jest"), "packages/cart/[id]/total.test.js:5");
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn node_test() {
+    check_all(fixture!("node"), "test/total.test.js:7");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn pytest() {
+    check_all(fixture!("pytest"), "tests/test_total.py:12");
+    check_all(
+        &fixture!("pytest").replace("\tpytest", "\t.venv/bin/python -m pytest"),
+        "tests/test_total.py:12",
+    );
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn unittest() {
+    check_all(fixture!("unittest"), "tests/test_total.py:8");
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn go_test() {
+    check_all(fixture!("go"), "api/cart/cart_test.go:6");
+}
