@@ -16,5 +16,6 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2
       - run: rustup toolchain install
       - run: .ci/run

@@ -36,6 +36,8 @@ enum Task {
     },
     /// Score the binary on labelled tickets or commands, in the format of those in fixtures/
     Accuracy { cases: PathBuf },
+    /// Work five of a public repository's bug fixes as tickets, with and without the fix
+    Fixes { repository: repositories::Repository },
     /// Put a public repository's commits through the static checks, and list the findings
     Replay {
         repository: repositories::Repository,
@@ -58,6 +60,7 @@ fn main() -> Result<()> {
         }
         Task::Bench { only } => bench::run(only),
         Task::Interop { peer, also } => interop::run(peer, &also),
+        Task::Fixes { repository } => accuracy::fixes::fixes(repository),
         Task::Accuracy { cases } => accuracy::run(&cases),
         Task::Replay { repository, skip, count } => accuracy::replay(repository, skip, count),
     }

@@ -1,12 +1,27 @@
 //! Other people's programs, pinned, and installed under `target/peers`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::Result;
+use pitcrew_testkit::Project;
 
 use crate::workspace::{self, run};
+
+/// What reaching a registry or finding the toolchain may take. None is a credential.
+const PASSED_ON: &[&str] =
+    &["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "RUSTUP_TOOLCHAIN"];
+
+/// A command in `project` with a fresh home, a made-up token, and none of the user's variables but those.
+pub(crate) fn command(project: &Project, program: &Path) -> Command {
+    let mut command = project.command(program);
+    command.envs(PASSED_ON.iter().filter_map(|name| Some((name, env::var_os(name)?))));
+    let rustup =
+        env::var_os("RUSTUP_HOME").or_else(|| Some(env::home_dir()?.join(".rustup").into()));
+    command.envs(rustup.map(|home| ("RUSTUP_HOME", home))).env("GITHUB_TOKEN", "made-up");
+    command
+}
 
 /// The `bin` folder of a Python environment that holds `packages`.
 pub(crate) fn python(packages: &[&str]) -> Result<PathBuf> {

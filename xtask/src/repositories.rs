@@ -13,6 +13,7 @@ use crate::{peers, workspace};
 pub(crate) enum Repository {
     Hono,
     Tokio,
+    Pytest,
 }
 
 impl Repository {
@@ -27,6 +28,7 @@ impl Repository {
     fn fetch(self) -> Result<PathBuf> {
         let (name, commit) = match self {
             Self::Hono => ("honojs/hono", "28a9c128912de19f3fb28b00ae289c9b93f6f392"),
+            Self::Pytest => ("pytest-dev/pytest", "df87db7b0462fb764ef73fa00561adf8ad047572"),
             Self::Tokio => ("tokio-rs/tokio", "ea91b33ca57ff0581b38e735cc108f831bccbdaa"),
         };
         let git = |folder: &Path, arguments: &[&str]| {

@@ -1,6 +1,7 @@
 //! Labelled cases through the whole binary.
 
 mod commands;
+pub(crate) mod fixes;
 mod replay;
 mod tickets;
 

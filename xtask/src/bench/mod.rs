@@ -1,6 +1,7 @@
 //! Speed as a ratio to a peer in the same run, since machines differ.
 
 mod check;
+mod evidence;
 mod guard;
 mod startup;
 
@@ -25,6 +26,8 @@ pub(crate) enum Bench {
     Guard,
     /// The static part of `check`, beside `git status`
     Check,
+    /// A first and a repeated check with evidence, beside the tests alone
+    Evidence,
 }
 
 /// One run of one program.
@@ -53,6 +56,7 @@ impl Bench {
             Self::Startup => startup::measure(pitcrew),
             Self::Guard => guard::measure(pitcrew),
             Self::Check => check::measure(pitcrew),
+            Self::Evidence => evidence::measure(pitcrew),
         }
     }
 }

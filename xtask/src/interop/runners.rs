@@ -1,19 +1,14 @@
 //! Real test runners, with dependencies from their registries, fetched and run confined.
 
-use std::env;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Result, ensure};
 use pitcrew_testkit::Project;
 use serde_json::Value;
 
 use super::TICKET;
+use crate::peers::command;
 use crate::workspace;
-
-/// What reaching a registry or finding the toolchain may take. None is a credential.
-const PASSED_ON: &[&str] =
-    &["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "RUSTUP_TOOLCHAIN"];
 
 /// A project whose one test uses a dependency, fails to write outside, and sees no token.
 struct Case {
@@ -101,13 +96,4 @@ pub(super) fn run(pitcrew: &Path) -> Result<()> {
         println!("{}: {}, confined by {}", case.command, case.success, report["confinement"]);
     }
     Ok(())
-}
-
-fn command(project: &Project, program: &Path) -> Command {
-    let mut command = project.command(program);
-    command.envs(PASSED_ON.iter().filter_map(|name| Some((name, env::var_os(name)?))));
-    let rustup =
-        env::var_os("RUSTUP_HOME").or_else(|| Some(env::home_dir()?.join(".rustup").into()));
-    command.envs(rustup.map(|home| ("RUSTUP_HOME", home))).env("GITHUB_TOKEN", "made-up");
-    command
 }
