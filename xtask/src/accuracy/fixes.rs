@@ -140,7 +140,7 @@ impl Bench {
         let files = test_files.join(" ");
         let (setup, check) = match self.repository {
             Repository::Hono => (
-                "npm install --no-audit --no-package-lock --legacy-peer-deps --ignore-scripts",
+                "npm install --no-audit --no-package-lock --force --ignore-scripts",
                 if is_whole { "npm test".to_owned() } else { format!("npx vitest --run {files}") },
             ),
             Repository::Tokio => {

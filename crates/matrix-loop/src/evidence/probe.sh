@@ -71,5 +71,5 @@ case $runner in
     unittest) arguments+=(-v) ;;
     nextest) export NEXTEST_STATUS_LEVEL=all ;;
 esac
-"$real" "${arguments[@]}" 2>&1 | tee "$call.log"
+CARGO_TERM_COLOR=never "$real" "${arguments[@]}" 2>&1 | tee "$call.log"
 exit "${PIPESTATUS[0]}"

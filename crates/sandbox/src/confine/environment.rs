@@ -74,13 +74,9 @@ pub(super) fn for_run(
     variables.extend(path.ok().map(|path| ("PATH".to_owned(), text(path.as_ref()))));
     let places = [("HOME", home), ("TMPDIR", temp), ("TMP", temp), ("TEMP", temp)]
         .map(|(name, it)| (name, text(it)));
-    let manners = [
-        ("NO_COLOR", "1"),
-        ("PAGER", "cat"),
-        ("npm_config_yes", "false"),
-        ("GIT_OPTIONAL_LOCKS", "0"),
-    ]
-    .map(|(name, it)| (name, it.to_owned()));
+    // Not `NO_COLOR`, which a project's tests may look at. Colours are taken out of the output instead.
+    let manners = [("PAGER", "cat"), ("npm_config_yes", "false"), ("GIT_OPTIONAL_LOCKS", "0")]
+        .map(|(name, it)| (name, it.to_owned()));
     variables
         .extend(places.into_iter().chain(manners).map(|(name, value)| (name.to_owned(), value)));
     variables
