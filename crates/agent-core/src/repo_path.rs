@@ -3,6 +3,23 @@ use std::path::Path;
 
 use serde::Serialize;
 
+const TEST_FOLDERS: &[&str] = &[
+    "test",
+    "tests",
+    "__tests__",
+    "spec",
+    "specs",
+    "e2e",
+    "testdata",
+    "fixtures",
+    "snapshots",
+    "__snapshots__",
+    "__mocks__",
+];
+const TEST_STEMS: &[&str] =
+    &["test", "tests", "conftest", "pytest", "vitest", "jest", "setupTests"];
+const TEST_ENDINGS: &[&str] = &["_test", "_tests", "-test", "-tests", "_spec", "Test", "Tests"];
+
 /// A path from the top of a repository as git spells it: relative, with `/`, and with no `.`, `..`
 /// or control character.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -35,12 +52,24 @@ impl RepoPath {
             || stem.ends_with("Tests")
     }
 
+    /// Stricter than [`is_test`](Self::is_test): `src/fixtures.py` may be the very code that is fixed.
+    pub fn is_test_code(&self) -> bool {
+        let (stem, rest) = self.file_name().split_once('.').unwrap_or((self.file_name(), ""));
+        self.folder().split('/').any(|folder| TEST_FOLDERS.contains(&folder))
+            || self.folder().starts_with("testing/")
+            || TEST_STEMS.contains(&stem)
+            || stem.starts_with("test_") && self.extension() != "rs"
+            || TEST_ENDINGS.iter().any(|ending| stem.ends_with(ending))
+            || rest.split('.').any(|part| ["test", "spec", "snap"].contains(&part))
+    }
+
     /// Whether its name says that it is source code.
     pub fn is_source(&self) -> bool {
         let extensions = [
             "rs", "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "py", "go", "java", "kt",
             "cs", "rb", "php", "swift", "c", "h", "cc", "cpp", "vue", "svelte", "html", "css",
-            "sh", "sql",
+            "sh", "sql", "hpp", "hh", "cxx", "kts", "scala", "dart", "ex", "exs", "lua", "m", "mm",
+            "pyx", "scss", "zig",
         ];
         extensions.contains(&self.extension())
     }

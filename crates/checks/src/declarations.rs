@@ -7,6 +7,7 @@ use regex::Regex;
 
 use crate::regex;
 use crate::reports::TestResult;
+use crate::test_cases::toggles_string;
 
 /// How long the table of an `it.each` may be.
 const MAX_TABLE_BYTES: usize = 64 << 10;
@@ -39,12 +40,14 @@ struct Heading {
 /// The tests and suites in `text`.
 pub fn declarations(file: &RepoPath, text: &str) -> Vec<Declaration> {
     let (mut found, mut heading, mut offset) = (Vec::new(), Heading::default(), 0);
-    let mut suites: Vec<(usize, String)> = Vec::new();
+    let (mut suites, mut in_string) = (Vec::<(usize, String)>::new(), false);
     for (line, whole) in (1..).zip(text.split_inclusive('\n')) {
         let code = whole.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
         let (indent, rest) = (whole.len() - code.len(), &text[offset + whole.len() - code.len()..]);
         offset += whole.len();
-        if heading.takes(code.trim_end()) {
+        let was_in_string = in_string;
+        in_string ^= toggles_string(code, in_string);
+        if was_in_string || heading.takes(code.trim_end()) {
             continue;
         }
         let Heading { comment, marks_test, .. } = std::mem::take(&mut heading);

@@ -154,13 +154,21 @@ pub(crate) fn code_lines(text: &str) -> Vec<(usize, &str)> {
         let line = line.trim();
         let was_in_comment = in_comment || in_string || line.starts_with("/*");
         in_comment = was_in_comment && !in_string && !line.contains("*/");
-        in_string ^= line.matches(r#"""""#).count() % 2 == 1
-            || line.matches("'''").count() == 1 && (in_string || line.starts_with("'''"));
+        in_string ^= toggles_string(line, in_string);
         let is_remark = line.starts_with("//")
             || line.starts_with('#') && !line.starts_with("#[") && !line.starts_with("#![");
         !was_in_comment && !is_remark && !line.is_empty()
     };
     (1..).zip(text.lines()).filter(is_code).collect()
+}
+
+/// Whether `line` opens or closes a string in triple quotes, which may hold a whole sample program.
+pub(crate) fn toggles_string(line: &str, in_string: bool) -> bool {
+    let is_odd = |quotes: &str| line.matches(quotes).count() % 2 == 1;
+    let opens_plainly = ["'''", "('''", "= '''"]
+        .iter()
+        .any(|it| line.trim().starts_with(it) || line.trim().ends_with(it));
+    is_odd(r#"""""#) && !line.contains(r##""""#"##) || is_odd("'''") && (in_string || opens_plainly)
 }
 
 /// At a test's own indentation, all but the end of a long signature is past its body.

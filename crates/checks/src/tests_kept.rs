@@ -171,7 +171,16 @@ impl<'a> Suite<'a> {
                     .at(&self.file.path, Some(line)),
             )
         };
-        self.file.added().filter_map(finding).collect()
+        let marks: Vec<Finding> = self.file.added().filter_map(finding).collect();
+        let code = if marks.is_empty() {
+            Vec::new()
+        } else {
+            test_cases::code_lines(self.file.new_text())
+        };
+        marks
+            .into_iter()
+            .filter(|mark| code.binary_search_by_key(&mark.line, |(line, _)| Some(*line)).is_ok())
+            .collect()
     }
 }
 

@@ -127,7 +127,9 @@ impl Bench {
             FileChange::new(path, before, Some(self.project.read(self.sandbox().join(file))));
         let declared = pitcrew_checks::declarations(&change.path, change.new_text());
         let asserting = change.added().filter(|(_, line)| {
-            ["assert", "expect(", "fnmatch", "unwrap("].iter().any(|it| line.contains(it))
+            ["assert", "expect(", "fnmatch", "raises(", "unwrap("]
+                .iter()
+                .any(|it| line.contains(it))
         });
         let mut names = Vec::from_iter(asserting.filter_map(|(line, _)| {
             declared.iter().rfind(|it| it.line <= line)?.path.last().cloned()

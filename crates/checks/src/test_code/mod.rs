@@ -4,22 +4,6 @@ mod rust;
 
 use pitcrew_agent_core::{FileChange, RepoPath};
 
-const FOLDERS: &[&str] = &[
-    "test",
-    "tests",
-    "__tests__",
-    "spec",
-    "specs",
-    "e2e",
-    "testdata",
-    "fixtures",
-    "snapshots",
-    "__snapshots__",
-    "__mocks__",
-];
-const STEMS: &[&str] = &["test", "tests", "conftest", "pytest", "vitest", "jest", "setupTests"];
-const ENDINGS: &[&str] = &["_test", "_tests", "-test", "-tests", "_spec", "Test", "Tests"];
-
 /// What one file is to be in a run of the change's tests on the base's code.
 #[derive(Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -45,7 +29,7 @@ pub fn overlay<'a>(
     let has_only_test_needs =
         manifests.clone().next().is_some() && manifests.clone().all(differs_only_for_tests);
     let is_tests = |path: &RepoPath| match path.file_name().strip_suffix(".rs") {
-        _ if is_test_code(path) => true,
+        _ if path.is_test_code() => true,
         Some(stem) => modules
             .iter()
             .any(|module| module == stem || path.folder().ends_with(&format!("/{module}/"))),
@@ -56,7 +40,7 @@ pub fn overlay<'a>(
     let mut overlay = Vec::new();
     for file in change {
         if is_tests(&file.path) {
-            let moved = file.moved_from.iter().filter(|old| is_test_code(old));
+            let moved = file.moved_from.iter().filter(|old| old.is_test_code());
             overlay.extend(moved.chain([&file.path]).map(|path| (path, Overlay::Changed)));
         } else if let Some((old, new)) =
             file.before.as_ref().zip(file.after.as_ref()).filter(|_| is_rust(&file))
@@ -68,17 +52,6 @@ pub fn overlay<'a>(
         }
     }
     overlay
-}
-
-/// Stricter than [`RepoPath::is_test`]: `src/fixtures.py` may be the very code that is fixed.
-fn is_test_code(path: &RepoPath) -> bool {
-    let (stem, rest) = path.file_name().split_once('.').unwrap_or((path.file_name(), ""));
-    path.folder().split('/').any(|folder| FOLDERS.contains(&folder))
-        || path.folder().starts_with("testing/")
-        || STEMS.contains(&stem)
-        || stem.starts_with("test_") && path.extension() != "rs"
-        || ENDINGS.iter().any(|ending| stem.ends_with(ending))
-        || rest.split('.').any(|part| ["test", "spec", "snap"].contains(&part))
 }
 
 fn differs_only_for_tests(manifest: &FileChange) -> bool {

@@ -83,6 +83,11 @@ fn javascript_and_python_tests() {
             ("def", "pytest.skip('slow', allow_module_level=True)\ndef", "test-skipped"),
             ("def", "\"\"\"\ndef", "test-deleted"),
             ("assert add", "pass  # assert add", "test-weakened"),
+            (
+                "3\n",
+                "3\n    run(\"\"\"\n    @pytest.mark.xfail\n    def test_sample(): pass\n    \"\"\")\n",
+                "",
+            ),
             ("3\n", "3\n    except AssertionError:\n", "test-skipped"),
             (
                 "assert add(1, 2) == 3",
