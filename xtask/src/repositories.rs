@@ -14,6 +14,7 @@ pub(crate) enum Repository {
     Hono,
     Tokio,
     Pytest,
+    Sympy,
 }
 
 impl Repository {
@@ -29,6 +30,7 @@ impl Repository {
         let (name, commit) = match self {
             Self::Hono => ("honojs/hono", "28a9c128912de19f3fb28b00ae289c9b93f6f392"),
             Self::Pytest => ("pytest-dev/pytest", "df87db7b0462fb764ef73fa00561adf8ad047572"),
+            Self::Sympy => ("sympy/sympy", "e950d313a932bc6cccbc95376b3821cd2f8b5af4"),
             Self::Tokio => ("tokio-rs/tokio", "ea91b33ca57ff0581b38e735cc108f831bccbdaa"),
         };
         let git = |folder: &Path, arguments: &[&str]| {
@@ -41,7 +43,7 @@ impl Repository {
                 &[
                     "fetch",
                     "--quiet",
-                    "--depth=400",
+                    "--depth=1500",
                     &format!("https://github.com/{name}"),
                     &format!("{commit}:refs/heads/pinned"),
                 ],

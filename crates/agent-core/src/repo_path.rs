@@ -55,8 +55,13 @@ impl RepoPath {
     /// Stricter than [`is_test`](Self::is_test): `src/fixtures.py` may be the very code that is fixed.
     pub fn is_test_code(&self) -> bool {
         let (stem, rest) = self.file_name().split_once('.').unwrap_or((self.file_name(), ""));
-        self.folder().split('/').any(|folder| TEST_FOLDERS.contains(&folder))
-            || self.folder().starts_with("testing/")
+        let is_code_below_src = |at: usize| {
+            self.is_source() && self.folder().split('/').take(at).any(|folder| folder == "src")
+        };
+        self.folder().split('/').enumerate().any(|(at, folder)| {
+            TEST_FOLDERS.contains(&folder)
+                && (folder.contains("test") || folder.starts_with("__") || !is_code_below_src(at))
+        }) || self.folder().starts_with("testing/")
             || TEST_STEMS.contains(&stem)
             || stem.starts_with("test_") && self.extension() != "rs"
             || TEST_ENDINGS.iter().any(|ending| stem.ends_with(ending))

@@ -6,12 +6,16 @@ use pitcrew_agent_core::RepoPath;
 use regex::Regex;
 
 use crate::regex;
-use crate::reports::TestResult;
+use crate::reports::{Outcome, TestResult};
 use crate::test_cases::toggles_string;
 
 /// How long the table of an `it.each` may be.
 const MAX_TABLE_BYTES: usize = 64 << 10;
 const MAX_NESTING: usize = 32;
+/// Stands for the part of a title that is computed.
+const ANYTHING: &str = "${…}";
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| regex(r"%[a-zA-Z#$]|\$\{[^}]*\}|\$[\w.#]+"));
 
 /// A test or a suite in its source.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -101,7 +105,7 @@ impl Heading {
 fn defined(line: &str, is_marked: bool) -> Option<String> {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         regex(
-            r"^(?:async )?(?:def|func(?: \([^)]*\))?|(?:public )?function) ([tT]est\w*)|^(?:[a-z()]+ )*(?:class (\w+)|mod (\w+) *\{)",
+            r"^(?:async )?(?:def|func(?: \([^)]*\))?|(?:public )?function) ((?:[tT]est|Example|Fuzz)\w*)|^(?:[a-z()]+ )*(?:class (\w+)|mod (\w+) *\{)",
         )
     });
     static MARKED: LazyLock<Regex> =
@@ -123,8 +127,15 @@ fn called(code: &str) -> Option<String> {
         rest = &rest[group_length(rest)?..];
     }
     let title = rest.strip_prefix('(')?.trim_start();
-    let length = title.starts_with(['"', '\'', '`']).then(|| group_length(title))??;
-    Some(title[1..length - 1].to_owned())
+    if !title.starts_with(['"', '\'', '`']) {
+        return (!call[0].contains(".test")).then(|| ANYTHING.to_owned());
+    }
+    let (quoted, after) = title.split_at(group_length(title)?);
+    Some(format!(
+        "{}{}",
+        &quoted[1..quoted.len() - 1],
+        if after.trim_start().starts_with('+') { ANYTHING } else { "" }
+    ))
 }
 
 /// The length of the string, or of the bracket with all in it, that `code` starts with.
@@ -155,6 +166,9 @@ impl Declaration {
     pub fn distance(&self, result: &TestResult) -> Option<usize> {
         let is_here = match &result.file {
             Some(file) => (file == self.file.as_str()).then_some(true)?,
+            None if result.folder.as_ref().is_some_and(|folder| !self.is_in_package(folder)) => {
+                return None;
+            }
             None => self.is_hinted_by(result),
         };
         if !is_here && self.file.extension() == "rs" {
@@ -170,11 +184,29 @@ impl Declaration {
     /// Whether `result` tells of this file, or of its package, as one that did not load.
     pub fn is_unloaded_by(&self, result: &TestResult) -> bool {
         let is_go = self.file.extension() == "go";
-        result.path.is_empty()
+        result.outcome == Outcome::NotLoaded
             && result.file.as_ref().map_or_else(
-                || is_go || self.is_hinted_by(result),
+                || {
+                    result.folder.as_ref().map_or(is_go || self.is_hinted_by(result), |folder| {
+                        self.is_in_package(folder)
+                    })
+                },
                 |file| file == self.file.as_str(),
             )
+    }
+
+    /// Whether a runner fills in a part of its name.
+    pub fn is_pattern(&self) -> bool {
+        self.path.last().is_some_and(|name| PLACEHOLDER.is_match(name))
+    }
+
+    fn is_in_package(&self, folder: &str) -> bool {
+        self.file.folder().strip_prefix(folder).is_some_and(|rest| match self.file.extension() {
+            "rs" => {
+                ["src/", "tests/", "examples/", "benches/"].iter().any(|it| rest.starts_with(it))
+            }
+            _ => rest.is_empty(),
+        })
     }
 
     fn is_hinted_by(&self, result: &TestResult) -> bool {
@@ -198,10 +230,9 @@ impl Declaration {
 
 /// Whether a runner would print `name`, whose placeholders stand for anything, as `printed`.
 fn is_instance(printed: &str, name: &str) -> bool {
-    static PLACEHOLDER: LazyLock<Regex> =
-        LazyLock::new(|| regex(r"%[a-zA-Z#$]|\$\{[^}]*\}|\$[\w.#]+"));
-    let printed = folded(printed);
-    let pieces: Vec<_> = PLACEHOLDER.split(name).map(folded).collect();
+    let plain = |text: &str| text.replace('\\', "").replace(char::is_whitespace, "_");
+    let printed = plain(printed);
+    let pieces: Vec<_> = PLACEHOLDER.split(name).map(plain).collect();
     match &pieces[..] {
         [first, middle @ .., last] => {
             let inside = printed.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
@@ -217,7 +248,7 @@ fn is_instance(printed: &str, name: &str) -> bool {
     }
 }
 
-/// `name` without what runners escape or respell.
+/// The letters and digits of `name`, in lower case.
 pub fn folded(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

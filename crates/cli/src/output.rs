@@ -18,6 +18,11 @@ impl Output {
         if self.json { print_json(result) } else { print(result) }
     }
 
+    /// For a result that is printed in parts as text.
+    pub(crate) fn json(self, result: &impl Serialize) -> io::Result<()> {
+        print_json(result)
+    }
+
     /// A result whose exit code must reach the caller even if nobody reads it.
     pub(crate) fn verdict(self, result: &(impl Display + Serialize)) -> io::Result<()> {
         self.result(result).or_else(|error| {

@@ -34,6 +34,18 @@ pub enum Error {
     NotConfined(pitcrew_sandbox::Confinement),
     #[error("{0} is no project's folder. Name one with `project_path` or `--project`.")]
     NoProject(PathBuf),
+    #[error(
+        "there is nothing to look for. Say what the work is about in `query` (on stdin for `scope`), or give `paths`."
+    )]
+    NoQuery,
+    #[error(
+        "{0} is no file or source folder of the project, or git ignores it. Give a path from the top, or search with `query`."
+    )]
+    NoFile(String),
+    #[error(
+        "{0:?} was not found there. Give `paths` alone to see what they declare, or search with `query`."
+    )]
+    NoSymbol(String),
     #[error("a ticket's sandbox takes no bundle. Start it in another folder.")]
     BundleInSandbox,
     #[error("git made no commit: {output} Remove the cause, and commit again. The log is {log}.")]

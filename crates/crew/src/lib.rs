@@ -20,6 +20,7 @@
 //! ```
 
 mod agents;
+mod context;
 mod crew;
 mod discard;
 mod distill;
@@ -49,6 +50,7 @@ pub use pitcrew_matrix_loop::{
 };
 pub use pitcrew_policy::Decision;
 
+pub use crate::context::{ContextQuery, Ranked, Shown};
 pub use crate::crew::Crew;
 pub use crate::discard::{DiscardRequest, Discarded};
 pub use crate::distill::{Distilled, distill};

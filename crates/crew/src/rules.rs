@@ -4,10 +4,9 @@ use std::path::Path;
 
 use pitcrew_agent_core::{RepoPath, Ticket, displayed_by};
 use pitcrew_rules::{Learned, LearnedRule, Lesson, RuleFiles, RuleSet, Selection};
-use pitcrew_scope::Scope;
+
 use serde::Serialize;
 
-use crate::project::distiller;
 use crate::settings::{self, Settings};
 use crate::{Error, Project};
 
@@ -140,8 +139,7 @@ impl Project {
             paths.filter_map(|path| RepoPath::new(path.strip_prefix(here.path()).unwrap_or(path)));
         let mut paths: Vec<_> = paths.chain(self.repo.subfolder()).collect();
         if let Some(ticket) = ticket {
-            let (root, files, distiller) = (here.root()?, here.files(&self.git())?, distiller());
-            let found = Scope::new(&root, &files, &distiller).find(&ticket.words());
+            let found = self.search(here, |scope| Ok(scope.find(&ticket.words())))?;
             paths.extend(found.paths().cloned());
         }
         let mut rules = sources.gather(&paths)?;

@@ -61,7 +61,7 @@ impl BuildLoop<'_> {
         }
         let mut blueprint = Blueprint::of_idea(&checked_goal(idea)?, &quality);
         blueprint.name = name.map_or(blueprint.name, title);
-        let existing = surroundings(idea, &[], true, &self.snapshots.files(&self.snapshot()?)?);
+        let existing = surroundings(idea, &[], &self.snapshots.files(&self.snapshot()?)?);
         let roots = bundle::ROOTS.iter().map(|root| (*root).to_owned());
         blueprint.allowed_change_roots = roots
             .chain(

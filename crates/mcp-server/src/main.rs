@@ -15,6 +15,9 @@ use pitcrew_sandbox::Confined;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
+/// The target of the events that tell a person of slow work.
+const PROGRESS: &str = "pitcrew::progress";
+
 fn main() -> ExitCode {
     if let Some(code) = pitcrew_sandbox::helper() {
         return code;
@@ -48,5 +51,14 @@ fn log_to_stderr() {
     let level = env::var("PITCREW_LOG").ok().and_then(|level| level.parse().ok());
     let ours = Targets::new().with_target("pitcrew", level.unwrap_or(LevelFilter::WARN));
     let stderr = tracing_subscriber::fmt::layer().with_writer(io::stderr);
-    tracing_subscriber::registry().with(stderr.with_filter(ours)).init();
+    let progress = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .without_time()
+        .with_level(false)
+        .with_target(false);
+    let progress = progress.with_filter(Targets::new().with_target(PROGRESS, LevelFilter::INFO));
+    tracing_subscriber::registry()
+        .with(stderr.with_filter(ours.with_target(PROGRESS, LevelFilter::OFF)))
+        .with(progress)
+        .init();
 }

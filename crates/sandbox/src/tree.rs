@@ -55,6 +55,38 @@ impl Tree {
         Ok(paths(&(edited + &new)).into_iter().collect())
     }
 
+    /// The message and the files of the newest `count` commits that are no merges.
+    pub fn log(&self, count: usize, git: &Git) -> Result<Vec<(String, Vec<String>)>, Error> {
+        let options = [
+            "--no-merges",
+            "--no-renames",
+            "--no-show-signature",
+            "--name-only",
+            "-z",
+            "--format=%x01%B",
+        ];
+        let log = git.run(self, &[&["log", &format!("-{count}")][..], &options].concat())?;
+        let commit = |entry: &str| {
+            let (message, files) = entry.split_once('\0')?;
+            Some((
+                message.to_owned(),
+                files.trim_start_matches('\n').split_terminator('\0').map(str::to_owned).collect(),
+            ))
+        };
+        Ok(log.split('\u{1}').filter_map(commit).collect())
+    }
+
+    /// Changes whenever that would: with the commit, and with the depth of a shallow clone.
+    pub fn log_version(&self, git: &Git) -> String {
+        let commit = gix::open(&self.git_dir)
+            .ok()
+            .and_then(|repository| Some(repository.head_id().ok()?.to_string()));
+        format!(
+            "{commit:?} {:?}",
+            std::fs::read_to_string(git.repo.common_dir.join("shallow")).ok()
+        )
+    }
+
     /// Whether the folder's `.git` leads to this tree's git folder, and not to some other's.
     pub(crate) fn is_linked(&self) -> bool {
         let real = pointer(&self.path).and_then(|target| dunce::canonicalize(target).ok());

@@ -1,8 +1,8 @@
-//! The files that a ticket is about, made to fit a budget.
+//! The files that a ticket is about, ranked and made to fit a budget. There is no model in it.
 //!
-//! A [`Scope`] looks at one working tree. It [finds](Scope::find) the files that a text names, by
-//! path or by symbol, and [packs](Scope::pack) them into a [`Context`]: small files whole, large
-//! ones as skeletons.
+//! A [`Scope`] looks at one working tree. It [finds](Scope::find) the files for a text, each with its
+//! reason, and [packs](Scope::pack) them into a [`Context`]: the best functions whole, the next files
+//! as skeletons, and the rest as paths. A [`Cache`] and a [`History`] make it quicker and better.
 //!
 //! ```
 //! use pitcrew_agent_core::RepoPath;
@@ -20,12 +20,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cache;
+mod candidates;
+mod definitions;
+mod history;
+mod index;
 mod mentions;
+mod noise;
 mod pack;
+mod parallel;
+mod passages;
 mod paths;
-mod related;
+mod query;
+mod rank;
 mod scope;
-mod symbols;
+mod show;
+mod terms;
 
+pub use cache::Cache;
+pub use history::History;
 pub use pack::{Context, Form, Piece};
-pub use scope::{Found, Scope};
+pub use scope::{Found, Hit, Scope};

@@ -1,77 +1,77 @@
-//! The words of a text that look like paths and like names in code.
+//! The words of a text that look like paths and modules.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
 use pitcrew_agent_core::RepoPath;
-use regex::Regex;
 
-/// Of each sort. A pasted log can hold thousands, and the first ones matter most.
+/// A pasted log can hold thousands.
 const MAX_MENTIONS: usize = 200;
 
-/// A name, and what stood before it: `send` after `mpsc` and `Sender`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Name<'t> {
-    pub(crate) name: &'t str,
-    pub(crate) qualifiers: Vec<&'t str>,
-}
-
-/// A path, and whether it may start above the project, as a stack trace's or a link's does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
     pub(crate) path: RepoPath,
+    /// Whether it may start above the project, as a link's does.
     pub(crate) absolute: bool,
+    /// Whether it stands in a stack trace.
+    pub(crate) is_frame: bool,
 }
 
+/// In the order of the text, but with a trace's innermost frame first.
 pub(crate) fn paths(text: &str) -> Vec<Place> {
-    let words = text.split(|c: char| c.is_whitespace() || "`\"'<>,;:#?|*={}“”".contains(c));
-    // Routes such as `app/(shop)/[id]/page.tsx` hold brackets, and so does the prose around a path.
-    let bracketed = words.flat_map(|word| {
-        let parts = word
-            .split(['(', ')', '[', ']'])
-            .filter(move |_| !word.contains("/[") && !word.contains("/("));
-        [word].into_iter().filter(|word| word.contains("/[") || word.contains("/(")).chain(parts)
-    });
-    let places = bracketed.filter_map(|word| {
-        let word = word.trim_end_matches(['.', '!']).trim_start_matches('@').replace('\\', "/");
-        let is_path = word.contains(['/', '.']) || word.ends_with("file") && word.len() > 4;
-        let path = RepoPath::new(word.trim_start_matches('/')).filter(|_| is_path)?;
-        Some(Place { path, absolute: word.starts_with('/') })
-    });
-    first_distinct(places)
-}
-
-/// Names in backticks, and those whose spelling no prose has.
-pub(crate) fn symbols(text: &str) -> Vec<Name<'_>> {
-    static CHAIN: LazyLock<Regex> = LazyLock::new(|| {
-        let name = "[A-Za-z_$][A-Za-z0-9_$]*";
-        Regex::new(&format!(r"{name}(?:(?:::|\.|#){name})*")).expect("the pattern is tested")
-    });
-    let chains = CHAIN.find_iter(text).filter(|chain| {
-        let (before, word, after) = (&text[..chain.start()], chain.as_str(), &text[chain.end()..]);
-        let has_hump = word
-            .as_bytes()
-            .windows(2)
-            .any(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase());
-        let is_quoted = before.ends_with('`') && after.starts_with(['`', '(', '<', '!']);
-        let is_in_path = before.ends_with(['/', '-']) || after.starts_with(['/', '-']);
-        !is_in_path
-            && (has_hump || is_quoted || word.contains(['_', ':']) || after.starts_with("()"))
-    });
-    let names = chains.flat_map(|chain| {
-        let parts: Vec<&str> =
-            chain.as_str().split([':', '.', '#']).filter(|it| !it.is_empty()).collect();
-        // The type counts too: the method may be what the ticket asks for.
-        let wanted = (0..parts.len()).rev().take(2).filter(|&index| {
-            index + 1 == parts.len() || parts[index].starts_with(char::is_uppercase)
-        });
-        let name = |index: usize| Name { name: parts[index], qualifiers: parts[..index].to_vec() };
-        wanted.map(name).collect::<Vec<_>>()
-    });
-    first_distinct(names.filter(|it| it.name.len() > 2))
-}
-
-fn first_distinct<T: Clone + Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut lines: Vec<&str> = text.lines().map(str::trim).collect();
+    if text.contains("most recent call last") {
+        let frames: Vec<_> = lines.extract_if(.., |line| is_frame(line)).collect();
+        lines.extend(frames.into_iter().rev());
+    }
     let mut seen = HashSet::new();
-    items.filter(|item| seen.insert(item.clone())).take(MAX_MENTIONS).collect()
+    lines
+        .into_iter()
+        .flat_map(in_line)
+        .filter(|place| seen.insert(place.path.clone()))
+        .take(MAX_MENTIONS)
+        .collect()
+}
+
+fn in_line(line: &str) -> impl Iterator<Item = Place> {
+    let words = line.split(|c: char| c.is_whitespace() || "`\"'<>,;:#?|*={}“”".contains(c));
+    // Routes such as `app/(shop)/[id]/page.tsx` hold brackets, and so does the prose around a path.
+    let is_route = |word: &str| word.contains("/[") || word.contains("/(");
+    let words = words
+        .flat_map(move |word| word.split(move |c: char| !is_route(word) && "()[]".contains(c)));
+    let is_frame = is_frame(line);
+    words.filter_map(move |word| {
+        let word =
+            word.trim_end_matches(['.', '!']).trim_start_matches(['@', '~']).replace('\\', "/");
+        let is_path = word.contains(['/', '.']) || word.ends_with("file") && word.len() > 4;
+        let inner = if is_frame {
+            word.trim_start_matches(['.', '/'])
+        } else {
+            word.trim_start_matches('/')
+        };
+        Some(Place {
+            path: RepoPath::new(inner).filter(|_| is_path)?,
+            absolute: word.starts_with('/') || is_frame,
+            is_frame,
+        })
+    })
+}
+
+fn is_frame(line: &str) -> bool {
+    line.starts_with("File \"")
+        || line.starts_with("at ") && line.contains(':')
+        || line.contains(".py in ")
+        || line.contains(": in ")
+        || line.contains(" +0x")
+}
+
+/// Each chain such as `shop.cart.total` or `shop::cart`, as a path.
+pub(crate) fn modules(text: &str) -> Vec<String> {
+    let chains = text
+        .split(|c: char| !c.is_alphanumeric() && !"_.:".contains(c))
+        .map(|chain| chain.trim_matches(['.', ':']));
+    let paths = chains
+        .map(|chain| chain.replace("::", "/").replace('.', "/").to_lowercase())
+        .filter(|path| path.contains('/'));
+    let mut seen = HashSet::new();
+    paths.filter(|path| seen.insert(path.clone())).take(MAX_MENTIONS).collect()
 }

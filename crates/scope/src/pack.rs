@@ -1,12 +1,14 @@
+//! Filling a budget by value: the best functions whole, the next files as skeletons, the rest as paths.
+
 use std::ops::RangeInclusive;
 
 use pitcrew_agent_core::text::CHARS_PER_TOKEN;
 use pitcrew_agent_core::{RepoPath, budget};
-use pitcrew_distiller::{Language, excerpt};
+use pitcrew_distiller::{Language, Symbol, SymbolKind, excerpt};
 use serde::Serialize;
 
-use crate::Scope;
-use crate::scope::Hit;
+use crate::passages::Passage;
+use crate::{Found, Hit, Scope, parallel};
 
 const SMALL_FILE_CHARS: usize = 5000;
 /// Less than this tells a reader no more than the path does.
@@ -14,6 +16,13 @@ const USEFUL_CHARS: usize = 800;
 /// The heading and the fence around a piece, its path and reason aside.
 const FRAME_CHARS: usize = 60;
 const MAX_PIECES: usize = 30;
+/// How many files are opened, besides those that are named.
+const MAX_OPENED: usize = 5;
+/// How many functions are quoted from the first file, the second, and so on.
+const FUNCTIONS: &[usize] = &[3, 2, 1];
+/// Below this share of the best function's score, one is not worth its room.
+const FUNCTION_SHARE: f32 = 0.6;
+const MAX_QUOTED_LINES: usize = 150;
 
 /// Files for a model to read.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -21,8 +30,12 @@ const MAX_PIECES: usize = 30;
 pub struct Context {
     /// One for each file, the most relevant first.
     pub pieces: Vec<Piece>,
+    /// The related tests.
+    pub tests: Vec<RepoPath>,
     /// How many more files were found.
     pub omitted: usize,
+    /// How many more tokens the files that are shown have in full.
+    pub tokens_saved: usize,
 }
 
 /// What is shown of one file.
@@ -40,6 +53,8 @@ pub struct Piece {
     /// What is shown.
     #[serde(skip)]
     pub text: String,
+    #[serde(skip)]
+    pub(crate) size: usize,
 }
 
 /// How a file is shown.
@@ -49,8 +64,10 @@ pub struct Piece {
 pub enum Form {
     /// All of it.
     Whole,
-    /// The functions that were named, then every declaration without its body.
+    /// Its most relevant functions, then every declaration without its body.
     Skeleton,
+    /// The declarations that were asked for.
+    Body,
     /// Its headings or first lines.
     Excerpt,
     /// Its path alone.
@@ -65,51 +82,125 @@ struct Views {
     form: Form,
 }
 
-pub(crate) fn pack(scope: &Scope<'_>, hits: &[Hit], tokens: usize) -> Context {
+impl Context {
+    pub(crate) fn new(pieces: Vec<Piece>, omitted: usize) -> Self {
+        let saved = pieces
+            .iter()
+            .filter(|it| it.form != Form::Path)
+            .map(|it| it.size.saturating_sub(it.text.len()));
+        Self {
+            tokens_saved: saved.sum::<usize>() / CHARS_PER_TOKEN,
+            pieces,
+            tests: Vec::new(),
+            omitted,
+        }
+    }
+}
+
+pub(crate) fn pack(scope: &Scope<'_>, found: &Found, tokens: usize) -> Context {
+    let tests: Vec<_> = found.tests.iter().map(|test| test.path.clone()).collect();
+    let for_tests =
+        tests.iter().map(|path| path.as_str().len() + 2).sum::<usize>().div_ceil(CHARS_PER_TOKEN);
+    match tokens.checked_sub(for_tests) {
+        Some(tokens) => Context { tests, ..fill(scope, &Vec::from_iter(found.likely()), tokens) },
+        None => fill(scope, &Vec::from_iter(found.likely()), tokens),
+    }
+}
+
+pub(crate) fn fill(scope: &Scope<'_>, hits: &[&Hit], tokens: usize) -> Context {
     let mut room = tokens * CHARS_PER_TOKEN;
-    let fits = |hit: &&Hit| {
-        let frame = FRAME_CHARS + hit.path.as_str().len() + hit.why.len();
-        room.checked_sub(frame).map(|left| room = left).is_some()
+    let fits = |(_, hit): &(usize, &&Hit)| {
+        room.checked_sub(FRAME_CHARS + hit.path.as_str().len() + hit.why.len())
+            .map(|left| room = left)
+            .is_some()
     };
-    let shown: Vec<&Hit> = hits.iter().take(MAX_PIECES).take_while(fits).collect();
-    let views: Vec<_> = shown.iter().map(|hit| Views::of(scope, hit)).collect();
+    let shown: Vec<_> = hits.iter().enumerate().take(MAX_PIECES).take_while(fits).collect();
+    let views = parallel::map(&shown, |(), &(rank, hit): &(usize, &&Hit)| {
+        (hit.is_named || rank < MAX_OPENED)
+            .then(|| Views::of(scope, hit, FUNCTIONS.get(rank).copied().unwrap_or_default()))
+    });
+    let shares =
+        shares(&Vec::from_iter(views.iter().map(|views| views.as_ref()?.as_ref().ok())), room);
 
-    // The first files get a useful share each, rather than all files a useless one.
-    let mut spare = room;
-    let want = |views: &Result<Views, &str>| {
-        let want = views.as_ref().map_or(0, Views::want);
-        spare.checked_sub(want.min(2 * USEFUL_CHARS).min(room)).map_or(0, |left| {
-            spare = left;
-            want
-        })
-    };
-    let shares = budget::share(&views.iter().map(want).collect::<Vec<_>>(), room);
-
-    let piece = |((hit, views), share): ((&Hit, Result<Views, &str>), usize)| {
-        let (path, mut why) = (hit.path.clone(), hit.why.clone());
-        let (form, cut, text) = match views {
-            Ok(views) => views.fit(share),
-            Err(fault) => {
-                why = format!("{why}; {fault}");
-                (Form::Path, false, String::new())
-            }
+    let piece = |hit: &Hit, views: Option<Result<Views, &str>>, share: usize| {
+        let path_alone = Piece {
+            path: hit.path.clone(),
+            why: hit.why.clone(),
+            form: Form::Path,
+            cut: false,
+            text: String::new(),
+            size: 0,
         };
-        Piece { path, why, form, cut, text }
+        match views {
+            Some(Ok(views)) => {
+                let (size, (form, cut, text)) = (views.whole.len(), views.fit(share));
+                Piece { form, cut, text, size, ..path_alone }
+            }
+            Some(Err(fault)) => Piece { why: format!("{}; {fault}", hit.why), ..path_alone },
+            None => path_alone,
+        }
     };
     let omitted = hits.len() - shown.len();
-    Context { pieces: shown.into_iter().zip(views).zip(shares).map(piece).collect(), omitted }
+    Context::new(
+        hits.iter()
+            .zip(views)
+            .zip(shares)
+            .map(|((hit, views), share)| piece(hit, views, share))
+            .collect(),
+        omitted,
+    )
+}
+
+/// Functions come first, in up to half of the room. Then the first files get a useful share each,
+/// rather than all files a useless one.
+fn shares(views: &[Option<&Views>], room: usize) -> Vec<usize> {
+    let mut for_functions = room / 2;
+    let mut take = |length: usize| {
+        for_functions.checked_sub(length).map(|left| for_functions = left).is_some()
+    };
+    let firsts = Vec::from_iter(views.iter().map(|views| {
+        views
+            .iter()
+            .flat_map(|it| &it.functions)
+            .map(String::len)
+            .filter(|it| take(*it))
+            .sum::<usize>()
+    }));
+    let room = room - firsts.iter().sum::<usize>();
+    let mut spare = room;
+    let want = |(views, first): (&Option<&Views>, &usize)| {
+        let want = views.map_or(0, Views::want).saturating_sub(*first);
+        spare
+            .checked_sub(want.min(2 * USEFUL_CHARS).min(room))
+            .map(|left| spare = left)
+            .map_or(0, |()| want)
+    };
+    let seconds = budget::share(&Vec::from_iter(views.iter().zip(&firsts).map(want)), room);
+    firsts.iter().zip(seconds).map(|(first, second)| first + second).collect()
 }
 
 impl Views {
-    fn of(scope: &Scope<'_>, hit: &Hit) -> Result<Self, &'static str> {
+    fn of(scope: &Scope<'_>, hit: &Hit, functions: usize) -> Result<Self, &'static str> {
         let whole = scope.read(&hit.path)?;
-        let skeleton = Language::from_path(&hit.path).map(|it| scope.distiller.distill(it, &whole));
-        let (form, outline) = match skeleton {
-            Some(Ok(skeleton)) => (Form::Skeleton, skeleton.text),
-            _ => (Form::Excerpt, excerpt(&hit.path, &whole)),
-        };
-        let functions = hit.functions.iter().map(|lines| quote(&whole, lines)).collect();
-        Ok(Self { whole, functions, outline, form })
+        let (form, outline, symbols) =
+            match Language::from_path(&hit.path).map(|it| scope.distiller.distill(it, &whole)) {
+                Some(Ok(skeleton)) => (Form::Skeleton, skeleton.text, skeleton.symbols),
+                _ => (Form::Excerpt, excerpt(&hit.path, &whole), Vec::new()),
+            };
+        let least = hit.passages.first().map_or(0.0, |best| best.score * FUNCTION_SHARE);
+        let mut passages: Vec<_> =
+            hit.passages.iter().filter(|it| it.is_named || it.score >= least).collect();
+        passages.sort_by_key(|passage| !passage.is_named);
+        let mut spans: Vec<RangeInclusive<usize>> = Vec::new();
+        for span in passages.into_iter().filter_map(|passage| span(passage, &symbols, form)) {
+            spans.extend((spans.len() < functions && !spans.contains(&span)).then_some(span));
+        }
+        Ok(Self {
+            functions: spans.iter().map(|lines| quote(&whole, lines)).collect(),
+            whole,
+            outline,
+            form,
+        })
     }
 
     fn want(&self) -> usize {
@@ -125,8 +216,7 @@ impl Views {
         }
         let mut text = String::new();
         for function in &self.functions {
-            let for_outline = self.outline.len().min(share / 4);
-            if text.len() + function.len() + for_outline <= share {
+            if text.len() + function.len() <= share {
                 text += function;
             }
         }
@@ -135,23 +225,38 @@ impl Views {
         if cut && self.form == Form::Skeleton {
             outline = whole_signatures(outline);
         }
-        text += outline;
-        match text.is_empty() || cut && share < USEFUL_CHARS {
+        match text.is_empty() && (outline.is_empty() || cut && share < USEFUL_CHARS) {
             true => (Form::Path, true, String::new()),
-            false => (self.form, cut, text),
+            false => (self.form, cut, text + outline),
         }
     }
 }
 
-fn quote(source: &str, lines: &RangeInclusive<usize>) -> String {
-    let (first, last) = (*lines.start(), *lines.end());
-    let body: Vec<&str> = source.lines().take(last).skip(first - 1).collect();
-    format!("// L{first}-{last}, in full:\n{}\n\n", body.join("\n"))
+/// The lines of the function that a passage starts in. With no skeleton, its own.
+fn span(passage: &Passage, symbols: &[Symbol], form: Form) -> Option<RangeInclusive<usize>> {
+    let function = symbols
+        .iter()
+        .rfind(|it| it.kind == SymbolKind::Function && it.lines.contains(passage.lines.start()));
+    let lines = function
+        .map(|it| it.lines.clone())
+        .or_else(|| (form == Form::Excerpt).then(|| passage.lines.clone()))?;
+    Some(lines).filter(|lines| passage.is_named || lines.clone().count() <= MAX_QUOTED_LINES)
+}
+
+/// Nothing, if `source` has none of those lines.
+pub(crate) fn quote(source: &str, lines: &RangeInclusive<usize>) -> String {
+    let (first, body) =
+        (*lines.start(), Vec::from_iter(source.lines().take(*lines.end()).skip(lines.start() - 1)));
+    if body.is_empty() {
+        String::new()
+    } else {
+        format!("[L{first}-{}, in full]\n{}\n\n", first + body.len() - 1, body.join("\n"))
+    }
 }
 
 /// The start of a skeleton, up to the last line that ends a declaration.
 fn whole_signatures(start: &str) -> &str {
-    let ends_declaration = |line: &str| line.contains(" // L") || line.trim_end() == "}";
+    let ends_declaration = |line: &str| line.contains('…') || line.trim_end().ends_with(['}', ';']);
     let unfinished = start.split_inclusive('\n').rev().take_while(|line| !ends_declaration(line));
     &start[..start.len() - unfinished.map(str::len).sum::<usize>()]
 }

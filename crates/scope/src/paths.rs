@@ -1,70 +1,111 @@
 //! From paths as people write them to the project's files.
 
+use foldhash::HashMap;
 use pitcrew_agent_core::RepoPath;
 
-use crate::Found;
-use crate::mentions::Place;
+use crate::mentions::{self, Place};
 
 /// A name that fits more files than this, such as `index.ts`, names none.
-pub(crate) const MAX_NAMESAKES: usize = 3;
+const MAX_NAMESAKES: usize = 3;
 const MAX_FOLDER_FILES: usize = 8;
+/// Files that stand for their folder.
+const FRONTS: &[&str] = &["index", "mod", "__init__", "lib", "main"];
 
-pub(crate) fn find_files(files: &[RepoPath], places: &[Place], found: &mut Found) {
-    for place in places {
-        let path = place.path.as_str();
-        // Of `/home/ci/shop/src/cart.rs`, some tail is ours. The bare name alone proves nothing.
-        let tails = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]);
-        let is_ours =
-            place.absolute && !path.contains("node_modules/") && !path.contains("/.cargo/");
-        let tails = tails.filter(|tail| is_ours && tail.contains('/'));
-        let exact = [path].into_iter().chain(tails).find_map(|path| {
-            files.binary_search_by(|file| file.as_str().cmp(path)).ok().map(|index| &files[index])
-        });
-        let matches = match exact {
-            Some(file) => vec![file],
-            None if place.absolute => Vec::new(),
-            None => files.iter().filter(|file| ends_with(file, path)).collect(),
-        };
-        if matches.is_empty() && !place.absolute && path.contains('/') {
-            found.places.push(place.path.clone());
-        }
-        if matches.len() <= MAX_NAMESAKES {
-            matches
-                .into_iter()
-                .for_each(|file| _ = found.add(file, "named in the ticket".to_owned()));
-        }
-    }
+/// The files that a text points at.
+#[derive(Default)]
+pub(crate) struct Named<'f> {
+    pub(crate) files: Vec<&'f RepoPath>,
+    /// Those of a stack trace, the innermost first.
+    pub(crate) frames: Vec<&'f RepoPath>,
+    /// Those of the small folders that it names.
+    pub(crate) neighbours: Vec<&'f RepoPath>,
+    pub(crate) modules: Vec<&'f RepoPath>,
+    /// Folders, and files that are yet to be made.
+    pub(crate) places: Vec<RepoPath>,
 }
 
-pub(crate) fn find_folders(files: &[RepoPath], places: &[Place], found: &mut Found) {
-    for place in places.iter().filter(|place| !place.absolute) {
-        let folder = format!("{}/", place.path);
+impl<'f> Named<'f> {
+    pub(crate) fn among(files: &'f [RepoPath], text: &str) -> Self {
+        let mut by_name: HashMap<String, Vec<&RepoPath>> = HashMap::default();
+        files.iter().for_each(|file| {
+            by_name.entry(file.file_name().to_lowercase()).or_default().push(file)
+        });
+        let mut named = Self::default();
+        for place in mentions::paths(text) {
+            let namesakes =
+                by_name.get(&place.path.file_name().to_lowercase()).map_or(&[][..], Vec::as_slice);
+            let meant = meant(&place, namesakes);
+            if meant.is_empty() && !place.absolute {
+                named.add_folder(files, place.path);
+            } else if meant.len() <= MAX_NAMESAKES {
+                let list = if place.is_frame { &mut named.frames } else { &mut named.files };
+                list.extend(
+                    meant.into_iter().filter(|file| !list.contains(file)).collect::<Vec<_>>(),
+                );
+            }
+        }
+        named.modules = modules(files, text);
+        named
+    }
+
+    fn add_folder(&mut self, files: &'f [RepoPath], place: RepoPath) {
+        let folder = format!("{place}/");
         let start = files.partition_point(|file| file.as_str() < folder.as_str());
         let count = files[start..].partition_point(|file| file.as_str().starts_with(&folder));
-        if count <= MAX_FOLDER_FILES {
-            files[start..][..count]
-                .iter()
-                .for_each(|file| _ = found.add(file, format!("in {folder}")));
-        }
+        self.neighbours
+            .extend(files[start..][..count].iter().filter(|_| count <= MAX_FOLDER_FILES));
+        self.places.extend(place.as_str().contains('/').then_some(place));
     }
 }
 
-/// Whether the last components of `file` are `tail`, in any letter case.
-fn ends_with(file: &RepoPath, tail: &str) -> bool {
-    let split = file
-        .as_str()
-        .len()
-        .checked_sub(tail.len())
-        .and_then(|at| file.as_str().split_at_checked(at));
-    split.is_some_and(|(head, end)| {
-        end.eq_ignore_ascii_case(tail) && (head.is_empty() || head.ends_with('/'))
-    })
+/// Those that share the longest tail with `place`. Of `/home/ci/shop/src/cart.rs`, some tail is ours.
+fn meant<'f>(place: &Place, namesakes: &[&'f RepoPath]) -> Vec<&'f RepoPath> {
+    let parts = |path: &RepoPath| path.as_str().split('/').count();
+    let shared = |file: &RepoPath| {
+        file.as_str()
+            .rsplit('/')
+            .zip(place.path.as_str().rsplit('/'))
+            .take_while(|(a, b)| a.eq_ignore_ascii_case(b))
+            .count()
+    };
+    let is_foreign =
+        ["node_modules/", "/.cargo/", "/rustc/"].iter().any(|it| place.path.as_str().contains(it));
+    let fit = |file: &RepoPath| {
+        let shared = shared(file);
+        let fits = shared == parts(&place.path)
+            || place.absolute
+                && !is_foreign
+                && (shared > 1 || shared == parts(file) && place.is_frame);
+        fits.then_some((shared, shared == parts(file)))
+    };
+    let best = namesakes.iter().filter_map(|file| fit(file)).max();
+    namesakes.iter().copied().filter(|file| best.is_some() && fit(file) == best).collect()
 }
 
-pub(crate) fn is_test(path: &RepoPath) -> bool {
-    path.is_test()
-        || path
-            .as_str()
-            .split('/')
-            .any(|folder| matches!(folder, "benches" | "benchmarks" | "examples"))
+/// For each chain, the files whose path ends in its longest start of two names or more.
+fn modules<'f>(files: &'f [RepoPath], text: &str) -> Vec<&'f RepoPath> {
+    let chains = mentions::modules(text);
+    let mut by_tail: HashMap<String, Vec<&RepoPath>> = HashMap::default();
+    for file in files.iter().filter(|file| !chains.is_empty() && file.is_source()) {
+        let parts =
+            file.as_str().trim_end_matches(file.extension()).trim_end_matches('.').rsplit('/');
+        let mut parts = parts.filter(|part| *part != "src" && !FRONTS.contains(part));
+        if let Some((name, folder)) = parts.next().zip(parts.next()) {
+            by_tail.entry(format!("{folder}/{name}").to_lowercase()).or_default().push(file);
+        }
+    }
+    let longest = |chain: &String| {
+        let parts: Vec<&str> = chain.split('/').collect();
+        parts
+            .array_windows()
+            .rev()
+            .find_map(|[folder, name]| by_tail.get(&format!("{folder}/{name}")))
+    };
+    chains
+        .iter()
+        .filter_map(longest)
+        .filter(|files| files.len() <= MAX_NAMESAKES)
+        .flatten()
+        .copied()
+        .collect()
 }

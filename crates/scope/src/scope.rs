@@ -1,65 +1,146 @@
-use std::ops::RangeInclusive;
+use std::thread;
 
 use pitcrew_agent_core::{RepoPath, secret};
 use pitcrew_distiller::{Distiller, MAX_SOURCE_BYTES};
 use pitcrew_storage::Root;
+use serde::Serialize;
 
-use crate::{Context, mentions, pack, paths, related, symbols};
+use crate::history::Log;
+use crate::index::{self, Index};
+use crate::passages::Passage;
+use crate::paths::Named;
+use crate::query::Query;
+use crate::rank::Ranking;
+use crate::{Cache, Context, History, noise, pack};
+
+const MAX_TEXT_BYTES: usize = 256 << 10;
+const MAX_HITS: usize = 200;
+const MAX_TESTS: usize = 5;
+/// How many files work is taken to touch, besides those that are named.
+const MAX_LIKELY: usize = 8;
+/// Below this share of the best score, a file is there by chance.
+const LIKELY_SHARE: f32 = 0.55;
 
 /// One working tree, to be searched.
 pub struct Scope<'a> {
-    root: &'a Root,
+    pub(crate) root: &'a Root,
     pub(crate) files: &'a [RepoPath],
     pub(crate) distiller: &'a dyn Distiller,
+    pub(crate) cache: Option<Cache>,
+    history: Option<&'a dyn History>,
+    pub(crate) progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
 }
 
-/// What a text names.
-#[derive(Clone, Debug, Default)]
+/// What a text is about.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Found {
-    pub(crate) hits: Vec<Hit>,
+    /// The best first. A test is among them only if the text names it.
+    pub files: Vec<Hit>,
+    /// The related tests.
+    pub tests: Vec<Hit>,
+    /// What was not searched.
+    pub notes: Vec<String>,
     /// Folders, and files that are yet to be made.
-    pub(crate) places: Vec<RepoPath>,
-    /// Whether the text named none of the files.
-    pub is_guess: bool,
+    #[serde(skip)]
+    places: Vec<RepoPath>,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Hit {
-    pub(crate) path: RepoPath,
-    pub(crate) why: String,
-    /// The functions in it that were named.
-    pub(crate) functions: Vec<RangeInclusive<usize>>,
+/// One file that was found.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The file.
+    pub path: RepoPath,
+    /// What speaks for it most.
+    pub why: String,
+    /// Comparable with those of the same search only.
+    pub score: f32,
+    #[serde(skip)]
+    pub(crate) is_named: bool,
+    #[serde(skip)]
+    pub(crate) passages: Vec<Passage>,
 }
 
 impl<'a> Scope<'a> {
     /// The tree at `root`. Only `files`, which are in order, are ever read.
     pub fn new(root: &'a Root, files: &'a [RepoPath], distiller: &'a dyn Distiller) -> Self {
-        Self { root, files, distiller }
+        Self { root, files, distiller, cache: None, history: None, progress: None }
     }
 
-    /// The files that `text` names: by path first, then by symbol, then by folder.
+    /// The same, but quicker from the second search on. No answer changes.
+    pub fn with_cache(self, cache: Cache) -> Self {
+        Self { cache: Some(cache), ..self }
+    }
+
+    /// The same, also going by what similar commits changed.
+    pub fn with_history(self, history: &'a dyn History) -> Self {
+        Self { history: Some(history), ..self }
+    }
+
+    /// The same, telling now and then how many of all the files it has had to index.
+    pub fn with_progress(self, progress: &'a (dyn Fn(usize, usize) + Sync)) -> Self {
+        Self { progress: Some(progress), ..self }
+    }
+
+    /// The files that `text` is about.
     pub fn find(&self, text: &str) -> Found {
-        let mut found = Found::default();
-        let paths = mentions::paths(text);
-        paths::find_files(self.files, &paths, &mut found);
-        symbols::find(self, text, &mut found);
-        paths::find_folders(self.files, &paths, &mut found);
-        found
-    }
+        let text = text[..text.floor_char_boundary(MAX_TEXT_BYTES)].trim_start_matches('\u{FEFF}');
+        let cached =
+            self.cache.as_ref().and_then(|cache| cache.load(index::FILE)).unwrap_or_default();
+        let (index, (log, named)) = thread::scope(|threads| {
+            let rest = threads.spawn(|| {
+                (
+                    self.history.map(|it| Log::of(it, self.cache.as_ref())).unwrap_or_default(),
+                    Named::among(self.files, text),
+                )
+            });
+            (
+                Index::build(self, &cached),
+                rest.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            )
+        });
+        let gist = noise::remove(text);
+        let query = Query::new(&gist);
+        let ranking = Ranking::new(self, &index.documents, &query, &named, &log);
+        let best = |are_tests, most| {
+            Vec::from_iter(
+                ranking.order(are_tests).into_iter().take(most).map(|at| ranking.hit(at)),
+            )
+        };
+        let mut found = Found {
+            files: best(false, MAX_HITS),
+            tests: best(true, MAX_TESTS),
+            notes: Vec::new(),
+            places: named.places,
+        };
 
-    /// As [`find`](Self::find), but where `text` names no file, those that share its rarer words.
-    pub fn find_or_guess(&self, text: &str) -> Found {
-        let mut found = self.find(text);
-        if found.hits.is_empty() {
-            related::find(self, text, &mut found);
-            found.is_guess = true;
+        let reasons =
+            [(named.files, "named in the ticket"), (named.neighbours, "in a folder that is named")];
+        for (path, why) in
+            reasons.iter().flat_map(|(paths, why)| paths.iter().map(move |path| (*path, *why)))
+        {
+            found.name(path, why, || ranking.position(path).map(|at| ranking.hit(at)));
+        }
+        let least = found.tests.first().map_or(0.0, |best| best.score * LIKELY_SHARE);
+        found.tests.retain(|test| test.score >= least);
+        if let [first, others @ ..] = &index.too_large[..] {
+            let others = if others.is_empty() {
+                String::new()
+            } else {
+                format!(" and {} more", others.len())
+            };
+            found.notes.push(format!(
+                "not searched, being over {} MiB: {first}{others}",
+                MAX_SOURCE_BYTES >> 20
+            ));
         }
         found
     }
 
     /// What was found, in about `tokens` tokens.
     pub fn pack(&self, found: &Found, tokens: usize) -> Context {
-        pack::pack(self, &found.hits, tokens)
+        pack::pack(self, found, tokens)
     }
 
     /// The text of `path`, or why it is not shown.
@@ -78,17 +159,39 @@ impl<'a> Scope<'a> {
 }
 
 impl Found {
-    /// Every file and folder that the work may touch, whether or not it exists.
-    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
-        self.hits.iter().map(|hit| &hit.path).chain(&self.places)
+    /// The files that work is likely to touch, the best first.
+    pub fn likely(&self) -> impl Iterator<Item = &Hit> {
+        let least = self.files.first().map_or(0.0, |best| best.score * LIKELY_SHARE);
+        self.files
+            .iter()
+            .enumerate()
+            .filter(move |(rank, hit)| hit.is_named || *rank < MAX_LIKELY && hit.score >= least)
+            .map(|(_, hit)| hit)
     }
 
-    /// The hit for `path`, made for this reason if it is the first.
-    pub(crate) fn add(&mut self, path: &RepoPath, why: String) -> &mut Hit {
-        let index = self.hits.iter().position(|hit| hit.path == *path).unwrap_or_else(|| {
-            self.hits.push(Hit { path: path.clone(), why, functions: Vec::new() });
-            self.hits.len() - 1
+    /// Those, and the folders and new files that the text names.
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.likely().map(|hit| &hit.path).chain(&self.places)
+    }
+
+    /// A file that is named is shown whatever it is. One that has no rank comes after the best.
+    fn name(&mut self, path: &RepoPath, why: &str, ranked: impl FnOnce() -> Option<Hit>) {
+        self.tests.retain(|test| test.path != *path);
+        let at = self.files.iter().position(|hit| hit.path == *path).unwrap_or_else(|| {
+            let after_best = self.files.iter().skip(1).take_while(|hit| hit.is_named).count()
+                + usize::from(!self.files.is_empty());
+            let unranked = || Hit {
+                path: path.clone(),
+                why: String::new(),
+                score: 0.0,
+                is_named: false,
+                passages: Vec::new(),
+            };
+            self.files.insert(after_best, ranked().unwrap_or_else(unranked));
+            after_best
         });
-        &mut self.hits[index]
+        if !std::mem::replace(&mut self.files[at].is_named, true) {
+            why.clone_into(&mut self.files[at].why);
+        }
     }
 }

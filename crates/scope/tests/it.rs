@@ -5,26 +5,51 @@ use std::fs;
 
 use pitcrew_agent_core::RepoPath;
 use pitcrew_distiller::TreeSitter;
-use pitcrew_scope::{Context, Form, Scope};
+use pitcrew_scope::{Cache, Context, Form, History, Hit, Scope};
 use pitcrew_storage::Root;
 
-fn context(files: &[(&str, &str)], text: &str, tokens: usize) -> Context {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("outside.txt"), "Leaked").unwrap();
-    let project = folder.path().join("project");
-    for (name, content) in files {
-        fs::create_dir_all(project.join(name).parent().unwrap()).unwrap();
-        match content.strip_prefix("-> ") {
-            #[cfg(unix)]
-            Some(target) => std::os::unix::fs::symlink(target, project.join(name)).unwrap(),
-            _ => fs::write(project.join(name), content).unwrap(),
+struct Tree {
+    folder: tempfile::TempDir,
+    root: Root,
+    paths: Vec<RepoPath>,
+    distiller: TreeSitter,
+}
+
+impl Tree {
+    fn new(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("outside.txt"), "Leaked").unwrap();
+        let project = folder.path().join("project");
+        for (name, content) in files {
+            fs::create_dir_all(project.join(name).parent().unwrap()).unwrap();
+            match content.strip_prefix("-> ") {
+                #[cfg(unix)]
+                Some(target) => std::os::unix::fs::symlink(target, project.join(name)).unwrap(),
+                _ => fs::write(project.join(name), content).unwrap(),
+            }
+        }
+        let mut paths: Vec<_> = files.iter().filter_map(|(name, _)| RepoPath::new(name)).collect();
+        paths.sort();
+        Self {
+            root: Root::open(&project).unwrap(),
+            folder,
+            paths,
+            distiller: TreeSitter::default(),
         }
     }
-    let mut paths: Vec<_> = files.iter().filter_map(|(name, _)| RepoPath::new(name)).collect();
-    paths.sort();
-    let (root, distiller) = (Root::open(&project).unwrap(), TreeSitter::default());
-    let scope = Scope::new(&root, &paths, &distiller);
-    scope.pack(&scope.find(text), tokens)
+
+    fn scope(&self) -> Scope<'_> {
+        Scope::new(&self.root, &self.paths, &self.distiller)
+    }
+}
+
+fn context(files: &[(&str, &str)], text: &str, tokens: usize) -> Context {
+    let tree = Tree::new(files);
+    tree.scope().pack(&tree.scope().find(text), tokens)
+}
+
+fn paths(hits: &[Hit]) -> Vec<&str> {
+    hits.iter().map(|hit| hit.path.as_str()).collect()
 }
 
 #[test]
@@ -49,10 +74,12 @@ fn files_are_found_as_people_name_them() {
         ("Fix Order::total", &["src/order.rs"]),
         ("Add `Cart::clear`", &["src/cart.rs"]),
         ("Tidy web/util/", &["web/util/money.test.ts", "web/util/money.ts"]),
-        ("The total of an order, with `Vec::new` and ../other/src/cart.rs", &[]),
+        ("Nothing of the kind", &[]),
     ] {
-        let pieces = context(&files, text, 2000).pieces;
-        assert_eq!(pieces.iter().map(|it| it.path.as_str()).collect::<Vec<_>>(), wanted, "{text}");
+        let found = Tree::new(&files).scope().find(text);
+        let mut best = paths(&found.files[..found.files.len().min(wanted.len().max(1))]);
+        best.sort_unstable();
+        assert_eq!(best, wanted, "{text}");
     }
 }
 
@@ -80,5 +107,117 @@ fn nothing_outside_or_secret_is_shown() {
     assert_eq!(
         pieces.iter().map(|it| (it.form, it.text.as_str())).collect::<Vec<_>>(),
         [(Form::Path, ""); 3]
+    );
+}
+
+const SHOP: &[(&str, &str)] = &[
+    ("shop/coupons.py", "def apply_coupon(cart):\n    raise Error('coupon has expired')\n"),
+    ("shop/ledger.py", "def post(entry):\n    return entry\n"),
+    ("shop/views.py", "def checkout(cart):\n    return cart\n"),
+    ("examples/coupons.py", "def apply_coupon(cart):\n    print('coupon has expired')\n"),
+    ("tests/test_coupons.py", "def test_expired_coupon(): pass\n"),
+];
+
+#[test]
+fn plain_words_find_the_code_with_its_tests_apart() {
+    let found = Tree::new(SHOP).scope().find("Expiring coupons are still applied");
+    assert_eq!(
+        (paths(&found.files), paths(&found.tests)),
+        (vec!["shop/coupons.py", "examples/coupons.py"], vec!["tests/test_coupons.py"])
+    );
+    assert!(found.files[0].why.contains("coupons"));
+}
+
+#[test]
+fn the_innermost_frame_of_a_trace_comes_first() {
+    let trace = "It crashes\nTraceback (most recent call last):\n  File \"/srv/app/shop/views.py\", line 2\n  File \"/srv/app/shop/ledger.py\", line 2\n";
+    let found = Tree::new(SHOP).scope().find(trace);
+    assert_eq!(
+        (paths(&found.files), &*found.files[0].why),
+        (vec!["shop/ledger.py", "shop/views.py"], "in the stack trace")
+    );
+}
+
+#[test]
+fn what_nobody_here_wrote_is_passed_over() {
+    let (code, minified, huge) =
+        ("function coupon() {}\n", "coupon();".repeat(500), "coupon()\n".repeat(200_000));
+    let tree = Tree::new(&[
+        (".gitattributes", "api/** linguist-generated\n"),
+        (".ignore", "\u{FEFF}legacy/\r\n"),
+        ("api/client.js", code),
+        ("legacy/old.js", code),
+        ("vendor/their.js", code),
+        ("made.js", "// Code generated by a tool. DO NOT EDIT.\nfunction coupon() {}\n"),
+        ("packed.js", &minified),
+        ("binary.js", "coupon\0"),
+        ("huge.js", &huge),
+        ("ours.js", code),
+    ]);
+    let found = tree.scope().find("coupon");
+    assert_eq!(
+        (paths(&found.files), &*found.notes[0]),
+        (vec!["ours.js"], "not searched, being over 1 MiB: huge.js")
+    );
+}
+
+struct Log(&'static str);
+
+impl History for Log {
+    fn version(&self) -> String {
+        self.0.to_owned()
+    }
+
+    fn commits(&self) -> Vec<(String, Vec<String>)> {
+        vec![("Round the total".to_owned(), vec![self.0.to_owned()])]
+    }
+}
+
+#[test]
+fn a_stale_or_damaged_cache_changes_no_answer() {
+    let tree = Tree::new(&[("a.rs", "fn total() {}\n"), ("b.rs", "fn total() {}\n")]);
+    let folder = tree.folder.path().join("cache");
+    let best = |log: Log| {
+        let [cold, cached] = [tree.scope(), tree.scope().with_cache(Cache::at(folder.clone()))]
+            .map(|it| it.with_history(&log).find("Round totals"));
+        assert_eq!(format!("{cold:?}"), format!("{cached:?}"));
+        cold.files[0].path.to_string()
+    };
+    assert_eq!([best(Log("a.rs")), best(Log("a.rs")), best(Log("b.rs"))], ["a.rs", "a.rs", "b.rs"]);
+    fs::write(tree.root.path().join("b.rs"), "fn other() {}\n").unwrap();
+    assert_eq!(best(Log("b.rs")), "a.rs");
+    for file in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        let whole = fs::read(&file).unwrap();
+        for at in 0..whole.len() {
+            let mut flipped = whole.clone();
+            flipped[at] ^= 1;
+            for damaged in [&flipped[..], &whole[..at]] {
+                fs::write(&file, damaged).unwrap();
+                assert_eq!(best(Log("b.rs")), "a.rs");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_body_is_shown_by_name_or_by_lines() {
+    let tree = Tree::new(&[(
+        "src/cart.rs",
+        "impl Cart {\n    fn total() { 1 }\n}\nimpl Order {\n    fn total() { 2 }\n}\n",
+    )]);
+    for (paths, symbol) in
+        [(&tree.paths[..], "Order::total"), (&[], "Order.total()"), (&tree.paths, "L5")]
+    {
+        assert_eq!(
+            tree.scope().body(paths, symbol, 500).pieces[0].text.trim(),
+            "[L5-5, in full]\n    fn total() { 2 }"
+        );
+    }
+    assert!(
+        ["clear", "9-99", "3-1"].iter().all(|symbol| tree
+            .scope()
+            .body(&tree.paths, symbol, 500)
+            .pieces
+            .is_empty())
     );
 }

@@ -29,6 +29,7 @@ pub(crate) struct Fix {
 
 pub(crate) fn fixes(repository: Repository) -> Result<()> {
     let (bench, mut is_right) = (Bench::new(repository, &workspace::release()?)?, true);
+    ensure!(!commits(repository).is_empty(), "no fixes are listed for it");
     for commit in commits(repository) {
         let fix = bench.apply(commit, false)?;
         let with = bench.check(&fix)?;
@@ -55,11 +56,12 @@ pub(crate) fn fixes(repository: Repository) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn commits(repository: Repository) -> [&'static str; 5] {
+pub(crate) fn commits(repository: Repository) -> &'static [&'static str] {
     match repository {
-        Repository::Hono => ["28a9c128", "1096d66e", "c4a44071", "2059584f", "f8b7847d"],
-        Repository::Tokio => ["af937630", "83e9c57c", "ed256361", "7f86b2ac", "a5b2d1ff"],
-        Repository::Pytest => ["e739014f", "f31caab7", "0d6fbdef", "224e9ef8", "36704f9b"],
+        Repository::Sympy => &[],
+        Repository::Hono => &["28a9c128", "1096d66e", "c4a44071", "2059584f", "f8b7847d"],
+        Repository::Tokio => &["af937630", "83e9c57c", "ed256361", "7f86b2ac", "a5b2d1ff"],
+        Repository::Pytest => &["e739014f", "f31caab7", "0d6fbdef", "224e9ef8", "36704f9b"],
     }
 }
 
@@ -155,7 +157,7 @@ impl Bench {
                     ),
                 )
             }
-            Repository::Pytest => (
+            Repository::Pytest | Repository::Sympy => (
                 "python3 -m venv .venv && SETUPTOOLS_SCM_PRETEND_VERSION=9.1.0 .venv/bin/pip install -e '.[dev]'",
                 format!("pytest -q {files}"),
             ),

@@ -3,6 +3,7 @@
 mod check;
 mod evidence;
 mod guard;
+mod scope;
 mod startup;
 
 use std::io::{self, Write};
@@ -28,6 +29,8 @@ pub(crate) enum Bench {
     Check,
     /// A first and a repeated check with evidence, beside the tests alone
     Evidence,
+    /// `scope` and `do` on sympy, beside `rg` and `git worktree add`, and at ten times the files
+    Scope,
 }
 
 /// One run of one program.
@@ -56,6 +59,7 @@ impl Bench {
             Self::Startup => startup::measure(pitcrew),
             Self::Guard => guard::measure(pitcrew),
             Self::Check => check::measure(pitcrew),
+            Self::Scope => scope::measure(pitcrew),
             Self::Evidence => evidence::measure(pitcrew),
         }
     }

@@ -2,12 +2,14 @@
 
 mod jest;
 mod junit;
+mod node;
 mod printed;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::jest::jest;
 pub use self::junit::{is_junit, junit};
+pub use self::node::node;
 pub use self::printed::printed;
 
 /// One test in one run.
@@ -20,6 +22,10 @@ pub struct TestResult {
     pub file: Option<String>,
     /// Else what the runner says about its place: a test binary, a package or a class.
     pub unit: String,
+    /// The crate of that binary, if the runner names it.
+    pub package: String,
+    /// The folder of that crate or package, once a caller has worked it out.
+    pub folder: Option<String>,
     /// How it ended.
     pub outcome: Outcome,
 }
@@ -37,6 +43,8 @@ pub enum Outcome {
     Skipped,
     /// Its file or package did not compile or load.
     NotLoaded,
+    /// Its test binary died, with no word on which test was running.
+    Crashed,
 }
 
 /// Why a report cannot be believed.
@@ -54,12 +62,14 @@ impl TestResult {
             path: path.into_iter().map(Into::into).collect(),
             file: None,
             unit: unit.to_owned(),
+            package: String::new(),
+            folder: None,
             outcome,
         }
     }
 
     fn not_loaded(file: Option<String>, unit: &str) -> Self {
-        Self { path: Vec::new(), file, unit: unit.to_owned(), outcome: Outcome::NotLoaded }
+        Self { file, ..Self::new([""; 0], unit, Outcome::NotLoaded) }
     }
 
     /// Its name with its suites.
@@ -69,6 +79,7 @@ impl TestResult {
 
     /// Whether `other` is the same test in another run.
     pub fn is_same_test(&self, other: &Self) -> bool {
-        (&self.path, &self.file, &self.unit) == (&other.path, &other.file, &other.unit)
+        (&self.path, &self.file, &self.unit, &self.package)
+            == (&other.path, &other.file, &other.unit, &other.package)
     }
 }

@@ -16,13 +16,22 @@ pub fn printed(output: &str) -> Vec<TestResult> {
 
 fn libtest(output: &str) -> Vec<TestResult> {
     let (mut results, mut unit, mut is_listing, mut name) = (Vec::new(), "", false, None);
+    let mut package = "";
     for line in output.lines() {
         if let Some(binary) = line.trim_start().strip_prefix("Running ").filter(|_| !is_listing) {
             unit = binary.trim_start_matches("unittests ").split(" (").next().unwrap_or(binary);
+            package = binary
+                .rsplit(['/', '\\'])
+                .next()
+                .and_then(|file| file.rsplit_once('-'))
+                .map_or("", |(name, _)| name);
         } else if line.trim_start().starts_with("Doc-tests ") {
             unit = "doc";
         } else if line.starts_with("running ") && line.contains(" test") {
             is_listing = true;
+        } else if is_listing && line.contains("error: test failed") {
+            results.push(TestResult::new([""; 0], unit, Outcome::Crashed));
+            is_listing = false;
         } else if line == "failures:"
             || line == "successes:"
             || line.starts_with("test result: ")
@@ -39,8 +48,10 @@ fn libtest(output: &str) -> Vec<TestResult> {
                 end if end.starts_with("ignored") => Outcome::Skipped,
                 _ => continue,
             };
-            results
-                .extend(name.take().map(|name| TestResult::new(name.split("::"), unit, outcome)));
+            results.extend(name.take().map(|name| TestResult {
+                package: package.to_owned(),
+                ..TestResult::new(name.split("::"), unit, outcome)
+            }));
         }
     }
     results
@@ -65,7 +76,10 @@ fn nextest(output: &str) -> Vec<TestResult> {
             Some((_, target)) if target.contains('/') => format!("src/{target}.rs"),
             Some((_, target)) => format!("tests/{target}.rs"),
         };
-        Some(TestResult::new(name.split("::"), &unit, outcome))
+        Some(TestResult {
+            package: binary.split(':').next()?.to_owned(),
+            ..TestResult::new(name.split("::"), &unit, outcome)
+        })
     };
     // The summary repeats the failures.
     run.lines()

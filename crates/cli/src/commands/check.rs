@@ -25,12 +25,12 @@ pub(crate) struct Arguments {
     /// Link a test to a criterion, and remember it (repeatable)
     #[arg(long, value_name = "AC=TEST", value_parser = link)]
     evidence: Vec<(String, String)>,
-    /// Say why no test can show a criterion
+    /// Say why no test can show a criterion (repeatable)
     #[arg(long, value_name = "AC=REASON", value_parser = link, requires = "steps")]
-    manual: Option<(String, String)>,
-    /// How a person can verify it
+    manual: Vec<(String, String)>,
+    /// How a person can verify it, once for each --manual
     #[arg(long, requires = "manual")]
-    steps: Option<String>,
+    steps: Vec<String>,
 }
 
 pub(super) async fn run(
@@ -46,9 +46,11 @@ pub(super) async fn run(
             arguments.evidence.iter().filter(|(it, test)| it == criterion && !test.is_empty());
         request.evidence.insert(criterion.clone(), tests.map(|(_, test)| test.as_str()).collect());
     }
-    request.evidence.extend(arguments.manual.map(|(criterion, reason)| {
-        (criterion, json!({"reason": reason, "steps": arguments.steps}))
-    }));
+    for (at, (criterion, reason)) in arguments.manual.into_iter().enumerate() {
+        request
+            .evidence
+            .insert(criterion, json!({"reason": reason, "steps": arguments.steps.get(at)}));
+    }
     let verdict = with_progress(matrix.check(request)).await?;
     output.verdict(&verdict)?;
     Ok(verdict.exit_code.into())

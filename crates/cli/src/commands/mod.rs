@@ -14,6 +14,7 @@ mod matrix;
 mod publish;
 mod repair;
 mod rules;
+mod scope;
 mod trust;
 
 use std::path::Path;
@@ -55,6 +56,8 @@ pub(crate) enum Action {
     Prepare { key: String },
     /// Show which rules apply, why, and what else exists
     Rules(rules::Arguments),
+    /// List the files that a text is about, the best first
+    Scope(scope::Arguments),
     /// Print source files without their bodies
     Distill(distill::Arguments),
     /// Take a ticket all the way to its commit, in a small project made for the purpose
@@ -82,6 +85,7 @@ impl Action {
             Self::Trust(arguments) => trust::run(&arguments, crew, output)?,
             Self::Prepare { key } => crew.open(None)?.prepare(key).await?,
             Self::Rules(arguments) => rules::run(arguments, crew, output).await?,
+            Self::Scope(arguments) => scope::run(arguments, crew, output).await?,
             Self::Distill(arguments) => distill::run(arguments, project, output)?,
             Self::Demo => demo::run(crew, output).await?,
         }

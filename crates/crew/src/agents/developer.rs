@@ -12,7 +12,7 @@ use super::Job;
 use crate::Error;
 use crate::matrix::Foreman;
 use crate::plan::{self, Material};
-use crate::project::distiller;
+use crate::rules::RuleSources;
 use crate::runner::Cancelled;
 
 /// Makes the ticket's sandbox, plans it as a batch, and writes the plan there.
@@ -61,8 +61,17 @@ fn plan(job: &Job) -> Result<Planned, Error> {
         }),
     };
 
-    let (root, files, distiller) = (tree.root()?, tree.files(&git)?, distiller());
-    let scope = Scope::new(&root, &files, &distiller);
+    project.search(&tree, |scope| plan_in(job, scope, &sources, opened, changed))
+}
+
+fn plan_in(
+    job: &Job,
+    scope: &Scope<'_>,
+    sources: &RuleSources,
+    mut opened: Opened,
+    changed: Vec<RepoPath>,
+) -> Result<Planned, Error> {
+    let (Job { project, ticket, settings, .. }, trail) = (job, &job.project.trail);
     let find = || Ok::<_, Error>(scope.find(&ticket.words()));
     let found = trail.step("context", find, |found| (list(found.paths()), 0))?;
 
@@ -98,6 +107,7 @@ fn plan(job: &Job) -> Result<Planned, Error> {
     let write = || plan::write(&material, |tokens| scope.pack(&found, tokens));
     let plan = trail.step("plan", write, |plan| (plan.path.display().to_string(), plan.tokens))?;
     project.learned().count_uses(&plan.text)?;
+    opened.notes.extend(found.notes.iter().cloned());
     let setup = project.begin_setup(&ticket.key, &mut opened, settings)?;
     Ok(Planned {
         batch,

@@ -11,7 +11,7 @@ use pitcrew_sandbox::{Access, Ran, Sandbox, Snapshots, Tree};
 use pitcrew_scope::{Found, Scope};
 
 use crate::plan::Briefing;
-use crate::project::distiller;
+
 use crate::runner::{Cancelled, Run, Runner};
 use crate::settings::Settings;
 use crate::workshop::Workshop;
@@ -62,11 +62,7 @@ impl Foreman {
         goal: &str,
         work: impl FnOnce(&Scope<'_>, &Found) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (root, mut files, distiller) =
-            (self.tree.root()?, self.tree.files(&self.project.git())?, distiller());
-        files.retain(|file| !pitcrew_matrix_loop::is_own_file(file));
-        let scope = Scope::new(&root, &files, &distiller);
-        work(&scope, &scope.find_or_guess(goal))
+        self.project.search(&self.tree, |scope| work(scope, &scope.find(goal)))
     }
 }
 

@@ -46,6 +46,14 @@ impl Crew {
         }
     }
 
+    /// The project here, which may be a folder with no git.
+    pub fn open_any(&self) -> Result<Project, Error> {
+        match self.open(None) {
+            Err(Error::Sandbox(SandboxError::NotARepository(_))) => self.locate(None)?.project(),
+            opened => opened,
+        }
+    }
+
     fn locate(&self, path: Option<&Path>) -> Result<Place, Error> {
         let named = self.named(path);
         let folder = real(named.unwrap_or(Path::new(".")))?;

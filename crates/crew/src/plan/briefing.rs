@@ -47,14 +47,12 @@ impl Briefing {
 }
 
 fn page(rules: &RuleSet, shown: &[Value], context: &Context) -> String {
-    let pieces = context.pieces.iter().map(|it| context! { text => &it.text, ..value(it) });
     let conditional = rules.others.iter().filter(|other| other.conditional);
     let context = context! {
         rules => Value::from_iter(shown.iter().cloned()),
         rules_omitted => rules.applied.len() - shown.len(),
         conditional => Value::from_iter(conditional.take(MAX_LISTED).map(value)),
-        pieces => Value::from_iter(pieces),
-        pieces_omitted => context.omitted,
+        context => crate::context::page(context),
     };
     render(template!("briefing.md"), context).trim_end().to_owned()
 }

@@ -131,7 +131,7 @@ impl Settings {
         (terms.dependencies, terms.max_repairs) = (dependencies, max_repairs);
         (terms.requires_failure, terms.approves_manual) =
             (self.evidence.require_failure, self.evidence.approve_manual);
-        (terms.named, terms.is_guess) = (found.paths().cloned().collect(), found.is_guess);
+        terms.named = found.paths().cloned().collect();
         terms
     }
 

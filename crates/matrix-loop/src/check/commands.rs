@@ -15,6 +15,8 @@ use crate::mirror::manners;
 use crate::{BuildLoop, Contract, Error};
 
 const MAX_LOG_BYTES: u64 = 80 << 20;
+/// A shell's exit code for a program that is not there.
+const NOT_FOUND: i32 = 127;
 const MAX_FAILURES: usize = 500;
 const NOT_INSTALLED: &str = "the program is not installed";
 
@@ -297,7 +299,7 @@ impl BuildLoop<'_> {
             self.observe(&Observation {
                 command: line.to_owned(),
                 tree: snapshot.to_owned(),
-                has_failed,
+                has_failed: has_failed && result.exit_code != Some(NOT_FOUND),
                 reports,
             })?;
         }

@@ -17,6 +17,8 @@ use crate::{BuildLoop, Error, ids};
 pub(crate) const SETTINGS: &str = ".mcp-agent.json";
 pub(crate) const EVERYTHING: &str = "**";
 const WORKFLOWS: &str = ".github/workflows/";
+/// In a project with no more source files than this, a guess narrows nothing.
+const SMALL_PROJECT_FILES: usize = 100;
 const DEFAULT_REPAIRS: usize = 5;
 /// Folders of source code that are not the product's own.
 const SIDE_FOLDERS: &[&str] =
@@ -42,8 +44,6 @@ pub struct Terms {
     pub approves_manual: bool,
     /// The files and folders that the goal is about.
     pub named: Vec<RepoPath>,
-    /// Whether those are only a guess.
-    pub is_guess: bool,
 }
 
 /// A batch's bounds, pinned when it is planned.
@@ -110,7 +110,7 @@ impl BuildLoop<'_> {
         };
         match Bundle::read(read)? {
             Some(bundle) => bundle.bind(&mut contract),
-            None => contract.allow(surroundings(goal, &terms.named, terms.is_guess, &files)),
+            None => contract.allow(surroundings(goal, &terms.named, &files)),
         }
         contract.allow(terms.allowed.iter().map(|pattern| paths::clean(pattern)));
         contract.commands = terms.commands.unwrap_or_else(|| {
@@ -142,12 +142,7 @@ fn language(files: &[RepoPath]) -> Option<&str> {
 }
 
 /// The folders of the `named` files. Where those say too little, all folders of source code.
-pub(crate) fn surroundings(
-    goal: &str,
-    named: &[RepoPath],
-    is_guess: bool,
-    files: &[RepoPath],
-) -> Vec<String> {
+pub(crate) fn surroundings(goal: &str, named: &[RepoPath], files: &[RepoPath]) -> Vec<String> {
     let around = |path: &RepoPath| match path.folder() {
         _ if files.iter().any(|file| file.folder().starts_with(&format!("{path}/"))) => {
             format!("{path}/")
@@ -155,12 +150,14 @@ pub(crate) fn surroundings(
         "" if path.is_source() => format!("*.{}", path.extension()),
         "" => path.to_string(),
         folder if goal.contains(path.file_name()) => folder.to_owned(),
-        // A symbol says which package is meant, and little about where in it the work is.
+        // A likely file says which package is meant, and little about where in it the work is.
         folder => folder.rfind("src/").map_or(folder, |at| &folder[..at + "src/".len()]).to_owned(),
     };
     let mut places: Vec<String> = named.iter().map(around).collect();
     let is_product = |path: &&RepoPath| path.is_source() && !path.is_test();
-    if is_guess || !named.iter().any(|path| is_product(&path)) {
+    let is_said = named.iter().any(|path| goal.contains(path.file_name()) && is_product(&path));
+    let is_small = files.iter().filter(is_product).count() <= SMALL_PROJECT_FILES;
+    if !is_said && (is_small || !named.iter().any(|path| is_product(&path))) {
         let top = |file: &RepoPath| {
             file.as_str().split_once('/').map_or_else(|| around(file), |(top, _)| format!("{top}/"))
         };

@@ -88,7 +88,7 @@ impl Call {
     /// Tests with different answers need runs of their own, since one's failure would stop the other.
     pub(super) fn batch_of(&self, test: &TestResult) -> String {
         match self.runner {
-            Runner::Cargo | Runner::Nextest => test.unit.clone(),
+            Runner::Cargo | Runner::Nextest => format!("{} {}", test.package, test.unit),
             Runner::Go => format!("{} {:?}", test.unit, test.path.first()),
             _ => String::new(),
         }
@@ -119,7 +119,7 @@ impl Call {
         });
         let (first, _) = tests[0];
         let narrowed = match (self.runner, files) {
-            (Runner::Cargo | Runner::Nextest, _) => for_cargo(words, tests),
+            (Runner::Cargo | Runner::Nextest, _) => for_cargo(words, tests, top),
             (Runner::Go, _) => {
                 let only = format!("-run=^{}$", first.path.first().map_or("", String::as_str));
                 [self.without_paths(words), vec![first.unit.clone(), only]].concat()
@@ -170,13 +170,21 @@ impl Call {
 }
 
 /// Only the target that holds `tests` is built, so another that does not compile does not matter.
-fn for_cargo(words: Vec<String>, tests: &[Wanted<'_>]) -> Vec<String> {
+fn for_cargo(words: Vec<String>, tests: &[Wanted<'_>], top: &Path) -> Vec<String> {
     let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    let manifest =
+        tests[0].0.folder.as_ref().map(|folder| {
+            format!("--manifest-path={}", top.join(folder).join("Cargo.toml").display())
+        });
     let is_target = |at: usize| {
-        let named = ["--test", "--bin", "--target-dir"];
+        let packages = ["-p", "--package", "--exclude", "--manifest-path"]
+            .iter()
+            .filter(|_| manifest.is_some());
         CARGO_TARGETS.contains(&words[at].as_str())
-            || named
+            || manifest.is_some() && ["--workspace", "--all"].contains(&words[at].as_str())
+            || ["--test", "--bin", "--target-dir"]
                 .iter()
+                .chain(packages)
                 .any(|it| words[at].split('=').next() == Some(it) || at > 0 && words[at - 1] == *it)
     };
     let target = match tests[0].0.unit.trim_end_matches(".rs").split('/').collect::<Vec<_>>()[..] {
@@ -188,7 +196,10 @@ fn for_cargo(words: Vec<String>, tests: &[Wanted<'_>]) -> Vec<String> {
     };
     let own = (0..end).filter(|at| !is_target(*at)).map(|at| words[at].as_str());
     let rest = words.iter().skip(end + 1).map(String::as_str);
-    let line = own.chain(target).chain(["--"]).chain(rest).map(str::to_owned);
-    line.chain(tests.iter().map(|(test, _)| test.path.join("::")).collect::<BTreeSet<_>>())
+    let line =
+        own.chain(manifest.as_deref()).chain(target).chain(["--"]).chain(rest).map(str::to_owned);
+    let exact = (!words.iter().any(|word| word == "--exact")).then(|| "--exact".to_owned());
+    line.chain(exact)
+        .chain(tests.iter().map(|(test, _)| test.path.join("::")).collect::<BTreeSet<_>>())
         .collect()
 }

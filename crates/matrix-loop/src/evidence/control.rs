@@ -40,6 +40,15 @@ struct Trial<'a> {
     tests: Vec<usize>,
 }
 
+/// How much one trial runs, in the order in which they are tried.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Batch,
+    /// For a batch that has crashed.
+    Single,
+    Whole,
+}
+
 /// What a trial gave.
 struct Findings {
     exit_code: Option<i32>,
@@ -66,6 +75,7 @@ impl BuildLoop<'_> {
             ids::short(&[
                 &laid,
                 command,
+                &result.package,
                 &result.unit,
                 result.file.as_deref().unwrap_or_default(),
                 &result.name(),
@@ -78,22 +88,25 @@ impl BuildLoop<'_> {
         };
         let mut controls: BTreeMap<_, _> = wanted.iter().filter_map(remembered).collect();
 
-        for is_narrowed in [true, false] {
-            let trials = Trial::all_for(
-                tests,
-                wanted.iter().filter(|at| !controls.contains_key(at)),
-                is_narrowed,
-            );
+        let mut crashed = BTreeSet::new();
+        for reach in [Reach::Batch, Reach::Single, Reach::Whole] {
+            let is_due = |at: &&usize| {
+                !controls.contains_key(at) && (reach != Reach::Single || crashed.contains(*at))
+            };
+            let trials = Trial::all_for(tests, wanted.iter().filter(is_due), reach);
             let on_base = self.try_all(&laid, trials.iter(), tests)?;
             let mut doubted = Vec::new();
             for (trial, findings) in trials.iter().zip(&on_base) {
+                if reach == Reach::Batch && findings.has(Outcome::Crashed) {
+                    crashed.extend(trial.tests.iter().copied());
+                    continue;
+                }
                 let is_new_file = |test: &Test<'_>| {
                     test.file().is_some_and(|file| self.snapshots.bytes(&laid, file).is_none())
                 };
-                let read = trial
-                    .tests
-                    .iter()
-                    .map(|at| (*at, findings.control(&tests[*at], is_new_file(&tests[*at]), tree)));
+                let read = trial.tests.iter().map(|at| {
+                    (*at, findings.control(&tests[*at], is_new_file(&tests[*at]), reach, tree))
+                });
                 let (sure, unsure): (Vec<_>, Vec<_>) = read.partition(|(_, control)| {
                     *control == Control::Passed || findings.exit_code.is_none()
                 });
@@ -155,13 +168,19 @@ impl<'a> Trial<'a> {
     fn all_for<'w>(
         tests: &[Test<'a>],
         wanted: impl Iterator<Item = &'w usize>,
-        is_narrowed: bool,
+        reach: Reach,
     ) -> Vec<Self> {
-        let mut batches: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        let (mut batches, is_narrowed) = (BTreeMap::<_, Vec<usize>>::new(), reach != Reach::Whole);
         for at in wanted.filter(|at| !is_narrowed || tests[**at].call.is_some()) {
             let (test, call) = (&tests[*at], tests[*at].call.filter(|_| is_narrowed));
             batches
-                .entry((test.command, call, call.map(|call| call.batch_of(test.result))))
+                .entry((
+                    test.command,
+                    call,
+                    call.map(|call| {
+                        (call.batch_of(test.result), (reach == Reach::Single).then_some(*at))
+                    }),
+                ))
                 .or_default()
                 .push(*at);
         }
@@ -173,15 +192,18 @@ impl<'a> Trial<'a> {
 }
 
 impl Findings {
+    fn has(&self, outcome: Outcome) -> bool {
+        self.results.iter().any(|it| it.outcome == outcome)
+    }
+
     fn outcome(&self, test: &Test<'_>) -> Option<Outcome> {
         let outcomes =
             self.results.iter().filter(|it| it.is_same_test(test.result)).map(|it| it.outcome);
         outcomes.max_by_key(|outcome| (*outcome == Outcome::Failed, *outcome == Outcome::Passed))
     }
 
-    fn control(&self, test: &Test<'_>, is_new_file: bool, tree: &str) -> Control {
-        let has = |outcome: Outcome| self.results.iter().any(|it| it.outcome == outcome);
-        let is_unloaded = test.declared.as_ref().map_or(has(Outcome::NotLoaded), |it| {
+    fn control(&self, test: &Test<'_>, is_new_file: bool, reach: Reach, tree: &str) -> Control {
+        let is_unloaded = test.declared.as_ref().map_or(self.has(Outcome::NotLoaded), |it| {
             self.results.iter().any(|result| it.is_unloaded_by(result))
         });
         match (self.outcome(test), self.exit_code) {
@@ -193,7 +215,8 @@ impl Findings {
             (None, Some(0)) => {
                 Control::unknown("it is not among the tests that can be laid over the base", tree)
             }
-            _ if has(Outcome::Failed) => {
+            _ if self.has(Outcome::Crashed) && reach == Reach::Single => Control::Failed,
+            _ if self.has(Outcome::Failed) || self.has(Outcome::Crashed) => {
                 Control::unknown("another failure ended the run on the base first", tree)
             }
             _ => Control::NotLoaded,

@@ -74,7 +74,7 @@ impl BuildLoop<'_> {
         for declaration in declared.values().flatten() {
             let own_name = declaration.path.last().map_or("", String::as_str);
             for id in tags.find(&format!("{}\n{own_name}", declaration.comment)) {
-                links.entry(id).or_default().add(declaration, tests);
+                links.entry(id).or_default().add(declaration, &declared[&declaration.file], tests);
             }
         }
 
@@ -89,23 +89,24 @@ impl BuildLoop<'_> {
             let Claim::Tests(names) = claim else { continue };
             let links = links.entry(*id).or_default();
             for name in names {
-                let is_meant = |test: &Test<'_>| {
-                    is_named(
+                let fit = |test: &Test<'_>| {
+                    misfit(
                         name,
                         &test.result.path,
                         test.result.file.as_ref().unwrap_or(&test.result.unit),
                     )
                 };
-                let named: Vec<usize> =
-                    (0..tests.len()).filter(|at| is_meant(&tests[*at])).collect();
+                let named = least(&Vec::from_iter(tests.iter().map(fit)));
                 if named.is_empty() {
                     search(name.rsplit([':', '>']).next().unwrap_or(name).trim(), &mut declared)?;
                     match declared
                         .values()
                         .flatten()
-                        .find(|it| is_named(name, &it.path, it.file.as_str()))
+                        .find(|it| misfit(name, &it.path, it.file.as_str()).is_some())
                     {
-                        Some(declaration) => links.add(declaration, tests),
+                        Some(declaration) => {
+                            links.add(declaration, &declared[&declaration.file], tests)
+                        }
                         None => links.unknown.push(name.clone()),
                     }
                 }
@@ -158,14 +159,23 @@ impl BuildLoop<'_> {
 }
 
 impl Links {
-    fn add(&mut self, declaration: &Declaration, tests: &[Test<'_>]) {
-        let distances: Vec<_> =
-            tests.iter().map(|test| declaration.distance(test.result)).collect();
-        match distances.iter().flatten().min() {
-            Some(least) => {
-                self.tests.extend((0..tests.len()).filter(|at| distances[*at] == Some(*least)))
-            }
-            None => self.silent.push(declaration.clone()),
+    fn add(&mut self, declaration: &Declaration, siblings: &[Declaration], tests: &[Test<'_>]) {
+        // A title such as `%s` fits the results of every other test too.
+        let rivals = Vec::from_iter(siblings.iter().filter(|it| {
+            declaration.is_pattern()
+                && !it.is_pattern()
+                && it.path.len() == declaration.path.len()
+                && *it != declaration
+        }));
+        let distance = |test: &Test<'_>| {
+            declaration
+                .distance(test.result)
+                .filter(|_| rivals.iter().all(|it| it.distance(test.result).is_none()))
+        };
+        let distances: Vec<_> = tests.iter().map(distance).collect();
+        match least(&distances) {
+            none if none.is_empty() => self.silent.push(declaration.clone()),
+            nearest => self.tests.extend(nearest),
         }
     }
 }
@@ -181,19 +191,26 @@ fn place_of<'a>(
         .map(|(_, it)| it)
 }
 
-/// Whether `given` is the test's name or a suite's, with any of the suites and the file before it.
-fn is_named(given: &str, path: &[String], file: &str) -> bool {
-    let (given, file) = (folded(given), folded(file));
+/// The positions of the least of `scores`.
+fn least<T: Ord>(scores: &[Option<T>]) -> Vec<usize> {
+    let least = scores.iter().flatten().min();
+    (0..scores.len()).filter(|at| least.is_some() && scores[*at].as_ref() == least).collect()
+}
+
+/// How loosely `given` is the test's name or a suite's, with any of the suites and the file before
+/// it: whether it is spelt otherwise, and whether it leaves outer suites out.
+fn misfit(given: &str, path: &[String], file: &str) -> Option<(bool, bool)> {
+    let (plain, file) = (folded(given), folded(file));
     let parts: Vec<_> = path.iter().map(|part| folded(part)).collect();
-    let mut runs =
-        (0..parts.len()).flat_map(|from| (from + 1..=parts.len()).map(move |to| from..to));
-    runs.any(|run| {
-        let name = parts[run].concat();
+    let runs = (0..parts.len()).flat_map(|from| (from + 1..=parts.len()).map(move |to| from..to));
+    let fits = runs.filter(|run| {
+        let name = parts[run.clone()].concat();
         !name.is_empty()
-            && given.strip_suffix(&name).is_some_and(|before| {
+            && plain.strip_suffix(&name).is_some_and(|before| {
                 before.is_empty() || before.len() > 3 && file.ends_with(before)
             })
-    })
+    });
+    fits.map(|run| (!given.ends_with(&path[run.end - 1]), run.start > 0)).min()
 }
 
 /// The name of the test that is most like `given`.

@@ -4,6 +4,7 @@ mod call;
 mod claims;
 mod control;
 mod links;
+mod locate;
 mod probe;
 mod table;
 
@@ -24,7 +25,7 @@ use crate::check::Issue;
 use crate::{BuildLoop, Contract, Error, ids};
 
 const MAX_SHOWN: usize = 5;
-const HOW_TO_REPORT: &str = "The commands gave no result for any single test. Have the runner write JUnit XML, anywhere in the project or in $PITCREW_REPORTS.";
+const HOW_TO_REPORT: &str = "The commands gave no result for any single test. That takes a known runner, or JUnit XML in the project or in $PITCREW_REPORTS.";
 
 /// What one command said about its tests.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -136,9 +137,9 @@ impl BuildLoop<'_> {
                     "",
                 ));
             }
-            issues.extend(
-                evidence.finding(&key, contract).map(|finding| Issue::new(finding, &evidence.text)),
-            );
+            issues.extend(evidence.finding(&key, contract).map(|finding| {
+                Issue::new(finding, &format!("{} {:?}", evidence.text, evidence.manual))
+            }));
             table.push(evidence);
         }
         Ok((table, issues))

@@ -13,6 +13,7 @@ use pitcrew_storage::{Root, read_text, write_atomic};
 use serde::{Deserialize, Serialize};
 
 use super::call::Call;
+use super::locate::Locator;
 use crate::Error;
 use crate::contract::commands::quote;
 
@@ -79,11 +80,13 @@ probe >"$PITCREW_REPORTS/outer.env"
             Some(String::from_utf8_lossy(&fs::read(is_plain.then_some(path)?).ok()?).into_owned())
         };
         let outer = record(self.folder.join("outer.env")).unwrap_or_default();
-        let mut is_printed_read = false;
+        let (locator, mut is_printed_read) = (Locator { top: place, files }, false);
         for path in walk(&self.folder).filter(|path| !path.ends_with("probe.sh")) {
             let kind = path.extension().unwrap_or_default();
             let results = match kind.to_str() {
                 Some("xml") => parse(&path, read(&path), reports::junit)?,
+                _ if !path.with_extension("call").exists() => continue,
+                Some("events") => parse(&path, read(&path), reports::node)?,
                 Some("json") => parse(&path, read(&path), reports::jest)?,
                 Some("log") => parse(&path, read(&path), |text| Ok(reports::printed(text)))?,
                 _ => continue,
@@ -99,8 +102,7 @@ probe >"$PITCREW_REPORTS/outer.env"
                 .and_then(Path::parent)
                 .map(|it| Path::new("/").join(it));
             let folder = call.as_ref().map(|call| place.join(&call.folder)).or(from);
-            reports
-                .push(Report { results: located(results, place, folder.as_deref(), files), call });
+            reports.push(Report { results: locator.locate(results, folder.as_deref()), call });
         }
 
         let mut others = Vec::new();
@@ -108,13 +110,14 @@ probe >"$PITCREW_REPORTS/outer.env"
             others = parse(log, read_text(log, 2 * MAX_REPORT_BYTES), |text| {
                 Ok(reports::printed(text))
             })?;
+            others = locator.locate(others, None);
         }
         let is_report = |path: &PathBuf| {
             path.extension().is_some_and(|it| it == "xml") && self.is_new(path) && is_junit(path)
         };
         for path in walk(place).filter(is_report) {
             let results = parse(&path, read_text(&path, MAX_REPORT_BYTES), reports::junit)?;
-            others.extend(located(results, place, path.parent(), files));
+            others.extend(locator.locate(results, path.parent()));
         }
         // A runner that the probe has heard may write a report for the project too.
         let known: HashSet<_> =
@@ -174,27 +177,4 @@ fn is_junit(path: &Path) -> bool {
     is_read
         && (reports::is_junit(&String::from_utf8_lossy(&head))
             || name.starts_with("junit") && !name.contains("platform"))
-}
-
-/// `results` with each file from the top of the project. One that is not among `files` is a mere hint.
-fn located(
-    mut results: Vec<TestResult>,
-    place: &Path,
-    from: Option<&Path>,
-    files: &[RepoPath],
-) -> Vec<TestResult> {
-    for result in &mut results {
-        let Some(named) = result.file.take() else { continue };
-        let folders = from.unwrap_or(place).ancestors().take_while(|it| it.starts_with(place));
-        let mut paths = folders
-            .filter_map(|folder| RepoPath::new(folder.join(&named).strip_prefix(place).ok()?));
-        result.file =
-            paths.find(|path| files.binary_search(path).is_ok()).map(|path| path.to_string());
-        if result.file.is_none() && result.unit.is_empty() {
-            result.unit = Path::new(&named)
-                .strip_prefix(place)
-                .map_or(named.clone(), |it| it.display().to_string());
-        }
-    }
-    results
 }

@@ -42,6 +42,9 @@ print_environment >"$call.env"
 # What the tests themselves start is none of our business.
 PATH=$outer_path
 
+node_reporter='export default async function* (events) { for await (const { type, data } of events)
+    if (["test:start", "test:pass", "test:fail"].includes(type))
+        yield JSON.stringify({ ...data, event: type, kind: Object(data.details).type, details: 0 }) + "\n" }'
 arguments=()
 is_extended=
 while (($#)); do
@@ -54,7 +57,7 @@ while (($#)); do
     case "$is_extended$runner $1" in
         "node --test")
             arguments+=(--test-reporter=spec --test-reporter-destination=stdout)
-            arguments+=(--test-reporter=junit "--test-reporter-destination=$call.xml")
+            arguments+=("--test-reporter=data:text/javascript,$node_reporter" "--test-reporter-destination=$call.events")
             is_extended=1
             ;;
         "cargo test" | "nextest run") arguments+=(--no-fail-fast) && is_extended=1 ;;
@@ -67,7 +70,7 @@ case $runner in
     node) exec "$real" "${arguments[@]}" ;;
     vitest) exec "$real" "${arguments[@]}" --reporter=default --reporter=json "--outputFile.json=$call.json" ;;
     jest) exec "$real" "${arguments[@]}" --json "--outputFile=$call.json" ;;
-    pytest) exec "$real" "${arguments[@]}" "--junitxml=$call.xml" ;;
+    pytest) exec "$real" "${arguments[@]}" --maxfail=0 "--junitxml=$call.xml" ;;
     unittest) arguments+=(-v) ;;
     nextest) export NEXTEST_STATUS_LEVEL=all ;;
 esac

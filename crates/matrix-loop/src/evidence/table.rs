@@ -180,6 +180,9 @@ impl Evidence {
             State::Failing => {
                 ("evidence-failing", "Fix the code until that test passes.".to_owned())
             }
+            State::Missing if self.note.as_deref() == Some(super::HOW_TO_REPORT) => {
+                ("evidence-missing", "Have the runner start, and report on each test.".to_owned())
+            }
             State::Missing if test.is_some() => {
                 ("evidence-missing", "Have the check commands run that test.".to_owned())
             }

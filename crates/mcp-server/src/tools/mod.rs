@@ -3,6 +3,7 @@
 mod arguments;
 mod audit;
 mod commands;
+mod context;
 mod matrix;
 mod rules;
 mod tickets;
@@ -21,6 +22,7 @@ pub(crate) static ROUTER: LazyLock<ToolRouter<Server>> = LazyLock::new(|| {
     Server::ticket_tools()
         + Server::rule_tools()
         + Server::command_tools()
+        + Server::context_tools()
         + Server::matrix_tools()
         + Server::audit_tools()
 });

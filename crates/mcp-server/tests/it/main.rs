@@ -4,6 +4,7 @@
 mod cli;
 #[cfg(target_os = "linux")]
 mod confined;
+mod context;
 mod guard;
 #[cfg(unix)]
 mod matrix;

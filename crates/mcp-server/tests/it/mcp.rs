@@ -54,6 +54,7 @@ fn the_tools_list_small_and_annotated() {
     check_command(command, project_path, ticket) readOnly
     discard_files(paths, project_path, restore, ticket) 
     do(ba, developer, dry_run, post, project_path, refactor, rulesFiles, squad, text, ticket) idempotent openWorld
+    get_context(paths, project_path, query, symbol, ticket) readOnly
     list_behavior_rules(project_path) readOnly
     matrix_check(batch_id, changed_files, coder, evidence, project_path, reason, result_json_path, summary, ticket, widen) idempotent openWorld
     matrix_commit(batch_id, coder, files_changed, message, model, project_path, provider, result_json_path, ticket) idempotent

@@ -22,7 +22,7 @@ const SUBCOMMANDS: &[(Reach, &[&str])] = &[
         &["add", "branch", "check-ignore", "commit", "diff", "init", "ls-files", "merge-base"],
     ),
     (Reach::Local, &["mv", "reset", "restore", "rm", "stash", "status"]),
-    (Reach::Local, &["clean", "config", "diff-tree", "grep", "update-index", "update-ref"]),
+    (Reach::Local, &["clean", "config", "diff-tree", "grep", "log", "update-index", "update-ref"]),
     (Reach::Checkout, &["checkout-index", "read-tree"]),
     (Reach::Checkout, &["checkout", "cherry-pick", "merge", "revert", "switch", "worktree"]),
     (Reach::Remote, &["fetch", "ls-remote", "pull", "push"]),

@@ -12,14 +12,14 @@ use super::index::Index;
 use crate::{Error, Sandbox, Tree};
 
 /// Ignored folders that hold dependencies, and none of the project's own code.
-const DEPENDENCIES: &[&str] = &[".venv", "venv", "vendor"];
-const BUILDS: &[&str] = &["build", "dist", "lib", "out"];
+const DEPENDENCIES: &[&str] = &[".venv", "node_modules", "venv", "vendor"];
+
 const CACHES: &[&str] = &["__pycache__", "coverage", "htmlcov", "target"];
 /// Of one ignored file or folder.
 const MAX_COPIED_BYTES: u64 = 64 << 20;
 const MAX_COPIED_FILES: usize = 5000;
 
-/// What becomes of the ignored folders that the working tree's source was built into.
+/// What becomes of ignored folders outside `src`, which the working tree's source may have been built into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builds {
     /// The mirror has them too.
@@ -58,7 +58,10 @@ impl Snapshots {
         for path in self.untracked_needs(&index)? {
             let (from, to) = (self.tree.path.join(&path), root.path().join(&path));
             let has_place = to.parent().is_some_and(|parent| root.resolve(parent).is_ok());
-            let is_left = builds == Builds::Left && BUILDS.iter().any(|name| path.ends_with(name));
+            let is_among_source =
+                path.parent().is_some_and(|parent| parent.iter().any(|part| part == "src"));
+            let is_left =
+                builds == Builds::Left && !is_among_source && from.is_dir() && !is_borrowed(&from);
             if has_place && !is_left && self.lend(&from, &to, root.path()).map_err(Error::Run)? {
                 lent.push(from);
             }
@@ -93,9 +96,7 @@ impl Snapshots {
             Ok(_) if name == "node_modules" && from.is_dir() => {
                 self.link_packages(from, to, mirror)?
             }
-            Ok(_)
-                if is_submodule || DEPENDENCIES.contains(&name) || name.ends_with(".egg-info") =>
-            {
+            Ok(_) if is_submodule || is_borrowed(from) && !from.join(".git").exists() => {
                 link(from, to)?
             }
             Ok(file)
@@ -135,6 +136,13 @@ impl Snapshots {
         }
         Ok(())
     }
+}
+
+/// Whether `folder` holds other people's code.
+fn is_borrowed(folder: &Path) -> bool {
+    DEPENDENCIES.iter().any(|name| folder.ends_with(name))
+        || folder.extension().is_some_and(|it| it == "egg-info")
+        || folder.join(".git").exists()
 }
 
 /// Copies a file or folder, unless it is large. It may have been built from other source, so it is

@@ -1,0 +1,46 @@
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Malformed, Outcome, TestResult};
+
+const MAX_NESTING: usize = 64;
+
+#[derive(Deserialize)]
+struct Event {
+    event: String,
+    name: String,
+    nesting: usize,
+    file: Option<String>,
+    #[serde(default)]
+    kind: Value,
+    #[serde(default)]
+    skip: Value,
+    #[serde(default)]
+    todo: Value,
+}
+
+/// The results in the events of `node --test`, one JSON object to a line. Its JUnit report names no files.
+pub fn node(events: &str) -> Result<Vec<TestResult>, Malformed> {
+    let (mut open, mut results) = (Vec::<String>::new(), Vec::new());
+    for event in serde_json::Deserializer::from_str(events).into_iter() {
+        let Event { event, name, nesting, file, kind, skip, todo } =
+            event.map_err(|cause| Malformed(cause.to_string()))?;
+        open.truncate(nesting.min(MAX_NESTING));
+        let is_file = nesting == 0
+            && file.as_ref().is_some_and(|file| file.ends_with(&name) && name.contains('.'));
+        open.push(name);
+        let outcome = match event.as_str() {
+            _ if kind == "suite" => continue,
+            "test:fail" if is_file => Outcome::NotLoaded,
+            "test:pass" | "test:fail" if !skip.is_null() || !todo.is_null() => Outcome::Skipped,
+            "test:pass" if !is_file => Outcome::Passed,
+            "test:fail" => Outcome::Failed,
+            _ => continue,
+        };
+        results.push(TestResult {
+            file,
+            ..TestResult::new(open.iter().filter(|_| !is_file), "", outcome)
+        });
+    }
+    Ok(results)
+}
