@@ -53,7 +53,9 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Tidy => tidy::run(),
-        Task::LintScripts => interop::lint_scripts(),
+        Task::LintScripts => {
+            interop::lint_scripts().and_then(|()| bench::signatures::lint_script())
+        }
         Task::Schema => {
             let schema = format!("{:#}\n", pitcrew_crew::settings_schema());
             Ok(std::fs::write(workspace::root().join("docs/mcp-agent.schema.json"), schema)?)

@@ -1,7 +1,9 @@
 //! Skeletons of files that a person names.
 
-use std::fmt;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::{fmt, iter, thread};
 
 use ignore::WalkBuilder;
 use pitcrew_agent_core::secret;
@@ -11,6 +13,9 @@ use serde::Serialize;
 
 use crate::Error;
 use crate::project::distiller;
+
+/// How many files are in hand at once: enough to keep all cores busy, and a bound on memory.
+const BATCH: usize = 256;
 
 /// The skeleton of one file.
 #[derive(Debug, Serialize)]
@@ -23,41 +28,87 @@ pub struct Distilled {
     note: Option<String>,
 }
 
-/// Each file in `paths`, and each source file in its folders that git does not ignore, one at a time.
+/// A file to distill, or the note that stands for it.
+type Job = Result<PathBuf, Distilled>;
+
+/// Each file in `paths`, and each in its folders that is neither hidden nor ignored, by name. Of a
+/// folder's files, only source code is read. The work is done on all cores, as the results are taken.
 pub fn distill(paths: &[PathBuf]) -> Result<impl Iterator<Item = Distilled>, Error> {
     if let Some(missing) = paths.iter().find(|path| !path.exists()) {
         return Err(Error::NoSource(missing.clone()));
     }
-    let entries =
-        paths.iter().flat_map(|path| WalkBuilder::new(path).sort_by_file_name(Ord::cmp).build());
-    let files = entries.flatten().filter(|entry| match entry.depth() {
-        0 => !entry.path().is_dir(),
-        _ => {
-            entry.file_type().is_some_and(|it| it.is_file())
-                && Language::from_path(entry.path()).is_some()
+    let mut jobs = paths.iter().flat_map(|path| jobs_under(path));
+    let batches = iter::from_fn(move || {
+        let batch: Vec<Job> = jobs.by_ref().take(BATCH).collect();
+        (!batch.is_empty()).then(|| on_all_cores(batch))
+    });
+    Ok(batches.flatten())
+}
+
+fn jobs_under(root: &Path) -> impl Iterator<Item = Job> {
+    let walk = WalkBuilder::new(root).require_git(false).sort_by_file_name(Ord::cmp).build();
+    walk.filter_map(move |entry| {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => return Some(Err(Distilled::skipped(root, error))),
+        };
+        let path = entry.path();
+        Some(match entry.depth() {
+            1.. if entry.path_is_symlink() => Err(Distilled::skipped(path, "it is a link")),
+            _ if path.is_dir() => return None,
+            1.. if Language::from_path(path).is_none() => {
+                Err(Distilled::skipped(path, "it is in no known language"))
+            }
+            _ => Ok(entry.into_path()),
+        })
+    })
+}
+
+/// The results of `jobs`, in their order.
+fn on_all_cores(jobs: Vec<Job>) -> Vec<Distilled> {
+    let cores = thread::available_parallelism().map_or(1, NonZero::get).min(jobs.len());
+    let mut results: Vec<Option<Distilled>> = jobs.iter().map(|_| None).collect();
+    let queue = Mutex::new(iter::zip(jobs, &mut results));
+    let next = || queue.lock().ok()?.next();
+    thread::scope(|scope| {
+        for _ in 0..cores {
+            scope.spawn(|| {
+                while let Some((job, result)) = next() {
+                    *result = Some(job.map_or_else(|skipped| skipped, |path| Distilled::of(&path)));
+                }
+            });
         }
     });
-    Ok(files.map(|file| Distilled::of(file.path())))
+    results.into_iter().flatten().collect()
 }
 
 impl Distilled {
     fn of(path: &Path) -> Self {
-        let language = Language::from_path(path);
-        let (skeleton, note) = match (read_text(path, MAX_SOURCE_BYTES as u64), language) {
-            _ if secret::is_credentials_file(path) => {
-                (String::new(), Some("it may hold credentials".into()))
-            }
-            (Err(error), _) => (String::new(), Some(error.to_string())),
-            (Ok(source), None) => (excerpt(path, &source), None),
-            (Ok(source), Some(language)) => match distiller().distill(language, &source) {
-                Ok(skeleton) => {
-                    let line = skeleton.unparsed.first().map(|lines| lines.start());
-                    (skeleton.text, line.map(|line| format!("the grammar fails at line {line}")))
-                }
-                Err(error) => (excerpt(path, &source), Some(error.to_string())),
-            },
+        if secret::is_credentials_file(path) {
+            return Self::skipped(path, "it may hold credentials");
+        }
+        let source = match read_text(path, MAX_SOURCE_BYTES as u64) {
+            Ok(source) => source,
+            Err(error) => return Self::skipped(path, error),
         };
-        Self { path: path.to_owned(), language: language.map(Language::name), skeleton, note }
+        match Language::from_path(path).map(|language| distiller().distill(language, &source)) {
+            Some(Ok(skeleton)) => {
+                let line = skeleton.unparsed.first().map(|lines| lines.start());
+                let note = line.map(|line| format!("the grammar fails at line {line}"));
+                Self::new(path, skeleton.text, note)
+            }
+            Some(Err(error)) => Self::new(path, excerpt(path, &source), Some(error.to_string())),
+            None => Self::new(path, excerpt(path, &source), None),
+        }
+    }
+
+    fn skipped(path: &Path, reason: impl fmt::Display) -> Self {
+        Self::new(path, String::new(), Some(format!("skipped: {reason}")))
+    }
+
+    fn new(path: &Path, skeleton: String, note: Option<String>) -> Self {
+        let language = Language::from_path(path).map(Language::name);
+        Self { path: path.to_owned(), language, skeleton, note }
     }
 }
 

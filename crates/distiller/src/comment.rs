@@ -4,60 +4,93 @@ use std::ops::Range;
 
 use crate::{limits::MAX_LABEL_CHARS, text::clip};
 
-/// JSDoc tags that only announce the summary below them.
-const HEADINGS: &[&str] = &["@description", "@file", "@fileoverview", "@module"];
+/// Markup that only announces or closes a summary.
+const HEADINGS: &[&str] =
+    &["@description", "@file", "@fileoverview", "@module", "<summary>", "</summary>"];
+
+/// One way to write a doc comment.
+#[derive(Clone, Copy)]
+pub(crate) struct Doc {
+    open: &'static str,
+    /// Empty for a comment that ends with its line.
+    close: &'static str,
+    /// An ordinary comment, which documents only what starts right below it.
+    is_ordinary: bool,
+}
+
+#[allow(dead_code, reason = "a build with fewer languages has fewer styles")]
+impl Doc {
+    pub(crate) const JAVADOC: Self = Self::block("/**", "*/");
+
+    pub(crate) const fn line(open: &'static str) -> Self {
+        Self::block(open, "")
+    }
+
+    pub(crate) const fn block(open: &'static str, close: &'static str) -> Self {
+        Self { open, close, is_ordinary: false }
+    }
+
+    pub(crate) const fn if_right_above(self) -> Self {
+        Self { is_ordinary: true, ..self }
+    }
+}
 
 /// Shortens the comments of one source, which it must be shown in order.
 pub(crate) struct Comments<'s> {
     source: &'s str,
-    doc_markers: &'static [&'static str],
-    /// The marker and end of the last doc line, once its run of lines has given a summary. Every
-    /// `///` line is a comment of its own to the grammar.
-    summarized: Option<(&'static str, usize)>,
+    docs: &'static [Doc],
+    /// The end of the last run of doc lines that was looked at. To most grammars, every `///` line
+    /// is a comment of its own.
+    seen: usize,
 }
 
 impl<'s> Comments<'s> {
-    pub(crate) fn new(source: &'s str, doc_markers: &'static [&'static str]) -> Self {
-        Self { source, doc_markers, summarized: None }
+    pub(crate) fn new(source: &'s str, docs: &'static [Doc]) -> Self {
+        Self { source, docs, seen: 0 }
     }
 
-    /// The bytes to replace for the comment at `bytes`, and what to put in their place.
-    pub(crate) fn shorten(&mut self, bytes: Range<usize>) -> Option<(Range<usize>, String)> {
+    /// The first line of the comment at `bytes`, if it opens a doc comment.
+    pub(crate) fn summary(&mut self, bytes: Range<usize>) -> Option<String> {
         let (before, rest) = self.source.split_at_checked(bytes.start)?;
-        // Some grammars count the line end as part of the comment.
-        let comment = rest.get(..bytes.len())?.trim_end();
-        let bytes = bytes.start..bytes.start + comment.len();
-        if let Some(summary) = self.summary(comment, &bytes) {
-            return Some((bytes, summary));
-        }
-        let spaces_after = rest[comment.len()..].bytes().take_while(|&byte| byte == b' ').count();
-        let separated = before.is_empty() || before.ends_with([' ', '\t', '\n', '(', '[', '<']);
-        let gap = if separated { "" } else { " " };
-        Some((bytes.start..bytes.end + spaces_after, gap.to_owned()))
-    }
-
-    fn summary(&mut self, comment: &str, bytes: &Range<usize>) -> Option<String> {
-        let marker = *self.doc_markers.iter().find(|marker| comment.starts_with(**marker))?;
-        let content = &comment[marker.len()..];
+        let comment = rest.get(..bytes.len()).filter(|_| bytes.start >= self.seen)?;
+        let Doc { open, close, is_ordinary } =
+            *self.docs.iter().find(|doc| comment.starts_with(doc.open))?;
         // `////` and `/***` draw rulers; `/**/` is empty.
-        if content.starts_with(['/', '*']) {
+        let is_ruler = open.starts_with('/') && comment[open.len()..].starts_with(['/', '*']);
+        let before = before.trim_end_matches([' ', '\t']);
+        if is_ruler || is_ordinary && !before.is_empty() && !before.ends_with('\n') {
             return None;
-        }
-        if marker.starts_with("/*") {
-            let line = (content.trim_end_matches("*/").lines())
-                .map(|line| line.trim().trim_start_matches('*').trim_start())
-                .find(|line| !line.is_empty() && !HEADINGS.contains(line))?;
-            return Some(format!("{marker} {} */", clip(line, MAX_LABEL_CHARS)));
         }
 
-        let continues = self.summarized.take().is_some_and(|(previous, end)| {
-            let gap = self.source.get(end..bytes.start);
-            previous == marker && gap.is_some_and(|gap| gap.trim().is_empty())
-        });
-        if !continues && content.is_empty() {
+        let whole = if close.is_empty() { run_of_lines(rest, open) } else { comment };
+        self.seen = bytes.start + whole.len();
+        let below = rest[whole.trim_end().len()..].split('\n').nth(1);
+        if is_ordinary && below.is_none_or(|line| line.trim().is_empty()) {
             return None;
         }
-        self.summarized = Some((marker, bytes.end));
-        (!continues).then(|| clip(comment, MAX_LABEL_CHARS).into_owned())
+        let line = (whole.strip_suffix(close).unwrap_or(whole).lines())
+            .map(|line| prose(line, open))
+            .find(|line| line.contains(char::is_alphanumeric))?;
+        let line = clip(line, MAX_LABEL_CHARS);
+        Some(match close {
+            "" => format!("{open} {line}"),
+            "*/" => format!("{open} {line} */"),
+            _ => format!("{open}{line}{close}"),
+        })
     }
+}
+
+/// The lines at the start of `text` that open with `marker`.
+fn run_of_lines<'t>(text: &'t str, marker: &str) -> &'t str {
+    let run = text.split_inclusive('\n').take_while(|line| line.trim_start().starts_with(marker));
+    &text[..run.map(str::len).sum()]
+}
+
+fn prose<'t>(line: &'t str, marker: &str) -> &'t str {
+    let line = line.trim();
+    let line = line.strip_prefix(marker).unwrap_or_else(|| line.trim_start_matches('*')).trim();
+    let heading = HEADINGS.iter().find_map(|heading| {
+        line.strip_prefix(heading).filter(|rest| rest.is_empty() || heading.ends_with('>'))
+    });
+    heading.unwrap_or(line).trim_end_matches("</summary>").trim()
 }

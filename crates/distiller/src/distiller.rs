@@ -2,7 +2,13 @@
 
 use std::{panic::resume_unwind, thread};
 
-use crate::{Error, Language, Skeleton, grammar::Grammar, limits, text, walk};
+use crate::{
+    Error, Language, Skeleton,
+    draft::Draft,
+    grammar::Grammar,
+    layout, limits, text,
+    walk::{self, Purpose},
+};
 
 /// Reduces source text to its declarations.
 pub trait Distiller: Send + Sync {
@@ -27,32 +33,55 @@ pub struct TreeSitter {}
 
 impl Distiller for TreeSitter {
     fn distill(&self, language: Language, source: &str) -> Result<Skeleton, Error> {
-        limits::admit(source)?;
-        // Tree-sitter frees an ambiguous parse by recursion in C. On input such as `{a:{a:{a:…`
-        // that would overflow the caller's stack and abort the process.
-        let worker = thread::Builder::new().stack_size(limits::stack_bytes(source));
-        thread::scope(|scope| {
-            let work = || best_skeleton(language.grammar(), &text::normalize(source));
-            let worker = worker
-                .spawn_scoped(scope, work)
-                .map_err(|error| Error::unavailable(language.grammar(), error))?;
-            worker.join().unwrap_or_else(|panic| resume_unwind(panic))
+        let grammar = language.grammar();
+        with_draft(grammar, source, Purpose::Skeleton, |draft| Skeleton {
+            text: layout::set(grammar, &draft.all_pieces()),
+            symbols: draft.symbols(),
+            unparsed: draft.unparsed,
         })
     }
 }
 
-fn best_skeleton(grammar: &'static Grammar, source: &str) -> Result<Skeleton, Error> {
-    let skeleton = walk::skeleton(grammar, source, source)?;
-    if !skeleton.unparsed.is_empty()
-        && let Some(respelled) = (grammar.respell)(source)
-        && let Ok(retry) = walk::skeleton(grammar, source, &respelled)
-        && unparsed_lines(&retry) < unparsed_lines(&skeleton)
-    {
-        return Ok(retry);
-    }
-    Ok(skeleton)
+/// Drafts `source` within the limits, and returns what `finish` makes of it.
+pub(crate) fn with_draft<T: Send>(
+    grammar: &'static Grammar,
+    source: &str,
+    purpose: Purpose,
+    finish: impl FnOnce(Draft<'_>) -> T + Send,
+) -> Result<T, Error> {
+    limits::admit(source)?;
+    // Tree-sitter frees an ambiguous parse by recursion in C. On input such as `{a:{a:{a:…`
+    // that would overflow the caller's stack and abort the process.
+    let worker = thread::Builder::new().stack_size(limits::stack_bytes(source));
+    thread::scope(|scope| {
+        let work = || best_draft(grammar, &text::normalize(source), purpose).map(finish);
+        let worker =
+            worker.spawn_scoped(scope, work).map_err(|error| Error::unavailable(grammar, error))?;
+        worker.join().unwrap_or_else(|panic| resume_unwind(panic))
+    })
 }
 
-fn unparsed_lines(skeleton: &Skeleton) -> usize {
-    skeleton.unparsed.iter().map(|lines| lines.end() - lines.start() + 1).sum()
+/// The draft of the spelling that leaves the fewest lines unparsed.
+fn best_draft<'s>(
+    grammar: &'static Grammar,
+    source: &'s str,
+    purpose: Purpose,
+) -> Result<Draft<'s>, Error> {
+    let mut spellings = grammar.spellings.iter().map(|spell| spell(source));
+    let first = spellings.next().unwrap_or(source.into());
+    let mut best = walk::draft(grammar, source, &first, purpose)?;
+    while !best.unparsed.is_empty()
+        && let Some(spelling) = spellings.find(|spelling| *spelling != first)
+    {
+        if let Ok(draft) = walk::draft(grammar, source, &spelling, purpose)
+            && unparsed_lines(&draft) < unparsed_lines(&best)
+        {
+            best = draft;
+        }
+    }
+    Ok(best)
+}
+
+fn unparsed_lines(draft: &Draft<'_>) -> usize {
+    draft.unparsed.iter().map(|lines| lines.end() - lines.start() + 1).sum()
 }

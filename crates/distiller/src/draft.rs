@@ -1,14 +1,12 @@
-//! A skeleton in the making: edits to the source, applied in one pass at the end.
+//! What the walk finds: edits to the source, and the declarations in it.
 
-use std::{
-    fmt::{self, Display},
-    ops::Range,
-};
+use std::ops::Range;
 
 use tree_sitter::Node;
 
 use crate::{
-    Skeleton, Symbol, SymbolKind,
+    Symbol, SymbolKind,
+    grammar::{Names, Role},
     limits::MAX_LABEL_CHARS,
     syntax::{Lines, closing_brackets, lines_of},
     text::clip,
@@ -16,153 +14,146 @@ use crate::{
 
 /// Whatever is not edited is kept, so syntax that a language's table overlooks is never lost.
 #[derive(Default)]
-pub(crate) struct Draft {
-    edits: Vec<Edit>,
-    symbols: Vec<Symbol>,
-    /// Each region with the byte where it starts.
-    unparsed: Vec<(usize, Lines)>,
+pub(crate) struct Draft<'s> {
+    source: &'s str,
+    edits: Vec<(Range<usize>, Edit)>,
+    /// In source order, so each comes after its parent.
+    pub(crate) declarations: Vec<Declaration<'s>>,
+    pub(crate) unparsed: Vec<Lines>,
 }
 
-struct Edit {
-    bytes: Range<usize>,
-    replacement: String,
-    note: Option<Note>,
-}
-
-/// Goes in a comment at the end of the line that its edit lands on.
-#[derive(PartialEq)]
-enum Note {
-    Elided(Lines),
+pub(crate) enum Edit {
+    /// A comment, and what is left of it.
+    Comment(Option<String>),
+    /// Dropped code, and where to find it.
+    Elision(Lines),
+    /// Text whose white space means something.
+    Literal,
+    /// Text that the grammar could not follow.
     Unparsed(Lines),
 }
 
-impl Draft {
-    pub(crate) fn declare(
-        &mut self,
-        name: &str,
-        parent: Option<&str>,
-        kind: SymbolKind,
-        lines: Lines,
-    ) {
-        let label = |name| clip(name, MAX_LABEL_CHARS).into_owned();
-        self.symbols.push(Symbol { name: label(name), parent: parent.map(label), kind, lines });
+/// A stretch of the source, with the edit that applies to it.
+pub(crate) type Piece<'a> = (&'a str, Option<&'a Edit>);
+
+pub(crate) struct Declaration<'s> {
+    pub(crate) role: Role,
+    /// With the owner filled in from the enclosing declarations.
+    pub(crate) names: Names<'s>,
+    /// The index of the declaration around this one.
+    pub(crate) parent: Option<usize>,
+    pub(crate) lines: Lines,
+    /// The attributes and wrappers in front, which a list of variables shares.
+    pub(crate) lead: Range<usize>,
+    pub(crate) bytes: Range<usize>,
+    /// Where the members or the initialiser start.
+    pub(crate) content_start: Option<usize>,
+}
+
+impl<'s> Draft<'s> {
+    pub(crate) fn new(source: &'s str) -> Self {
+        Self { source, ..Self::default() }
     }
 
-    pub(crate) fn replace(&mut self, bytes: Range<usize>, replacement: String) {
-        self.edits.push(Edit { bytes, replacement, note: None });
+    pub(crate) fn edit(&mut self, bytes: Range<usize>, edit: Edit) {
+        self.edits.push((bytes, edit));
     }
 
-    /// Puts an ellipsis for `node`, and sends the reader to `lines`.
+    /// Drops `node` but for its brackets or its leading sign, and sends the reader to `lines`.
     pub(crate) fn elide(&mut self, node: Node<'_>, lines: Lines) {
-        match closing_brackets(node) {
-            Some((open, close)) if open.start_byte() == node.start_byte() => {
+        let first = node.child(0);
+        let node = first.filter(|inner| inner.byte_range() == node.byte_range()).unwrap_or(node);
+        match (closing_brackets(node), first, node.child(1)) {
+            (Some((open, close)), ..) if open.start_byte() == node.start_byte() => {
                 self.elide_between(open, close, lines);
                 // A JavaScript block takes in the comment that follows it.
-                self.replace(close.end_byte()..node.end_byte(), String::new());
+                if close.end_byte() < node.end_byte() {
+                    self.edit(close.end_byte()..node.end_byte(), Edit::Comment(None));
+                }
             }
-            _ => self.abridge(node.byte_range(), "…", lines),
+            (_, Some(sign), Some(value)) if matches!(sign.kind(), "=" | "=>" | ":") => {
+                self.edit(value.start_byte()..node.end_byte(), Edit::Elision(lines));
+            }
+            _ => {
+                // A preprocessor line takes in its line end.
+                let length = self.source.get(node.byte_range()).map_or(0, |it| it.trim_end().len());
+                self.edit(node.start_byte()..node.start_byte() + length, Edit::Elision(lines));
+            }
         }
     }
 
     pub(crate) fn elide_between(&mut self, open: Node<'_>, close: Node<'_>, lines: Lines) {
         if open.end_byte() < close.start_byte() {
-            self.abridge(open.end_byte()..close.start_byte(), " … ", lines);
+            self.edit(open.end_byte()..close.start_byte(), Edit::Elision(lines));
         }
-    }
-
-    fn abridge(&mut self, bytes: Range<usize>, ellipsis: &str, lines: Lines) {
-        let note = Some(Note::Elided(lines));
-        self.edits.push(Edit { bytes, replacement: ellipsis.to_owned(), note });
     }
 
     pub(crate) fn mark_unparsed(&mut self, first: Node<'_>, last: Node<'_>) {
         let lines = *lines_of(first).start()..=*lines_of(last).end();
-        self.unparsed.push((first.start_byte(), lines));
+        self.edit(first.start_byte()..last.end_byte(), Edit::Unparsed(lines));
     }
 
-    pub(crate) fn finish(mut self, source: &str, line_comment: &str) -> Skeleton {
-        self.merge_unparsed(source.lines().count());
-        self.edits.extend(self.unparsed.iter().map(|(start, lines)| Edit {
-            bytes: *start..*start,
-            replacement: String::new(),
-            note: Some(Note::Unparsed(lines.clone())),
-        }));
-        self.edits.sort_by_key(|edit| (edit.bytes.start, edit.bytes.end));
-
-        let mut page = Page { line_comment, ..Page::default() };
-        let mut copied = 0;
-        for Edit { bytes, replacement, note } in self.edits {
-            page.write(source.get(copied..bytes.start).unwrap_or_default());
-            page.write(&replacement);
-            page.notes.extend(note);
-            copied = copied.max(bytes.end);
-        }
-        page.write(source.get(copied..).unwrap_or_default());
-        page.end_line();
-
-        let unparsed = self.unparsed.into_iter().map(|(_, lines)| lines).collect();
-        Skeleton { text: page.text, symbols: self.symbols, unparsed }
-    }
-
-    fn merge_unparsed(&mut self, last_line: usize) {
-        // A token missing at the end of the file can lie past the last line.
-        for (_, lines) in &mut self.unparsed {
+    /// Puts the edits in order, and makes one region of the unparsed ones that touch.
+    pub(crate) fn finish(mut self) -> Self {
+        self.edits.sort_by_key(|(bytes, _)| bytes.start);
+        let last_line = self.source.lines().count();
+        let mut regions: Vec<&mut Lines> = Vec::new();
+        for (_, edit) in &mut self.edits {
+            let Edit::Unparsed(lines) = edit else { continue };
+            // A token missing at the end of the file can lie past the last line.
             *lines = last_line.min(*lines.start())..=last_line.min(*lines.end());
-        }
-        self.unparsed.sort_by_key(|&(start, _)| start);
-        self.unparsed.dedup_by(|(_, next), (_, kept)| {
-            let touches = *next.start() <= kept.end() + 1;
-            if touches {
-                *kept = *kept.start()..=*kept.end().max(next.end());
+            if let Some(above) = regions.last_mut().filter(|it| *lines.start() <= it.end() + 1) {
+                **above = *above.start()..=*above.end().max(lines.end());
+                *edit = Edit::Literal;
+            } else if let Edit::Unparsed(lines) = edit {
+                regions.push(lines);
             }
-            touches
-        });
+        }
+        self.unparsed = regions.into_iter().map(|lines| lines.clone()).collect();
+        self
     }
-}
 
-/// Output that drops blank lines and holds notes back until their line ends.
-#[derive(Default)]
-struct Page<'a> {
-    line_comment: &'a str,
-    text: String,
-    line: String,
-    notes: Vec<Note>,
-}
+    pub(crate) fn all_pieces(&self) -> Vec<Piece<'_>> {
+        self.pieces(0..self.source.len())
+    }
 
-impl Page<'_> {
-    fn write(&mut self, text: &str) {
-        for (index, part) in text.split('\n').enumerate() {
-            if index > 0 {
-                self.end_line();
+    /// `bytes` of the source, cut up by the edits. An edit hides those within it.
+    pub(crate) fn pieces(&self, bytes: Range<usize>) -> Vec<Piece<'_>> {
+        let text = |bytes| self.source.get(bytes).unwrap_or_default();
+        let first = self.edits.partition_point(|(edited, _)| edited.start < bytes.start);
+        let (mut pieces, mut done) = (Vec::new(), bytes.start);
+        let is_inside =
+            |(edited, _): &&(Range<usize>, _)| edited.start < bytes.end || edited.end == bytes.end;
+        for (edited, edit) in self.edits[first..].iter().take_while(is_inside) {
+            if edited.start >= done || matches!(edit, Edit::Unparsed(_)) {
+                pieces.push((text(done..edited.start), None));
+                pieces.push((text(done.max(edited.start)..edited.end), Some(edit)));
+                done = done.max(edited.end);
             }
-            self.line.push_str(part);
         }
+        pieces.push((text(done..bytes.end), None));
+        pieces
     }
 
-    fn end_line(&mut self) {
-        self.line.truncate(self.line.trim_end().len());
-        if !self.notes.is_empty() {
-            self.notes.dedup();
-            let notes: Vec<_> = self.notes.drain(..).map(|note| note.to_string()).collect();
-            let gap = if self.line.is_empty() { "" } else { " " };
-            self.line.extend([gap, self.line_comment, " ", &notes.join(", ")]);
-        }
-        if !self.line.is_empty() {
-            self.text.extend([&self.line, "\n"]);
-            self.line.clear();
-        }
+    pub(crate) fn symbols(&self) -> Vec<Symbol> {
+        self.declarations.iter().flat_map(Declaration::symbols).collect()
     }
 }
 
-impl Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (prefix, lines) = match self {
-            Self::Elided(lines) => ("", lines),
-            Self::Unparsed(lines) => ("unparsed, kept as written: ", lines),
-        };
-        match (lines.start(), lines.end()) {
-            (first, last) if first == last => write!(f, "{prefix}L{first}"),
-            (first, last) => write!(f, "{prefix}L{first}-{last}"),
-        }
+impl Declaration<'_> {
+    pub(crate) fn kind(&self) -> Option<SymbolKind> {
+        self.role.symbol_kind()
+    }
+
+    fn symbols(&self) -> impl Iterator<Item = Symbol> {
+        let label = |name| clip(name, MAX_LABEL_CHARS).into_owned();
+        self.names.declared.iter().filter(|name| !name.is_empty()).filter_map(move |name| {
+            Some(Symbol {
+                kind: self.kind()?,
+                name: label(name),
+                parent: self.names.owner.map(label),
+                lines: self.lines.clone(),
+            })
+        })
     }
 }

@@ -1,28 +1,58 @@
 //! The terms in which a language is described to the walk.
 
+use std::borrow::Cow;
+
 use tree_sitter::Node;
 
-use crate::{SymbolKind, syntax::first_operand};
+use crate::{
+    SymbolKind,
+    access::{Access, Header},
+    comment::Doc,
+    syntax::{child_of_kind, first_operand, text_of},
+};
 
 /// All that is known about one language.
 pub(crate) struct Grammar {
     pub(crate) name: &'static str,
     pub(crate) extensions: &'static [&'static str],
     pub(crate) parser: fn() -> tree_sitter::Language,
-    /// Opens the notes that give line numbers.
+    /// Opens the note on an unparsed region.
     pub(crate) line_comment: &'static str,
-    /// The openings that make a comment a doc comment.
-    pub(crate) doc_markers: &'static [&'static str],
-    /// The fields that may hold a node's body or initialiser.
-    pub(crate) content_fields: &'static [&'static str],
+    /// Whether indentation, and not a pair of braces, shows what lies within what.
+    pub(crate) is_indented: bool,
+    /// The first style that fits a comment applies.
+    pub(crate) docs: &'static [Doc],
+    /// The children that are a declaration's body, members or initialiser.
+    pub(crate) contents: &'static [Child],
     /// Node kinds by role. Any other kind is [`Role::Plain`].
     pub(crate) roles: &'static [(Role, &'static [&'static str])],
     /// Overrules `roles` where a node's kind does not tell enough.
     pub(crate) refine: fn(Site<'_, '_>) -> Option<Role>,
-    /// Respells valid code that the parser gets wrong, moving no byte. Tried after a parse error.
-    pub(crate) respell: fn(&str) -> Option<String>,
+    /// The kinds of type declaration that are cut short past a length.
+    pub(crate) long_types: &'static [&'static str],
+    /// Adds the import on a line to the one on the line above, and says whether it could.
+    pub(crate) merge_imports: fn(&mut String, &str) -> bool,
+    /// What the parser is shown, tried in order until one parses.
+    pub(crate) spellings: &'static [Spelling],
     /// What a declaration is called.
     pub(crate) names: for<'s> fn(Node<'_>, &'s str) -> Names<'s>,
+    /// Who may use a declaration.
+    pub(crate) access: fn(&Header<'_>) -> Access,
+}
+
+/// Respells valid code that the parser gets wrong, moving no byte.
+pub(crate) type Spelling = fn(&str) -> Cow<'_, str>;
+
+pub(crate) const AS_WRITTEN: Spelling = |source| source.into();
+
+/// A way to pick out a node's children.
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "a build with fewer languages uses fewer ways")]
+pub(crate) enum Child {
+    Field(&'static str),
+    Kind(&'static str),
+    /// The operand that follows this token.
+    After(&'static str),
 }
 
 /// What the walk does with a node.
@@ -37,6 +67,12 @@ pub(crate) enum Role {
     Attribute,
     /// Dropped, except for the first line of a doc comment.
     Comment,
+    /// A comment that documents nothing, however it looks.
+    Remark,
+    /// Kept whole, and part of the API though it has no name: a re-export, a mixin.
+    Clause,
+    /// Sets the access of the members below it: `private`.
+    Section,
     /// Stands for the first node in it: `export`, parentheses, a cast.
     Wrapper,
     /// A symbol that is kept whole.
@@ -55,12 +91,32 @@ pub(crate) enum Role {
     Binding(SymbolKind),
     /// A binding that is not a symbol.
     Field,
+    /// A [`Role::Field`] within a type, and a constant anywhere else.
+    Variable,
     /// Dropped if it is long and has no function in it.
     Data,
     /// Always dropped: statements, or the body of a function.
     Block,
     /// Declarations between brackets, which the grammar saw as mere tokens.
     Tokens,
+}
+
+impl Role {
+    pub(crate) fn symbol_kind(self) -> Option<SymbolKind> {
+        match self {
+            Self::Declaration(kind)
+            | Self::Scope(kind)
+            | Self::Collapsed(kind)
+            | Self::Binding(kind) => Some(kind),
+            Self::Function => Some(SymbolKind::Function),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn declares(self) -> bool {
+        self.symbol_kind().is_some()
+            || matches!(self, Self::Extension | Self::Field | Self::Clause | Self::Section)
+    }
 }
 
 /// A node with its surroundings. Asking tree-sitter for those takes a search from the root.
@@ -71,6 +127,7 @@ pub(crate) struct Site<'a, 't> {
     pub(crate) parent_kind: &'t str,
     /// The attributes just before the node, with any comments among them.
     pub(crate) attributes: &'a [Node<'t>],
+    pub(crate) is_in_type: bool,
     pub(crate) source: &'a str,
 }
 
@@ -83,9 +140,57 @@ pub(crate) struct Names<'s> {
     pub(crate) owner: Option<&'s str>,
 }
 
+#[allow(dead_code, reason = "a build with fewer languages finds names in fewer ways")]
+impl<'s> Names<'s> {
+    pub(crate) fn of<'t>(nodes: impl IntoIterator<Item = Node<'t>>, source: &'s str) -> Self {
+        Self {
+            declared: nodes.into_iter().map(|node| text_of(node, source)).collect(),
+            owner: None,
+        }
+    }
+
+    pub(crate) fn fixed(name: &'static str) -> Self {
+        Self { declared: vec![name], owner: None }
+    }
+
+    /// What is in the `name` field.
+    pub(crate) fn by_field(node: Node<'_>, source: &'s str) -> Self {
+        Self::of(node.child_by_field_name("name"), source)
+    }
+}
+
 impl Grammar {
+    /// What most languages with braces have in common.
+    #[allow(dead_code, reason = "a build may have no language")]
+    pub(crate) const fn new(
+        name: &'static str,
+        extensions: &'static [&'static str],
+        parser: fn() -> tree_sitter::Language,
+    ) -> Self {
+        Self {
+            name,
+            extensions,
+            parser,
+            line_comment: "//",
+            is_indented: false,
+            docs: &[Doc::JAVADOC],
+            contents: &[Child::Field("body"), Child::Field("value")],
+            roles: &[],
+            refine: |_| None,
+            long_types: &[],
+            merge_imports: |_, _| false,
+            spellings: &[AS_WRITTEN],
+            names: |node, source| Names::by_field(node, source),
+            access: |_| Access::Public,
+        }
+    }
+
     pub(crate) fn role_at(&self, site: Site<'_, '_>) -> Role {
-        (self.refine)(site).unwrap_or_else(|| self.role_by_kind(site.node))
+        match (self.refine)(site).unwrap_or_else(|| self.role_by_kind(site.node)) {
+            Role::Variable if site.is_in_type => Role::Field,
+            Role::Variable => Role::Binding(SymbolKind::Constant),
+            role => role,
+        }
     }
 
     pub(crate) fn role_by_kind(&self, node: Node<'_>) -> Role {
@@ -98,9 +203,15 @@ impl Grammar {
         row.map_or(Role::Plain, |&(role, _)| role)
     }
 
-    /// The body or initialiser of `node`.
-    pub(crate) fn content<'t>(&self, node: Node<'t>) -> Option<Node<'t>> {
-        self.content_fields.iter().find_map(|field| node.child_by_field_name(field))
+    /// The body, members or initialiser of `node`. A property may have several.
+    pub(crate) fn contents<'t>(&self, node: Node<'t>) -> impl Iterator<Item = Node<'t>> {
+        self.contents.iter().filter_map(move |&child| match child {
+            Child::Field(name) => node.child_by_field_name(name),
+            Child::Kind(kind) => child_of_kind(node, kind),
+            Child::After(token) => (node.children(&mut node.walk()))
+                .skip_while(|child| child.kind() != token)
+                .find(|child| child.is_named() && !child.is_extra()),
+        })
     }
 
     /// What is left of `node` without the [`Role::Wrapper`]s around it.

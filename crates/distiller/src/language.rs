@@ -1,11 +1,37 @@
 //! The register of languages.
 
+#[cfg(feature = "c")]
+mod c;
+#[cfg(any(feature = "c", feature = "cpp"))]
+mod c_family;
+#[cfg(any(feature = "c", feature = "cpp"))]
+mod c_macros;
+#[cfg(feature = "cpp")]
+mod cpp;
+#[cfg(feature = "csharp")]
+mod csharp;
+#[cfg(any(feature = "c", feature = "cpp", feature = "csharp", feature = "swift"))]
+mod directives;
 #[cfg(any(feature = "javascript", feature = "typescript"))]
 mod ecmascript;
+#[cfg(feature = "go")]
+mod go;
+#[cfg(feature = "java")]
+mod java;
 #[cfg(feature = "javascript")]
 mod javascript;
+#[cfg(feature = "kotlin")]
+mod kotlin;
+#[cfg(feature = "php")]
+mod php;
+#[cfg(feature = "python")]
+mod python;
+#[cfg(feature = "ruby")]
+mod ruby;
 #[cfg(feature = "rust")]
 mod rust;
+#[cfg(feature = "swift")]
+mod swift;
 #[cfg(feature = "typescript")]
 mod typescript;
 
@@ -39,10 +65,21 @@ languages! {
     Tsx if "typescript" => typescript::TSX,
     JavaScript if "javascript" => javascript::JAVASCRIPT,
     Rust if "rust" => rust::RUST,
+    Python if "python" => python::PYTHON,
+    Go if "go" => go::GO,
+    Java if "java" => java::JAVA,
+    CSharp if "csharp" => csharp::CSHARP,
+    Kotlin if "kotlin" => kotlin::KOTLIN,
+    Cpp if "cpp" => cpp::CPP,
+    C if "c" => c::C,
+    Ruby if "ruby" => ruby::RUBY,
+    Php if "php" => php::PHP,
+    Swift if "swift" => swift::SWIFT,
 }
 
 impl Language {
-    /// The language that the extension of `path` stands for, in upper or lower case.
+    /// The language that the extension of `path` stands for, in upper or lower case. A `.h` file
+    /// counts as C++, whose grammar reads C headers too, unless only the `c` feature is on.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
         let extension = path.as_ref().extension()?;
         Self::ALL.iter().copied().find(|language| {

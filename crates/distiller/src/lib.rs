@@ -3,7 +3,7 @@
 //! A [`Distiller`] takes text in some [`Language`] and returns a [`Skeleton`]: the same text with
 //! each body replaced by its line numbers, and the [`Symbol`]s it declares. [`TreeSitter`] is the
 //! implementation. For a file in no known language, or one refused with an [`Error`], [`excerpt`]
-//! gives a bounded stand-in.
+//! gives a bounded stand-in. [`public_api`] tells whether two versions of a file offer the same.
 //!
 //! ```
 //! # #[cfg(feature = "rust")] {
@@ -12,7 +12,7 @@
 //! let source = "pub fn double(n: u32) -> u32 {\n    n * 2\n}\n";
 //! let skeleton = TreeSitter::default().distill(Language::Rust, source)?;
 //!
-//! assert_eq!(skeleton.text, "pub fn double(n: u32) -> u32 { … } // L1-3\n");
+//! assert_eq!(skeleton.text, "pub fn double(n:u32)->u32{L1-3}\n");
 //! assert_eq!(skeleton.symbols[0].name, "double");
 //! assert_eq!(skeleton.symbols[0].lines, 1..=3);
 //! # }
@@ -20,8 +20,12 @@
 //! ```
 //!
 //! The crate is synchronous and reads no files. Each language is a Cargo feature, on by default:
-//! `typescript` (with TSX), `javascript` and `rust`.
+//! `typescript` (with TSX), `javascript`, `rust`, `python`, `go`, `java`, `csharp`, `kotlin`, `c`,
+//! `cpp`, `ruby`, `php` and `swift`.
 
+mod abridge;
+mod access;
+mod api;
 mod comment;
 mod distiller;
 mod draft;
@@ -29,8 +33,10 @@ mod error;
 mod excerpt;
 mod grammar;
 mod language;
+mod layout;
 mod limits;
 mod parser;
+mod signature;
 mod skeleton;
 mod syntax;
 mod text;
@@ -38,6 +44,7 @@ mod visit;
 mod walk;
 
 pub use crate::{
+    api::{ApiItem, PublicApi, public_api},
     distiller::{Distiller, TreeSitter},
     error::Error,
     excerpt::excerpt,

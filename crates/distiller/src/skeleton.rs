@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Skeleton {
-    /// The declarations as written. Each `…` stands for dropped code, and a comment such as
-    /// `// L12-40` at the end of its line says where to find it.
+    /// The declarations, with little white space. `{L12-40}` stands for a dropped block and
+    /// `…L12-40` for any other dropped code, by the lines where it is found.
     pub text: String,
     /// What the file declares outside function bodies, in source order.
     pub symbols: Vec<Symbol>,

@@ -22,6 +22,32 @@ pub(crate) fn first_operand(node: Node<'_>) -> Option<Node<'_>> {
     node.named_children(&mut node.walk()).find(|child| !child.is_extra())
 }
 
+pub(crate) fn child_of_kind<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
+    node.children(&mut node.walk()).find(|child| child.kind() == kind)
+}
+
+/// Whether `node` is a string or the like, where white space is content.
+pub(crate) fn is_literal(node: Node<'_>) -> bool {
+    const KINDS: &[&str] = &[
+        "char_literal",
+        "character_literal",
+        "hash_bang_line",
+        "heredoc",
+        "heredoc_body",
+        "interpolated_string_expression",
+        "jsx_text",
+        "nowdoc",
+        "preproc_arg",
+        "regex",
+        "rune_literal",
+        "template_literal_type",
+        "text",
+    ];
+    let kind = node.kind();
+    node.is_named()
+        && (kind.ends_with("string") || kind.ends_with("string_literal") || KINDS.contains(&kind))
+}
+
 /// The last pair of brackets among the children of `node`, if at most a semicolon follows it.
 pub(crate) fn closing_brackets(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
     let children: Vec<_> = node.children(&mut node.walk()).collect();

@@ -15,3 +15,8 @@ pub(crate) fn clip(text: &str, max_chars: usize) -> Cow<'_, str> {
         None => text.into(),
     }
 }
+
+/// Whether `c` can be part of a name or a number.
+pub(crate) fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '$')
+}

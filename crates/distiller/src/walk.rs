@@ -1,50 +1,68 @@
 //! One pass over the syntax tree, in source order, that acts on each node's [`Role`].
 
+use std::ops::Range;
+
 use tree_sitter::{Node, Tree};
 
 use crate::{
-    Error, Skeleton, SymbolKind,
+    Error, SymbolKind, abridge,
     comment::Comments,
-    draft::Draft,
-    grammar::{Grammar, Role},
+    draft::{Declaration, Draft, Edit},
+    grammar::{Grammar, Names, Role, Site},
     parser::Parser,
-    syntax::{closing_brackets, descendants, is_source_of_error},
+    syntax::{
+        closing_brackets, descendants, first_operand, is_literal, is_source_of_error, text_of,
+    },
     visit::{Context, Visit},
 };
 
 /// Data up to this length says more than a pointer to its lines would.
 const SHORT_DATA_BYTES: usize = 80;
 
-/// Distils `source` by the syntax of `spelling`, which is either the same text or its respelling.
-pub(crate) fn skeleton(
+/// Up to this length, it is quicker to search a signature's text than its nodes.
+const SHORT_SIGNATURE_BYTES: usize = 256;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// What is dropped depends on its length.
+    Skeleton,
+    /// Nothing may depend on length: every value is dropped, and no type is.
+    Api,
+}
+
+/// Drafts `source` by the syntax of `spelling`, which is either the same text or its respelling.
+pub(crate) fn draft<'s>(
     grammar: &'static Grammar,
-    source: &str,
+    source: &'s str,
     spelling: &str,
-) -> Result<Skeleton, Error> {
+    purpose: Purpose,
+) -> Result<Draft<'s>, Error> {
     let mut walk = Walk {
         grammar,
         source,
+        purpose,
         parser: Parser::new(grammar, spelling)?,
-        comments: Comments::new(source, grammar.doc_markers),
-        draft: Draft::default(),
+        comments: Comments::new(source, grammar.docs),
+        draft: Draft::new(source),
         function_found_at: None,
     };
     let tree = walk.parser.parse_file()?;
     walk.tree(&tree, Context::default())?;
-    Ok(walk.draft.finish(source, grammar.line_comment))
+    Ok(walk.draft.finish())
 }
 
-struct Walk<'s> {
+struct Walk<'s, 'p> {
     grammar: &'static Grammar,
     source: &'s str,
-    parser: Parser<'s>,
+    purpose: Purpose,
+    parser: Parser<'p>,
     comments: Comments<'s>,
-    draft: Draft,
+    draft: Draft<'s>,
     /// Saves searching nested data again at every level on the way down to a function.
     function_found_at: Option<usize>,
 }
 
-impl<'s> Walk<'s> {
+impl<'s> Walk<'s, '_> {
     /// Keeps a stack of its own, since a long union or call chain is as deep as it is long.
     fn tree(&mut self, tree: &Tree, context: Context<'s>) -> Result<(), Error> {
         let mut stack = self.top_level(Visit::root(tree.root_node(), context));
@@ -95,71 +113,103 @@ impl<'s> Walk<'s> {
         let Visit { node, role, context, .. } = *visit;
         let may_drop = !context.in_unparsed;
         match role {
-            Role::Block => {
-                if may_drop {
-                    self.draft.elide(node, visit.lines());
-                }
-                Ok(None)
-            }
-            Role::Comment => {
-                if may_drop && let Some((bytes, rest)) = self.comments.shorten(node.byte_range()) {
-                    self.draft.replace(bytes, rest);
-                }
-                Ok(None)
-            }
+            Role::Block if may_drop => self.drop_block(visit),
+            Role::Comment | Role::Remark if may_drop => self.shorten(node, role),
+            Role::Block | Role::Comment | Role::Remark => {}
             Role::Tokens if let Some((open, close)) = closing_brackets(node) => {
                 let context = Context { in_macro: true, ..visit.deeper()? };
                 let tree = self.parser.parse_between(open, close)?;
                 self.tree(&tree, context)?;
-                Ok(None)
             }
-            Role::Collapsed(kind) => {
-                self.enter(visit, Some(kind))?;
-                if may_drop {
-                    self.collapse(visit);
+            Role::Collapsed(_) => {
+                self.enter(visit)?;
+                let content = self.grammar.contents(node).next().unwrap_or(node);
+                if may_drop && let Some((open, close)) = closing_brackets(content) {
+                    self.draft.elide_between(open, close, visit.lines());
                 }
-                Ok(None)
             }
-            Role::Declaration(kind) | Role::Scope(kind) | Role::Binding(kind) => {
-                self.enter(visit, Some(kind)).map(Some)
+            _ if role.declares() => return self.enter(visit).map(Some),
+            _ if node.has_error() => return Ok(Some(context)),
+            _ if context.in_signature && self.is_bare(node) => {}
+            _ if node.is_extra() || is_literal(node) => {
+                self.draft.edit(self.trimmed(node), Edit::Literal)
             }
-            Role::Function => self.enter(visit, Some(SymbolKind::Function)).map(Some),
-            Role::Extension | Role::Field => self.enter(visit, None).map(Some),
-            _ => Ok(Some(context)),
+            _ => return Ok(Some(context)),
         }
+        Ok(None)
     }
 
-    /// Lists a declaration's symbols, and returns the context of its members.
-    fn enter(
-        &mut self,
-        visit: &Visit<'_, 's>,
-        kind: Option<SymbolKind>,
-    ) -> Result<Context<'s>, Error> {
-        let names = (self.grammar.names)(visit.node, self.source);
-        let parent = names.owner.or(visit.context.parent);
-        if let Some(kind) = kind {
-            for name in names.declared.iter().filter(|name| !name.is_empty()) {
-                self.draft.declare(name, parent, kind, visit.lines());
-            }
+    /// Lists a declaration, and returns the context of its members.
+    fn enter(&mut self, visit: &Visit<'_, 's>) -> Result<Context<'s>, Error> {
+        let Visit { node, role, context, .. } = *visit;
+        let names = (self.grammar.names)(node, self.source);
+        let names = Names { owner: names.owner.or(context.parent), ..names };
+        let inner = Context {
+            parent: names.declared.first().copied().or(names.owner),
+            declaration: Some(self.draft.declarations.len()),
+            is_in_type: matches!(role, Role::Scope(SymbolKind::Type) | Role::Extension),
+            ..visit.deeper()?
+        };
+        let content = self.grammar.contents(node).next();
+        self.draft.declarations.push(Declaration {
+            role,
+            names,
+            parent: context.declaration,
+            lines: visit.lines(),
+            lead: visit.lead(),
+            bytes: node.byte_range(),
+            content_start: content.map(|content| content.start_byte()),
+        });
+        if self.purpose == Purpose::Skeleton
+            && self.grammar.long_types.contains(&node.kind())
+            && let Some((bytes, lines)) = content.and_then(abridge::excess)
+        {
+            self.draft.edit(bytes, Edit::Elision(lines));
         }
-        Ok(Context { parent: names.declared.first().copied().or(parent), ..visit.deeper()? })
+        Ok(inner)
     }
 
-    /// Leaves one line, shared with the last attribute.
-    fn collapse(&mut self, visit: &Visit<'_, 's>) {
+    fn drop_block(&mut self, visit: &Visit<'_, 's>) {
         let node = visit.node;
-        if let Some(attribute) = visit.attribute {
-            self.draft.replace(attribute.end_byte()..node.start_byte(), " ".to_owned());
+        if self.purpose == Purpose::Api {
+            self.draft.edit(node.byte_range(), Edit::Elision(visit.lines()));
+        } else if let Some(docstring) = self.docstring(node) {
+            self.shorten(docstring, Role::Comment);
+            self.draft.edit(docstring.end_byte()..node.end_byte(), Edit::Elision(visit.lines()));
+        } else {
+            self.draft.elide(node, visit.lines());
         }
-        if let Some((open, close)) = closing_brackets(self.grammar.content(node).unwrap_or(node)) {
-            self.draft.elide_between(open, close, visit.lines());
-        }
+    }
+
+    /// The first statement of `block`, if it serves as a comment.
+    fn docstring<'t>(&self, block: Node<'t>) -> Option<Node<'t>> {
+        let node = first_operand(block).filter(|it| it.start_byte() == block.start_byte())?;
+        let (parent_kind, source) = (block.kind(), self.source);
+        let site = Site { node, parent_kind, attributes: &[], is_in_type: false, source };
+        (self.grammar.role_at(site) == Role::Comment).then_some(node)
+    }
+
+    fn shorten(&mut self, comment: Node<'_>, role: Role) {
+        let bytes = self.trimmed(comment);
+        let summary = (role == Role::Comment).then(|| self.comments.summary(bytes.clone()));
+        self.draft.edit(bytes, Edit::Comment(summary.flatten()));
+    }
+
+    /// Some grammars count the line end as part of a comment.
+    fn trimmed(&self, node: Node<'_>) -> Range<usize> {
+        node.start_byte()..node.start_byte() + text_of(node, self.source).trim_end().len()
+    }
+
+    /// Whether `node` plainly has no comment and no literal in it.
+    fn is_bare(&self, node: Node<'_>) -> bool {
+        let text = text_of(node, self.source);
+        text.len() <= SHORT_SIGNATURE_BYTES && !text.contains(['/', '#', '"', '\'', '`'])
     }
 
     fn is_long_data(&mut self, visit: &Visit<'_, 's>) -> bool {
         let is_value = visit.is_initialiser && matches!(visit.role, Role::Plain | Role::Field);
         (is_value || visit.role == Role::Data)
-            && visit.node.byte_range().len() > SHORT_DATA_BYTES
+            && (self.purpose == Purpose::Api || visit.node.byte_range().len() > SHORT_DATA_BYTES)
             && !self.holds_function(visit.node)
     }
 

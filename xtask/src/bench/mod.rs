@@ -4,6 +4,8 @@ mod check;
 mod evidence;
 mod guard;
 mod scope;
+pub(crate) mod signatures;
+mod skeletons;
 mod startup;
 
 use std::io::{self, Write};
@@ -31,6 +33,8 @@ pub(crate) enum Bench {
     Evidence,
     /// `scope` and `do` on sympy, beside `rg` and `git worktree add`, and at ten times the files
     Scope,
+    /// The size and speed of `distill`, beside ast-grep and repomix
+    Skeletons,
 }
 
 /// One run of one program.
@@ -61,6 +65,7 @@ impl Bench {
             Self::Check => check::measure(pitcrew),
             Self::Scope => scope::measure(pitcrew),
             Self::Evidence => evidence::measure(pitcrew),
+            Self::Skeletons => skeletons::measure(pitcrew),
         }
     }
 }

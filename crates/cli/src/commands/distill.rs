@@ -7,7 +7,7 @@ use crate::output::Output;
 
 #[derive(Debug, Args)]
 pub(crate) struct Arguments {
-    /// Files, or folders of TypeScript, JavaScript and Rust
+    /// Text files, or folders of source code
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }

@@ -4,7 +4,8 @@ use tree_sitter::Node;
 
 use crate::{
     SymbolKind::{self, Constant, Function, Module, Type},
-    grammar::{Grammar, Names, Role, Site},
+    access::{Access, Header},
+    grammar::{Child, Grammar, Names, Role, Site},
     syntax::{first_operand, text_of},
 };
 
@@ -14,24 +15,22 @@ pub(super) const fn dialect(
     parser: fn() -> tree_sitter::Language,
 ) -> Grammar {
     Grammar {
-        name,
-        extensions,
-        parser,
-        line_comment: "//",
-        doc_markers: &["/**"],
-        content_fields: &["body", "value", "right"],
+        contents: &[Child::Field("body"), Child::Field("value"), Child::Field("right")],
         roles: ROLES,
         refine,
-        respell: |_| None,
+        long_types: &["interface_declaration", "type_alias_declaration"],
         names,
+        access,
+        ..Grammar::new(name, extensions, parser)
     }
 }
 
 const ROLES: &[(Role, &[&str])] = &[
     (Role::Comment, &["comment"]),
     (Role::Attribute, &["decorator"]),
-    (Role::Signature, &["import_statement", "export_clause", "type_arguments", "object_type"]),
-    (Role::Signature, &["property_signature", "call_signature", "index_signature"]),
+    (Role::Signature, &["import_statement", "type_arguments", "object_type"]),
+    (Role::Field, &["property_signature"]),
+    (Role::Clause, &["call_signature", "construct_signature", "index_signature"]),
     (Role::Wrapper, &["export_statement", "ambient_declaration", "expression_statement"]),
     (Role::Wrapper, &["lexical_declaration", "variable_declaration"]),
     (Role::Wrapper, CASTS),
@@ -89,11 +88,15 @@ fn refine(Site { node, parent_kind, source, .. }: Site<'_, '_>) -> Option<Role> 
         ("pair" | "field_definition" | "public_field_definition", _) => {
             Some(held("value").map_or(Role::Field, Role::Binding))
         }
-        ("export_statement", _) => held("value").map(Role::Binding),
+        ("export_statement", _) if field("declaration").is_none() => match field("value") {
+            Some(value) if value.kind() != "identifier" => held("value").map(Role::Binding),
+            _ => Some(Role::Clause),
+        },
         ("assignment_expression", _) => {
             let target = text_of(field("left")?, source);
             Some(match held("right") {
                 Some(kind) => Role::Binding(kind),
+                None if target == "module.exports" && only_names(field("right")?) => Role::Clause,
                 None if target == "module.exports" => Role::Plain,
                 None if is_exported(target) => Role::Binding(Constant),
                 None => Role::Field,
@@ -135,6 +138,13 @@ fn is_exported(target: &str) -> bool {
     target.starts_with("exports.") || target.starts_with("module.exports.")
 }
 
+/// Whether `value` is `a` or `{ a, b }`.
+fn only_names(value: Node<'_>) -> bool {
+    let is_name = |it: Node<'_>| it.is_extra() || it.kind() == "shorthand_property_identifier";
+    value.kind() == "identifier"
+        || value.kind() == "object" && value.named_children(&mut value.walk()).all(is_name)
+}
+
 /// Tells a list of exports, which is wanted at any length, from exported data.
 fn lists_names(object: Node<'_>, source: &str) -> bool {
     object.named_children(&mut object.walk()).any(|member| {
@@ -154,7 +164,7 @@ fn names<'s>(node: Node<'_>, source: &'s str) -> Names<'s> {
     };
     let Some(name) = ["name", "key", "property", "left"].into_iter().find_map(field) else {
         return match node.kind() {
-            "export_statement" => default_export(field("value")),
+            "export_statement" if field("value").is_some() => default_export(field("value")),
             _ => Names::default(),
         };
     };
@@ -192,4 +202,16 @@ fn bound_by(pattern: Node<'_>) -> Vec<Node<'_>> {
     }
     names.reverse();
     names
+}
+
+fn access(item: &Header<'_>) -> Access {
+    let is_exported = item.says("export") || item.says("exports") || item.says("declare");
+    Access::public_if(match item.parent {
+        Some(module) if module.role == Role::Scope(Module) => is_exported || module.says("declare"),
+        Some(_) => !item.says("private") && !item.name.starts_with('#'),
+        // A method outside any declaration is in an exported object, or an argument.
+        None => {
+            is_exported || item.is_listed || item.role == Role::Function && !item.says("function")
+        }
+    })
 }

@@ -4,25 +4,23 @@ use tree_sitter::Node;
 
 use crate::{
     SymbolKind::{Constant, Macro, Module, Type},
+    access::{Access, Header},
+    comment::Doc,
     grammar::{Grammar, Names, Role, Site},
-    syntax::text_of,
+    syntax::{child_of_kind, text_of},
 };
 
 pub(super) static RUST: Grammar = Grammar {
-    name: "rust",
-    extensions: &["rs"],
-    parser: || tree_sitter_rust::LANGUAGE.into(),
-    line_comment: "//",
-    doc_markers: &["///", "//!", "/**", "/*!"],
-    content_fields: &["body", "value"],
+    docs: &[Doc::line("///"), Doc::line("//!"), Doc::JAVADOC, Doc::block("/*!", "*/")],
     roles: &[
         (Role::Comment, &["line_comment", "block_comment"]),
         (Role::Attribute, &["attribute_item"]),
-        (Role::Signature, &["inner_attribute_item", "use_declaration"]),
+        (Role::Signature, &["inner_attribute_item"]),
+        (Role::Clause, &["use_declaration"]),
         (Role::Function, &["function_item", "function_signature_item"]),
-        (Role::Declaration(Type), &["struct_item", "enum_item", "union_item"]),
-        (Role::Declaration(Type), &["type_item", "associated_type"]),
-        (Role::Scope(Type), &["trait_item"]),
+        (Role::Declaration(Type), &["enum_item", "type_item", "associated_type"]),
+        (Role::Scope(Type), &["struct_item", "union_item", "trait_item"]),
+        (Role::Field, &["field_declaration"]),
         (Role::Scope(Module), &["mod_item"]),
         (Role::Collapsed(Macro), &["macro_definition"]),
         (Role::Extension, &["impl_item"]),
@@ -31,8 +29,10 @@ pub(super) static RUST: Grammar = Grammar {
         (Role::Block, &["block"]),
     ],
     refine,
-    respell: |_| None,
+    merge_imports,
     names,
+    access,
+    ..Grammar::new("rust", &["rs"], || tree_sitter_rust::LANGUAGE.into())
 };
 
 const ITEM_OPENERS: &[&str] = &[
@@ -40,10 +40,13 @@ const ITEM_OPENERS: &[&str] = &[
     "trait", "type", "union", "unsafe", "use",
 ];
 
-fn refine(Site { node, parent_kind, attributes, source }: Site<'_, '_>) -> Option<Role> {
+fn refine(Site { node, parent_kind, attributes, source, .. }: Site<'_, '_>) -> Option<Role> {
     match node.kind() {
         "mod_item" if attributes.iter().any(|&node| is_cfg_test(text_of(node, source))) => {
             Some(Role::Collapsed(Module))
+        }
+        "struct_item" if child_of_kind(node, "field_declaration_list").is_none() => {
+            Some(Role::Declaration(Type))
         }
         "token_tree" if holds_items(node, source) => Some(Role::Tokens),
         "token_tree" if has_branch_of_items(node, source) => Some(Role::Plain),
@@ -79,6 +82,30 @@ fn has_branch_of_items(tokens: Node<'_>, source: &str) -> bool {
         .any(|child| text_of(child, source).starts_with('{') && holds_items(child, source))
 }
 
+/// Makes `use std::{fmt,io};` of `use std::fmt;` and `use std::io;`.
+fn merge_imports(above: &mut String, line: &str) -> bool {
+    /// Bounds the work of reading a line again for each import it takes in.
+    const MAX_LINE_BYTES: usize = 1_000;
+
+    fn split(line: &str) -> Option<(&str, &str)> {
+        let (root, paths) = line.strip_suffix(';')?.split_once("::")?;
+        let is_one_import =
+            ["use ", "pub use ", "pub(crate) use "].iter().any(|it| root.starts_with(it))
+                && !root.contains(['{', ';'])
+                && !paths.contains([';', '/']);
+        let list = paths.strip_prefix('{').and_then(|list| list.strip_suffix('}'));
+        is_one_import.then(|| (root, list.unwrap_or(paths).trim_end_matches(',')))
+    }
+
+    match split(above).zip(split(line)) {
+        Some(((root, first), (other, second))) if root == other && above.len() < MAX_LINE_BYTES => {
+            *above = format!("{root}::{{{first},{second}}};");
+            true
+        }
+        _ => false,
+    }
+}
+
 fn names<'s>(node: Node<'_>, source: &'s str) -> Names<'s> {
     if node.kind() == "impl_item" {
         let owner = node.child_by_field_name("type").map(|ty| text_of(base_type(ty), source));
@@ -95,4 +122,16 @@ fn base_type(mut ty: Node<'_>) -> Node<'_> {
         ty = inner;
     }
     ty
+}
+
+fn access(item: &Header<'_>) -> Access {
+    let is_trait_impl = |item: &Header<'_>| item.role == Role::Extension && item.says("for");
+    let is_in_trait = item.parent.is_some_and(|it| it.says("trait") || is_trait_impl(it));
+    match item.role {
+        _ if item.says("pub") || is_in_trait || is_trait_impl(item) => Access::Public,
+        Role::Collapsed(Macro) => Access::public_if(item.tokens.contains(&"macro_export")),
+        // What a private module holds may be re-exported.
+        Role::Extension | Role::Scope(Module) => Access::Transparent,
+        _ => Access::Private,
+    }
 }

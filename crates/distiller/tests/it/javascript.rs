@@ -18,15 +18,12 @@ module.exports = {
 ";
     assert_snapshot!(check("a.cjs", source), @"
     #!/usr/bin/env node
-    const { join } = require('node:path')
-    exports.fire = function (pot) { … } // L3
-    module.exports.cool = (pot) => … // L4
-    exports.LIMIT = 1300
-    Kiln.prototype.light = function () { … } // L6
-    module.exports = {
-      glaze(pot) { … }, // L8
-      trim: function (pot) { … }, // L9
-    }
+    const{join}=require('node:path')
+    exports.fire=function(pot){L3}
+    module.exports.cool=(pot)=>…L4
+    exports.LIMIT=1300
+    Kiln.prototype.light=function(){L6}
+    module.exports={glaze(pot){L8},trim:function(pot){L9},}
     ---
     Function fire 3..=3
     Function cool 4..=4
@@ -45,9 +42,7 @@ module.exports = {
 }
 ";
     assert_snapshot!(check("a.js", source), @"
-    module.exports = {
-      wedgeTheClay, centreOnTheWheel, pullUpTheWalls, trimTheFoot, dryUnderPlastic, fireToBisque,
-    }
+    module.exports={wedgeTheClay,centreOnTheWheel,pullUpTheWalls,trimTheFoot,dryUnderPlastic,fireToBisque,}
     ---
     ");
 }
@@ -65,12 +60,11 @@ export const Kiln = class extends Oven {
 }
 ";
     assert_snapshot!(check("a.jsx", source), @"
-    export default memo(function Shelf({ pots }) { … }) // L1-3
-    export const Kiln = class extends Oven {
-      #heat = 0
-      open = () => { … } // L6
-      get heat() { … } // L7
-    }
+    export default memo(function Shelf({pots}){L1-3})
+    export const Kiln=class extends Oven{
+    #heat = 0
+    open=()=>{L6}
+    get heat(){L7}}
     ---
     Function default 1..=3
     Type Kiln 4..=8
@@ -92,10 +86,10 @@ for (let i = 0; i < 3; i++) { warm(i) }
 for (const pot of pots) { fire(pot) }
 ";
     assert_snapshot!(check("a.mjs", source), @"
-    app.get('/pots', async (request) => { … }) // L1-3
-    if (main) { … } // L4-6
-    for (let i = 0; i < 3; i++) { … } // L7
-    for (const pot of pots) { … } // L8
+    app.get('/pots',async(request)=>{L1-3})
+    if(main){L4-6}
+    for(let i=0;i<3;i++){L7}
+    for(const pot of pots){L8}
     ---
     ");
 }

@@ -2,12 +2,26 @@
 
 use insta::assert_snapshot;
 use pitcrew_distiller::{
-    Distiller, Error, Language, MAX_SOURCE_BYTES, Skeleton, TreeSitter, excerpt,
+    Distiller, Error, Language, MAX_SOURCE_BYTES, Skeleton, TreeSitter, excerpt, public_api,
 };
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
-const LANGUAGES: &[Language] =
-    &[Language::TypeScript, Language::Tsx, Language::JavaScript, Language::Rust];
+const LANGUAGES: &[Language] = &[
+    Language::TypeScript,
+    Language::Tsx,
+    Language::JavaScript,
+    Language::Rust,
+    Language::Python,
+    Language::Go,
+    Language::Java,
+    Language::CSharp,
+    Language::Kotlin,
+    Language::C,
+    Language::Cpp,
+    Language::Ruby,
+    Language::Php,
+    Language::Swift,
+];
 
 fn distill(language: Language, source: &str) -> Result<Skeleton, Error> {
     TreeSitter::default().distill(language, source)
@@ -23,10 +37,12 @@ fn nested(open: &str, core: &str, close: &str, depth: usize) -> String {
 
 #[test]
 fn languages_go_by_extension() {
-    let paths =
-        ["a.d.ts", "a.MTS", "a.cts", "a.tsx", "a.jsx", "a.mjs", "a.cjs", "a.Rs", "a.py", "rs"];
+    let paths = [
+        "a.d.ts", "a.MTS", "a.cts", "a.tsx", "a.jsx", "a.mjs", "a.cjs", "a.Rs", "a.py", "a.h",
+        "a.c", "a.md", "rs",
+    ];
     let names = paths.map(|path| Language::from_path(path).map_or("-", Language::name));
-    assert_snapshot!(names.join(" "), @"typescript typescript typescript tsx javascript javascript javascript rust - -");
+    assert_snapshot!(names.join(" "), @"typescript typescript typescript tsx javascript javascript javascript rust python cpp c - -");
 }
 
 #[test]
@@ -53,9 +69,9 @@ fn parse_work_is_limited() {
 #[test]
 fn deep_expressions_need_no_stack() {
     let union = format!("type T = 0{}\n", " | 1".repeat(20_000));
-    assert_eq!(distill(Language::TypeScript, &union).unwrap().text, union);
+    assert_eq!(distill(Language::TypeScript, &union).unwrap().text, "type T=…L1\n");
     let body = format!("fn f() {}", nested("{", "", "}", 4_096));
-    assert_eq!(distill(Language::Rust, &body).unwrap().text, "fn f() { … } // L1\n");
+    assert_eq!(distill(Language::Rust, &body).unwrap().text, "fn f(){L1}\n");
 }
 
 #[test]
@@ -75,13 +91,28 @@ fn a_huge_name_is_not_copied_to_every_member() {
 /// Any text, a jumble of tokens, or real code that stops anywhere.
 fn sources() -> impl Strategy<Value = String> {
     const TOKENS: &str = "{|}|(|)|[|]|<|>|\n|\r\n| |;|,|=|=>|'|\"|`|${|/*|/**|*/|//|///|#[a]|@a|é|\
-        \0|\u{feff}|a|m!|fn |mod |impl |#[cfg(test)]|const |class |export |function |# |```";
-    const CODE: &[&str] = &[include_str!("rust.rs"), include_str!("typescript.rs")];
+        \0|\u{feff}|a|m!|fn |mod |impl |#[cfg(test)]|const |class |export |function |# |```|\
+        #if A\n|#else\n|#endif\n|API |def |end|:|\"\"\"|\\|<?php ";
+    const CODE: &[&str] = &[
+        include_str!("rust.rs"),
+        include_str!("c.rs"),
+        include_str!("cpp.rs"),
+        include_str!("csharp.rs"),
+        include_str!("go.rs"),
+        include_str!("java.rs"),
+        include_str!("javascript.rs"),
+        include_str!("kotlin.rs"),
+        include_str!("php.rs"),
+        include_str!("python.rs"),
+        include_str!("ruby.rs"),
+        include_str!("swift.rs"),
+        include_str!("typescript.rs"),
+    ];
     let jumble = prop::collection::vec(select(TOKENS.split('|').collect::<Vec<_>>()), 0..60);
     let fixtures: Vec<_> = (CODE.iter().flat_map(|tests| tests.split("let source = r").skip(1)))
         .map(|test| test.trim_start_matches(['#', '"']))
         .collect();
-    let truncated = (select(fixtures), 0..400_usize);
+    let truncated = (select(fixtures), 0..900_usize);
     prop_oneof![
         any::<String>(),
         jumble.prop_map(|tokens| tokens.concat()),
@@ -91,7 +122,7 @@ fn sources() -> impl Strategy<Value = String> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 600,
+        cases: 2_000,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
@@ -108,6 +139,14 @@ proptest! {
         }
         prop_assert!(skeleton.unparsed.is_sorted_by(|a, b| a.end() < b.start()));
         prop_assert_eq!(skeleton.unparsed.is_empty(), !skeleton.text.contains("unparsed, kept"));
+    }
+
+    #[test]
+    fn blank_lines_do_not_change_an_api(language in select(LANGUAGES), source in sources()) {
+        let api = public_api(language, &source).unwrap();
+        if api.unparsed.is_empty() && source.ends_with('\n') {
+            prop_assert_eq!(api, public_api(language, &(source + "\n")).unwrap());
+        }
     }
 
     #[test]

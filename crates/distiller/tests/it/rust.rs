@@ -27,15 +27,7 @@ where
     assert_snapshot!(check("a.rs", source), @"
     use std::io;
     /// Fires a batch.
-    #[inline]
-    #[must_use]
-    pub async fn fire<P, const N: usize>(
-        pots: [P; N],
-        heat: impl Fn(u32) -> u32,
-    ) -> io::Result<()>
-    where
-        P: Send,
-    { … } // L6-18
+    #[inline]#[must_use]pub async fn fire<P,const N:usize>(pots:[P;N],heat:impl Fn(u32)->u32,)->io::Result<()>where P:Send,{L6-18}
     ---
     Function fire 6..=18
     ");
@@ -78,24 +70,19 @@ mod shed {
     //! Kilns.
     #![deny(missing_docs)]
     /** A kiln. */
-    #[derive(Debug)]
-    pub struct Kiln<T> {
-        /// Degrees.
-        pub heat: T,
-    }
-    enum Glaze { Matt, Gloss(u8) }
-    trait Fire {
-        type Fuel;
-        fn light(&self);
-        fn cool(&self) { … } // L21
-    }
-    impl<T> Fire for &mut shed::Kiln<T> {
-        const LIMIT: u32 = 1300;
-        fn light(&self) {}
-    }
-    mod shed {
-        extern "C" { fn abs(n: i32) -> i32; }
-    }
+    #[derive(Debug)]pub struct Kiln<T>{
+    /// Degrees.
+    pub heat:T,}
+    enum Glaze{Matt,Gloss(u8)}
+    trait Fire{
+    type Fuel;
+    fn light(&self);
+    fn cool(&self){L21}}
+    impl<T>Fire for&mut shed::Kiln<T>{
+    const LIMIT:u32=1300;
+    fn light(&self){}}
+    mod shed{
+    extern "C"{fn abs(n:i32)->i32;}}
     ---
     Type Kiln 10..=16
     Type Glaze 17..=17
@@ -120,9 +107,9 @@ static CONES: [&str; 6] = [
 const _: () = { fn hidden() {} };
 "#;
     assert_snapshot!(check("a.rs", source), @"
-    const SHORT: [u8; 2] = [1, 2];
-    static CONES: [&str; 6] = [ … ]; // L2-4
-    const _: () = { … }; // L5
+    const SHORT:[u8;2]=[1,2];
+    static CONES:[&str;6]=[…L2-4];
+    const _:()={L5};
     ---
     Constant SHORT 1..=1
     Constant CONES 2..=4
@@ -153,20 +140,17 @@ macro_rules! cfg_rt {
 }
 ";
     assert_snapshot!(check("a.rs", source), @"
-    cfg_rt! {
-        /// Spawns.
-        pub fn spawn() { … } // L4
-        cfg_net! { impl Kiln { fn dial(&self) { … } } } // L6
-    }
-    impl Kiln {
-        cfg_rt! { fn wait(&self) { … } } // L9
-    }
-    cfg_if! {
-        if #[cfg(unix)] { fn os() { … } } else { fn os() { … } } // L12
-    }
-    thread_local!(static HEAT: u32 = 0);
-    impl_cone!(u8, u16);
-    #[macro_export] macro_rules! cfg_rt { … } // L16-19
+    cfg_rt!{
+    /// Spawns.
+    pub fn spawn(){L4}
+    cfg_net!{impl Kiln{fn dial(&self){L6}}}}
+    impl Kiln{
+    cfg_rt!{fn wait(&self){L9}}}
+    cfg_if!{
+    if #[cfg(unix)]{fn os(){L12}} else{fn os(){L12}}}
+    thread_local!(static HEAT:u32=0);
+    impl_cone!(u8,u16);
+    #[macro_export]macro_rules! cfg_rt{L16-19}
     ---
     Function spawn 4..=4
     Function Kiln::dial 6..=6
@@ -188,11 +172,9 @@ mock! {
 }
 ";
     assert_snapshot!(check("a.rs", source), @"
-    mock! {
-        pub Kiln { // unparsed, kept as written: L2
-            pub fn light(&self) -> bool;
-        }
-    }
+    mock!{
+    pub Kiln { // unparsed, kept as written: L2
+    pub fn light(&self)->bool;}}
     ---
     Function light 3..=3
     unparsed 2..=2
@@ -215,11 +197,10 @@ mod real { fn fires() { burn() } }
 mod elsewhere;
 ";
     assert_snapshot!(check("a.rs", source), @"
-    #[cfg(test)] mod tests { … } // L1-5
-    #[cfg(all(test, unix))] mod unix { … } // L6-7
-    #[cfg(not(test))]
-    mod real { fn fires() { … } } // L9
-    #[cfg(test)] mod elsewhere;
+    #[cfg(test)]mod tests{L1-5}
+    #[cfg(all(test,unix))]mod unix{L6-7}
+    #[cfg(not(test))]mod real{fn fires(){L9}}
+    #[cfg(test)]mod elsewhere;
     ---
     Module tests 1..=5
     Module unix 6..=7
@@ -242,14 +223,14 @@ fn broken() {
 fn after() { two() }
 "#;
     assert_snapshot!(check("a.rs", source), @r#"
-    fn before() { … } // L1
-    unsafe extern "C" {
-        pub safe fn sqrt(x: f64) -> f64; // unparsed, kept as written: L3
+    fn before(){L1}
+    unsafe extern "C"{
+    pub safe fn sqrt(x: f64) -> f64; // unparsed, kept as written: L3
     }
-    fn broken() { // unparsed, kept as written: L5-7
+    fn broken(){ // unparsed, kept as written: L5-7
         let = ;
     }
-    fn after() { … } // L8
+    fn after(){L8}
     ---
     Function before 1..=1
     Function sqrt 3..=3
@@ -270,7 +251,7 @@ impl Kiln {
             Gas => call(
 ";
     assert_snapshot!(check("a.rs", source), @"
-    fn before() { … } // L1
+    fn before(){L1}
     impl Kiln { // unparsed, kept as written: L2-5
         fn light(&self) {
             match self.fuel {
@@ -278,5 +259,30 @@ impl Kiln {
     ---
     Function before 1..=1
     unparsed 2..=5
+    ");
+}
+
+#[test]
+fn neighbouring_imports_share_their_root() {
+    let source = r"
+use std::fmt;
+use std::{
+    io::{self, Read},
+    mem,
+};
+use std::sync::Arc as Shared;
+#[cfg(unix)]
+use std::os::unix;
+use std::ptr;
+pub use std::str;
+use crate::kiln::*;
+";
+    assert_snapshot!(check("a.rs", source), @"
+    use std::{fmt,io::{self,Read},mem,sync::Arc as Shared};
+    #[cfg(unix)]use std::os::unix;
+    use std::ptr;
+    pub use std::str;
+    use crate::kiln::*;
+    ---
     ");
 }

@@ -25,14 +25,11 @@ export default async function* () { yield 1 }
     assert_snapshot!(check("a.ts", source), @r#"
     /// <reference types="node" />
     /** Kilns. */
-    import { a, b } from './ab'
+    import{a,b} from './ab'
     /** Fires one. */
-    export function fire(pot: Pot): void
-    export function fire<T extends { id: string }>(
-      pots: T[],
-      options: { done(): void } = DEFAULTS
-    ): void { … } // L10-15
-    export default async function* () { … } // L16
+    export function fire(pot:Pot):void
+    export function fire<T extends{id:string}>(pots:T[],options:{done():void}=DEFAULTS):void{L10-15}
+    export default async function*(){L16}
     ---
     Function fire 9..=9
     Function fire 10..=15
@@ -56,13 +53,11 @@ export const cast = ((a) => { use(a) }) as Handler
 const ids = pots.map((pot) => pot.id), later = () => <p>soon</p>
 ";
     assert_snapshot!(check("a.tsx", source), @"
-    export const double = (n: number): number => … // L1
-    export const guard =
-      (role: Role) =>
-      async (c: Context): Promise<void> => { … } // L4-6
-    export const Card = memo(forwardRef<Ref, Props>((props, ref) => { … })) // L7-9
-    export const cast = ((a) => { … }) as Handler // L10
-    const ids = pots.map((pot) => …), later = () => … // L11
+    export const double=(n:number):number=>…L1
+    export const guard=(role:Role)=>async(c:Context):Promise<void>=>{L4-6}
+    export const Card=memo(forwardRef<Ref,Props>((props,ref)=>{L7-9}))
+    export const cast=((a)=>{L10}) as Handler
+    const ids=pots.map((pot)=>…L11),later=()=>…L11
     ---
     Function double 1..=1
     Function guard 2..=6
@@ -97,18 +92,17 @@ export abstract class Kiln<T> extends Oven<T> implements Hot {
 ";
     assert_snapshot!(check("a.ts", source), @"
     /** A kiln. */
-    @Injectable({ scope: 'shed' })
-    export abstract class Kiln<T> extends Oven<T> implements Hot {
-      @Input() heat = 0
-      static { … } // L5
-      onDone = (pot: T): void => { … } // L6-8
-      constructor(@Inject(FUEL) private fuel: Fuel) { … } // L9
-      /** Lights it. */
-      @Get('/light')
-      @Auth()
-      async light(): Promise<void> { … } // L14-16
-      abstract cool(): void
-    }
+    @Injectable({scope:'shed'})
+    export abstract class Kiln<T>extends Oven<T>implements Hot{
+    @Input() heat=0
+    static{L5}
+    onDone=(pot:T):void=>{L6-8}
+    constructor(@Inject(FUEL) private fuel:Fuel){L9}
+    /** Lights it. */
+    @Get('/light')
+    @Auth()
+    async light():Promise<void>{L14-16}
+    abstract cool():void}
     ---
     Type Kiln 2..=18
     Function Kiln::onDone 6..=8
@@ -140,22 +134,18 @@ declare global {
 }
 ";
     assert_snapshot!(check("a.ts", source), @"
-    export interface Pot {
-      /** In grams. */
-      weight: number
-      glaze(colour: string): Pot
-    }
-    export type Shelf<T> = { take(): T }
-    export const enum Cone { Six = 6 }
-    export namespace Shed.Tools {
-      export function sweep() { … } // L10
-    }
-    declare module 'clay' {
-      function knead(): void
-    }
-    declare global {
-      interface Window { kiln: Kiln }
-    }
+    export interface Pot{
+    /** In grams. */
+    weight:number
+    glaze(colour:string):Pot}
+    export type Shelf<T>={take():T}
+    export const enum Cone{Six=6}
+    export namespace Shed.Tools{
+    export function sweep(){L10}}
+    declare module 'clay'{
+    function knead():void}
+    declare global{
+    interface Window{kiln:Kiln}}
     ---
     Type Pot 1..=6
     Function Pot::glaze 5..=5
@@ -184,13 +174,9 @@ export const CONES = {
 export const { GET, POST: post, ...rest } = handlers
 ";
     assert_snapshot!(check("a.ts", source), @"
-    export const api = {
-      retries: 3,
-      get(id: string) { … }, // L3
-      admin: { drop: async (id: string) => { … } }, // L4
-    }
-    export const CONES = { … } as const // L6-9
-    export const { GET, POST: post, ...rest } = handlers
+    export const api={retries:3,get(id:string){L3},admin:{drop:async(id:string)=>{L4}},}
+    export const CONES={L6-9} as const
+    export const{GET,POST:post,...rest}=handlers
     ---
     Constant api 1..=5
     Function api::get 3..=3
@@ -214,12 +200,11 @@ export type After = string
 export const last = () => { run() }
 ";
     assert_snapshot!(check("a.ts", source), @"
-    export interface Take {
-      <T>(key: T): Shelf[T]
-      <T>(key: T, n: number): Promise<T>
-    }
-    export type After = string
-    export const last = () => { … } // L7
+    export interface Take{
+    <T>(key:T):Shelf[T]
+    <T>(key:T,n:number):Promise<T>}
+    export type After=string
+    export const last=()=>{L7}
     ---
     Type Take 1..=5
     Type After 6..=6
@@ -236,10 +221,10 @@ export interface Box<in out T> { value: T }
 export function after() { two() }
 ";
     assert_snapshot!(check("a.ts", source), @"
-    export function before() { … } // L1
+    export function before(){L1}
     export type * from './pots' // unparsed, kept as written: L2-3
-    export interface Box<in out T> { value: T }
-    export function after() { … } // L4
+    export interface Box<in out T>{value:T}
+    export function after(){L4}
     ---
     Function before 1..=1
     Type Box 3..=3
@@ -258,7 +243,7 @@ export class Kiln {
       call(
 ";
     assert_snapshot!(check("a.ts", source), @"
-    export function before() { … } // L1
+    export function before(){L1}
     export class Kiln { // unparsed, kept as written: L2-5
       light() {
         if (wet) {
@@ -266,5 +251,36 @@ export class Kiln {
     ---
     Function before 1..=1
     unparsed 2..=5
+    ");
+}
+
+#[test]
+fn a_long_type_is_cut_short() {
+    let lines = |line: fn(usize) -> String| (0..200).map(line).collect::<String>();
+    let cones = lines(|n| format!("  | 'cone {n}'\n"));
+    let pots = lines(|n| format!("  /** A pot. */\n  pot{n:03}(): Pot\n"));
+    let shown = check("a.ts", &format!("type Cone =\n{cones}interface Shelf {{\n{pots}}}\n"));
+    assert!(
+        shown.starts_with("type Cone=…L2-201\ninterface Shelf{\n/** A pot. */\npot000():Pot\n")
+    );
+    assert!(shown.contains("pot082():Pot…L370-603}\n---\n"), "{shown}");
+    assert!(shown.ends_with("Function Shelf::pot199 602..=602\n"));
+}
+
+#[test]
+fn literals_keep_their_white_space() {
+    let source = r"
+const SEP = ',  ', LINE = /a , b/
+function pad(text = `a ,
+  b`): `${string} = ` { run() }
+";
+    assert_snapshot!(check("a.ts", source), @"
+    const SEP=',  ',LINE=/a , b/
+    function pad(text=`a ,
+      b`):`${string} = `{L2-3}
+    ---
+    Constant SEP 1..=1
+    Constant LINE 1..=1
+    Function pad 2..=3
     ");
 }

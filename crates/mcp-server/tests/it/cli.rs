@@ -1,4 +1,5 @@
 use insta::assert_snapshot;
+use pitcrew_testkit::Project;
 use serde_json::{Value, json};
 
 use crate::{pitcrew, run, shop, show};
@@ -125,8 +126,24 @@ fn bad_input_names_the_fix() {
 fn distill_prints_skeletons() {
     assert_snapshot!(run(&shop(), &["distill", "src"]), @"
     ==> src/cart.rs
-    pub fn total() -> u64 { … } // L1-3
+    pub fn total()->u64{L1-3}
     ");
+}
+
+#[test]
+fn distill_keeps_its_order_and_says_what_it_skips() {
+    let project = Project::new(&[(".gitignore", "built/\n"), ("lib/built/a.py", "x = 1\n")]);
+    project.write("lib/notes.txt", "Buy clay.\n");
+    project.write("lib/binary.c", "\0");
+    project.write("lib/deep.cpp", &"(\n".repeat(5_000));
+    for n in 0..300 {
+        project.write(&format!("lib/m/{n:03}.go"), &format!("package p{n}\n"));
+    }
+    let printed = run(&project, &["distill", "lib"]);
+    let packages = printed.lines().filter_map(|line| line.strip_prefix("package p")?.parse().ok());
+    assert!(packages.eq(0..300), "{printed}");
+    let others = printed.lines().filter(|line| line.starts_with("==>") && !line.ends_with(".go"));
+    assert_snapshot!(others.collect::<Vec<_>>().join("\n"), @"");
 }
 
 #[test]
