@@ -64,8 +64,8 @@ impl<'s> Comments<'s> {
 
         let whole = if close.is_empty() { run_of_lines(rest, open) } else { comment };
         self.seen = bytes.start + whole.len();
-        let below = rest[whole.trim_end().len()..].split('\n').nth(1);
-        if is_ordinary && below.is_none_or(|line| line.trim().is_empty()) {
+        let below = || rest[whole.trim_end().len()..].split('\n').nth(1);
+        if is_ordinary && below().is_none_or(|line| line.trim().is_empty()) {
             return None;
         }
         let line = (whole.strip_suffix(close).unwrap_or(whole).lines())

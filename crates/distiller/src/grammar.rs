@@ -1,6 +1,6 @@
 //! The terms in which a language is described to the walk.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use tree_sitter::Node;
 
@@ -34,6 +34,8 @@ pub(crate) struct Grammar {
     pub(crate) merge_imports: fn(&mut String, &str) -> bool,
     /// What the parser is shown, tried in order until one parses.
     pub(crate) spellings: &'static [Spelling],
+    /// Spans, in order, that the parser can leave unread, and still find every declaration.
+    pub(crate) skippable: fn(&str) -> Vec<Range<usize>>,
     /// What a declaration is called.
     pub(crate) names: for<'s> fn(Node<'_>, &'s str) -> Names<'s>,
     /// Who may use a declaration.
@@ -180,6 +182,7 @@ impl Grammar {
             long_types: &[],
             merge_imports: |_, _| false,
             spellings: &[AS_WRITTEN],
+            skippable: |_| Vec::new(),
             names: |node, source| Names::by_field(node, source),
             access: |_| Access::Public,
         }

@@ -30,6 +30,8 @@ mod python;
 mod ruby;
 #[cfg(feature = "rust")]
 mod rust;
+#[cfg(feature = "rust")]
+mod rust_scan;
 #[cfg(feature = "swift")]
 mod swift;
 #[cfg(feature = "typescript")]

@@ -181,7 +181,7 @@ fn is_spaced(grammar: &Grammar, before: &str, after: &str) -> bool {
         return !matches!(last, '(' | '[') && !matches!(next, ')' | ']');
     }
     let is_wordlike = |c| is_word_char(c) || matches!(c, '"' | '\'' | '`' | '@' | '#' | '\\' | '…');
-    let ends_operand = is_wordlike(last) || matches!(last, ')' | '}' | '?' | '!');
+    let ends_operand = is_wordlike(last) || matches!(last, '?' | '!');
     ends_operand && is_wordlike(next) || DIGRAPHS.iter().any(|pair| pair.chars().eq([last, next]))
 }
 

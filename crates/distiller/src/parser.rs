@@ -1,8 +1,8 @@
 //! Parsing on a budget.
 
-use std::{cell::Cell, ops::ControlFlow};
+use std::{cell::Cell, iter, ops::ControlFlow};
 
-use tree_sitter::{Node, ParseOptions, ParseState, Range, Tree};
+use tree_sitter::{Node, ParseOptions, ParseState, Point, Range, Tree};
 
 use crate::{Error, grammar::Grammar, limits};
 
@@ -14,11 +14,20 @@ const STEPS_PER_REPORT: usize = 100;
 const CHUNK_BYTES: usize = 256;
 const STEPS_PER_CHUNK: usize = 16;
 
+/// The lexer searches all gaps at every token, so they must be few, and each worth its place.
+const MAX_GAPS: usize = 1_024;
+const MIN_GAP_BYTES: usize = 32;
+
+/// A byte, with its row and column.
+type Place = (usize, Point);
+
 /// Parses one source, whole or in parts, out of one allowance of work.
 pub(crate) struct Parser<'s> {
     inner: tree_sitter::Parser,
     grammar: &'static Grammar,
     source: &'s str,
+    /// What is left unread, from one place to another.
+    gaps: Vec<[Place; 2]>,
     steps: Cell<usize>,
 }
 
@@ -28,26 +37,37 @@ impl<'s> Parser<'s> {
         inner
             .set_language(&(grammar.parser)())
             .map_err(|error| Error::unavailable(grammar, error))?;
-        Ok(Self { inner, grammar, source, steps: Cell::new(0) })
+        Ok(Self { inner, grammar, source, gaps: gaps(grammar, source), steps: Cell::new(0) })
     }
 
     pub(crate) fn parse_file(&mut self) -> Result<Tree, Error> {
-        self.parse(&[])
+        self.parse(
+            (0, Point::default()),
+            advance((0, Point::default()), self.source, self.source.len()),
+        )
     }
 
     /// Parses what lies between two tokens as if it were a file. Positions remain the source's.
     pub(crate) fn parse_between(&mut self, open: Node<'_>, close: Node<'_>) -> Result<Tree, Error> {
-        self.parse(&[Range {
-            start_byte: open.end_byte(),
-            start_point: open.end_position(),
-            end_byte: close.start_byte(),
-            end_point: close.start_position(),
-        }])
+        self.parse(
+            (open.end_byte(), open.end_position()),
+            (close.start_byte(), close.start_position()),
+        )
     }
 
-    fn parse(&mut self, ranges: &[Range]) -> Result<Tree, Error> {
+    fn parse(&mut self, start: Place, end: Place) -> Result<Tree, Error> {
+        let gaps = self.gaps.iter().filter(|[from, to]| start.0 <= from.0 && to.0 <= end.0);
+        let places: Vec<_> =
+            iter::once(&start).chain(gaps.flatten()).chain([&end]).copied().collect();
+        let range = |&[(start_byte, start_point), (end_byte, end_point)]: &[Place; 2]| Range {
+            start_byte,
+            start_point,
+            end_byte,
+            end_point,
+        };
+        let ranges: Vec<_> = places.as_chunks().0.iter().map(range).collect();
         self.inner
-            .set_included_ranges(ranges)
+            .set_included_ranges(&ranges)
             .map_err(|error| Error::unavailable(self.grammar, error))?;
 
         let limit = limits::parse_steps(self.source);
@@ -72,4 +92,22 @@ impl<'s> Parser<'s> {
         // A refused chunk looks like the end of the file, so a tree alone does not mean success.
         tree.filter(|_| self.steps.get() <= limit).ok_or(Error::TooComplex { limit })
     }
+}
+
+fn gaps(grammar: &Grammar, source: &str) -> Vec<[Place; 2]> {
+    let spans = (grammar.skippable)(source).into_iter().filter(|span| span.len() >= MIN_GAP_BYTES);
+    let mut last = (0, Point::default());
+    let mut locate = |byte| {
+        last = advance(last, source, byte);
+        last
+    };
+    spans.take(MAX_GAPS).map(|span| [span.start, span.end].map(&mut locate)).collect()
+}
+
+/// The place of `byte`, counted on from an earlier one.
+fn advance((from, point): Place, source: &str, byte: usize) -> Place {
+    let passed = &source.as_bytes()[from..byte];
+    let row = point.row + passed.iter().filter(|&&it| it == b'\n').count();
+    let column = passed.iter().rev().position(|&it| it == b'\n');
+    (byte, Point { row, column: column.unwrap_or(point.column + passed.len()) })
 }

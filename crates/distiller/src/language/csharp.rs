@@ -43,9 +43,15 @@ pub(super) static CSHARP: Grammar = Grammar {
 };
 
 fn refine(Site { node, source, .. }: Site<'_, '_>) -> Option<Role> {
-    let mut words_before = source.get(..node.start_byte())?.split_whitespace();
-    (node.kind() == "variable_declarator" && words_before.nth_back(1) == Some("const"))
-        .then_some(Role::Binding(Constant))
+    /// How far before a name to look for `const` and a type.
+    const REACH: usize = 80;
+
+    if node.kind() != "variable_declarator" {
+        return None;
+    }
+    let start = source.floor_char_boundary(node.start_byte().saturating_sub(REACH));
+    let mut words_before = source.get(start..node.start_byte())?.split_whitespace();
+    (words_before.nth_back(1) == Some("const")).then_some(Role::Binding(Constant))
 }
 
 fn names<'s>(node: Node<'_>, source: &'s str) -> Names<'s> {

@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::rust_scan;
 use crate::{
     SymbolKind::{Constant, Macro, Module, Type},
     access::{Access, Header},
@@ -30,6 +31,7 @@ pub(super) static RUST: Grammar = Grammar {
     ],
     refine,
     merge_imports,
+    skippable: rust_scan::skippable,
     names,
     access,
     ..Grammar::new("rust", &["rs"], || tree_sitter_rust::LANGUAGE.into())

@@ -66,7 +66,7 @@ int cool(int n) {
     /** A kiln. */
     typedef struct kiln{
     int heat;
-    void(*done)(int);} kiln_t;
+    void(*done)(int);}kiln_t;
     enum glaze{MATT,GLOSS};
     static const int cones[]={6,10};
     /* Lights it. */

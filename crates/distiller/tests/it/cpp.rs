@@ -45,11 +45,11 @@ auto twice = [](int n) { return 2 * n; };
     public:
     explicit Kiln(int heat):…L9{L9}
     ~Kiln()=default;
-    [[nodiscard]]virtual bool Fire(const T&pot,int hours=8) const=0;
+    [[nodiscard]]virtual bool Fire(const T&pot,int hours=8)const=0;
     T&operator[](int i){L13}
-    operator bool() const{L14}
+    operator bool()const{L14}
     private:
-    void Cool() LOCKS_EXCLUDED(mutex_);
+    void Cool()LOCKS_EXCLUDED(mutex_);
     int heat_=0;};
     template<typename T>
     void Kiln<T>::Cool(){L21-24}

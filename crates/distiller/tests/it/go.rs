@@ -60,11 +60,11 @@ func cool() { wait() }
     Heat int `json:"heat"`
     fuel Fuel}
     type Firer interface{
-    Fire(pot Pot) error}
+    Fire(pot Pot)error}
     type Cone=int
     // Light lights it.
     //go:noinline
-    func(k*Kiln[T]) Light(fuel Fuel,out io.Writer,)(bool,error){L32-37}
+    func(k*Kiln[T])Light(fuel Fuel,out io.Writer,)(bool,error){L32-37}
     func cool(){L39}
     ---
     Constant Limit 10..=12
@@ -101,7 +101,7 @@ var hook = func(n int) error { return nil }
     //go:build unix
     package kiln
     var cones=…L7-11
-    var hook=func(n int) error{L13}
+    var hook=func(n int)error{L13}
     ---
     Constant cones 7..=11
     Constant hook 13..=13

@@ -48,12 +48,12 @@ public class Kiln<T extends Pot> extends Oven implements Hot {
     static{L13}
     public Kiln(int heat){L15}
     @Override
-    public<R>List<R>fire(@Nullable T pot,int hours) throws IOException{L17-23}
+    public<R>List<R>fire(@Nullable T pot,int hours)throws IOException{L17-23}
     private void cool(){L25}
     public interface Hot{int MAX=1;void burn();}
     enum Cone{SIX(6){L28},TEN;int n(){L28}}
     record Pot(int grams){Pot{L29}}
-    @interface Fired{int value() default 1;}}
+    @interface Fired{int value()default 1;}}
     ---
     Type Kiln 9..=31
     Constant Kiln::LIMIT 11..=11

@@ -147,7 +147,7 @@ macro_rules! cfg_rt {
     impl Kiln{
     cfg_rt!{fn wait(&self){L9}}}
     cfg_if!{
-    if #[cfg(unix)]{fn os(){L12}} else{fn os(){L12}}}
+    if #[cfg(unix)]{fn os(){L12}}else{fn os(){L12}}}
     thread_local!(static HEAT:u32=0);
     impl_cone!(u8,u16);
     #[macro_export]macro_rules! cfg_rt{L16-19}
@@ -284,5 +284,52 @@ use crate::kiln::*;
     pub use std::str;
     use crate::kiln::*;
     ---
+    ");
+}
+
+#[test]
+fn brackets_in_literals_and_comments_do_not_end_a_body() {
+    let source = r###"
+/// Quotes things, which takes
+/// a good many more words than one line can hold.
+///
+fn quote<'a>(text: &'a str) -> Grid<{ ROWS_OF_THE_GRID * COLUMNS_OF_THE_GRID }> {
+    let (open, close, quote) = ('{', '}', '\''); // }
+}
+fn raw(hook: fn(u8)) {
+    /* } /* } */ } */ (r##"}"#}"##, "\"}", b'}', r#type, 'é')
+}
+trait Last { fn required(); const N: [u8; 1] = [1]; }
+"###;
+    assert_snapshot!(check("a.rs", source), @"
+    /// Quotes things, which takes
+    fn quote<'a>(text:&'a str)->Grid<{ROWS_OF_THE_GRID*COLUMNS_OF_THE_GRID}>{L4-6}
+    fn raw(hook:fn(u8)){L7-9}
+    trait Last{fn required();const N:[u8;1]=[1];}
+    ---
+    Function quote 4..=6
+    Function raw 7..=9
+    Type Last 10..=10
+    Function Last::required 10..=10
+    Constant Last::N 10..=10
+    ");
+}
+
+#[test]
+fn a_lost_brace_hides_no_declaration() {
+    let source = r"
+impl Kiln {
+    fn light(&self) {
+        if self.is_wet() { dry();
+    }
+    fn cool(&self) { wait() }
+}
+";
+    assert_snapshot!(check("a.rs", source), @"
+    impl Kiln{
+    fn light(&self){L2-6} // unparsed, kept as written: L6
+    ---
+    Function Kiln::light 2..=6
+    unparsed 6..=6
     ");
 }

@@ -54,7 +54,7 @@ enum Glaze { case matt, gloss }
     public init(heat:Int){L13}
     deinit{L14}
     @discardableResult
-    public func fire(_ pot:T,hours:Int=8) async throws->Bool{L16-22}
+    public func fire(_ pot:T,hours:Int=8)async throws->Bool{L16-22}
     #if DEBUG
     func dump(){L24}
     #endif

@@ -25,7 +25,7 @@ export default async function* () { yield 1 }
     assert_snapshot!(check("a.ts", source), @r#"
     /// <reference types="node" />
     /** Kilns. */
-    import{a,b} from './ab'
+    import{a,b}from './ab'
     /** Fires one. */
     export function fire(pot:Pot):void
     export function fire<T extends{id:string}>(pots:T[],options:{done():void}=DEFAULTS):void{L10-15}
@@ -56,7 +56,7 @@ const ids = pots.map((pot) => pot.id), later = () => <p>soon</p>
     export const double=(n:number):number=>…L1
     export const guard=(role:Role)=>async(c:Context):Promise<void>=>{L4-6}
     export const Card=memo(forwardRef<Ref,Props>((props,ref)=>{L7-9}))
-    export const cast=((a)=>{L10}) as Handler
+    export const cast=((a)=>{L10})as Handler
     const ids=pots.map((pot)=>…L11),later=()=>…L11
     ---
     Function double 1..=1
@@ -94,10 +94,10 @@ export abstract class Kiln<T> extends Oven<T> implements Hot {
     /** A kiln. */
     @Injectable({scope:'shed'})
     export abstract class Kiln<T>extends Oven<T>implements Hot{
-    @Input() heat=0
+    @Input()heat=0
     static{L5}
     onDone=(pot:T):void=>{L6-8}
-    constructor(@Inject(FUEL) private fuel:Fuel){L9}
+    constructor(@Inject(FUEL)private fuel:Fuel){L9}
     /** Lights it. */
     @Get('/light')
     @Auth()
@@ -175,7 +175,7 @@ export const { GET, POST: post, ...rest } = handlers
 ";
     assert_snapshot!(check("a.ts", source), @"
     export const api={retries:3,get(id:string){L3},admin:{drop:async(id:string)=>{L4}},}
-    export const CONES={L6-9} as const
+    export const CONES={L6-9}as const
     export const{GET,POST:post,...rest}=handlers
     ---
     Constant api 1..=5
