@@ -15,7 +15,7 @@ pub enum Error {
         /// The greatest length accepted.
         limit: usize,
     },
-    /// Too many declarations, or too many brackets, enclose one another.
+    /// Too many declarations, brackets or indented blocks enclose one another.
     #[error("the source nests too deeply at line {line}; the limit is {limit} levels")]
     #[non_exhaustive]
     TooDeep {

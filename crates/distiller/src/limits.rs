@@ -1,6 +1,8 @@
 //! The bounds on input. All are counts, never clocks, so a source gets the same answer everywhere.
 
-use crate::Error;
+use std::collections::HashSet;
+
+use crate::{Error, grammar::Grammar};
 
 /// The length of the longest source that is distilled: 1 MiB.
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
@@ -12,12 +14,16 @@ pub(crate) const MAX_NESTING: usize = 64;
 /// comments too, so this is far above the depth of real code.
 const MAX_OPEN_BRACKETS: usize = 4_096;
 
+/// How many widths of indentation a file may have where they mean nesting. With a few more open at
+/// once, Python's lexer outgrows its buffer and aborts the process.
+const MAX_INDENTS: usize = 256;
+
 /// Longer names and doc lines are clipped. Every member carries a copy of its parent's name, so
 /// without this the result could grow with the square of the input.
 pub(crate) const MAX_LABEL_CHARS: usize = 200;
 
 /// Refuses what can be refused without parsing.
-pub(crate) fn admit(source: &str) -> Result<(), Error> {
+pub(crate) fn admit(grammar: &Grammar, source: &str) -> Result<(), Error> {
     if source.len() > MAX_SOURCE_BYTES {
         return Err(Error::TooLarge { bytes: source.len(), limit: MAX_SOURCE_BYTES });
     }
@@ -31,6 +37,18 @@ pub(crate) fn admit(source: &str) -> Result<(), Error> {
         }
         if open > MAX_OPEN_BRACKETS {
             return Err(Error::TooDeep { line, limit: MAX_OPEN_BRACKETS });
+        }
+    }
+    if grammar.is_indented { admit_indents(source) } else { Ok(()) }
+}
+
+fn admit_indents(source: &str) -> Result<(), Error> {
+    let mut widths = HashSet::new();
+    for (line, text) in (1..).zip(source.lines()) {
+        let indent = text.bytes().take_while(u8::is_ascii_whitespace);
+        widths.insert(indent.map(|byte| if byte == b'\t' { 8 } else { 1 }).sum::<usize>());
+        if widths.len() > MAX_INDENTS {
+            return Err(Error::TooDeep { line, limit: MAX_INDENTS });
         }
     }
     Ok(())

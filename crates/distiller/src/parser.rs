@@ -1,6 +1,6 @@
 //! Parsing on a budget.
 
-use std::{cell::Cell, iter, ops::ControlFlow};
+use std::{cell::Cell, iter, mem, ops::ControlFlow};
 
 use tree_sitter::{Node, ParseOptions, ParseState, Point, Range, Tree};
 
@@ -75,8 +75,11 @@ impl<'s> Parser<'s> {
             self.steps.update(|spent| spent + steps);
             self.steps.get() <= limit
         };
+        // Text that is cut off must end in a line end, as a whole source does.
+        let mut last_chunk: &[u8] = b"\n";
         let mut read = |offset, _| match self.source.as_bytes().get(offset..) {
             Some(rest) if afford(STEPS_PER_CHUNK) => &rest[..rest.len().min(CHUNK_BYTES)],
+            Some([_, ..]) => mem::take(&mut last_chunk),
             _ => &[],
         };
         let mut report = |_: &ParseState| {

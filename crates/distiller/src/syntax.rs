@@ -83,3 +83,12 @@ pub(crate) fn is_source_of_error(node: Node<'_>) -> bool {
     node.is_error()
         || node.has_error() && !node.children(&mut node.walk()).any(|child| child.has_error())
 }
+
+/// Whether the parser made up the brace that closes `node`. The one that was lost may be any within.
+pub(crate) fn is_unclosed(node: Node<'_>) -> bool {
+    node.has_error()
+        && node
+            .children(&mut node.walk())
+            .last()
+            .is_some_and(|it| it.is_missing() && it.kind() == "}")
+}

@@ -11,7 +11,8 @@ use crate::{
     grammar::{Grammar, Names, Role, Site},
     parser::Parser,
     syntax::{
-        closing_brackets, descendants, first_operand, is_literal, is_source_of_error, text_of,
+        closing_brackets, descendants, first_operand, is_literal, is_source_of_error, is_unclosed,
+        text_of,
     },
     visit::{Context, Visit},
 };
@@ -100,7 +101,7 @@ impl<'s> Walk<'s, '_> {
             Role::Block | Role::Collapsed(_) => node.has_error(),
             // Macros such as `thread_local!` let the last semicolon go.
             _ if context.in_macro && node.is_missing() && node.kind() == ";" => false,
-            _ => is_source_of_error(node),
+            _ => is_source_of_error(node) || is_unclosed(node),
         };
         if failed && !context.in_unparsed {
             self.draft.mark_unparsed(node, node);

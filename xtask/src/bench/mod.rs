@@ -108,7 +108,7 @@ fn compare(
         (ratio, times_faster, "faster")
     };
     println!(
-        "  {ratio:.2} times {way}; the target of {target:.1}, under {peak_mib} MiB, is {verdict}"
+        "  {ratio:.2} times {way}; the target of {target:.2}, under {peak_mib} MiB, is {verdict}"
     );
     Ok(met)
 }

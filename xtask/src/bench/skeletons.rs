@@ -17,7 +17,7 @@ type Parser = fn(&Project, &[&str]) -> Result<Vec<Signatures>>;
 
 pub(super) fn measure(pitcrew: &Path) -> Result<bool> {
     let (hono, tokio) = (Repository::Hono.checkout()?, Repository::Tokio.checkout()?);
-    let sources = ["src/*.ts", "src/*.tsx", ":!*.test.*"];
+    let sources = ["src/*.ts", "src/*.tsx"];
     let met = [
         size(pitcrew, "hono's src without tests", &hono, &sources, signatures::in_typescript)?,
         size(pitcrew, "tokio/src", &tokio, &["tokio/src/*.rs"], signatures::in_rust)?,
@@ -34,7 +34,7 @@ fn size(
     parser: Parser,
 ) -> Result<bool> {
     let listed = project.git(&[&["ls-files"], patterns].concat());
-    let files: Vec<&str> = listed.lines().collect();
+    let files: Vec<&str> = listed.lines().filter(|file| !file.contains(".test.")).collect();
     let output = workspace::read(project.command(pitcrew).arg("distill").args(&files))?;
     let skeletons: Vec<String> = format!("\n{output}").split("\n==> ").skip(1).map(code).collect();
     let expected = parser(project, &files)?;

@@ -33,6 +33,7 @@ pub(super) fn hide(source: &str) -> String {
     let tokens = tokens(source);
     let words: Vec<_> = tokens.iter().map(|bytes| &source[bytes.clone()]).collect();
     let mut text = source.as_bytes().to_vec();
+    hide_comments_in_definitions(source, &mut text);
     let mut kept: Vec<&str> = Vec::new();
     let mut index = 0;
     while let Some(word) = words.get(index) {
@@ -45,6 +46,17 @@ pub(super) fn hide(source: &str) -> String {
         index += length.unwrap_or(1);
     }
     String::from_utf8(text).unwrap_or_else(|_| source.to_owned())
+}
+
+/// The grammar ends a `#define` at its first comment, even if more lines follow.
+fn hide_comments_in_definitions(source: &str, text: &mut [u8]) {
+    let mut start = 0;
+    for line in logical_lines(source) {
+        if line.starts_with('#') && line.contains("\\\n") {
+            line.match_indices("/*").for_each(|(at, _)| text[start + at] = b'*');
+        }
+        start += line.len();
+    }
 }
 
 /// How many tokens at the start of `rest` are an annotation.
@@ -80,6 +92,8 @@ fn annotation(before: &[&str], rest: &[&str]) -> Option<usize> {
             is_word(next) && opens_type && *next != "const"
                 || *next == "const" && is_name(following)
         }
+        // `PRIVATE_FIELDS }`
+        ([.., ";"], ["}", ..]) => true,
         // `END_DECLS`
         (_, []) => starts_declaration && word.contains('_'),
         _ => false,

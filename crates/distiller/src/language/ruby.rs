@@ -1,5 +1,7 @@
 //! Ruby.
 
+use std::borrow::Cow;
+
 use tree_sitter::Node;
 
 use crate::{
@@ -8,6 +10,7 @@ use crate::{
     comment::Doc,
     grammar::{Child, Grammar, Names, Role, Site},
     syntax::{first_operand, text_of},
+    text::is_word_char,
 };
 
 pub(super) static RUBY: Grammar = Grammar {
@@ -25,6 +28,7 @@ pub(super) static RUBY: Grammar = Grammar {
         (Role::Data, &["array", "hash", "heredoc_body", "string", "uninterpreted"]),
     ],
     refine,
+    spellings: &[without_huge_heredoc_names],
     names,
     access,
     ..Grammar::new("ruby", &["rb", "rake", "gemspec"], || tree_sitter_ruby::LANGUAGE.into())
@@ -57,6 +61,33 @@ fn refine(Site { node, parent_kind, source, .. }: Site<'_, '_>) -> Option<Role> 
         ("alias", _) => Some(Role::Clause),
         _ => None,
     }
+}
+
+/// The lexer aborts the process when the names of the open heredocs outgrow its buffer. Past a
+/// bound for each line, this turns `<<` into an operator that opens none.
+fn without_huge_heredoc_names(source: &str) -> Cow<'_, str> {
+    const MAX_BYTES: usize = 250;
+    const BYTES_PER_HEREDOC: usize = 4;
+
+    let mut respelled = Cow::from(source);
+    let (mut bytes, mut previous) = (0, 0);
+    for (at, _) in source.match_indices("<<") {
+        if source[previous..at].contains('\n') {
+            bytes = 0;
+        }
+        previous = at;
+        let mut name = source[at + 2..].trim_start_matches(['~', '-']).chars().take(MAX_BYTES);
+        bytes += match name.next() {
+            Some(quote @ ('"' | '\'' | '`')) => name.take_while(|&c| c != quote).count(),
+            Some(first) if is_word_char(first) => name.take_while(|&c| is_word_char(c)).count(),
+            _ => continue,
+        };
+        bytes += BYTES_PER_HEREDOC;
+        if bytes > MAX_BYTES {
+            respelled.to_mut().replace_range(at..at + 2, "+ ");
+        }
+    }
+    respelled
 }
 
 fn names<'s>(node: Node<'_>, source: &'s str) -> Names<'s> {

@@ -123,3 +123,29 @@ struct RGB black;
     Macro LOW 6..=6
     ");
 }
+
+#[test]
+fn fields_that_a_macro_declares() {
+    let source = r"
+#define POT_FIELDS \
+  int grams; /* dry */ \
+  int cone;
+struct pot {
+  int id;
+  POT_FIELDS
+};
+";
+    assert_snapshot!(check("a.c", source), @r"
+    #define POT_FIELDS \
+    int grams; /* dry */ \
+      int cone;
+    struct pot{
+    int id;
+    POT_FIELDS // unparsed, kept as written: L6
+    };
+    ---
+    Macro POT_FIELDS 1..=3
+    Type pot 4..=7
+    unparsed 6..=6
+    ");
+}

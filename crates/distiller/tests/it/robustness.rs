@@ -88,6 +88,23 @@ fn a_huge_name_is_not_copied_to_every_member() {
     assert_eq!(skeleton.symbols[0].parent, Some("K".repeat(200) + "…"));
 }
 
+#[test]
+fn no_lexer_hangs_or_aborts() {
+    let indented: String = (0..600).map(|depth| " ".repeat(depth) + "if x:\n").collect();
+    let cases = [
+        (Language::Kotlin, "val x = 1\n@a".to_owned()),
+        (Language::Kotlin, "class A\n@a(".to_owned()),
+        (Language::Ruby, format!("x = <<{}\n", "A".repeat(300))),
+        (Language::Ruby, format!("x <<\"{}\"\n", "a\n".repeat(200))),
+        (Language::Ruby, format!("x({})\n", "<<AAAAAAA, ".repeat(100))),
+    ];
+    for (language, source) in cases {
+        let start = source.split([' ', '(']).next().unwrap();
+        assert!(distill(language, &source).unwrap().text.starts_with(start), "{source}");
+    }
+    assert_snapshot!(refusal(Language::Python, &indented), @"the source nests too deeply at line 257; the limit is 256 levels");
+}
+
 /// Any text, a jumble of tokens, or real code that stops anywhere.
 fn sources() -> impl Strategy<Value = String> {
     const TOKENS: &str = "{|}|(|)|[|]|<|>|\n|\r\n| |;|,|=|=>|'|\"|`|${|/*|/**|*/|//|///|#[a]|@a|é|\

@@ -326,10 +326,14 @@ impl Kiln {
 }
 ";
     assert_snapshot!(check("a.rs", source), @"
-    impl Kiln{
-    fn light(&self){L2-6} // unparsed, kept as written: L6
+    impl Kiln{ // unparsed, kept as written: L1-6
+        fn light(&self) {
+            if self.is_wet() { dry();
+        }
+        fn cool(&self) { wait() }
+    }
     ---
     Function Kiln::light 2..=6
-    unparsed 6..=6
+    unparsed 1..=6
     ");
 }
