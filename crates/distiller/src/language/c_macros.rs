@@ -86,14 +86,14 @@ fn annotation(before: &[&str], rest: &[&str]) -> Option<usize> {
         ([.., "("], ["*", _, ")", "(", ..]) => arguments == 0,
         // `int CALL light(`
         (_, [name, "(", ..]) if follows_type => arguments == 0 && is_name(name),
+        // `PRIVATE_FIELDS }`
+        ([.., ";"], ["}", ..]) => true,
         // `API int light(`, where a type is left without it.
         (_, [next, following, ..]) if starts_declaration => {
             let opens_type = is_word(following) || matches!(*following, "*" | "&" | "<" | ":");
             is_word(next) && opens_type && *next != "const"
                 || *next == "const" && is_name(following)
         }
-        // `PRIVATE_FIELDS }`
-        ([.., ";"], ["}", ..]) => true,
         // `END_DECLS`
         (_, []) => starts_declaration && word.contains('_'),
         _ => false,

@@ -141,11 +141,9 @@ struct pot {
       int cone;
     struct pot{
     int id;
-    POT_FIELDS // unparsed, kept as written: L6
-    };
+    POT_FIELDS};
     ---
     Macro POT_FIELDS 1..=3
     Type pot 4..=7
-    unparsed 6..=6
     ");
 }

@@ -140,10 +140,15 @@ fn distill_keeps_its_order_and_says_what_it_skips() {
         project.write(&format!("lib/m/{n:03}.go"), &format!("package p{n}\n"));
     }
     let printed = run(&project, &["distill", "lib"]);
-    let packages = printed.lines().filter_map(|line| line.strip_prefix("package p")?.parse().ok());
+    let packages =
+        printed.lines().filter_map(|line| line.strip_prefix("package p")?.parse::<u32>().ok());
     assert!(packages.eq(0..300), "{printed}");
     let others = printed.lines().filter(|line| line.starts_with("==>") && !line.ends_with(".go"));
-    assert_snapshot!(others.collect::<Vec<_>>().join("\n"), @"");
+    assert_snapshot!(others.collect::<Vec<_>>().join("\n"), @"
+    ==> lib/binary.c (skipped: lib/binary.c is not UTF-8 text. Save it as UTF-8.)
+    ==> lib/deep.cpp (the source nests too deeply at line 4097; the limit is 4096 levels)
+    ==> lib/notes.txt (skipped: it is in no known language)
+    ");
 }
 
 #[test]
