@@ -220,11 +220,10 @@ impl Views {
                 text += function;
             }
         }
-        let mut outline = budget::first_lines(&self.outline, share - text.len());
+        // A skeleton has each signature on one line.
+        let outline = budget::first_lines(&self.outline, share - text.len());
         let cut = outline.len() < self.outline.len();
-        if cut && self.form == Form::Skeleton {
-            outline = whole_signatures(outline);
-        }
+
         match text.is_empty() && (outline.is_empty() || cut && share < USEFUL_CHARS) {
             true => (Form::Path, true, String::new()),
             false => (self.form, cut, text + outline),
@@ -252,11 +251,4 @@ pub(crate) fn quote(source: &str, lines: &RangeInclusive<usize>) -> String {
     } else {
         format!("[L{first}-{}, in full]\n{}\n\n", first + body.len() - 1, body.join("\n"))
     }
-}
-
-/// The start of a skeleton, up to the last line that ends a declaration.
-fn whole_signatures(start: &str) -> &str {
-    let ends_declaration = |line: &str| line.contains('…') || line.trim_end().ends_with(['}', ';']);
-    let unfinished = start.split_inclusive('\n').rev().take_while(|line| !ends_declaration(line));
-    &start[..start.len() - unfinished.map(str::len).sum::<usize>()]
 }

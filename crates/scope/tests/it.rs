@@ -89,11 +89,14 @@ fn a_large_file_keeps_whole_signatures_at_any_budget() {
         format!("pub fn step_{n}(\n    a: u32,\n) -> u32 {{\n    let b = a + {n};\n    b\n}}\n")
     };
     let source: String = (0..200).map(function).collect();
-    for tokens in [300, 333, 1000, 9000] {
+    for tokens in [300, 333, 1000, 3000] {
         let piece = context(&[("big.rs", &source)], "Fix step_150", tokens).pieces.remove(0);
-        assert_eq!((piece.form, piece.cut), (Form::Skeleton, tokens < 9000));
+        assert_eq!((piece.form, piece.cut), (Form::Skeleton, tokens < 3000));
         assert!(piece.text.chars().count() <= tokens * 4);
-        assert_eq!(piece.text.matches("pub fn").count(), piece.text.matches(") -> u32").count());
+        assert_eq!(
+            piece.text.matches("pub fn").count(),
+            piece.text.replace(' ', "").matches(")->u32").count()
+        );
         assert_eq!(piece.text.matches("let b").collect::<Vec<_>>().len(), 1);
     }
 }

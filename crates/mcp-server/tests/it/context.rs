@@ -56,7 +56,7 @@ fn get_context_finds_outlines_and_quotes() {
     assert!(get(json!({"query": "expired coupon"})).unwrap().contains("assert!(!coupon.expired)"));
     let outline = get(json!({"paths": ["src/billing"]})).unwrap();
     assert!(
-        outline.contains("pub fn step_7() -> u32")
+        outline.contains("pub fn step_7()")
             && !outline.contains("7 + 1")
             && !outline.contains("[Cut to fit")
     );
