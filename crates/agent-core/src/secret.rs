@@ -139,7 +139,9 @@ pub fn is_credentials_file(path: &Path) -> bool {
     let is_env =
         name.starts_with(".env.") && !ends_with(&["example", "sample", "template", "dist"]);
     is_env
-        || ends_with(&[".env", ".pem", ".key", ".p12", ".pfx", ".netrc", ".npmrc", ".pypirc"])
+        || ends_with(&[
+            ".env", ".envrc", ".pem", ".key", ".p12", ".pfx", ".netrc", ".npmrc", ".pypirc",
+        ])
         || ends_with(&["id_rsa", "id_ecdsa", "id_ed25519", "credentials", "credentials.json"])
 }
 

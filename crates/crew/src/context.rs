@@ -6,7 +6,7 @@ use std::path::Path;
 use minijinja::{Value, context};
 use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{RepoPath, secret, template};
-use pitcrew_sandbox::{Git, Sandboxes, Tree};
+use pitcrew_sandbox::{Git, Tree};
 use pitcrew_scope::{Cache, Context, Found, History, Scope};
 use serde::Serialize;
 
@@ -67,17 +67,20 @@ impl Project {
             let given = |text: &Option<String>| {
                 text.as_deref().map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned)
             };
-            let sandbox = given(&request.ticket)
-                .map(|key| Ok::<_, Error>(project.sandboxes().find(&key.parse()?)?))
-                .transpose()?
-                .flatten();
-            let tree =
-                sandbox.map_or_else(|| project.repo.here().clone(), |sandbox| sandbox.tree());
+            let sandbox =
+                given(&request.ticket).map(|key| project.in_sandbox(Some(&key))).transpose()?;
+            let tree = sandbox
+                .map_or_else(|| project.repo.here().clone(), |(_, _, sandbox)| sandbox.tree());
             let inside = |path: &String| {
                 RepoPath::new(Path::new(path).strip_prefix(tree.path()).unwrap_or(path.as_ref()))
                     .ok_or_else(|| Error::NoFile(path.clone()))
             };
-            let paths = request.paths.iter().map(inside).collect::<Result<Vec<_>, _>>()?;
+            let paths = request
+                .paths
+                .iter()
+                .filter(|path| !matches!(path.trim(), "" | "." | "./"))
+                .map(inside)
+                .collect::<Result<Vec<_>, _>>()?;
             project.search(&tree, |scope| {
                 show(scope, given(&request.query), &paths, given(&request.symbol))
             })
@@ -133,7 +136,10 @@ fn show(
 
 /// `context` as Markdown.
 pub(crate) fn page(context: &Context) -> String {
-    let pieces = context.pieces.iter().map(|it| context! { text => &it.text, ..value(it) });
+    let pieces = context
+        .pieces
+        .iter()
+        .map(|it| context! { text => &*secret::redact(&it.text), ..value(it) });
     render(
         template!("context.md"),
         context! { pieces => Value::from_iter(pieces), ..value(context) },
@@ -155,9 +161,13 @@ impl History for Log<'_> {
 
 impl fmt::Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}\n", secret::redact_certain(&page(&self.context)))?;
+        writeln!(f, "{}\n", page(&self.context))?;
         self.notes.iter().try_for_each(|note| writeln!(f, "Note: {note}"))?;
-        f.write_str("Next: for a body, call again with its file in `paths`, and its name or lines as `symbol`.")
+        f.write_str("Next: for a body, call again with its file in `paths`, and its name or lines as `symbol`.")?;
+        if self.context.pieces.iter().any(|piece| piece.cut) {
+            f.write_str(" `pitcrew distill FILE` prints a whole skeleton.")?;
+        }
+        Ok(())
     }
 }
 
@@ -165,7 +175,8 @@ impl Ranked {
     /// The related tests, and what was not searched.
     pub fn remarks(&self) -> impl Iterator<Item = String> {
         let tests = self.0.tests.iter().map(|test| format!("Related test: {}", test.path));
-        tests.chain(self.0.notes.iter().map(|note| format!("Note: {note}")))
+        let none = self.0.files.is_empty().then(|| "No source file has these words.".to_owned());
+        none.into_iter().chain(tests).chain(self.0.notes.iter().map(|note| format!("Note: {note}")))
     }
 
     /// Each file's path and reason.

@@ -108,7 +108,12 @@ impl Distilled {
 
     fn new(path: &Path, skeleton: String, note: Option<String>) -> Self {
         let language = Language::from_path(path).map(Language::name);
-        Self { path: path.to_owned(), language, skeleton, note }
+        Self {
+            path: path.to_owned(),
+            language,
+            skeleton: secret::redact_certain(&skeleton).into_owned(),
+            note,
+        }
     }
 }
 

@@ -28,8 +28,6 @@ pub(crate) struct Grammar {
     pub(crate) roles: &'static [(Role, &'static [&'static str])],
     /// Overrules `roles` where a node's kind does not tell enough.
     pub(crate) refine: fn(Site<'_, '_>) -> Option<Role>,
-    /// The kinds of type declaration that are cut short past a length.
-    pub(crate) long_types: &'static [&'static str],
     /// Adds the import on a line to the one on the line above, and says whether it could.
     pub(crate) merge_imports: fn(&mut String, &str) -> bool,
     /// What the parser is shown, tried in order until one parses.
@@ -179,7 +177,6 @@ impl Grammar {
             contents: &[Child::Field("body"), Child::Field("value")],
             roles: &[],
             refine: |_| None,
-            long_types: &[],
             merge_imports: |_, _| false,
             spellings: &[AS_WRITTEN],
             skippable: |_| Vec::new(),

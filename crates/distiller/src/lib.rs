@@ -23,7 +23,6 @@
 //! `typescript` (with TSX), `javascript`, `rust`, `python`, `go`, `java`, `csharp`, `kotlin`, `c`,
 //! `cpp`, `ruby`, `php` and `swift`.
 
-mod abridge;
 mod access;
 mod api;
 mod comment;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use tree_sitter::{Node, Tree};
 
 use crate::{
-    Error, SymbolKind, abridge,
+    Error, SymbolKind,
     comment::Comments,
     draft::{Declaration, Draft, Edit},
     grammar::{Grammar, Names, Role, Site},
@@ -161,12 +161,6 @@ impl<'s> Walk<'s, '_> {
             bytes: node.byte_range(),
             content_start: content.map(|content| content.start_byte()),
         });
-        if self.purpose == Purpose::Skeleton
-            && self.grammar.long_types.contains(&node.kind())
-            && let Some((bytes, lines)) = content.and_then(abridge::excess)
-        {
-            self.draft.edit(bytes, Edit::Elision(lines));
-        }
         Ok(inner)
     }
 

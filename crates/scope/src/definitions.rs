@@ -1,5 +1,7 @@
 //! What a line of code declares, told from its first words. Parsing every file would take seconds.
 
+use std::ops::RangeInclusive;
+
 use crate::terms::is_in_name;
 
 const MAX_WORDS: usize = 8;
@@ -64,4 +66,18 @@ fn is_method(parameters: &[u8], words_before: usize) -> bool {
         == parameters.iter().filter(|byte| **byte == b'(').count();
     closes && parameters.ends_with(b"{")
         || words_before > 1 && !parameters.ends_with(b";") && !parameters.ends_with(b".")
+}
+
+/// The lines of what is declared at line `first`, going by their indentation.
+pub(crate) fn extent(source: &str, first: usize) -> RangeInclusive<usize> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines =
+        (1..).zip(source.lines()).skip(first - 1).filter(|(_, line)| !line.trim().is_empty());
+    let own = lines.next().map_or(0, |(_, line)| indent(line));
+    let is_own = |line: &str| {
+        indent(line) > own
+            || indent(line) == own
+                && (line.trim_start().starts_with([')', '{', '}']) || line.trim() == "end")
+    };
+    first..=lines.take_while(|(_, line)| is_own(line)).last().map_or(first, |(last, _)| last)
 }

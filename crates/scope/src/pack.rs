@@ -8,7 +8,7 @@ use pitcrew_distiller::{Language, Symbol, SymbolKind, excerpt};
 use serde::Serialize;
 
 use crate::passages::Passage;
-use crate::{Found, Hit, Scope, parallel};
+use crate::{Found, Hit, Scope, definitions, parallel};
 
 const SMALL_FILE_CHARS: usize = 5000;
 /// Less than this tells a reader no more than the path does.
@@ -192,7 +192,7 @@ impl Views {
             hit.passages.iter().filter(|it| it.is_named || it.score >= least).collect();
         passages.sort_by_key(|passage| !passage.is_named);
         let mut spans: Vec<RangeInclusive<usize>> = Vec::new();
-        for span in passages.into_iter().filter_map(|passage| span(passage, &symbols, form)) {
+        for span in passages.into_iter().filter_map(|passage| span(passage, &symbols, &whole)) {
             spans.extend((spans.len() < functions && !spans.contains(&span)).then_some(span));
         }
         Ok(Self {
@@ -231,14 +231,16 @@ impl Views {
     }
 }
 
-/// The lines of the function that a passage starts in. With no skeleton, its own.
-fn span(passage: &Passage, symbols: &[Symbol], form: Form) -> Option<RangeInclusive<usize>> {
-    let function = symbols
-        .iter()
-        .rfind(|it| it.kind == SymbolKind::Function && it.lines.contains(passage.lines.start()));
+/// The lines of the function that a passage starts in. One that the skeleton lacks goes by its indentation.
+fn span(passage: &Passage, symbols: &[Symbol], source: &str) -> Option<RangeInclusive<usize>> {
+    let first = passage.first_line;
+    let is_listed =
+        symbols.iter().any(|it| it.kind != SymbolKind::Module && it.lines.contains(&first));
+    let function =
+        symbols.iter().rfind(|it| it.kind == SymbolKind::Function && it.lines.contains(&first));
     let lines = function
         .map(|it| it.lines.clone())
-        .or_else(|| (form == Form::Excerpt).then(|| passage.lines.clone()))?;
+        .or_else(|| (!is_listed).then(|| definitions::extent(source, first)))?;
     Some(lines).filter(|lines| passage.is_named || lines.clone().count() <= MAX_QUOTED_LINES)
 }
 

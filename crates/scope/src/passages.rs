@@ -1,7 +1,5 @@
 //! A closer look at one file: which of its functions is most like the query.
 
-use std::ops::RangeInclusive;
-
 use foldhash::HashSet;
 
 use crate::query::{Counts, Query};
@@ -23,7 +21,7 @@ pub(crate) struct Passages {
 /// The lines from one declaration to the next.
 #[derive(Clone, Debug)]
 pub(crate) struct Passage {
-    pub(crate) lines: RangeInclusive<usize>,
+    pub(crate) first_line: usize,
     pub(crate) score: f32,
     /// Whether the query has its name as code.
     pub(crate) is_named: bool,
@@ -37,10 +35,9 @@ impl Passages {
             .map(|(number, line)| (number, line, definitions::declared(line)))
             .peekable();
         while let Some((first, line, name)) = lines.next() {
-            let (mut counts, mut end) = (Counts::default(), first);
+            let mut counts = Counts::default();
             let body = std::iter::from_fn(|| lines.next_if(|(.., name)| name.is_none()));
-            for (number, line, _) in [(first, line, name)].into_iter().chain(body) {
-                end = number;
+            for (_, line, _) in [(first, line, name)].into_iter().chain(body) {
                 query.matches(line, |word| {
                     counts.add(word);
                     pairs.extend(
@@ -55,7 +52,7 @@ impl Passages {
             (0..NAME_REPEATS).for_each(|_| query.matches(name, |word| counts.add(word)));
             let is_named = query.names.iter().any(|it| it.is_code && it.term == terms::whole(name));
             best.push(Passage {
-                lines: first..=end,
+                first_line: first,
                 score: counts.score(values, USUAL_TERMS),
                 is_named,
             });

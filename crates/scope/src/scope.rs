@@ -11,7 +11,7 @@ use crate::passages::Passage;
 use crate::paths::Named;
 use crate::query::Query;
 use crate::rank::Ranking;
-use crate::{Cache, Context, History, noise, pack};
+use crate::{Cache, Context, History, candidates, noise, pack};
 
 const MAX_TEXT_BYTES: usize = 256 << 10;
 const MAX_HITS: usize = 200;
@@ -115,8 +115,14 @@ impl<'a> Scope<'a> {
             places: named.places,
         };
 
-        let reasons =
-            [(named.files, "named in the ticket"), (named.neighbours, "in a folder that is named")];
+        let is_ours = candidates::ours(self.root, self.files);
+        let neighbours = named.neighbours.into_iter().filter(|path| {
+            if path.is_source() { ranking.position(path).is_some() } else { is_ours(path) }
+        });
+        let reasons = [
+            (named.files, "named in the ticket"),
+            (neighbours.collect(), "in a folder that is named"),
+        ];
         for (path, why) in
             reasons.iter().flat_map(|(paths, why)| paths.iter().map(move |path| (*path, *why)))
         {

@@ -1,6 +1,7 @@
 //! Files and bodies that are asked for by name.
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use pitcrew_agent_core::RepoPath;
 use pitcrew_agent_core::budget;
@@ -8,7 +9,7 @@ use pitcrew_agent_core::text::CHARS_PER_TOKEN;
 use pitcrew_distiller::{Language, Symbol};
 
 use crate::pack::{self, quote};
-use crate::{Context, Form, Found, Hit, Piece, Scope};
+use crate::{Context, Form, Found, Hit, Piece, Scope, candidates, definitions};
 
 /// How many of the files that are most about a symbol are parsed for it.
 const MAX_SEARCHED: usize = 10;
@@ -33,33 +34,38 @@ impl Scope<'_> {
         let found =
             if paths.is_empty() { self.find(&format!("`{symbol}`")) } else { Found::default() };
         let ranked = found.files.iter().take(MAX_SEARCHED).chain(&found.tests).map(|hit| &hit.path);
-        let mut bodies = Vec::new();
-        for (path, source) in
-            self.within(paths).chain(ranked).filter_map(|path| Some((path, self.read(path).ok()?)))
-        {
-            let spans = lines(symbol)
-                .map_or_else(|| self.spans(path, &source, symbol), |lines| vec![lines]);
-            let text: String = spans.iter().map(|lines| quote(&source, lines)).collect();
-            bodies.extend((!text.is_empty()).then_some((path, text, source.len())));
-        }
-        let omitted = bodies.len().saturating_sub(MAX_BODIES);
-        bodies.truncate(MAX_BODIES);
+        let piece = |path: &RepoPath| {
+            let (why, form, text, size) = match self.read(path) {
+                Ok(source) => {
+                    let spans = lines(symbol)
+                        .map_or_else(|| self.spans(path, &source, symbol), |lines| vec![lines]);
+                    let text: String = spans.iter().map(|lines| quote(&source, lines)).collect();
+                    (
+                        format!("has `{symbol}`"),
+                        Form::Body,
+                        Some(text).filter(|text| !text.is_empty())?,
+                        source.len(),
+                    )
+                }
+                Err(fault) => {
+                    (paths.contains(path).then(|| fault.to_owned())?, Form::Path, String::new(), 0)
+                }
+            };
+            Some(Piece { path: path.clone(), why, form, cut: false, text, size })
+        };
+        let mut pieces: Vec<_> = self.within(paths).chain(ranked).filter_map(piece).collect();
+        let omitted = pieces.len().saturating_sub(MAX_BODIES);
+        pieces.truncate(MAX_BODIES);
         let shares = budget::share(
-            &Vec::from_iter(bodies.iter().map(|(_, text, _)| text.len())),
+            &Vec::from_iter(pieces.iter().map(|piece| piece.text.len())),
             tokens * CHARS_PER_TOKEN,
         );
-        let piece = |((path, whole, size), share): ((&RepoPath, String, usize), usize)| {
-            let text = budget::first_lines(&whole, share).to_owned();
-            Piece {
-                path: path.clone(),
-                why: format!("has `{symbol}`"),
-                form: Form::Body,
-                cut: text != whole,
-                text,
-                size,
-            }
-        };
-        Context::new(bodies.into_iter().zip(shares).map(piece).collect(), omitted)
+        for (piece, share) in
+            pieces.iter_mut().zip(shares).filter(|(piece, share)| piece.text.len() > *share)
+        {
+            (piece.text, piece.cut) = (cut_short(&piece.text, share), true);
+        }
+        Context::new(pieces, omitted)
     }
 
     /// Those of `paths` that are neither a file nor a folder of this tree.
@@ -67,19 +73,24 @@ impl Scope<'_> {
         paths.iter().filter(|path| self.within(std::slice::from_ref(path)).next().is_none())
     }
 
-    fn within<'s>(&'s self, paths: &'s [RepoPath]) -> impl Iterator<Item = &'s RepoPath> {
-        paths.iter().flat_map(|path| {
-            let folder = format!("{path}/");
-            self.files.iter().filter(move |file| {
-                *file == path || file.as_str().starts_with(&folder) && file.is_source()
-            })
-        })
+    fn within<'s>(&'s self, paths: &[RepoPath]) -> impl Iterator<Item = &'s RepoPath> + use<'s> {
+        let is_ours = candidates::ours(self.root, self.files);
+        let holds = |path: &RepoPath, file: &RepoPath| {
+            file == path
+                || Path::new(file.as_str()).starts_with(path) && file.is_source() && is_ours(file)
+        };
+        let files =
+            paths.iter().flat_map(|path| self.files.iter().filter(move |file| holds(path, file)));
+        files.collect::<Vec<_>>().into_iter()
     }
 
     fn spans(&self, path: &RepoPath, source: &str, symbol: &str) -> Vec<RangeInclusive<usize>> {
         let mut parts =
             symbol.trim_end_matches("()").rsplit([':', '.', '#']).filter(|part| !part.is_empty());
         let (name, parent) = (parts.next().unwrap_or_default(), parts.next());
+        if parts.any(|module| !path.as_str().contains(module) && module != "crate") {
+            return Vec::new();
+        }
         let language = Language::from_path(path).filter(|_| source.contains(name));
         let symbols = language
             .and_then(|it| self.distiller.distill(it, source).ok())
@@ -91,8 +102,27 @@ impl Scope<'_> {
                     it.parent.as_deref().map_or(path.as_str().contains(parent), |own| own == parent)
                 })
         };
-        symbols.iter().filter(is_meant).map(|it| it.lines.clone()).collect()
+        if symbols.iter().any(|it| it.name == name) {
+            return symbols.iter().filter(is_meant).map(|it| it.lines.clone()).collect();
+        }
+        // A skeleton lists nothing that is inside a body or a test module.
+        let declaring = (1..)
+            .zip(source.lines())
+            .filter(|(_, line)| definitions::declared(line.as_bytes()) == Some(name.as_bytes()));
+        declaring.take(MAX_BODIES).map(|(first, _)| definitions::extent(source, first)).collect()
     }
+}
+
+/// The start of some quotes, with the line to go on from.
+fn cut_short(quotes: &str, room: usize) -> String {
+    let start = budget::first_lines(quotes, room);
+    let Some((before, last)) = start.rsplit_once(", in full]\n") else { return String::new() };
+    let next = before
+        .rsplit("[L")
+        .next()
+        .and_then(lines)
+        .map_or(0, |lines| lines.start() + last.lines().count());
+    format!("{before}, cut before L{next}]\n{last}")
 }
 
 fn lines(text: &str) -> Option<RangeInclusive<usize>> {

@@ -224,3 +224,36 @@ fn a_body_is_shown_by_name_or_by_lines() {
             .is_empty())
     );
 }
+
+#[test]
+fn a_wrapped_function_is_found_and_a_cut_body_says_where_to_go_on() {
+    let source = format!(
+        "(function () {{\n  function parse(text) {{\n{}  }}\n}})()\n",
+        "    step()\n".repeat(100)
+    );
+    let tree = Tree::new(&[("a.js", &source)]);
+    let shown = |tokens| tree.scope().body(&[], "parse", tokens).pieces.remove(0).text;
+    assert!(shown(1000).starts_with("[L2-103, in full]"));
+    let cut = shown(50);
+    assert!(
+        cut.starts_with(&format!("[L2-103, cut before L{}]", 1 + cut.lines().count())),
+        "{cut}"
+    );
+}
+
+#[test]
+fn a_folder_brings_no_file_that_is_ignored() {
+    let tree = Tree::new(&[
+        (".cursorignore", "hidden.*"),
+        ("web/a.ts", "let a"),
+        ("web/hidden.ts", "let b"),
+        ("web/hidden.md", "c"),
+    ]);
+    let folder = Vec::from_iter(RepoPath::new("web"));
+    for context in [
+        tree.scope().outline(&folder, 500),
+        tree.scope().pack(&tree.scope().find("Tidy ./web/"), 500),
+    ] {
+        assert_eq!(Vec::from_iter(context.pieces.iter().map(|it| it.path.as_str())), ["web/a.ts"]);
+    }
+}

@@ -107,8 +107,8 @@ fn compare(
     } else {
         (ratio, times_faster, "faster")
     };
-    println!(
-        "  {ratio:.2} times {way}; the target of {target:.2}, under {peak_mib} MiB, is {verdict}"
-    );
+    let memory =
+        if peak_mib.is_finite() { format!(", under {peak_mib} MiB,") } else { String::new() };
+    println!("  {ratio:.2} times {way}; the target of {target:.2}{memory} is {verdict}");
     Ok(met)
 }

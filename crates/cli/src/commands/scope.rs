@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 
 use clap::Args;
 use pitcrew_crew::Crew;
@@ -19,11 +19,11 @@ pub(crate) struct Arguments {
 }
 
 pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
-    let text = if arguments.text.is_empty() {
-        io::read_to_string(io::stdin())?
-    } else {
-        arguments.text.join(" ")
-    };
+    let mut text = arguments.text.join(" ").into_bytes();
+    if text.is_empty() {
+        io::stdin().read_to_end(&mut text)?;
+    }
+    let text = String::from_utf8_lossy(&text).into_owned();
     let ranked = crew.open_any()?.rank(text, arguments.limit).await?;
     if output.json {
         return Ok(output.json(&ranked)?);

@@ -18,7 +18,6 @@ pub(super) const fn dialect(
         contents: &[Child::Field("body"), Child::Field("value"), Child::Field("right")],
         roles: ROLES,
         refine,
-        long_types: &["interface_declaration", "type_alias_declaration"],
         names,
         access,
         ..Grammar::new(name, extensions, parser)

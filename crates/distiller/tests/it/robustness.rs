@@ -69,7 +69,10 @@ fn parse_work_is_limited() {
 #[test]
 fn deep_expressions_need_no_stack() {
     let union = format!("type T = 0{}\n", " | 1".repeat(20_000));
-    assert_eq!(distill(Language::TypeScript, &union).unwrap().text, "type T=…L1\n");
+    assert_eq!(
+        distill(Language::TypeScript, &union).unwrap().text,
+        format!("type T=0{}\n", "|1".repeat(20_000))
+    );
     let body = format!("fn f() {}", nested("{", "", "}", 4_096));
     assert_eq!(distill(Language::Rust, &body).unwrap().text, "fn f(){L1}\n");
 }

@@ -255,16 +255,12 @@ export class Kiln {
 }
 
 #[test]
-fn a_long_type_is_cut_short() {
-    let lines = |line: fn(usize) -> String| (0..200).map(line).collect::<String>();
-    let cones = lines(|n| format!("  | 'cone {n}'\n"));
-    let pots = lines(|n| format!("  /** A pot. */\n  pot{n:03}(): Pot\n"));
-    let shown = check("a.ts", &format!("type Cone =\n{cones}interface Shelf {{\n{pots}}}\n"));
+fn a_long_type_keeps_every_member() {
+    let members: String = (0..300).map(|n| format!("  step{n}(pot: Pot): void\n")).collect();
     assert!(
-        shown.starts_with("type Cone=…L2-201\ninterface Shelf{\n/** A pot. */\npot000():Pot\n")
+        check("a.ts", &format!("interface Kiln {{\n{members}}}\n"))
+            .contains("step299(pot:Pot):void")
     );
-    assert!(shown.contains("pot082():Pot…L370-603}\n---\n"), "{shown}");
-    assert!(shown.ends_with("Function Shelf::pot199 602..=602\n"));
 }
 
 #[test]
