@@ -43,7 +43,8 @@ async def check(
         for tool in tools:
             reads = tool.annotations and tool.annotations.read_only_hint
             if reads and not tool.input_schema.get("required"):
-                ok, text = await call(client, tool.name)
+                wanted = {"query": "total"} if tool.name == "get_context" else {}
+                ok, text = await call(client, tool.name, **wanted)
                 assert ok and len(text) <= 8000, text
         print(f"{project}: protocol {version}, {len(tools)} tools, plan {plan[1]}")
 

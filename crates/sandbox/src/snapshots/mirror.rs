@@ -21,6 +21,7 @@ const MAX_COPIED_FILES: usize = 5000;
 
 /// What becomes of ignored folders outside `src`, which the working tree's source may have been built into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Builds {
     /// The mirror has them too.
     Copied,
