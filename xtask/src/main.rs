@@ -48,6 +48,16 @@ enum Task {
         #[arg(long, default_value_t = 20)]
         count: usize,
     },
+    /// Put them through the reviewer, and count those that it would block
+    Reviews {
+        repository: repositories::Repository,
+        /// How many of the newest to pass over
+        #[arg(long, default_value_t = 0)]
+        skip: usize,
+        /// How many to take
+        #[arg(long, default_value_t = 100)]
+        count: usize,
+    },
 }
 
 fn main() -> Result<()> {
@@ -64,6 +74,7 @@ fn main() -> Result<()> {
         Task::Interop { peer, also } => interop::run(peer, &also),
         Task::Fixes { repository } => accuracy::fixes::fixes(repository),
         Task::Accuracy { cases } => accuracy::run(&cases),
+        Task::Reviews { repository, skip, count } => accuracy::reviews(repository, skip, count),
         Task::Replay { repository, skip, count } => accuracy::replay(repository, skip, count),
     }
 }

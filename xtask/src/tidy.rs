@@ -21,10 +21,11 @@ const FLOORS: &[&[&str]] = &[
 
 /// Libraries that only these crates may know.
 const CONFINED: &[(&str, &[&str])] = &[
-    ("rmcp", &["pitcrew"]),
+    ("rmcp", &["downstream", "pitcrew"]),
     ("clap", &["cli"]),
     ("gix", &["sandbox"]),
-    ("tokio", &["crew", "cli", "pitcrew"]),
+    ("reqwest", &["downstream"]),
+    ("tokio", &["downstream", "crew", "cli", "pitcrew"]),
 ];
 
 const MAX_LINES: usize = 400;

@@ -31,6 +31,10 @@ pub enum Severity {
     Critical,
     /// It needs repair.
     High,
+    /// A reviewer should look. It blocks nothing.
+    Medium,
+    /// It is worth a mention.
+    Low,
 }
 
 impl Finding {
@@ -51,6 +55,11 @@ impl Finding {
     /// The same finding, about a place.
     pub fn at(self, path: &RepoPath, line: Option<usize>) -> Self {
         Self { path: Some(path.to_string()), line, ..self }
+    }
+
+    /// The same finding, with another severity.
+    pub fn rated(self, severity: Severity) -> Self {
+        Self { severity, ..self }
     }
 
     /// The same finding, rejecting the change.

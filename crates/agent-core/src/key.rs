@@ -6,6 +6,10 @@ use serde::Serialize;
 use crate::text;
 
 const MAX_LEN: usize = 64;
+/// How the key of a GitHub issue starts.
+const ISSUE: &str = "GH-";
+/// A branch with one of these words is about a ticket, but is not where its work goes on.
+const SET_ASIDE: &[&str] = &["ARCHIVE", "BACKPORT", "BACKUP", "REVERT"];
 
 /// A key such as `PROJ-142`, in capitals. It is safe in a file name, a branch and an argument.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -13,13 +17,32 @@ pub struct TicketKey(String);
 
 /// Text that is not a [`TicketKey`].
 #[derive(Debug, thiserror::Error)]
-#[error("{0:?} is not a ticket key. Write it as letters, a hyphen and a number, such as PROJ-142.")]
+#[error(
+    "{0:?} is not a ticket key. Write it as letters, a hyphen and a number, such as PROJ-142, or as #12 for a GitHub issue."
+)]
 pub struct InvalidKey(String);
 
 impl TicketKey {
     /// The key as text.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// The number of the GitHub issue that it stands for: `GH-12`, which may be written `#12`.
+    pub fn issue_number(&self) -> Option<u64> {
+        self.0.strip_prefix(ISSUE)?.parse().ok()
+    }
+
+    /// Whether `branch` is for this ticket: `bug/fl-12-login` is for `FL-12`, and `bug/FL-123` is not.
+    pub fn is_in_branch(&self, branch: &str) -> bool {
+        let branch = branch.to_ascii_uppercase();
+        let is_set_aside = branch.split(['/', '-', '_']).any(|word| SET_ASIDE.contains(&word));
+        let is_whole = |(start, key): (usize, &str)| {
+            !branch[..start].ends_with(char::is_alphanumeric)
+                && !branch[start + key.len()..]
+                    .starts_with(|c: char| c.is_alphanumeric() || c == '.')
+        };
+        !is_set_aside && branch.match_indices(self.as_str()).any(is_whole)
     }
 }
 
@@ -34,6 +57,9 @@ impl FromStr for TicketKey {
         };
         let is_number =
             |digits: &str| !digits.is_empty() && digits.bytes().all(|b| b.is_ascii_digit());
+        if is_number(key.trim_start_matches('#')) && key.len() + ISSUE.len() <= MAX_LEN {
+            return Ok(Self(format!("{ISSUE}{}", key.trim_start_matches('#'))));
+        }
         match key.split_once('-') {
             Some((project, number))
                 if key.len() <= MAX_LEN && is_project(project) && is_number(number) =>

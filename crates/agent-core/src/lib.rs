@@ -23,6 +23,7 @@ mod document;
 mod finding;
 pub mod front_matter;
 mod key;
+pub mod markdown;
 mod repo_path;
 pub mod secret;
 pub mod template;

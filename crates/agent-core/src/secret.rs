@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use serde::{Deserialize, Serialize};
 
 /// What stands in the place of a credential.
 pub const MARK: &str = "[redacted]";
@@ -71,6 +72,42 @@ const FORM_SIGNS: &[&str] = &[
 ];
 
 static FORM: LazyLock<Regex> = LazyLock::new(|| any_of(FORMS));
+
+/// A credential that pitcrew holds. It cannot be displayed, and its debug form hides it.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Secret(String);
+
+impl Secret {
+    /// Shorter ones are no credentials worth the name, and may be any word of a text.
+    const LEAST_SCRUBBED_BYTES: usize = 8;
+
+    /// Wraps `value`.
+    pub fn new(value: impl Into<String>) -> Self {
+        Self(value.into())
+    }
+
+    /// The value, for the one place that it is meant for.
+    pub fn expose(&self) -> &str {
+        self.0.trim()
+    }
+
+    /// `text` without it.
+    pub fn scrub(&self, text: String) -> String {
+        let value = self.expose();
+        if value.len() >= Self::LEAST_SCRUBBED_BYTES && text.contains(value) {
+            text.replace(value, MARK)
+        } else {
+            text
+        }
+    }
+}
+
+impl std::fmt::Debug for Secret {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(MARK)
+    }
+}
 
 /// The keys and tokens in `text` that are known by their form.
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {

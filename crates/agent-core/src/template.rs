@@ -7,11 +7,11 @@ use minijinja::value::Serde;
 use minijinja::{Environment, Value};
 use serde::Serialize;
 
-use crate::text;
+use crate::{markdown, text};
 
 /// One of pitcrew's own templates, filled with `context`.
 ///
-/// The filters `fence`, `line` and `exact` keep outside text as text; `count` and `seconds` word a number.
+/// The filters `fence`, `line`, `md` and `exact` keep outside text as text; `clip` shortens it; `count` and `seconds` word a number.
 pub fn render(template: &str, context: Value) -> String {
     static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
         let mut environment = Environment::new();
@@ -19,6 +19,9 @@ pub fn render(template: &str, context: Value) -> String {
         environment.set_syntax(syntax.expect("the delimiters are the default ones"));
         environment.add_filter("fence", |body: &str, language: &str| text::fence(language, body));
         environment.add_filter("line", |body: &str| text::one_line(body));
+        environment.add_filter("md", |body: &str| markdown::inert(body));
+        environment
+            .add_filter("clip", |body: &str, limit: usize| text::clip(body, limit).into_owned());
         environment.add_filter("count", count);
         environment.add_filter("exact", |body: &str| format!("{body:?}"));
         environment.add_filter("seconds", |ms: u64| format!("{:.1} s", ms as f64 / 1000.0));

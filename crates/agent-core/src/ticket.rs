@@ -18,6 +18,12 @@ pub struct Ticket {
     pub body: Document,
     /// Where it was read from, for a person.
     pub origin: String,
+    /// Whether that is a service, which takes comments.
+    pub is_online: bool,
+    /// Its page there.
+    pub url: Option<String>,
+    /// The tickets that it is linked to, a line each.
+    pub related: Vec<String>,
 }
 
 impl Ticket {
@@ -31,6 +37,9 @@ impl Ticket {
             attachments: Vec::new(),
             body,
             origin: String::new(),
+            is_online: false,
+            url: None,
+            related: Vec::new(),
         }
     }
 

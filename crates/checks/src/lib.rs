@@ -1,7 +1,8 @@
 //! What can be told about a change without running anything.
 //!
 //! A [`Check`] turns a change into findings. [`standard`] gives those that need no settings;
-//! [`Dependencies`] and [`Patterns`] take a project's own. [`runs`] reads what a test command printed,
+//! [`Dependencies`], [`Patterns`] and [`Api`] take a project's own, and [`review`] weighs them for a reviewer.
+//! [`runs`] reads what a test command printed,
 //! and [`reports`] what became of each test. [`Tags`], [`declarations`] and [`overlay`] find tests in source.
 //!
 //! ```
@@ -15,11 +16,14 @@
 //! assert_eq!((findings[0].rule.as_str(), findings[0].line), ("test-skipped", Some(1)));
 //! ```
 
+mod api;
 mod declarations;
 mod dependencies;
+mod leftovers;
 mod lines;
 mod manifests;
 pub mod reports;
+mod review;
 pub mod runs;
 mod scripts;
 mod secrets;
@@ -32,9 +36,11 @@ mod tests_kept;
 use pitcrew_agent_core::{FileChange, Finding};
 use regex::{Regex, RegexBuilder};
 
+pub use api::Api;
 pub use declarations::{Declaration, declarations, folded};
 pub use dependencies::{Dependencies, is_lockfile, is_manifest};
 pub use lines::Patterns;
+pub use review::review;
 pub use scripts::Scripts;
 pub use tags::Tags;
 pub use test_code::{Overlay, overlay};

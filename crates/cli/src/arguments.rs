@@ -97,9 +97,8 @@ impl Command {
     pub async fn run(self, crew: impl FnOnce(Option<PathBuf>) -> Crew) -> ExitCode {
         let output = Output { json: self.json };
         let crew = crew(self.project.clone());
-        self.action
-            .run(&crew, self.project.as_deref(), output)
-            .await
-            .unwrap_or_else(exit::of_failure)
+        let result = self.action.run(&crew, self.project.as_deref(), output).await;
+        crew.shut_down().await;
+        result.unwrap_or_else(exit::of_failure)
     }
 }

@@ -1,28 +1,30 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use pitcrew_downstream::pool::Pool;
 use pitcrew_sandbox::{Error as SandboxError, Executor, Git, Repo};
 
 use crate::user_config::Home;
 use crate::{Error, Project};
 
-/// The way in. It remembers nothing between calls: all state is on disk.
+/// The way in. Between calls it keeps only the MCP servers that it has started: all state is on disk.
 #[derive(Clone)]
 pub struct Crew {
     pub(crate) home: Home,
     executor: Option<Arc<dyn Executor>>,
     project: Option<PathBuf>,
+    pool: Pool,
 }
 
 impl Crew {
     /// A crew that keeps the user's config in `home`, and works on `project` unless told otherwise.
     pub fn new(home: Option<PathBuf>, project: Option<PathBuf>) -> Self {
-        Self { home: Home::at(home), executor: None, project }
+        Self { home: Home::at(home), executor: None, project, pool: Pool::default() }
     }
 
     /// A crew whose home is `$PITCREW_HOME`, or else in the user's config folder.
     pub fn from_env(project: Option<PathBuf>) -> Self {
-        Self { home: Home::from_env(), executor: None, project }
+        Self { home: Home::from_env(), ..Self::new(None, project) }
     }
 
     /// The same crew, able to run commands.
@@ -54,11 +56,16 @@ impl Crew {
         Ok(self.at(Git::init(folder)?))
     }
 
+    /// Stops the MCP servers that it has started, and waits for them.
+    pub async fn shut_down(&self) {
+        self.pool.shut_down().await;
+    }
+
     pub(crate) fn named<'a>(&'a self, path: Option<&'a Path>) -> Option<&'a Path> {
         path.filter(|path| !path.as_os_str().is_empty()).or(self.project.as_deref())
     }
 
     pub(crate) fn at(&self, repo: Repo) -> Project {
-        Project::new(repo, self.home.clone(), self.executor.clone())
+        Project::new(repo, self.home.clone(), self.executor.clone(), self.pool.clone())
     }
 }

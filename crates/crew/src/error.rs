@@ -51,6 +51,26 @@ pub enum Error {
     #[error("git made no commit: {output} Remove the cause, and commit again. The log is {log}.")]
     #[non_exhaustive]
     CommitRefused { output: String, log: PathBuf },
+    #[error(
+        "GitHub is not configured for this project. Set GITHUB_TOKEN, with GITHUB_API_URL for Enterprise, and GITHUB_REPOSITORY if the remote does not name the repository."
+    )]
+    NoForge,
+    #[error(
+        "it is not known whether the ticket has a pull request: {0} To go on regardless, force an agent, as with `--developer`."
+    )]
+    PullUnknown(Box<pitcrew_downstream::Error>),
+    #[error(
+        "the project has no key there. Set `sonar.projectKey` in .mcp-agent.json or sonar-project.properties, or SONAR_PROJECT_KEY."
+    )]
+    NoSonarProject,
+    #[error(
+        "no browser is configured. Add `\"chrome\": {{}}` to `mcpServers` in pitcrew's config.json."
+    )]
+    NoBrowser,
+    #[error("the developer failed: {} The reviewer failed: {}", .0[0], .0[1])]
+    Squad(Box<[Error; 2]>),
+    #[error("{0}")]
+    ToolFailed(String),
     #[error(transparent)]
     Loop(#[from] pitcrew_matrix_loop::Error),
     #[error(transparent)]

@@ -3,14 +3,15 @@ use std::path::PathBuf;
 
 use minijinja::context;
 use pitcrew_agent_core::template::{render, value};
-use pitcrew_agent_core::{RepoPath, TicketKey, secret, template};
+use pitcrew_agent_core::{AgentKind, RepoPath, TicketKey, secret, template};
 use pitcrew_matrix_loop::{Evidence, Progress};
 use pitcrew_router::{Readiness, Route};
 use pitcrew_sandbox::{Origin, Sandbox};
 use pitcrew_scope::Piece;
 use serde::Serialize;
 
-use crate::agents::{Job, Planned};
+use crate::Review;
+use crate::agents::{Asked, Job, Planned, Reviewed};
 
 /// What came of an [`Order`](crate::Order).
 #[derive(Clone, Debug, Serialize)]
@@ -40,6 +41,14 @@ pub struct Outcome {
     /// The set-up commands that have been started in the background.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     setup: Vec<String>,
+    /// How many of the questions were put on the ticket just now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    questions_posted: Option<usize>,
+    #[serde(flatten)]
+    review: Option<Review>,
+    /// Of an agent whose partner has worked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    failures: Vec<String>,
     warnings: Vec<String>,
 }
 
@@ -49,8 +58,7 @@ enum Status {
     DryRun,
     Analysed,
     Planned,
-    /// The route leads to an agent that this version lacks.
-    NotBuilt,
+    Reviewed,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -82,9 +90,14 @@ struct PlanLine {
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let table = self.progress.as_ref().map(|progress| Evidence::table(&progress.evidence));
+        let (review, after_review) =
+            self.review.as_ref().map(|it| (it.text(), it.next_step())).unzip();
         f.write_str(
-            secret::redact(&render(template!("outcome.txt"), context! { table, ..value(self) }))
-                .trim(),
+            secret::redact(&render(
+                template!("outcome.txt"),
+                context! { table, review, after_review, ..value(self) },
+            ))
+            .trim(),
         )
     }
 }
@@ -93,7 +106,14 @@ impl Outcome {
     pub(crate) fn new(Job { ticket, order, settings, readiness, route, .. }: &Job) -> Self {
         let is_redacted = readiness.criteria.iter().any(|it| it.text.contains(secret::MARK));
         let notes = [
-            (order.post, "nothing was posted: this ticket is in no online tracker"),
+            (
+                order.post && route.agent == AgentKind::Ba && !ticket.is_online,
+                "nothing was posted: this ticket is in no online tracker",
+            ),
+            (
+                order.post && matches!(route.agent, AgentKind::Developer | AgentKind::Refactor),
+                "nothing was posted: only questions and reviews are",
+            ),
             (is_redacted, "something like a credential was taken out of a criterion"),
             (
                 order.ticket.is_none() && order.text.is_some(),
@@ -104,7 +124,7 @@ impl Outcome {
         let (key, title, origin) =
             (ticket.key.clone(), ticket.title.clone(), ticket.origin.clone());
         Self {
-            status: Status::NotBuilt,
+            status: Status::DryRun,
             route: route.clone(),
             ticket: TicketLine { key, title, origin },
             readiness: readiness.clone(),
@@ -115,19 +135,32 @@ impl Outcome {
             batch_id: None,
             progress: None,
             setup: Vec::new(),
+            questions_posted: None,
+            review: None,
+            failures: Vec::new(),
             warnings: settings.warnings.iter().cloned().chain(notes).collect(),
         }
     }
 
     pub(crate) fn previewed(&mut self, sandbox: Option<Sandbox>) {
-        self.status = Status::DryRun;
         self.sandbox = sandbox.map(SandboxLine::new);
     }
 
-    pub(crate) fn asked(&mut self, message: Option<String>, sandbox: Option<Sandbox>) {
+    pub(crate) fn asked(&mut self, Asked { message, posted }: Asked, sandbox: Option<Sandbox>) {
         self.sandbox = sandbox.map(SandboxLine::new);
         self.status = Status::Analysed;
-        self.message = message;
+        (self.message, self.questions_posted) = (message, posted);
+    }
+
+    pub(crate) fn reviewed(
+        &mut self,
+        Reviewed { review, planned, failures }: Reviewed,
+        sandbox: Option<Sandbox>,
+    ) {
+        self.sandbox = sandbox.map(SandboxLine::new);
+        self.status = Status::Reviewed;
+        (self.review, self.failures) = (review, failures);
+        planned.into_iter().for_each(|planned| self.planned(planned));
     }
 
     pub(crate) fn planned(

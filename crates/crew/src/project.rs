@@ -4,6 +4,7 @@ use std::sync::Arc;
 use pitcrew_agent_core::TicketKey;
 use pitcrew_audit::Log;
 use pitcrew_distiller::{Distiller, TreeSitter};
+use pitcrew_downstream::pool::Pool;
 use pitcrew_downstream::{LocalTickets, Tracker};
 use pitcrew_rules::Learned;
 use pitcrew_sandbox::{Executor, Git, Repo, Sandbox, Sandboxes, Worktrees};
@@ -13,19 +14,25 @@ use crate::settings::Settings;
 use crate::trail::Trail;
 use crate::user_config::Home;
 
-/// One repository, opened for one call. This file picks what stands behind each trait for it.
+/// One repository, opened for one call. This file and `services.rs` pick what stands behind each trait for it.
 #[derive(Clone)]
 pub struct Project {
     pub(crate) repo: Repo,
     pub(crate) home: Home,
     pub(crate) trail: Trail,
     pub(crate) executor: Option<Arc<dyn Executor>>,
+    pub(crate) pool: Pool,
 }
 
 impl Project {
-    pub(crate) fn new(repo: Repo, home: Home, executor: Option<Arc<dyn Executor>>) -> Self {
+    pub(crate) fn new(
+        repo: Repo,
+        home: Home,
+        executor: Option<Arc<dyn Executor>>,
+        pool: Pool,
+    ) -> Self {
         let trail = Trail::to(Arc::new(audit_log(&repo)));
-        Self { repo, home, trail, executor }
+        Self { repo, home, trail, executor, pool }
     }
 
     /// The user's checkout.
@@ -80,7 +87,7 @@ impl Project {
         Worktrees::new(self.git())
     }
 
-    pub(crate) fn tracker(&self) -> Result<impl Tracker + use<>, Error> {
+    pub(crate) fn local_tickets(&self) -> Result<impl Tracker + use<>, Error> {
         Ok(LocalTickets::new(self.repo.checkout().root()?))
     }
 

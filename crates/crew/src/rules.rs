@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use pitcrew_agent_core::{RepoPath, Ticket, displayed_by};
+use pitcrew_checks::Patterns;
 use pitcrew_rules::{Learned, LearnedRule, Lesson, RuleFiles, RuleSet, Selection};
 
 use serde::Serialize;
@@ -95,6 +96,17 @@ impl Project {
     /// The learned rules.
     pub async fn learned_rules(&self) -> Result<LearnedRules, Error> {
         self.blocking(|project| Ok(LearnedRules { rules: project.learned().list()? })).await
+    }
+
+    /// The learned rules that a line of code can be seen to break.
+    pub(crate) fn patterns(&self) -> Result<Patterns, Error> {
+        let mut patterns = Patterns::default();
+        for learned in self.learned().list()? {
+            if let Some(pattern) = &learned.pattern {
+                patterns.add(format!("{}: {}", learned.id, learned.rule), pattern);
+            }
+        }
+        Ok(patterns)
     }
 
     /// Rules are read from the user's checkout, where a coder cannot change them.

@@ -90,7 +90,8 @@ impl Runner {
         &self,
         Run { name, line, place, access, git_guard }: Run<'_>,
     ) -> Result<(Ran, PathBuf), Error> {
-        let (executor, git, log) = (self.executor()?, self.project.git(), self.new_log(name));
+        let (executor, git, log) =
+            (self.executor()?, self.project.git(), new_log(&self.logs, name));
         let mut job = Job::new(line, place, &git, self.home()?, &log);
         (job.deadline, job.cancelled) = (self.deadline, Some(&*self.cancelled));
         (job.access, job.git_guard) = (access, git_guard);
@@ -120,14 +121,14 @@ impl Runner {
             _ => Ok(executor),
         }
     }
+}
 
-    fn new_log(&self, name: &str) -> PathBuf {
-        let mut old: Vec<_> =
-            self.logs.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
-        old.sort();
-        // One that cannot be removed only takes up room.
-        old.iter().rev().skip(KEPT_LOGS - 1).for_each(|log| _ = fs::remove_file(log));
-        self.logs
-            .join(format!("{}-{name}.log", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S-%6f")))
-    }
+/// A name for a new file in `folder`, of which the oldest go.
+pub(crate) fn new_log(folder: &Path, name: &str) -> PathBuf {
+    let mut old: Vec<_> =
+        folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
+    old.sort();
+    // One that cannot be removed only takes up room.
+    old.iter().rev().skip(KEPT_LOGS - 1).for_each(|log| _ = fs::remove_file(log));
+    folder.join(format!("{}-{name}.log", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S-%6f")))
 }

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use pitcrew_agent_core::{Criterion, Ticket, TicketKey, secret};
-use pitcrew_downstream::{Error as TrackerError, Tracker, pasted};
+use pitcrew_downstream::{Background, Error as TrackerError, Tracker, pasted};
 use pitcrew_router::{Ledger, Readiness};
-use pitcrew_storage::{Format, Store};
+use pitcrew_storage::{Format, Store, write_atomic};
 use serde::{Deserialize, Serialize};
 
+use crate::plan::Dossier;
 use crate::{Error, Project};
 
-const STATE: &str = "state.json";
+/// How the keys start that are made for pasted tickets.
+const PASTED: &str = "TEXT-";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -34,14 +36,40 @@ impl Project {
         }
     }
 
-    /// The tracker's ticket, or else the one that was last pasted with this key.
+    /// The project's own file, else the online tracker's ticket, else the one that was last pasted with this key.
     pub(crate) async fn ticket(&self, key: &TicketKey) -> Result<Ticket, Error> {
-        match self.tracker()?.ticket(key).await {
-            Err(error @ TrackerError::NotFound { .. }) => {
-                Ok(pasted(Some(key), &self.state(key).load()?.pasted.ok_or(error)?)?)
-            }
-            found => Ok(found?),
+        let unknown = match self.local_tickets()?.ticket(key).await {
+            Err(error @ TrackerError::NotFound { .. }) => error,
+            found => return Ok(found?),
+        };
+        let text = self.state(key).load()?.pasted;
+        let tracker = self.services()?.tracker(key)?.filter(|_| !key.as_str().starts_with(PASTED));
+        let error = match tracker {
+            Some(tracker) => match tracker.ticket(key).await {
+                Ok(ticket) => return Ok(ticket),
+                Err(error) => error,
+            },
+            None => unknown,
+        };
+        Ok(pasted(Some(key), &text.ok_or(error)?)?)
+    }
+
+    /// The online tracker that `ticket` came from.
+    pub(crate) fn tracker_of(&self, ticket: &Ticket) -> Result<Option<Box<dyn Tracker>>, Error> {
+        if ticket.is_online { self.services()?.tracker(&ticket.key) } else { Ok(None) }
+    }
+
+    /// Its comments and links, and the pages behind those.
+    pub(crate) async fn background(&self, ticket: &Ticket) -> Result<Background, Error> {
+        let mut background = match self.tracker_of(ticket)? {
+            Some(tracker) => tracker.background(ticket).await,
+            None => Background::default(),
+        };
+        let wiki = self.services()?.wiki()?;
+        if let Some(wiki) = wiki {
+            wiki.add_pages(ticket, &mut background).await;
         }
+        Ok(background)
     }
 
     /// The ticket's criteria as they are now, unless it is gone from its tracker.
@@ -72,9 +100,18 @@ impl Project {
     }
 
     /// The file that holds all of a ticket's text.
-    pub(crate) fn whole_ticket(&self, ticket: &Ticket) -> PathBuf {
-        let file = self.path().join(&ticket.origin);
-        if file.is_file() { file } else { self.ticket_dir(&ticket.key).join(STATE) }
+    pub(crate) fn whole_ticket(&self, dossier: &Dossier<'_>) -> Result<PathBuf, Error> {
+        let Dossier { ticket, background } = dossier;
+        let (file, copy) =
+            (self.path().join(&ticket.origin), self.ticket_dir(&ticket.key).join("ticket.md"));
+        if !ticket.is_online && background.pages.is_empty() && file.is_file() {
+            return Ok(file);
+        }
+        write_atomic(
+            &copy,
+            &*secret::redact(&format!("# {}\n\n{}\n", ticket.title, dossier.whole())),
+        )?;
+        Ok(copy)
     }
 
     pub(crate) fn ticket_dir(&self, key: &TicketKey) -> PathBuf {
@@ -82,6 +119,6 @@ impl Project {
     }
 
     fn state(&self, key: &TicketKey) -> Store<TicketState> {
-        Store::at(self.ticket_dir(key).join(STATE))
+        Store::at(self.ticket_dir(key).join("state.json"))
     }
 }

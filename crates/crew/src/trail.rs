@@ -6,6 +6,7 @@ use std::time::Instant;
 use pitcrew_agent_core::TicketKey;
 use pitcrew_agent_core::text::estimate_tokens;
 use pitcrew_audit::{AuditSink, Event};
+use pitcrew_downstream::Call;
 use pitcrew_sandbox::GitCall;
 
 use crate::Error;
@@ -72,6 +73,11 @@ impl Trail {
         let event =
             Event::new("git", call.subcommand, detail).ended(call.result.is_ok(), call.took);
         self.record(event, call.result.map_or(0, estimate_tokens));
+    }
+
+    pub(crate) fn call(&self, call: &Call<'_>) {
+        let kind = if call.is_tool { "downstream" } else { "service" };
+        self.record(Event::new(kind, call.to, call.detail).ended(call.ok, call.took), 0);
     }
 
     pub(crate) fn record(&self, mut event: Event, tokens: usize) {

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
+use pitcrew_downstream::SavedAccounts;
+use pitcrew_downstream::pool::ServerConfig;
 use pitcrew_storage::{Format, Store};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -27,6 +29,10 @@ pub(crate) struct UserConfig {
     pub(crate) default_project: Option<PathBuf>,
     /// By the path of the checkout.
     projects: BTreeMap<PathBuf, Defaults>,
+    #[serde(skip_serializing_if = "SavedAccounts::is_empty")]
+    pub(crate) services: SavedAccounts,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) mcp_servers: BTreeMap<String, ServerConfig>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -1,17 +1,20 @@
 //! `do`: from a ticket to the agent that it needs.
 
+use std::fmt;
 use std::sync::Arc;
 
 use pitcrew_agent_core::text::estimate_tokens;
-use pitcrew_agent_core::{Agent, AgentKind, Ticket};
-use pitcrew_downstream::pasted;
+use pitcrew_agent_core::{Agent, AgentKind, Ticket, TicketKey};
+use pitcrew_downstream::forge::Pull;
+use pitcrew_downstream::{Forge, pasted};
 use pitcrew_router::{LabelRouter, Readiness, Route, Router, Work};
 use pitcrew_sandbox::Sandboxes;
+use serde::Serialize;
 
-use crate::agents::{Analyst, Developer, Job};
+use crate::agents::{Analyst, Developer, Job, Refactorer, Reviewer, Squad};
 use crate::settings::Settings;
 use crate::trail::Step;
-use crate::{Error, Outcome, Project};
+use crate::{Error, Outcome, Project, Review};
 
 /// What a user asks of [`Project::work`].
 #[derive(Clone, Debug, Default)]
@@ -26,8 +29,30 @@ pub struct Order {
     pub rules_files: Vec<String>,
     /// Whether to give the route and readiness alone, and change nothing.
     pub dry_run: bool,
-    /// Whether to post the result on the ticket.
+    /// Whether to put the BA's questions on the ticket, or the review on the pull request.
     pub post: bool,
+    /// The pull request to review, if it is not that of the ticket's branch.
+    pub pr: Option<u64>,
+}
+
+/// What came of [`Project::review`]. Both have the review's fields at the top of their JSON.
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Reviewing {
+    /// A ticket's change was reviewed.
+    Ticket(Box<Outcome>),
+    /// One with no ticket was.
+    Branch(Box<Review>),
+}
+
+impl fmt::Display for Reviewing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Ticket(outcome) => outcome.fmt(f),
+            Self::Branch(review) => review.fmt(f),
+        }
+    }
 }
 
 impl Order {
@@ -41,6 +66,10 @@ impl Order {
         self.forced.extend(is_set.then_some(agent));
         self
     }
+
+    pub(crate) fn forces(&self, agent: AgentKind) -> bool {
+        self.forced.contains(&agent)
+    }
 }
 
 impl Project {
@@ -52,10 +81,23 @@ impl Project {
         match job.route.agent {
             _ if job.order.dry_run => outcome.previewed(existing()?),
             AgentKind::Ba => outcome.asked(Analyst.work(&job).await?, existing()?),
-            AgentKind::Developer => outcome.planned(Developer.work(&job).await?),
-            _ => {}
+            AgentKind::Reviewer => outcome.reviewed(Reviewer.work(&job).await?, existing()?),
+            AgentKind::Refactor => outcome.planned(Refactorer.work(&job).await?),
+            AgentKind::Squad => outcome.reviewed(Squad.work(&job).await?, existing()?),
+            _ => outcome.planned(Developer.work(&job).await?),
         }
         Ok(outcome)
+    }
+
+    /// Has the reviewer work on the order's ticket or, with none, on its pull request or the present branch.
+    pub async fn review(&self, order: Order) -> Result<Reviewing, Error> {
+        if order.text.is_none() && matches!(self.key(order.ticket.as_deref()), Err(Error::NoTicket))
+        {
+            return Ok(Reviewing::Branch(self.review_branch(order.pr, order.post).await?.into()));
+        }
+        Ok(Reviewing::Ticket(
+            self.work(Order { forced: vec![AgentKind::Reviewer], ..order }).await?.into(),
+        ))
     }
 
     pub(crate) async fn job(&self, mut order: Order) -> Result<Arc<Job>, Error> {
@@ -65,33 +107,66 @@ impl Project {
         order.text.take_if(|text| text.trim().is_empty());
         let project = if order.dry_run { &self.unrecorded() } else { self };
         let settings = project.settings()?;
-        let (project, ticket) = project.intake(&order).await?;
+        let (key, pasted) = project.named_by(&order)?;
+        let project = project.on(&key);
+        let (ticket, pull) = tokio::join!(
+            project.intake(&key, pasted),
+            project.pull_to_route_by(&order, &key, &settings)
+        );
+        let (ticket, pull) = (ticket?, pull?);
         project
-            .blocking(move |project| project.dispatch(order, ticket, settings).map(Arc::new))
+            .blocking(move |project| project.dispatch(order, ticket, pull, settings).map(Arc::new))
             .await
     }
 
-    /// The ticket, and this project recording under its key.
-    async fn intake(&self, order: &Order) -> Result<(Self, Ticket), Error> {
-        let step = Step::begin("ticket");
-        let (key, ticket) = match (self.key(order.ticket.as_deref()), &order.text) {
-            (Ok(key), None) => (key.clone(), self.ticket(&key).await),
+    /// The order's key, and its ticket if that was pasted.
+    fn named_by(&self, order: &Order) -> Result<(TicketKey, Option<Ticket>), Error> {
+        match (self.key(order.ticket.as_deref()), &order.text) {
+            (Ok(key), None) => Ok((key, None)),
             (key @ (Ok(_) | Err(Error::NoTicket)), Some(text)) => {
                 // A paste with no key is new work, even when it comes from another ticket's sandbox.
                 let ticket = pasted(order.ticket.as_ref().and(key.ok().as_ref()), text)?;
-                (ticket.key.clone(), Ok(ticket))
+                Ok((ticket.key.clone(), Some(ticket)))
             }
-            (Err(error), _) => return Err(error),
-        };
-        let project = self.on(&key);
-        let ticket = project.trail.end(step, ticket, |ticket| {
-            let detail = format!("{:?} from {}", ticket.title, ticket.origin);
-            (detail, estimate_tokens(&ticket.body.to_string()))
-        })?;
-        Ok((project, ticket.redacted()))
+            (Err(error), _) => Err(error),
+        }
     }
 
-    fn dispatch(&self, order: Order, ticket: Ticket, settings: Settings) -> Result<Job, Error> {
+    async fn intake(&self, key: &TicketKey, pasted: Option<Ticket>) -> Result<Ticket, Error> {
+        let step = Step::begin("ticket");
+        let ticket = match pasted {
+            Some(ticket) => Ok(ticket),
+            None => self.ticket(key).await,
+        };
+        self.trail.end(step, ticket.map(Ticket::redacted), |ticket| {
+            (
+                format!("{:?} from {}", ticket.title, ticket.origin),
+                estimate_tokens(&ticket.body.to_string()),
+            )
+        })
+    }
+
+    async fn pull_to_route_by(
+        &self,
+        order: &Order,
+        key: &TicketKey,
+        settings: &Settings,
+    ) -> Result<Option<Pull>, Error> {
+        if !order.forced.is_empty() && !order.forces(AgentKind::Reviewer) {
+            return Ok(None);
+        }
+        let Some(number) = order.pr else { return self.pull_for(key, settings).await };
+        let forge = self.services()?.forge()?.ok_or(Error::NoForge)?;
+        Ok(Some(forge.pull(number).await?))
+    }
+
+    fn dispatch(
+        &self,
+        order: Order,
+        ticket: Ticket,
+        pull: Option<Pull>,
+        settings: Settings,
+    ) -> Result<Job, Error> {
         let route = || -> Result<(Readiness, Route), Error> {
             let readiness = match order.dry_run {
                 true => self.peek_readiness(&ticket)?,
@@ -99,6 +174,7 @@ impl Project {
             };
             let mut work = Work::new(&ticket, &readiness);
             work.forced = order.forced.first().copied();
+            work.open_pr = pull.as_ref().map(|pull| pull.number);
             let labels = settings.routing.refactor_labels.as_deref();
             let route = labels.map_or_else(LabelRouter::default, LabelRouter::new).route(&work);
             Ok((readiness, route))
@@ -106,6 +182,6 @@ impl Project {
         let describe =
             |(_, route): &(Readiness, Route)| (format!("{}: {}", route.agent, route.reason), 0);
         let (readiness, route) = self.trail.step("router", route, describe)?;
-        Ok(Job { project: self.clone(), order, settings, ticket, readiness, route })
+        Ok(Job { project: self.clone(), order, settings, ticket, readiness, route, pull })
     }
 }

@@ -1,7 +1,8 @@
-//! Where tickets come from.
+//! The services around a project: where its tickets, pull requests and analyses are.
 //!
-//! A [`Tracker`] gives the ticket for a key. [`LocalTickets`] is the one that needs no account, and
-//! [`pasted`] reads a ticket that a user hands over as text.
+//! A [`Tracker`] gives the ticket for a key: [`Jira`], [`GitHub`], or [`LocalTickets`], which needs no
+//! account. A [`Forge`] has the pull requests, and an [`Analyzer`] the static analysis. Each is made
+//! from an [`Account`]. A [`ToolPool`] calls other people's MCP servers.
 //!
 //! ```
 //! let ticket = pitcrew_downstream::pasted(None, "# SHOP-7: Export orders\n\nAs CSV.")?;
@@ -9,25 +10,32 @@
 //! # Ok::<(), pitcrew_downstream::Error>(())
 //! ```
 
+mod accounts;
+mod confluence;
 mod error;
-mod jira_issue;
+pub mod forge;
+mod github;
+mod jira;
 mod local;
 mod markdown_ticket;
 mod pasted;
+pub mod pool;
+mod rest;
+mod sonar;
+mod tracker;
 
-use async_trait::async_trait;
-use pitcrew_agent_core::{Ticket, TicketKey};
-
+pub use accounts::{Account, Accounts, SavedAccounts, Service};
+pub use confluence::Confluence;
 pub use error::Error;
+pub use forge::Forge;
+pub use github::GitHub;
+pub use jira::Jira;
 pub use local::LocalTickets;
 pub use pasted::pasted;
+pub use pool::ToolPool;
+pub use rest::{Call, Observer};
+pub use sonar::{Analysis, Analyzer, Gate, Sonar, SonarIssue, Version};
+pub use tracker::{Background, Passage, Tracker};
 
 /// Thirty times what Jira allows in a description.
 const MAX_TICKET_BYTES: u64 = 1 << 20;
-
-/// A place that holds tickets.
-#[async_trait]
-pub trait Tracker: Send + Sync {
-    /// The ticket as it reads now.
-    async fn ticket(&self, key: &TicketKey) -> Result<Ticket, Error>;
-}

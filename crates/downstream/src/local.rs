@@ -5,7 +5,7 @@ use async_trait::async_trait;
 use pitcrew_agent_core::{Document, Ticket, TicketKey};
 use pitcrew_storage::Root;
 
-use crate::{Error, MAX_TICKET_BYTES, Tracker, jira_issue, markdown_ticket};
+use crate::{Error, MAX_TICKET_BYTES, Tracker, jira, markdown_ticket};
 
 const FOLDER: &str = ".tickets";
 
@@ -62,7 +62,7 @@ impl Tracker for LocalTickets {
         let ticket = match form {
             _ if text.trim().is_empty() => Err("it is empty. Write the ticket in it.".to_owned()),
             Form::Markdown => markdown_ticket::read(key.clone(), &text, Document::from_markdown),
-            Form::Jira => jira_issue::parse(&text).map(|issue| issue.into_ticket(key.clone())),
+            Form::Jira => jira::issue::parse(&text).map(|issue| issue.into_ticket(key.clone())),
         };
         let origin = path.display().to_string();
         let mut ticket =

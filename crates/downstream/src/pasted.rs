@@ -1,7 +1,7 @@
 use pitcrew_agent_core::{Document, Ticket, TicketKey};
 use sha2::{Digest, Sha256};
 
-use crate::{Error, MAX_TICKET_BYTES, jira_issue, markdown_ticket};
+use crate::{Error, MAX_TICKET_BYTES, jira, markdown_ticket};
 
 const ORIGIN: &str = "the pasted text";
 /// `UTF-8` has the form of a key, and is none.
@@ -28,7 +28,7 @@ fn read(key: Option<TicketKey>, text: &str) -> Result<Ticket, String> {
     }
     let text = &text.replace("\r\n", "\n");
     if text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
-        let issue = jira_issue::parse(text)?;
+        let issue = jira::issue::parse(text)?;
         let key = key.or_else(|| issue.key.as_ref()?.parse().ok());
         return Ok(issue.into_ticket(key.unwrap_or_else(|| made_key(text))));
     }
@@ -44,7 +44,7 @@ fn opening_key(text: &str) -> Option<TicketKey> {
         STANDARDS.iter().any(|name| word.to_uppercase().starts_with(&format!("{name}-")));
     let starts_sentence =
         line[word.len()..].starts_with(' ') && rest.starts_with(char::is_lowercase);
-    word.parse().ok().filter(|_| !is_standard && !starts_sentence)
+    word.parse().ok().filter(|_| word.contains('-') && !is_standard && !starts_sentence)
 }
 
 fn made_key(text: &str) -> TicketKey {

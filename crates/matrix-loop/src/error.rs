@@ -63,6 +63,12 @@ pub enum Error {
         "nothing is committed yet. Pass a check, then call `matrix_commit` (`pitcrew commit`)."
     )]
     NoCommit,
+    #[error("nothing was published: {0}. Check and commit again.")]
+    Stale(&'static str),
+    #[error(
+        "a pull request is made from a ticket's branch. Name the `ticket`, or use the target `bundle`."
+    )]
+    NoTicket,
     #[error("there is no commit {0:?}. `pitcrew matrix timeline` lists them.")]
     UnknownCommit(String),
     #[error(
@@ -70,7 +76,7 @@ pub enum Error {
     )]
     NoPatch(String),
     #[error(
-        "nothing was published to {0:?}: pitcrew has no client or account for MatrixHub or any other registry. The target `bundle` writes an archive that you can upload."
+        "nothing was published to {0:?}: pitcrew has no client or account for MatrixHub or any other registry. The target `pr` opens a pull request, and `bundle` writes an archive that you can upload."
     )]
     Target(String),
     #[error(

@@ -33,6 +33,7 @@ mod plan;
 mod prompt;
 mod publish;
 mod repair;
+mod standing;
 mod store;
 mod timeline;
 
@@ -50,5 +51,6 @@ pub use plan::Planned;
 pub use prompt::{Prompt, PromptRequest};
 pub use publish::{PublishRequest, Published};
 pub use repair::{Repair, RepairRequest};
+pub use standing::{Proposal, Standing};
 pub use store::{Store, is_own_file};
 pub use timeline::Timeline;

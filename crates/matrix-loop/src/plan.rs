@@ -1,6 +1,6 @@
 //! From a goal to a batch with a pinned contract.
 
-use pitcrew_agent_core::{Criterion, displayed_by, secret, text};
+use pitcrew_agent_core::{Criterion, RepoPath, displayed_by, secret, text};
 use serde::Serialize;
 use serde_json::json;
 
@@ -12,6 +12,7 @@ use crate::{BuildLoop, Contract, Error, Store, Terms, ids};
 const MIN_GOAL_CHARS: usize = 5;
 const MAX_GOAL_CHARS: usize = 20_000;
 const MAX_TITLE_CHARS: usize = 80;
+const MAX_LISTED_FILES: usize = 50;
 const CHANGE_TYPE: &str = "add-feature";
 
 /// A batch that has been planned, or would be.
@@ -34,6 +35,9 @@ pub struct Planned {
     /// How to link a test to a criterion, in the same.
     #[serde(skip)]
     pub tagging: String,
+    /// Of a refactoring, the files whose public API is kept, each with its text on the base.
+    #[serde(skip)]
+    pub refactored: Option<Vec<(RepoPath, String)>>,
     notes: Vec<String>,
     next_tool: &'static str,
 }
@@ -135,6 +139,12 @@ impl BuildLoop<'_> {
                     .collect::<Vec<_>>(),
             );
         }
+        // Once work has begun, planning it again is no way out of a refactoring's terms.
+        if let Some(earlier) = self.refactored()
+            && self.snapshot()? != self.base()?
+        {
+            contract.refactored = Some(earlier.clone());
+        }
         if let Some(blueprint) = first {
             self.found(&Blueprint { allowed_change_roots: contract.allowed.clone(), ..blueprint })?;
         }
@@ -155,7 +165,14 @@ impl BuildLoop<'_> {
         self.store.write(&batch.file("batch.json"), &batch)?;
         self.store.write(store::PROJECT, &project)?;
         self.save()?;
+        let base = self.base()?;
+        let with_text =
+            |path: &String| Some((RepoPath::new(path)?, self.snapshots.read(&base, path)?));
         Ok(Planned {
+            refactored: contract
+                .refactored
+                .as_ref()
+                .map(|files| files.iter().take(MAX_LISTED_FILES).filter_map(with_text).collect()),
             notes,
             bounds: self.bounds(&contract),
             tagging: self.tagging(&contract),
@@ -234,6 +251,7 @@ impl Planned {
             contract,
             bounds: String::new(),
             tagging: String::new(),
+            refactored: None,
             notes: Vec::new(),
             next_tool: "matrix_prompt",
         }

@@ -36,11 +36,36 @@ pub struct Published {
     matrix_commit_id: String,
     artifact_path: Option<PathBuf>,
     message: String,
+    #[serde(flatten)]
+    pull: Option<Value>,
 }
 
 displayed_by!(Published, "published.txt");
 
+impl Published {
+    pub(crate) fn of_pull(
+        matrix_commit_id: String,
+        dry_run: bool,
+        message: String,
+        pull: &impl Serialize,
+    ) -> Self {
+        Self {
+            status: "ok",
+            dry_run,
+            matrix_commit_id,
+            artifact_path: None,
+            message,
+            pull: Some(serde_json::json!(pull)),
+        }
+    }
+}
+
 impl PublishRequest {
+    /// Whether it is for a pull request, which is made from a [`Proposal`](crate::Proposal).
+    pub fn is_for_pull_request(&self) -> bool {
+        self.target() == "pr"
+    }
+
     /// Refuses a target that cannot be reached, whatever the store holds.
     pub fn validate(&self) -> Result<(), Error> {
         match self.target() {
@@ -105,6 +130,7 @@ impl BuildLoop<'_> {
             matrix_commit_id: id.clone(),
             artifact_path,
             message,
+            pull: None,
         })
     }
 

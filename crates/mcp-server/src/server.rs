@@ -34,14 +34,16 @@ pub(crate) struct Server {
 }
 
 pub(crate) async fn serve(crew: Crew) -> ExitCode {
-    match (Server { crew, runs: Arc::default() })
+    let code = match (Server { crew: crew.clone(), runs: Arc::default() })
         .serve((input::checked(), tokio::io::stdout()))
         .await
     {
         Ok(service) => service.waiting().await.map_or_else(fail, |_| ExitCode::SUCCESS),
         Err(ServerInitializeError::ConnectionClosed(_)) => ExitCode::SUCCESS,
         Err(error) => fail(error),
-    }
+    };
+    crew.shut_down().await;
+    code
 }
 
 impl Server {

@@ -67,6 +67,21 @@ pub enum Error {
         "git is set to run `{0}` unconfined, and that is a file of the sandbox. Have the user give it an absolute path in git's config."
     )]
     OwnDriver(String),
+    #[error("the repository has no remote. Add one with `git remote add origin URL`.")]
+    NoRemote,
+    #[error(
+        "nothing was pushed: {0} is a base branch. Set `sandbox.branch` in .mcp-agent.json to another name."
+    )]
+    PushToBase(String),
+    #[error(
+        "nothing was pushed: {branch} on {remote} has commits that the sandbox lacks. Merge them in, then check and commit again. After a rebase, a person runs `git push --force-with-lease {remote} {branch}` in {path}."
+    )]
+    #[non_exhaustive]
+    Diverged { remote: String, branch: String, path: PathBuf },
+    #[error(
+        "{0:?} is not in this clone, or shares no history with its base there. Fetch it in full."
+    )]
+    UnknownCommit(String),
     #[error(transparent)]
     Storage(#[from] pitcrew_storage::Error),
 }

@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod branches;
 mod confine;
 mod error;
 mod exclude;
@@ -33,6 +34,7 @@ mod trash;
 mod tree;
 mod worktrees;
 
+pub use branches::{Branch, Branches};
 pub use confine::Confinement;
 pub use error::Error;
 pub use facts::Facts;

@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use gix::ObjectId;
 use pitcrew_agent_core::TicketKey;
 
-use crate::{Error, Repo};
+use crate::{Error, Repo, Sandbox};
 
-/// A branch with one of these words is about a ticket, but is not where its work goes on.
-const SET_ASIDE: &[&str] = &["ARCHIVE", "BACKPORT", "BACKUP", "REVERT"];
 const USUAL_BASES: &[&str] = &["main", "master", "trunk", "develop"];
 
 pub(crate) struct Refs {
@@ -77,8 +75,42 @@ impl Refs {
             .is_ok_and(|base| base.is_some_and(|it| it == commit))
     }
 
+    pub(crate) fn anywhere(&self, branch: &str) -> Option<Tip> {
+        self.local(branch).or_else(|| self.on_remote(branch))
+    }
+
+    /// The first that exists of a sandbox's `recorded` branch, the `named` one, and the only one
+    /// that has the key. Else the `named` one.
+    pub(crate) fn branch_for(
+        &self,
+        key: &TicketKey,
+        recorded: Option<&Sandbox>,
+        named: String,
+        notes: &mut Vec<String>,
+    ) -> Result<String, Error> {
+        let own = [recorded.map(|it| &it.branch), Some(&named)];
+        if let Some(branch) =
+            own.into_iter().flatten().find(|branch| self.anywhere(branch).is_some())
+        {
+            return Ok(branch.clone());
+        }
+        Ok(match &self.branches_for(key)?[..] {
+            [] => named,
+            [branch] => {
+                notes.push(format!(
+                    "the branch {branch} names {key}, so it is used in place of {named}"
+                ));
+                branch.clone()
+            }
+            several => {
+                notes.push(format!("{} all name {key}, so none was adopted", several.join(", ")));
+                named
+            }
+        })
+    }
+
     /// The branches, here or on the remote, whose names hold `key` as a whole word.
-    pub(crate) fn branches_for(&self, key: &TicketKey) -> Result<Vec<String>, Error> {
+    fn branches_for(&self, key: &TicketKey) -> Result<Vec<String>, Error> {
         let references = self.repository.references().map_err(Error::unreadable)?;
         let names =
             references.all().map_err(Error::unreadable)?.flatten().filter_map(|reference| {
@@ -87,7 +119,7 @@ impl Refs {
                 name.strip_prefix("refs/heads/").or_else(on_remote).map(str::to_owned)
             });
         let mut names: Vec<_> =
-            names.filter(|it| !it.starts_with('-') && mentions(it, key)).collect();
+            names.filter(|it| !it.starts_with('-') && key.is_in_branch(it)).collect();
         names.sort();
         names.dedup();
         Ok(names)
@@ -121,15 +153,4 @@ impl Refs {
             self.repository.rev_parse_single(format!("{revision}^{{commit}}").as_str()).ok()?;
         Some(Tip { name: name.to_owned(), commit: commit.detach() })
     }
-}
-
-/// `bug/fl-12-login` mentions `FL-12`; `bug/FL-123` and `bug/XFL-12` do not.
-fn mentions(branch: &str, key: &TicketKey) -> bool {
-    let branch = branch.to_ascii_uppercase();
-    let is_set_aside = branch.split(['/', '-', '_']).any(|word| SET_ASIDE.contains(&word));
-    let is_whole = |(start, key): (usize, &str)| {
-        !branch[..start].ends_with(char::is_alphanumeric)
-            && !branch[start + key.len()..].starts_with(|c: char| c.is_alphanumeric() || c == '.')
-    };
-    !is_set_aside && branch.match_indices(key.as_str()).any(is_whole)
 }

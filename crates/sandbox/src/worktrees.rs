@@ -126,25 +126,9 @@ impl Worktrees {
         let refs = self.fetch(notes)?;
         let base = refs.base(layout.base.as_deref())?;
 
-        let exists =
-            |branch: &String| refs.local(branch).or_else(|| refs.on_remote(branch)).is_some();
-        let mut own = lost.iter().map(|it| &it.branch).chain([&named]);
-        let branch = match (own.find(|branch| exists(branch)), &refs.branches_for(key)?[..]) {
-            (Some(branch), _) => branch.clone(),
-            (None, [branch]) => {
-                notes.push(format!(
-                    "the branch {branch} names {key}, so it is used in place of {named}"
-                ));
-                branch.clone()
-            }
-            (None, []) => named.clone(),
-            (None, several) => {
-                notes.push(format!("{} all name {key}, so none was adopted", several.join(", ")));
-                named.clone()
-            }
-        };
+        let branch = refs.branch_for(key, lost.as_ref(), named, notes)?;
         let origin = match &lost {
-            _ if !exists(&branch) => Origin::Created,
+            _ if refs.anywhere(&branch).is_none() => Origin::Created,
             Some(_) => Origin::Restored,
             None => Origin::Adopted,
         };

@@ -3,6 +3,7 @@
 mod commands;
 pub(crate) mod fixes;
 mod replay;
+mod reviews;
 mod tickets;
 
 use std::fs;
@@ -12,6 +13,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 pub(crate) use self::replay::replay;
+pub(crate) use self::reviews::reviews;
 use crate::workspace;
 
 pub(crate) fn run(cases: &Path) -> Result<()> {

@@ -3,6 +3,7 @@
 mod check;
 mod evidence;
 mod guard;
+mod review;
 mod scope;
 pub(crate) mod signatures;
 mod skeletons;
@@ -35,6 +36,8 @@ pub(crate) enum Bench {
     Scope,
     /// The size and speed of `distill`, beside ast-grep and repomix
     Skeletons,
+    /// `review` against slow stand-ins, beside its longest chain of requests
+    Review,
 }
 
 /// One run of one program.
@@ -63,6 +66,7 @@ impl Bench {
             Self::Startup => startup::measure(pitcrew),
             Self::Guard => guard::measure(pitcrew),
             Self::Check => check::measure(pitcrew),
+            Self::Review => review::measure(pitcrew),
             Self::Scope => scope::measure(pitcrew),
             Self::Evidence => evidence::measure(pitcrew),
             Self::Skeletons => skeletons::measure(pitcrew),

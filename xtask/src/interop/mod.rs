@@ -1,6 +1,7 @@
 mod evidence;
 mod matrix;
 mod runners;
+mod services;
 
 use std::process::Command;
 
@@ -23,12 +24,15 @@ pub(crate) enum Peer {
     Matrix,
     /// Every state of evidence from cargo-nextest, Vitest, Jest, Node, pytest, unittest and Go
     Evidence,
+    /// The presets' MCP servers against the stand-ins, and Chrome DevTools on Chromium
+    Services,
 }
 
 pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
     match peer {
         Peer::Mcp => mcp(also),
         Peer::Evidence => evidence::run(),
+        Peer::Services => services::run(),
         Peer::Matrix => matrix::run(&workspace::release()?),
         Peer::Runners => runners::run(&workspace::release()?),
     }

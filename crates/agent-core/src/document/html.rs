@@ -53,7 +53,7 @@ pub(super) fn read(html: &str, out: &mut Builder, style: &mut Style) {
     }
 }
 
-fn attribute<'a>(tag: &'a str, name: &str) -> &'a str {
+pub(super) fn attribute<'a>(tag: &'a str, name: &str) -> &'a str {
     let value = tag.split_once(&format!("{name}=\"")).and_then(|(_, rest)| rest.split_once('"'));
     value.map_or("", |(value, _)| value)
 }

@@ -1,10 +1,11 @@
-//! One model for the three markups that tickets are written in.
+//! One model for the markups that tickets and pages are written in.
 //!
 //! It is a flat list of lines rather than a tree. Real tickets rarely nest the way they look: a bold
 //! line serves as a heading, a bullet is typed by hand. What matters is what a reader sees.
 
 mod adf;
 mod builder;
+mod confluence;
 mod html;
 mod markdown;
 mod render;
@@ -88,6 +89,11 @@ impl Document {
             return markdown::read(&document.to_string());
         }
         document
+    }
+
+    /// Reads a Confluence page in its storage format.
+    pub fn from_confluence(storage: &str) -> Self {
+        confluence::read(storage)
     }
 
     /// Reads text of unknown origin: Markdown, unless it has more of wiki markup.

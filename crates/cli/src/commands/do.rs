@@ -19,6 +19,9 @@ pub(crate) struct Arguments {
     /// Follow this rules file, folder or glob instead of the project's choice (repeatable)
     #[arg(long = "rules-file", value_name = "PATH")]
     rules_files: Vec<String>,
+    /// Put the BA's questions on the ticket, or the review on the pull request
+    #[arg(long, conflicts_with = "dry_run")]
+    post: bool,
     #[command(flatten)]
     forced: Forced,
 }
@@ -51,6 +54,6 @@ pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Re
         text => text,
     };
     order.rules_files = arguments.rules_files;
-    order.dry_run = arguments.dry_run;
+    (order.dry_run, order.post) = (arguments.dry_run, arguments.post);
     Ok(output.result(&crew.open(None)?.work(order).await?)?)
 }

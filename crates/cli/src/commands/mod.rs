@@ -13,6 +13,7 @@ mod exec;
 mod matrix;
 mod publish;
 mod repair;
+mod review;
 mod rules;
 mod scope;
 mod trust;
@@ -36,7 +37,9 @@ pub(crate) enum Action {
     Repair(repair::Arguments),
     /// Record what has just passed. For a ticket, also make the git commit
     Commit(commit::Arguments),
-    /// Write a commit's archive. A dry run by default
+    /// Review the pull request or the branch. A preview by default
+    Review(review::Arguments),
+    /// Open the draft pull request, or write a commit's archive. A dry run by default
     Publish(publish::Arguments),
     /// Waive a finding or open a path, as only a person may
     Allow(allow::Arguments),
@@ -76,6 +79,7 @@ impl Action {
             Self::Check(arguments) => return check::run(arguments, crew, output).await,
             Self::Repair(arguments) => return repair::run(arguments, crew, output).await,
             Self::Commit(arguments) => commit::run(arguments, crew, output).await?,
+            Self::Review(arguments) => review::run(arguments, crew, output).await?,
             Self::Publish(arguments) => publish::run(arguments, crew, output).await?,
             Self::Allow(arguments) => allow::run(arguments, crew, output).await?,
             Self::Matrix(step) => matrix::run(step, crew, output).await?,

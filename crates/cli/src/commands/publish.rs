@@ -8,7 +8,7 @@ use crate::output::Output;
 pub(crate) struct Arguments {
     /// The ticket [default: that of the sandbox you are in, else the project's own loop]
     key: Option<String>,
-    /// Where to. `bundle` is an archive of the patch, contract, reports and checksums
+    /// Where to: `pr` is a draft pull request, and `bundle` an archive of the patch, contract, reports and checksums
     #[arg(long)]
     target: Option<String>,
     /// The Matrix commit [default: the newest]

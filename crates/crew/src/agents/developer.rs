@@ -4,16 +4,17 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use pitcrew_agent_core::text::estimate_tokens;
 use pitcrew_agent_core::{Agent, RepoPath};
+use pitcrew_downstream::Background;
 use pitcrew_rules::RuleSet;
 use pitcrew_sandbox::{Opened, Origin, Sandboxes};
 use pitcrew_scope::{Context, Scope};
 
 use super::Job;
-use crate::Error;
 use crate::matrix::Foreman;
-use crate::plan::{self, Material};
+use crate::plan::{self, Dossier, Focus, Material};
 use crate::rules::RuleSources;
 use crate::runner::Cancelled;
+use crate::{Error, Project};
 
 /// Makes the ticket's sandbox, plans it as a batch, and writes the plan there.
 pub(crate) struct Developer;
@@ -37,12 +38,38 @@ impl Agent<Arc<Job>> for Developer {
     type Error = Error;
 
     async fn work(&self, job: &Arc<Job>) -> Result<Planned, Error> {
-        let shared = Arc::clone(job);
-        job.project.blocking(move |_| plan(&shared)).await
+        Self::plan(job, async { Focus::Ticket }).await
     }
 }
 
-fn plan(job: &Job) -> Result<Planned, Error> {
+/// A sandbox that waits for its plan.
+struct Ground {
+    opened: Opened,
+    changed: Vec<RepoPath>,
+    sources: RuleSources,
+}
+
+impl Developer {
+    /// The services are asked while the sandbox is made.
+    pub(super) async fn plan(
+        job: &Arc<Job>,
+        focus: impl Future<Output = Focus>,
+    ) -> Result<Planned, Error> {
+        let (first, second) = (Arc::clone(job), Arc::clone(job));
+        let ground = job.project.blocking(move |_| prepare(&first));
+        let (ground, background, focus) =
+            tokio::join!(ground, job.project.background(&job.ticket), focus);
+        let (ground, background) = (ground?, background?);
+        let plan = move |project: &Project| {
+            project.search(&ground.opened.sandbox.tree(), |scope| {
+                plan_in(&second, scope, ground, &background, &focus)
+            })
+        };
+        job.project.blocking(plan).await
+    }
+}
+
+fn prepare(job: &Job) -> Result<Ground, Error> {
     let Job { project, ticket, settings, .. } = job;
     let (trail, git) = (&project.trail, project.git());
     // Before the sandbox, so that a wrong name leaves nothing behind.
@@ -60,16 +87,15 @@ fn plan(job: &Job) -> Result<Planned, Error> {
             Vec::new()
         }),
     };
-
-    project.search(&tree, |scope| plan_in(job, scope, &sources, opened, changed))
+    Ok(Ground { opened, changed, sources })
 }
 
 fn plan_in(
     job: &Job,
     scope: &Scope<'_>,
-    sources: &RuleSources,
-    mut opened: Opened,
-    changed: Vec<RepoPath>,
+    Ground { mut opened, changed, sources }: Ground,
+    background: &Background,
+    focus: &Focus,
 ) -> Result<Planned, Error> {
     let (Job { project, ticket, settings, .. }, trail) = (job, &job.project.trail);
     let find = || Ok::<_, Error>(scope.find(&ticket.words()));
@@ -88,11 +114,9 @@ fn plan_in(
 
     let foreman = Foreman::new(project, Some(&ticket.key), Cancelled::default())?;
     let mut build_loop = foreman.open()?;
-    let batch = build_loop.plan_ticket(
-        &ticket.words(),
-        job.readiness.criteria.clone(),
-        settings.terms(&found),
-    )?;
+    let mut terms = settings.terms(&found);
+    terms.is_refactoring = matches!(focus, Focus::Refactoring(_));
+    let batch = build_loop.plan_ticket(&ticket.words(), job.readiness.criteria.clone(), terms)?;
 
     let progress = build_loop.progress()?;
 
@@ -103,11 +127,13 @@ fn plan_in(
         rules: &rules,
         batch: &batch,
         progress: &progress,
+        dossier: Dossier { ticket, background },
+        focus,
     };
     let write = || plan::write(&material, |tokens| scope.pack(&found, tokens));
     let plan = trail.step("plan", write, |plan| (plan.path.display().to_string(), plan.tokens))?;
     project.learned().count_uses(&plan.text)?;
-    opened.notes.extend(found.notes.iter().cloned());
+    opened.notes.extend(found.notes.iter().chain(&background.gaps).cloned());
     let setup = project.begin_setup(&ticket.key, &mut opened, settings)?;
     Ok(Planned {
         batch,

@@ -2,12 +2,19 @@
 
 mod analyst;
 mod developer;
+mod refactorer;
+mod reviewer;
+mod squad;
 
 use pitcrew_agent_core::Ticket;
+use pitcrew_downstream::forge::Pull;
 use pitcrew_router::{Readiness, Route};
 
-pub(crate) use self::analyst::Analyst;
+pub(crate) use self::analyst::{Analyst, Asked};
 pub(crate) use self::developer::{Developer, Planned};
+pub(crate) use self::refactorer::Refactorer;
+pub(crate) use self::reviewer::{Reviewed, Reviewer};
+pub(crate) use self::squad::Squad;
 use crate::settings::Settings;
 use crate::{Order, Project};
 
@@ -19,4 +26,6 @@ pub(crate) struct Job {
     pub(crate) ticket: Ticket,
     pub(crate) readiness: Readiness,
     pub(crate) route: Route,
+    /// Looked up only where the route may be the reviewer's.
+    pub(crate) pull: Option<Pull>,
 }

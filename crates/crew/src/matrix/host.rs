@@ -82,13 +82,7 @@ impl Host for Foreman {
     }
 
     fn patterns(&self) -> Result<Patterns, HostError> {
-        let mut patterns = Patterns::default();
-        for learned in self.project.learned().list()? {
-            if let Some(pattern) = &learned.pattern {
-                patterns.add(format!("{}: {}", learned.id, learned.rule), pattern);
-            }
-        }
-        Ok(patterns)
+        Ok(self.project.patterns()?)
     }
 
     fn trusts(&self, command: &str) -> Result<bool, HostError> {

@@ -4,7 +4,7 @@ mod host;
 mod place;
 
 use pitcrew_agent_core::text::estimate_tokens;
-use pitcrew_agent_core::{Agent, AgentKind};
+use pitcrew_agent_core::{Agent, AgentKind, Criterion};
 use pitcrew_matrix_loop::{
     AllowRequest, Allowed, BuildLoop, CheckRequest, CommitRequest, Committed, Error as LoopError,
     Initialized, Planned, Prompt, PromptRequest, PublishRequest, Published, Repair, RepairRequest,
@@ -14,6 +14,7 @@ use pitcrew_matrix_loop::{
 pub(crate) use self::host::Foreman;
 use self::place::Place;
 use crate::agents::Developer;
+use crate::trail::Step;
 use crate::{Error, Order, plan};
 
 /// One build loop. [`Crew::matrix`](crate::Crew::matrix) gives it.
@@ -67,7 +68,10 @@ impl Matrix {
 
     /// The verdict on the present content. Dropping the future ends the commands.
     pub async fn check(&self, request: CheckRequest) -> Result<Verdict, Error> {
-        let verdict = self.next_step("check", move |it| it.check(&request)).await?;
+        self.planned()?;
+        let (criteria, warning) = self.criteria().await?;
+        let mut verdict = self.step_with("check", criteria, move |it| it.check(&request)).await?;
+        verdict.warnings.extend(warning);
         if let Place::Ticket(project, key) = &self.place {
             let (_, _, sandbox) = project.in_sandbox(Some(key.as_str()))?;
             plan::tick(&sandbox, key, &verdict.evidence)?;
@@ -85,8 +89,27 @@ impl Matrix {
         self.next_step("commit", move |it| it.commit(&request)).await
     }
 
-    /// Writes a commit's archive, or says what would happen.
+    /// Opens a ticket's pull request or writes a commit's archive, or says what would happen.
     pub async fn publish(&self, request: PublishRequest) -> Result<Published, Error> {
+        if request.is_for_pull_request() {
+            let Place::Ticket(project, key) = &self.place else {
+                return Err(LoopError::NoTicket.into());
+            };
+            self.planned()?;
+            let ticket = project.ticket(key).await?.redacted();
+            let criteria = project.readiness(&ticket, None)?.criteria;
+            let proposal = self
+                .step_with("proposal", Some(criteria), move |it| {
+                    it.proposal(request.commit.as_deref())
+                })
+                .await?;
+            let (step, published) = (
+                Step::begin("publish"),
+                project.propose(&ticket, proposal, request.for_real).await,
+            );
+            let what = if request.for_real { "pull request" } else { "pull request, dry run" };
+            return project.trail.end(step, published, |_| (what.to_owned(), 0));
+        }
         request.validate()?;
         self.next_step("publish", move |it| it.publish(&request)).await
     }
@@ -123,11 +146,27 @@ impl Matrix {
         name: &'static str,
         work: impl FnOnce(&mut BuildLoop<'_>) -> Result<T, LoopError> + Send + 'static,
     ) -> Result<T, Error> {
+        self.step_with(name, self.criteria().await?.0, work).await
+    }
+
+    /// A ticket's criteria as they are now. While its tracker fails, work goes on with those last read.
+    async fn criteria(&self) -> Result<(Option<Vec<Criterion>>, Option<String>), Error> {
+        let Place::Ticket(project, key) = &self.place else { return Ok((None, None)) };
+        match project.criteria(key).await {
+            Err(Error::Tracker(error)) if error.is_remote() => {
+                Ok((None, Some(format!("the criteria are those last read: {error}"))))
+            }
+            criteria => Ok((criteria?, None)),
+        }
+    }
+
+    async fn step_with<T: ToString + Send + 'static>(
+        &self,
+        name: &'static str,
+        criteria: Option<Vec<Criterion>>,
+        work: impl FnOnce(&mut BuildLoop<'_>) -> Result<T, LoopError> + Send + 'static,
+    ) -> Result<T, Error> {
         let (project, ticket) = (self.place.project()?, self.place.ticket().cloned());
-        let criteria = match &ticket {
-            Some(key) => project.criteria(key).await?,
-            None => None,
-        };
         let describe = |result: &T| {
             let text = result.to_string();
             (text.lines().next().unwrap_or_default().to_owned(), estimate_tokens(&text))

@@ -1,13 +1,15 @@
 //! `.mcp-plan-KEY.md`: all that the coder needs, within the budget.
 
 mod briefing;
+mod dossier;
+mod focus;
 mod previous;
 
 use std::path::PathBuf;
 
 use minijinja::{Value, context};
 use pitcrew_agent_core::template::{render, value};
-use pitcrew_agent_core::text::{CHARS_PER_TOKEN, clip, estimate_tokens};
+use pitcrew_agent_core::text::{CHARS_PER_TOKEN, estimate_tokens};
 use pitcrew_agent_core::{RepoPath, TicketKey, secret, template};
 use pitcrew_matrix_loop::{Evidence, Planned, Progress};
 use pitcrew_rules::RuleSet;
@@ -16,6 +18,8 @@ use pitcrew_scope::Context;
 use pitcrew_storage::write_atomic;
 
 pub(crate) use self::briefing::Briefing;
+pub(crate) use self::dossier::Dossier;
+pub(crate) use self::focus::Focus;
 use self::previous::Previous;
 use crate::Error;
 use crate::agents::Job;
@@ -30,6 +34,8 @@ pub(crate) struct Material<'a> {
     pub(crate) rules: &'a RuleSet,
     pub(crate) batch: &'a Planned,
     pub(crate) progress: &'a Progress,
+    pub(crate) dossier: Dossier<'a>,
+    pub(crate) focus: &'a Focus,
 }
 
 pub(crate) struct Plan {
@@ -46,15 +52,23 @@ pub(crate) fn write(
     material: &Material<'_>,
     pack: impl Fn(usize) -> Context,
 ) -> Result<Plan, Error> {
-    let Material { job, sandbox, rules, .. } = material;
+    let Material { job, sandbox, rules, batch, dossier, focus, .. } = material;
     let path = file(sandbox, &job.ticket.key);
     let previous = Previous::read(&sandbox.tree().root()?, &path)?;
-    let description = job.ticket.body.to_string();
-    let page = |description: &str, briefing: &str| page(material, description, briefing);
+    let (description, origin) = (dossier.whole(), job.project.whole_ticket(dossier)?);
+    let budget = job.settings.budget() * CHARS_PER_TOKEN;
+    let focus = focus.page(batch, budget / 4);
+    let page = |shown: &str, briefing: &str| {
+        let context = context! { description => shown, description_cut => shown != description, origin => value(&origin), focus => &focus, briefing };
+        page(material, context)
+    };
 
-    let room = (job.settings.budget() * CHARS_PER_TOKEN).saturating_sub(page("", "").len());
+    let room = budget.saturating_sub(page("", "").len());
     let (Briefing { text, context }, share) = Briefing::fit(rules, pack, room, description.len());
-    let text = page(&clip(&description, share), &text);
+    let text = page(
+        &if share < description.len() { dossier.within(share) } else { description.clone() },
+        &text,
+    );
 
     let text = secret::redact_certain(&text).into_owned();
     if !previous.text.is_empty() {
@@ -85,8 +99,7 @@ fn file(sandbox: &Sandbox, key: &TicketKey) -> PathBuf {
 
 fn page(
     Material { job, sandbox, changed, batch, progress, .. }: &Material<'_>,
-    description: &str,
-    briefing: &str,
+    parts: Value,
 ) -> String {
     let criteria = job.readiness.criteria.iter().map(|criterion| {
         let is_met = progress.evidence.iter().any(|it| it.criterion == criterion.id && it.is_met());
@@ -98,9 +111,6 @@ fn page(
         context! {
             key => job.ticket.key.as_str(),
             title => &job.ticket.title,
-            origin => job.project.whole_ticket(&job.ticket).display().to_string(),
-            description,
-            description_cut => description.ends_with('…'),
             sandbox => value(sandbox),
             criteria => Value::from_iter(criteria),
             questions => value(&job.readiness.questions),
@@ -109,7 +119,7 @@ fn page(
             bounds => &batch.bounds,
             tagging => &batch.tagging,
             commands => value(&batch.commands()),
-            briefing,
+            ..parts
         },
     )
 }

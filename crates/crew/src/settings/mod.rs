@@ -48,6 +48,10 @@ pub(crate) struct Settings {
     pub(crate) policy: PolicySettings,
     /// How tickets are routed.
     pub(crate) routing: Routing,
+    /// The project's name on SonarQube: from sonar-project.properties by default.
+    pub(crate) sonar: SonarSettings,
+    /// A page on this machine that the reviewer opens in a browser. `{key}` is the ticket's key.
+    pub(crate) preview_url: Option<String>,
     /// The size of a plan, in tokens of four characters: 8000 by default.
     #[schemars(range(min = MIN_BUDGET, max = MAX_BUDGET))]
     budget: Option<usize>,
@@ -83,6 +87,15 @@ enum Commands {
 pub(crate) struct Routing {
     /// The labels that send a ticket to the refactor agent: `refactor` and `tech-debt` by default.
     pub(crate) refactor_labels: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub(crate) struct SonarSettings {
+    /// The project's key.
+    pub(crate) project_key: Option<String>,
+    /// Its organization, on SonarQube Cloud.
+    pub(crate) organization: Option<String>,
 }
 
 /// The JSON Schema of `.mcp-agent.json`.

@@ -252,7 +252,7 @@ impl BuildLoop<'_> {
 
     /// `line` run on `snapshot`: in the ticket's sandbox, or else in a mirror, so that no command
     /// ever writes the user's checkout. Only a failure of the change is tried again.
-    fn result_on(
+    pub(super) fn result_on(
         &mut self,
         snapshot: &str,
         line: &str,
@@ -261,7 +261,8 @@ impl BuildLoop<'_> {
         let is_base = self.base()? == snapshot;
         let sandbox =
             self.ticket.as_ref().filter(|_| in_sandbox).map(|ticket| ticket.sandbox.clone());
-        let is_probed = sandbox.is_some() && !self.ledger.criteria.is_empty();
+        let is_probed =
+            sandbox.is_some() && !self.ledger.criteria.is_empty() || self.refactored().is_some();
         let mut earlier = self
             .ledger
             .runs

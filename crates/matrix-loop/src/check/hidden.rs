@@ -55,7 +55,7 @@ impl BuildLoop<'_> {
     }
 
     /// Secrets that one commit of a ticket's branch has added, and that are not among `found` any more.
-    pub(super) fn buried(&self, found: &[Finding]) -> Result<Vec<Finding>, Error> {
+    pub(crate) fn buried(&self, found: &[Finding]) -> Result<Vec<Finding>, Error> {
         let Some(ticket) = &self.ticket else { return Ok(Vec::new()) };
         let mut findings = Vec::new();
         for [commit, before, after] in self.snapshots.commits(&ticket.sandbox)? {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use pitcrew_agent_core::{FileChange, Finding, RepoPath};
-use pitcrew_checks::{Check, Dependencies, Scripts, is_lockfile, is_manifest};
+use pitcrew_checks::{Api, Check, Dependencies, Scripts, is_lockfile, is_manifest};
 
 use super::Issue;
 
@@ -32,6 +32,8 @@ impl BuildLoop<'_> {
                 .chain(own)
                 .flat_map(|check| check.inspect(change)),
         );
+        findings
+            .extend(contract.refactored.iter().flat_map(|files| Api::new(files).inspect(change)));
         let buried = self.buried(&findings)?;
         findings.extend(buried);
         if change.is_empty() {

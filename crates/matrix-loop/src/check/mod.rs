@@ -4,6 +4,7 @@ mod claim;
 mod commands;
 mod hidden;
 mod inspect;
+mod refactor;
 mod verdict;
 
 use std::collections::BTreeMap;
@@ -124,6 +125,10 @@ impl BuildLoop<'_> {
                 |criterion: &Criterion| Evidence::missing(criterion.clone(), base, &found.tree);
             found.evidence = self.ledger.criteria.iter().map(missing).collect();
             return Ok(());
+        }
+        if contract.refactored.is_some() {
+            let lost = self.lost_tests(base, found)?;
+            found.issues.extend(lost);
         }
         let ran = found.commands.iter().filter(|it| it.log_path.is_some());
         let observations: Vec<_> =

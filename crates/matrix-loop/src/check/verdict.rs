@@ -59,6 +59,9 @@ pub struct Verdict {
     /// Files that a command or the coder's report left behind, which are not committed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     left_out: Vec<String>,
+    /// What the program around the loop could not do for this check.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// A verdict in a word.
@@ -153,6 +156,7 @@ impl BuildLoop<'_> {
             lifted: exceptions.lifted.clone(),
             waived,
             left_out,
+            warnings: Vec::new(),
         }
     }
 }

@@ -44,6 +44,8 @@ pub struct Terms {
     pub approves_manual: bool,
     /// The files and folders that the goal is about.
     pub named: Vec<RepoPath>,
+    /// Whether their public API, and every test that passes, must stay as they are.
+    pub is_refactoring: bool,
 }
 
 /// A batch's bounds, pinned when it is planned.
@@ -66,6 +68,9 @@ pub(crate) struct Contract {
     pub(crate) language: String,
     /// With no ticket a coder can reach the settings, so this is the digest of those it came from.
     pub(crate) settings: Option<String>,
+    /// Of a refactoring, the files whose public API may not even grow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) refactored: Option<Vec<String>>,
 }
 
 impl Contract {
@@ -89,7 +94,13 @@ impl BuildLoop<'_> {
         let base = self.base()?;
         let (files, read) =
             (self.snapshots.files(&base)?, |path: &str| self.snapshots.read(&base, path));
+        let is_named = |file: &&RepoPath| {
+            terms.named.iter().any(|it| it == *file || file.folder().starts_with(&format!("{it}/")))
+        };
+        let refactored =
+            files.iter().filter(|file| file.is_source() && !file.is_test_code()).filter(is_named);
         let mut contract = Contract {
+            refactored: terms.is_refactoring.then(|| refactored.map(RepoPath::to_string).collect()),
             forbidden: [bundle::CONTROL_FILES, &[SETTINGS, WORKFLOWS]]
                 .concat()
                 .into_iter()

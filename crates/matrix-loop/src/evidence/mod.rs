@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 use pitcrew_agent_core::{Criterion, FileChange, Finding};
 use pitcrew_checks::Tags;
-use pitcrew_checks::reports::Outcome;
+use pitcrew_checks::reports::{Outcome, TestResult};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::claims::Claim;
@@ -36,6 +36,12 @@ pub(crate) struct Observation {
     pub(crate) reports: Vec<Report>,
 }
 
+impl Observation {
+    pub(crate) fn results(&self) -> impl Iterator<Item = &TestResult> {
+        self.reports.iter().flat_map(|report| &report.results)
+    }
+}
+
 impl pitcrew_storage::Format for Observation {
     const VERSION: u32 = 1;
 }
@@ -48,16 +54,17 @@ impl BuildLoop<'_> {
 
     /// Keeps a command's last results. They are too many for the ledger, and can be had again.
     pub(crate) fn observe(&self, observation: &Observation) -> Result<(), Error> {
-        Ok(self.observations(&observation.command).save(observation)?)
+        Ok(self.observations(&observation.tree, &observation.command).save(observation)?)
     }
 
     pub(crate) fn observation(&self, tree: &str, command: &str) -> Option<Observation> {
-        self.observations(command).load().ok().filter(|it| it.tree == tree)
+        self.observations(tree, command).load().ok().filter(|it| it.tree == tree)
     }
 
-    fn observations(&self, command: &str) -> pitcrew_storage::Store<Observation> {
+    fn observations(&self, tree: &str, command: &str) -> pitcrew_storage::Store<Observation> {
+        let side = if self.base().is_ok_and(|base| base == tree) { "-base" } else { "" };
         pitcrew_storage::Store::at(
-            self.state.join(format!("results/{}.json", ids::short(&[command]))),
+            self.state.join(format!("results/{}{side}.json", ids::short(&[command]))),
         )
     }
 

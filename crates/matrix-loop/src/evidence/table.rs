@@ -129,6 +129,17 @@ impl Evidence {
         }
     }
 
+    /// What can be said of a criterion when no test has been run: that one is `linked` to it, or not.
+    pub fn not_run(criterion: Criterion, linked: Option<&Declaration>) -> Self {
+        let note = Some("Its test was not run for this review.".to_owned());
+        Self::new(
+            criterion,
+            Vec::from_iter(linked.map(|test| Witness { note, ..Witness::silent(test, false) })),
+            "",
+            "",
+        )
+    }
+
     pub(super) fn new(
         Criterion { id, text, .. }: Criterion,
         mut tests: Vec<Witness>,
@@ -174,6 +185,13 @@ impl Evidence {
             .to_owned()
     }
 
+    /// The same as a Markdown table, in which outside text stays text.
+    pub fn markdown(table: &[Self]) -> String {
+        let text = (!table.is_empty())
+            .then(|| render(template!("evidence.md"), context! { evidence => value(&table) }));
+        text.unwrap_or_default().trim_end().to_owned()
+    }
+
     pub(super) fn finding(&self, key: &TicketKey, contract: &Contract) -> Option<Finding> {
         let (id, test) = (self.criterion, self.tests.first());
         let (rule, remedy) = match self.state {
@@ -192,7 +210,7 @@ impl Evidence {
                     "Add a test with `{key} {id}` in its name or in a comment directly above it, or name one in `evidence`."
                 ),
             ),
-            State::Covered if contract.requires_failure => {
+            State::Covered if contract.requires_failure && contract.refactored.is_none() => {
                 ("evidence-covered", "Add a test for it that fails without the change.".to_owned())
             }
             State::Manual if contract.approves_manual => (

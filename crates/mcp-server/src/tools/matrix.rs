@@ -97,7 +97,7 @@ struct Commit {
 #[derive(Deserialize, JsonSchema)]
 struct Publish {
     matrix_commit_id: Option<String>,
-    /// bundle writes an archive
+    /// pr opens a draft pull request, bundle writes an archive
     target: Option<String>,
     /// True by default
     dry_run: Option<bool>,
@@ -186,7 +186,7 @@ impl Server {
         read_only_hint = false,
         destructive_hint = false,
         idempotent_hint = true,
-        open_world_hint = false
+        open_world_hint = true
     ))]
     async fn matrix_publish(&self, Parameters(call): Parameters<Publish>) -> Reply {
         let mut request = PublishRequest::default();

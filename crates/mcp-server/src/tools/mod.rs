@@ -4,6 +4,7 @@ mod arguments;
 mod audit;
 mod commands;
 mod context;
+mod downstream;
 mod matrix;
 mod rules;
 mod tickets;
@@ -25,6 +26,7 @@ pub(crate) static ROUTER: LazyLock<ToolRouter<Server>> = LazyLock::new(|| {
         + Server::context_tools()
         + Server::matrix_tools()
         + Server::audit_tools()
+        + Server::downstream_tools()
 });
 
 pub(crate) fn list() -> Vec<Tool> {

@@ -33,14 +33,22 @@ struct Ticket {
     /// Rules files to follow instead of the project's choice
     #[serde(rename = "rulesFiles")]
     rules_files: Option<Vec<String>>,
-    /// Post the result on the ticket
+    /// Post the questions or the review
     post: Option<bool>,
     project_path: Option<PathBuf>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct Review {
+    #[serde(flatten)]
+    ticket: Ticket,
+    /// Number of another pull request
+    pr: Option<u64>,
+}
+
 #[tool_router(router = ticket_tools, vis = "pub(super)")]
 impl Server {
-    /// Start or resume a ticket. Gives the questions that keep it from being ready, or a git worktree and a plan.
+    /// Start or resume a ticket. Gives its open questions, a git worktree and a plan, or a review of its pull request.
     #[tool(
         name = "do",
         annotations(
@@ -82,12 +90,54 @@ impl Server {
         self.work(call, Order::for_agent(AgentKind::Developer)).await
     }
 
-    async fn work(&self, call: Ticket, mut order: Order) -> Reply {
-        order.ticket = call.ticket;
-        order.text = call.text;
-        order.rules_files = call.rules_files.unwrap_or_default();
-        order.post = call.post == Some(true);
-        let rest = "`pitcrew do KEY --dry-run` prints every criterion and question.";
-        self.on(call.project_path, rest, |project| async move { project.work(order).await }).await
+    /// Review a pull request or the local branch. A preview unless `post` is true.
+    #[tool(annotations(
+        read_only_hint = false,
+        destructive_hint = false,
+        idempotent_hint = true,
+        open_world_hint = true
+    ))]
+    async fn agent_reviewer(&self, Parameters(call): Parameters<Review>) -> Reply {
+        let (project, mut order) = call.ticket.into_order(Order::default());
+        order.pr = call.pr;
+        let rest = "`pitcrew review KEY --json` prints it all.";
+        self.on(project, rest, |project| async move { project.review(order).await }).await
+    }
+
+    /// Plan a refactoring, whose check keeps the public API and every passing test.
+    #[tool(annotations(
+        read_only_hint = false,
+        destructive_hint = false,
+        idempotent_hint = true,
+        open_world_hint = true
+    ))]
+    async fn agent_refactor(&self, Parameters(call): Parameters<Ticket>) -> Reply {
+        self.work(call, Order::for_agent(AgentKind::Refactor)).await
+    }
+
+    /// Run developer and reviewer together.
+    #[tool(annotations(
+        read_only_hint = false,
+        destructive_hint = false,
+        idempotent_hint = true,
+        open_world_hint = true
+    ))]
+    async fn run_squad(&self, Parameters(call): Parameters<Ticket>) -> Reply {
+        self.work(call, Order::for_agent(AgentKind::Squad)).await
+    }
+
+    async fn work(&self, call: Ticket, order: Order) -> Reply {
+        let (project, order) = call.into_order(order);
+        let rest = "`pitcrew do KEY --json` prints it all.";
+        self.on(project, rest, |project| async move { project.work(order).await }).await
+    }
+}
+
+impl Ticket {
+    fn into_order(self, mut order: Order) -> (Option<PathBuf>, Order) {
+        (order.ticket, order.text) = (self.ticket, self.text);
+        order.rules_files = self.rules_files.unwrap_or_default();
+        order.post = self.post == Some(true);
+        (self.project_path, order)
     }
 }

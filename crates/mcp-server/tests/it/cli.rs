@@ -108,11 +108,11 @@ fn the_saved_project_serves_where_there_is_none() {
 fn bad_input_names_the_fix() {
     let project = shop();
     assert_snapshot!(run(&project, &["do", "../x"]), @r#"
-    [stderr] error: "../x" is not a ticket key. Write it as letters, a hyphen and a number, such as PROJ-142.
+    [stderr] error: "../x" is not a ticket key. Write it as letters, a hyphen and a number, such as PROJ-142, or as #12 for a GitHub issue.
     [exit 3]
     "#);
     assert_snapshot!(run(&project, &["do", "SHOP-11"]), @"
-    [stderr] error: there is no ticket SHOP-11. Did you mean SHOP-1? Write it in .tickets/SHOP-11.md, or paste it as `text`.
+    [stderr] error: there is no ticket SHOP-11. Did you mean SHOP-1? Write it in .tickets/SHOP-11.md, paste it as `text`, or set JIRA_URL.
     [exit 3]
     ");
     assert_snapshot!(run(&project, &["distill", "gone.rs"]), @"

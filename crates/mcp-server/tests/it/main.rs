@@ -9,6 +9,8 @@ mod guard;
 #[cfg(unix)]
 mod matrix;
 mod mcp;
+#[cfg(target_os = "linux")]
+mod services;
 
 use std::env;
 use std::process::Command;

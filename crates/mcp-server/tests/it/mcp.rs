@@ -50,21 +50,27 @@ fn the_tools_list_small_and_annotated() {
     assert_snapshot!(tools.as_array().unwrap().iter().map(line).collect::<String>(), @"
     agent_ba(post, project_path, rulesFiles, text, ticket) idempotent openWorld
     agent_developer(post, project_path, rulesFiles, text, ticket) idempotent openWorld
+    agent_refactor(post, project_path, rulesFiles, text, ticket) idempotent openWorld
+    agent_reviewer(post, pr, project_path, rulesFiles, text, ticket) idempotent openWorld
     capture_behavior_feedback(pattern, project_path, rule) destructive
     check_command(command, project_path, ticket) readOnly
     discard_files(paths, project_path, restore, ticket) 
     do(ba, developer, dry_run, post, project_path, refactor, rulesFiles, squad, text, ticket) idempotent openWorld
+    downstream_call(arguments, post, project_path, server, tool) destructive openWorld
+    downstream_list_tools(project_path, server, tool) openWorld readOnly
+    execute_parallel_pipeline(concurrency, post, project_path, steps) destructive openWorld
     get_context(paths, project_path, query, symbol, ticket) readOnly
     list_behavior_rules(project_path) readOnly
     matrix_check(batch_id, changed_files, coder, evidence, project_path, reason, result_json_path, summary, ticket, widen) idempotent openWorld
     matrix_commit(batch_id, coder, files_changed, message, model, project_path, provider, result_json_path, ticket) idempotent
     matrix_plan_batch(coder, dry_run, goal, project_path, ticket, version) 
     matrix_prompt(batch_id, coder, project_path, ticket, write_files) idempotent
-    matrix_publish(build_id, dry_run, matrix_commit_id, project_path, target, ticket) idempotent
+    matrix_publish(build_id, dry_run, matrix_commit_id, project_path, target, ticket) idempotent openWorld
     matrix_repair(batch_id, coder, issue, project_path, restore, ticket, validation_id) idempotent
     parse_audit_log(failed, kind, limit, project_path, since, ticket) readOnly
     remove_behavior_rule(id, project_path) destructive idempotent
     run_command(command, project_path, ticket, timeout) destructive openWorld
+    run_squad(post, project_path, rulesFiles, text, ticket) idempotent openWorld
     show_rules(paths, project_path, rulesFiles, ticket) readOnly
     ");
 }

@@ -91,6 +91,18 @@ impl Git {
         self.feed(tree, arguments, "")
     }
 
+    /// With a deadline of its own.
+    pub(crate) fn run_for(
+        &self,
+        deadline: Duration,
+        tree: &Tree,
+        arguments: &[&str],
+    ) -> Result<String, Error> {
+        let started = Instant::now();
+        let is_late = || started.elapsed() > deadline;
+        self.watch(&Launch { must_stop: Some(&is_late), ..Launch::new(tree, arguments) }, |_| {})
+    }
+
     pub(crate) fn feed(
         &self,
         tree: &Tree,

@@ -20,6 +20,7 @@ pub fn helper() -> Option<ExitCode> {
     let [flag, part, first, rest @ ..] = &arguments[..] else { return None };
     let result = match (flag == FLAG).then_some(part.to_str())? {
         Some("supervise") => super::supervise::supervise(Command::new(first).args(rest)),
+        Some("tether") => super::supervise::tether(Command::new(first).args(rest)),
         Some("confine") => confined(first, rest),
         #[cfg(unix)]
         Some("git") => super::relay::request(first.as_ref(), rest),

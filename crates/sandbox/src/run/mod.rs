@@ -36,6 +36,12 @@ pub trait Executor: Send + Sync {
 
     /// Starts pitcrew itself with `arguments`, and does not wait for it.
     fn start_self(&self, arguments: &[OsString]) -> Result<(), Error>;
+
+    /// The command for one of the user's own programs, which is not confined. Soon after its input
+    /// closes, as it does even if pitcrew is killed, it is gone with all that it started.
+    fn tethered(&self, _words: &[String]) -> io::Result<Command> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
 }
 
 /// Says why a git command, given as a line and its folder, may not be run for the coder.
@@ -208,6 +214,12 @@ impl Executor for Confined {
         let mut child = command.spawn().map_err(Error::Run)?;
         thread::spawn(move || child.wait());
         Ok(())
+    }
+
+    fn tethered(&self, words: &[String]) -> io::Result<Command> {
+        let mut command = Command::new(&self.helper);
+        process::lead_group(command.args([helper::FLAG, "tether"]).args(words));
+        Ok(command)
     }
 }
 

@@ -1,20 +1,52 @@
 //! The parent of a run. It ends the whole tree when the command ends, or when its own stdin closes,
 //! which happens even if pitcrew is killed.
 
-use std::process::{Command, Stdio};
-use std::{io, thread};
+use std::io::{self, Read, Write};
+use std::process::{ChildStdin, Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use super::helper::exit_code;
 use crate::process::{self, Manner};
 
+/// For a server to close its browser or its files in.
+const GRACE: Duration = Duration::from_secs(2);
+
 pub(super) fn supervise(command: &mut Command) -> io::Result<i32> {
+    watch(command.stdin(Stdio::null()), |_| drop(io::copy(&mut io::stdin(), &mut io::sink())))
+}
+
+/// The same for a program that reads our stdin, and is given a moment to end by itself.
+pub(super) fn tether(command: &mut Command) -> io::Result<i32> {
+    watch(command.stdin(Stdio::piped()), |input| {
+        // With a queue between, the end of the input is seen even if the program has stopped reading.
+        let (queue, chunks) = mpsc::channel::<Vec<u8>>();
+        thread::spawn(move || {
+            input.map(|mut input| chunks.iter().try_for_each(|it| input.write_all(&it)))
+        });
+        let mut chunk = [0; 8192];
+        while let Ok(length @ 1..) = io::stdin().read(&mut chunk) {
+            // A program that is gone is noticed by the thread that waits for it.
+            let _ = queue.send(chunk[..length].to_vec());
+        }
+        drop(queue);
+        thread::sleep(GRACE);
+    })
+}
+
+/// Ends the command's tree when the command ends, or when `until` returns.
+fn watch(command: &mut Command, until: fn(Option<ChildStdin>)) -> io::Result<i32> {
     #[cfg(target_os = "linux")]
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     process::lead_group(command);
-    let mut child = command.stdin(Stdio::null()).spawn()?;
-    let group = child.id();
+    let named = |cause: io::Error, command: &Command| {
+        io::Error::new(cause.kind(), format!("{}: {cause}", command.get_program().display()))
+    };
+    let mut child = command.spawn().map_err(|cause| named(cause, command))?;
+    let (group, input) = (child.id(), child.stdin.take());
     thread::spawn(move || {
-        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        until(input);
         process::end_group(group, Manner::Force);
     });
     let status = child.wait();

@@ -77,15 +77,27 @@ impl Snapshots {
 
     /// The content at which the sandbox's branch left its base.
     pub fn fork(&self, sandbox: &Sandbox) -> Result<String, Error> {
-        let at = |base: &str| {
-            let base =
-                self.repository.rev_parse_single(format!("{base}^{{commit}}").as_str()).ok()?;
-            let fork = self.repository.merge_base(base, self.repository.head_id().ok()?).ok()??;
-            Some(self.repository.find_commit(fork).ok()?.tree_id().ok()?.to_string())
+        let span =
+            self.span(&sandbox.base, "HEAD").or_else(|_| self.span(&sandbox.base_commit, "HEAD"));
+        span.map(|[fork, _]| fork).map_err(|_| Error::UnknownBase(sandbox.base.clone()))
+    }
+
+    /// The content at which the commit `head` left `base`, and its own.
+    pub fn span(&self, base: &str, head: &str) -> Result<[String; 2], Error> {
+        let commit = |name: &str| {
+            self.repository
+                .rev_parse_single(format!("{name}^{{commit}}").as_str())
+                .ok()
+                .filter(|_| !name.is_empty())
         };
-        at(&sandbox.base)
-            .or_else(|| at(&sandbox.base_commit))
-            .ok_or_else(|| Error::UnknownBase(sandbox.base.clone()))
+        let tree = |commit: gix::Id<'_>| {
+            Some(self.repository.find_commit(commit).ok()?.tree_id().ok()?.to_string())
+        };
+        let span = || {
+            let head = commit(head)?;
+            Some([tree(self.repository.merge_base(commit(base)?, head).ok()??)?, tree(head)?])
+        };
+        span().ok_or_else(|| Error::UnknownCommit(head.to_owned()))
     }
 
     /// The newest commits of the sandbox's own, merges aside: each one's id, and its content before and after.

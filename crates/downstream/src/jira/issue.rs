@@ -13,10 +13,10 @@ const CRITERIA_FIELDS: &[&str] =
 #[derive(Deserialize)]
 pub(crate) struct Issue {
     pub(crate) key: Option<String>,
-    fields: BTreeMap<String, Value>,
+    pub(super) fields: BTreeMap<String, Value>,
     /// The display name of each field, present with `expand=names`.
     #[serde(default)]
-    names: BTreeMap<String, String>,
+    pub(super) names: BTreeMap<String, String>,
 }
 
 pub(crate) fn parse(json: &str) -> Result<Issue, String> {
@@ -33,8 +33,7 @@ impl Issue {
 
         let mut body = rich_text(field("description"));
         for (id, value) in &self.fields {
-            let name = self.names.get(id).unwrap_or(id).to_lowercase();
-            if CRITERIA_FIELDS.iter().any(|known| name.contains(known)) {
+            if holds_criteria(self.names.get(id).unwrap_or(id)) {
                 let criteria = rich_text(value);
                 if !criteria.lines().is_empty() {
                     body.append("Acceptance criteria", criteria);
@@ -46,11 +45,27 @@ impl Issue {
         ticket.labels = list("labels").filter_map(owned).collect();
         ticket.attachments =
             list("attachment").filter_map(|file| owned(&file["filename"])).collect();
+        ticket.related = list("issuelinks").filter_map(relation).collect();
         ticket
     }
 }
 
-fn rich_text(value: &Value) -> Document {
+pub(super) fn holds_criteria(field: &str) -> bool {
+    let name = field.to_lowercase();
+    CRITERIA_FIELDS.iter().any(|known| name.contains(known))
+}
+
+/// Such as `is blocked by SHOP-7 (Done): Coupon table`.
+fn relation(link: &Value) -> Option<String> {
+    let way = if link["inwardIssue"].is_object() { "inward" } else { "outward" };
+    let other = &link[format!("{way}Issue")];
+    let [how, status, title] =
+        [&link["type"][way], &other["fields"]["status"]["name"], &other["fields"]["summary"]]
+            .map(|it| it.as_str().unwrap_or("?"));
+    Some(format!("{how} {} ({status}): {title}", other["key"].as_str()?))
+}
+
+pub(super) fn rich_text(value: &Value) -> Document {
     match value {
         Value::String(text) => Document::from_wiki(text),
         // Checklist add-ons keep a list of items.

@@ -1,0 +1,152 @@
+//! What helps while code is written, and is forgotten in it. A reviewer wants to know; nothing is blocked.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use pitcrew_agent_core::{FileChange, Finding, RepoPath, Severity};
+use regex::Regex;
+
+use crate::{Check, regex, test_cases};
+
+/// Of one rule in one file. More say nothing new.
+const MAX_OF_A_KIND: usize = 5;
+/// Folders where printing is the point.
+const TALKATIVE: &[&str] =
+    &["bench", "bin", "build", "cli", "demo", "doc", "example", "perf", "script", "tool", "xtask"];
+
+struct Leftover {
+    rule: &'static str,
+    severity: Severity,
+    message: &'static str,
+    remedy: &'static str,
+    place: Place,
+    pattern: &'static str,
+}
+
+#[derive(PartialEq)]
+enum Place {
+    Code,
+    /// Code that is neither a test nor a script.
+    Product,
+    /// Comments too.
+    Anywhere,
+}
+
+const LEFTOVERS: &[Leftover] = &[
+    Leftover {
+        rule: "debug-leftover",
+        severity: Severity::Medium,
+        message: "This stops or prints for a debugger.",
+        remedy: "Take it out.",
+        place: Place::Code,
+        pattern: r"\bdbg!\(|^debugger;?$|^breakpoint\(\)|\bi?pdb\.set_trace\(|^(?:binding\.(?:pry|irb)|byebug)\b|^(?:var_dump|dd|spew\.Dump)\(|\bDebugger\.Break\(",
+    },
+    Leftover {
+        rule: "debug-leftover",
+        severity: Severity::Medium,
+        message: "This looks like debug output.",
+        remedy: "Take it out, or use the project's logger.",
+        place: Place::Product,
+        pattern: r#"\bconsole\.(?:log|debug|trace|dir)\(|\.printStackTrace\(\)|(?i-u:\be?print(?:ln|f)?!?\(f?["'](?:debug|here|xxx)\b)"#,
+    },
+    Leftover {
+        rule: "lint-silenced",
+        severity: Severity::Medium,
+        message: "A lint or a type error is silenced.",
+        remedy: "Fix what it reports, or say here why it is wrong.",
+        place: Place::Anywhere,
+        pattern: r"^#!?\[(?:allow|expect)\([^=]*$|(?://|/\*|#)\s*(?:eslint-disable|biome-ignore|oxlint-disable|@ts-(?:ignore|nocheck)|noqa|nolint|NOSONAR|NOLINT|type:\s*ignore|pyright:\s*ignore|pylint:\s*disable|rubocop:disable|swiftlint:disable|pragma warning disable)|^@Suppress(?:Warnings)?\(",
+    },
+    Leftover {
+        rule: "new-todo",
+        severity: Severity::Low,
+        message: "This leaves work for later.",
+        remedy: "Do it, or make a ticket of it.",
+        place: Place::Anywhere,
+        pattern: r"(?://|/\*|#|<!--|^\*|--)[/!*\ ]*(?:TODO|FIXME|HACK|XXX)\b|(?:^|[\ (])todo!\(",
+    },
+];
+
+pub(crate) struct Leftovers;
+
+impl Check for Leftovers {
+    fn inspect(&self, change: &[FileChange]) -> Vec<Finding> {
+        static PATTERNS: LazyLock<Vec<Regex>> =
+            LazyLock::new(|| LEFTOVERS.iter().map(|it| regex(it.pattern)).collect());
+
+        let moved: HashSet<&str> =
+            change.iter().flat_map(FileChange::removed).map(|(_, line)| line.trim()).collect();
+        let mut findings = Vec::new();
+        for file in change.iter().filter(|file| file.path.is_source()) {
+            let code = code_lines(file);
+            for (leftover, pattern) in LEFTOVERS.iter().zip(&*PATTERNS) {
+                let is_left = |&(line, text): &(usize, &str)| {
+                    let text = text.trim();
+                    (leftover.place == Place::Anywhere || code.contains(&line))
+                        && pattern
+                            .find(text)
+                            .is_some_and(|found| !is_in_string(&text[..found.start()]))
+                        && !moved.contains(text)
+                };
+                let applies = leftover.place != Place::Product || is_product(&file.path);
+                let lines = file.added().filter(|it| applies && is_left(it)).take(MAX_OF_A_KIND);
+                let Leftover { rule, severity, message, remedy, .. } = *leftover;
+                findings.extend(lines.map(|(line, _)| {
+                    Finding::new(rule, message, remedy).rated(severity).at(&file.path, Some(line))
+                }));
+            }
+        }
+        findings
+    }
+}
+
+/// Code that has changed while no test has.
+pub(crate) struct Untested;
+
+impl Check for Untested {
+    fn inspect(&self, change: &[FileChange]) -> Vec<Finding> {
+        let changes_a_test = |file: &FileChange| {
+            let is_inline = |(_, line): (usize, &str)| {
+                line.contains("test]") || line.trim_start().starts_with("assert")
+            };
+            file.path.is_test() || file.path.extension() == "rs" && file.added().any(is_inline)
+        };
+        let changes_code = |file: &&FileChange| {
+            let is_logic =
+                file.path.is_source() && !["css", "html", "scss"].contains(&file.path.extension());
+            is_logic && is_product(&file.path) && {
+                let code = code_lines(file);
+                file.added().any(|(line, _)| code.contains(&line))
+            }
+        };
+        let first = change.iter().find(changes_code).filter(|_| !change.iter().any(changes_a_test));
+        Vec::from_iter(first.map(|file| {
+            let remedy = "Add a test that fails without the change.";
+            Finding::new("no-test", "Source code has changed, and no test has.", remedy)
+                .rated(Severity::Medium)
+                .at(&file.path, None)
+        }))
+    }
+}
+
+fn code_lines(file: &FileChange) -> HashSet<usize> {
+    let is_code = |(_, text): &(usize, &str)| !text.trim_start().starts_with("* ");
+    test_cases::code_lines(file.new_text())
+        .into_iter()
+        .filter(is_code)
+        .map(|(line, _)| line)
+        .collect()
+}
+
+fn is_product(path: &RepoPath) -> bool {
+    let is_talkative = |name: &str| {
+        TALKATIVE.iter().any(|it| {
+            name.strip_prefix(it).is_some_and(|rest| ["", "s", "es", "marks"].contains(&rest))
+        })
+    };
+    !path.is_test() && !path.as_str().split(['/', '.', '-']).any(is_talkative)
+}
+
+fn is_in_string(before: &str) -> bool {
+    ['"', '`'].iter().any(|&quote| before.matches(quote).count() % 2 == 1) || before.ends_with('\'')
+}

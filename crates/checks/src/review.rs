@@ -1,0 +1,30 @@
+//! The checks as a reviewer weighs them.
+
+use pitcrew_agent_core::{FileChange, Finding, Severity};
+
+use crate::leftovers::{Leftovers, Untested};
+use crate::{Check, Dependencies, standard};
+
+/// A coder that nobody watches may not do these. People often have a reason, which a reviewer can ask for.
+const FOR_A_PERSON_TO_JUDGE: &[&str] =
+    &["RMD-116", "check-weakened", "test-deleted", "test-skipped", "test-weakened", "too-large"];
+
+/// All that needs no contract, with debug leftovers, new TODOs, silenced lints and missing tests.
+pub fn review(change: &[FileChange]) -> Vec<Finding> {
+    let dependencies = Dependencies::new(&[]);
+    let more: [&dyn Check; 3] = [&dependencies, &Leftovers, &Untested];
+    let findings = standard().into_iter().chain(more).flat_map(|check| check.inspect(change));
+    let weigh = |mut finding: Finding| {
+        if finding.rule == "RMD-116" {
+            // Of a manifest, a diff may show only a part.
+            finding.line?;
+            finding.message = finding.message.replace("is not approved", "is new");
+        }
+        if FOR_A_PERSON_TO_JUDGE.contains(&finding.rule.as_str()) {
+            finding.severity = Severity::Medium;
+            "Check that the ticket calls for it.".clone_into(&mut finding.remediation);
+        }
+        Some(finding)
+    };
+    findings.filter_map(weigh).collect()
+}

@@ -1,0 +1,167 @@
+//! Finding a ticket's pull request, and opening it.
+
+use std::path::PathBuf;
+
+use pitcrew_agent_core::{Ticket, TicketKey, block, markdown, secret, text};
+use pitcrew_downstream::Forge;
+use pitcrew_downstream::forge::{Draft, Pull, Written};
+use pitcrew_matrix_loop::{Proposal, Published};
+use pitcrew_sandbox::Sandbox;
+use pitcrew_storage::{Lock, write_atomic};
+use serde::Serialize;
+
+use crate::settings::Settings;
+use crate::{Error, Project};
+
+const MAX_TITLE_CHARS: usize = 200;
+const MAX_TEMPLATE_BYTES: u64 = 16 << 10;
+/// Where GitHub looks, in its order.
+const TEMPLATE_FOLDERS: &[&str] = &[".github", "", "docs"];
+
+/// What a publish adds to its reply.
+#[derive(Serialize)]
+struct Publication {
+    #[serde(flatten)]
+    draft: Draft,
+    /// The whole text, which a reply may have cut.
+    body_path: PathBuf,
+    action: Written,
+    pr: Option<Pull>,
+}
+
+impl Project {
+    /// The open pull request for `key`. A look-up that fails is an error, and never "none".
+    pub(crate) async fn pull_for(
+        &self,
+        key: &TicketKey,
+        settings: &Settings,
+    ) -> Result<Option<Pull>, Error> {
+        let Some(forge) = self.services()?.forge()? else { return Ok(None) };
+        let branch = self.branches().of(key, &settings.layout())?;
+        // A teammate's branch may have another name, and not have been fetched yet.
+        let by_key =
+            async { if branch.tip.is_none() { forge.pull_naming(key).await } else { Ok(None) } };
+        let (own, other) = tokio::try_join!(forge.pull_of(&branch.name), by_key)
+            .map_err(|it| Error::PullUnknown(it.into()))?;
+        Ok(own.or(other))
+    }
+
+    /// Pushes `proposal` and opens or updates the ticket's one draft, or only says what that would be.
+    pub(crate) async fn propose(
+        &self,
+        ticket: &Ticket,
+        proposal: Proposal,
+        for_real: bool,
+    ) -> Result<Published, Error> {
+        let (_, key, sandbox) = self.in_sandbox(Some(ticket.key.as_str()))?;
+        let forge = self.services()?.forge()?;
+        let _lock = self.posting_lock().await?;
+        let mut pr = match &forge {
+            Some(forge) => forge.pull_of(&sandbox.branch).await?,
+            None if for_real => return Err(Error::NoForge),
+            None => None,
+        };
+        let draft = self.draft(ticket, &sandbox, &proposal, pr.as_ref())?;
+        let body_path = self.ticket_dir(&key).join("pull-request.md");
+        write_atomic(&body_path, &draft.body)?;
+        let action = match &pr {
+            None => Written::Created,
+            Some(pull) if pull.body == draft.body && pull.head == proposal.git_commit => {
+                Written::Unchanged
+            }
+            Some(_) => Written::Updated,
+        };
+
+        let message = match forge {
+            Some(forge) if for_real => {
+                let (commit, place) = (proposal.git_commit.clone(), sandbox.clone());
+                self.blocking(move |project| Ok(project.branches().push(&place, &commit)?)).await?;
+                let pull = match pr.take() {
+                    Some(pull) if pull.body == draft.body => pull,
+                    Some(pull) => forge.describe(&pull, &draft.body).await.map(|()| pull)?,
+                    None => forge.open(&draft).await?,
+                };
+                let done = if action == Written::Created {
+                    "opened the draft"
+                } else {
+                    "brought up to date"
+                };
+                let message = format!(
+                    "Pushed {} and {done} {}. `do {key}` reviews it.",
+                    draft.branch, pull.url
+                );
+                pr = Some(pull);
+                message
+            }
+            Some(_) => {
+                let then = pr.as_ref().map_or_else(
+                    || format!("a draft opened into {}", draft.base),
+                    |it| format!("#{} updated", it.number),
+                );
+                format!(
+                    "Dry run: {} would be pushed, and {then} with this text. Turn `dry_run` off (`--no-dry-run`) to do it.",
+                    draft.branch
+                )
+            }
+            None => format!("Dry run: this would be the text, but {}", Error::NoForge),
+        };
+        Ok(proposal.published(!for_real, message, &Publication { draft, body_path, action, pr }))
+    }
+
+    /// Held from looking at what has been posted until adding to it, so that two servers take turns.
+    pub(crate) async fn posting_lock(&self) -> Result<Lock, Error> {
+        self.blocking(|project| Ok(Lock::acquire(&project.repo.state_dir().join("posting.lock"))?))
+            .await
+    }
+
+    /// Only our own block of a description is ever replaced, and no title is.
+    fn draft(
+        &self,
+        ticket: &Ticket,
+        sandbox: &Sandbox,
+        proposal: &Proposal,
+        open: Option<&Pull>,
+    ) -> Result<Draft, Error> {
+        let Ticket { key, title, url, .. } = ticket;
+        let reference = match (key.issue_number(), url) {
+            (Some(number), Some(_)) => format!("Closes #{number}"),
+            (_, Some(url)) => format!("Ticket: [{key}](<{url}>)"),
+            (_, None) => format!("Ticket: {key}"),
+        };
+        let ours = format!("{reference}, {}\n\n{proposal}", markdown::inert(title));
+        let around = open.map_or_else(|| self.template(), |pull| Ok(pull.body.clone()))?;
+        let title = format!("{key}: {}", markdown::unlinked(&text::clip(title, MAX_TITLE_CHARS)));
+
+        let mut draft = Draft::default();
+        draft.body =
+            String::from_utf8_lossy(&block::put(around.as_bytes(), &secret::redact(&ours)))
+                .into_owned();
+        draft.title = open.map_or(title, |pull| pull.title.clone());
+        draft.base = open.map_or_else(
+            || self.branches().on_remote(&sandbox.base),
+            |pull| Ok(pull.base.clone()),
+        )?;
+        draft.branch.clone_from(&sandbox.branch);
+        Ok(draft)
+    }
+
+    /// From the user's checkout, where no coder has written.
+    fn template(&self) -> Result<String, Error> {
+        let files = TEMPLATE_FOLDERS
+            .iter()
+            .filter_map(|folder| self.path().join(folder).read_dir().ok())
+            .flatten()
+            .flatten();
+        let is_template = |path: &PathBuf| {
+            path.is_file()
+                && path
+                    .file_stem()
+                    .is_some_and(|it| it.eq_ignore_ascii_case("pull_request_template"))
+        };
+        let Some(path) = files.map(|file| file.path()).find(is_template) else {
+            return Ok(String::new());
+        };
+        let text = self.repo.checkout().root()?.read_text(path, MAX_TEMPLATE_BYTES)?;
+        Ok(format!("{}\n", text.trim()).trim_start().to_owned())
+    }
+}

@@ -1,0 +1,196 @@
+//! The change under review: from git where its commits can be had, and else from the forge's diff.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use pitcrew_agent_core::{ChangeSet, Criterion, FileChange};
+use pitcrew_checks::{Tags, declarations};
+use pitcrew_downstream::forge::{Patch, Pull};
+use pitcrew_downstream::{Forge, GitHub};
+use pitcrew_matrix_loop::{Evidence, Standing};
+use pitcrew_sandbox::{Sandboxes, Snapshots};
+
+use super::Subject;
+use crate::matrix::Foreman;
+use crate::runner::Cancelled;
+use crate::{Error, Project};
+
+/// A file's lines up to a hunk are filled in, so a hunk may start no further down than this.
+const MAX_LINE: usize = 200_000;
+/// GitHub lists no more of a pull request.
+const MAX_LISTED_FILES: usize = 3000;
+
+#[derive(Default)]
+pub(super) struct Change {
+    pub(super) reviewed: String,
+    pub(super) files: ChangeSet,
+    /// By file, the lines that the forge takes a comment on.
+    pub(super) commentable: BTreeMap<String, BTreeSet<usize>>,
+    pub(super) standing: Option<Standing>,
+    pub(super) gaps: Vec<String>,
+}
+
+impl Project {
+    pub(super) async fn change(
+        &self,
+        subject: &Subject,
+        remote: Option<(&GitHub, &Pull)>,
+    ) -> Result<Change, Error> {
+        let shared = subject.clone();
+        let local = self.cancellable(move |project, cancelled| project.in_git(&shared, cancelled));
+        let Some((forge, pull)) = remote else { return local.await };
+        let (mut change, patches) = match tokio::join!(local, forge.diff(pull)) {
+            (Ok(change), Ok(patches)) => (change, patches),
+            (Ok(mut change), Err(error)) => {
+                change.gaps.push(format!("no finding can be put on its line: {error}"));
+                (change, Vec::new())
+            }
+            (Err(error), Ok(patches)) => {
+                let mut gaps =
+                    vec![format!("only the diff was read, and not whole files: {error}")];
+                gaps.extend(
+                    (patches.len() >= MAX_LISTED_FILES)
+                        .then(|| format!("only {MAX_LISTED_FILES} files were listed")),
+                );
+                (
+                    Change {
+                        files: patches.iter().filter_map(sketch).collect(),
+                        gaps,
+                        ..Change::default()
+                    },
+                    patches,
+                )
+            }
+            (Err(_), Err(error)) => return Err(error.into()),
+        };
+        let lines = |patch: &Patch| {
+            Some((
+                patch.to.as_ref()?.to_string(),
+                patch.lines('+').map(|(line, ..)| line).collect(),
+            ))
+        };
+        change.commentable = patches.iter().filter_map(lines).collect();
+        change.reviewed = format!("pull request #{} at {:.10}", pull.number, pull.head);
+        Ok(change)
+    }
+
+    fn in_git(&self, subject: &Subject, cancelled: Cancelled) -> Result<Change, Error> {
+        let snapshots = Snapshots::new(self.git(), self.repo.checkout().clone())?;
+        let sandbox =
+            subject.key.as_ref().map(|key| self.sandboxes().find(key)).transpose()?.flatten();
+        let foreman = sandbox
+            .as_ref()
+            .map(|_| Foreman::new(self, subject.key.as_ref(), cancelled))
+            .transpose()?;
+        let mut build_loop = foreman.as_ref().map(Foreman::open).transpose()?;
+        let (reviewed, span) = match (&subject.pull, sandbox.zip(build_loop.as_ref())) {
+            (Some(pull), _) => (String::new(), Some(self.span_of_pull(pull, &snapshots)?)),
+            (None, Some((sandbox, open))) => {
+                (format!("{} against {}", sandbox.branch, sandbox.base), Some(open.span()?))
+            }
+            (None, None) => self.span_of_branch(subject, &snapshots)?,
+        };
+        let Some([base, tree]) = span else { return Ok(Change { reviewed, ..Change::default() }) };
+        let mut change =
+            Change { reviewed, files: snapshots.changes(&base, &tree)?, ..Change::default() };
+
+        if let Some(open) = &mut build_loop {
+            let is_fork = subject.pull.as_ref().is_some_and(|pull| pull.is_fork);
+            if subject.pull.is_some() && open.span()?[1] != tree {
+                change.gaps.push("the sandbox differs from the pull request: pull what is new there, or publish what is new here".to_owned());
+            }
+            open.set_criteria(subject.criteria.clone());
+            let may_run = !is_fork && !subject.criteria.is_empty() && !change.files.is_empty();
+            change.standing = super::or_gap(
+                open.standing(&tree, may_run).map_err(Error::from),
+                "the evidence",
+                &mut change.gaps,
+            );
+        }
+        Ok(change)
+    }
+
+    fn span_of_pull(&self, pull: &Pull, snapshots: &Snapshots) -> Result<[String; 2], Error> {
+        Ok(snapshots.span(&pull.base_commit, &pull.head).or_else(|_| {
+            self.branches().fetch_pull(pull.number, &pull.base)?;
+            snapshots.span(&pull.base_commit, &pull.head)
+        })?)
+    }
+
+    /// A branch that is checked out is taken with what is not committed yet.
+    fn span_of_branch(
+        &self,
+        subject: &Subject,
+        snapshots: &Snapshots,
+    ) -> Result<(String, Option<[String; 2]>), Error> {
+        let (layout, here) = (subject.settings.layout(), self.repo.here());
+        let (base, current) = (
+            self.branches().base(&layout)?,
+            here.facts()?.branch.unwrap_or_else(|| "HEAD".to_owned()),
+        );
+        let branch =
+            subject.key.as_ref().map(|key| self.branches().of(key, &layout)).transpose()?;
+        match branch.map(|branch| (branch.tip, branch.name)) {
+            Some((Some(tip), name)) if name != current => {
+                Ok((format!("{name} against {base}"), Some(snapshots.span(&base, &tip)?)))
+            }
+            Some((None, name))
+                if !subject.may_be_here || current == self.branches().on_remote(&base)? =>
+            {
+                Ok((format!("{name}, which does not exist yet"), None))
+            }
+            _ => {
+                let here = Snapshots::new(self.git(), here.clone())?;
+                let [fork, _] = here.span(&base, "HEAD")?;
+                Ok((format!("{current} against {base}"), Some([fork, here.take()?])))
+            }
+        }
+    }
+}
+
+impl Change {
+    /// A check's, or else the tests that the change links to each criterion, which nobody has seen pass.
+    pub(super) fn evidence(&self, Subject { key, criteria, .. }: &Subject) -> Vec<Evidence> {
+        if let Some(standing) = &self.standing {
+            return standing.evidence.clone();
+        }
+        let Some(tags) = key.as_ref().map(Tags::new) else { return Vec::new() };
+        let tagged = self
+            .files
+            .iter()
+            .filter(|file| file.path.is_source() && !tags.find(file.new_text()).is_empty());
+        let tests: Vec<_> =
+            tagged.flat_map(|file| declarations(&file.path, file.new_text())).collect();
+        let of = |criterion: &Criterion| {
+            let linked = tests.iter().find(|it| {
+                tags.find(&format!("{}\n{}", it.comment, it.path.join(" "))).contains(&criterion.id)
+            });
+            Evidence::not_run(criterion.clone(), linked)
+        };
+        criteria.iter().map(of).collect()
+    }
+}
+
+/// The file before and after, with blank lines for those that the patch does not show.
+fn sketch(patch: &Patch) -> Option<FileChange> {
+    let text = |side: char| {
+        let (mut text, mut next) = (String::new(), 1);
+        for (line, _, content) in patch.lines(side) {
+            let gap = line.checked_sub(next).filter(|_| line <= MAX_LINE)?;
+            text.extend([&"\n".repeat(gap), content, "\n"]);
+            next = line + 1;
+        }
+        Some(text)
+    };
+    let texts = patch.hunks.as_ref().and(text('-').zip(text('+')));
+    let is_unread = texts.is_none();
+    let (before, after) = texts.unwrap_or_default();
+    let path = patch.to.clone().or(patch.from.clone())?;
+    let mut file = FileChange::new(
+        path,
+        patch.from.as_ref().and(Some(before)),
+        patch.to.as_ref().and(Some(after)),
+    );
+    (file.moved_from, file.is_unread) =
+        (patch.from.clone().filter(|from| *from != file.path), is_unread);
+    Some(file)
+}

@@ -1,0 +1,98 @@
+//! One list of what the checks, the tests and SonarQube have found.
+
+use std::collections::HashMap;
+
+use pitcrew_agent_core::{FileChange, Finding, Severity};
+use pitcrew_checks::{Check, Patterns};
+use pitcrew_downstream::SonarIssue;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::Change;
+
+/// What only a run can find. The evidence has a table of its own.
+const FROM_RUNS: &[&str] = &["api-changed", "check-failed", "evidence-failing", "test-lost"];
+
+/// A finding of a review.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Noted {
+    /// Made from the line's text and not its number, so that it outlives a rebase.
+    pub(super) id: String,
+    #[serde(flatten)]
+    pub(super) finding: Finding,
+    /// Whether it can be put on its line. Any other is in the summary alone.
+    pub(super) inline: bool,
+}
+
+impl Noted {
+    pub(super) fn is_blocking(&self) -> bool {
+        self.finding.severity <= Severity::High
+    }
+}
+
+/// The analysis of a pull request has only what is new in it. That of a branch has all.
+pub(super) fn collect(
+    change: &Change,
+    patterns: &Patterns,
+    issues: &[SonarIssue],
+    are_all_new: bool,
+) -> Vec<Noted> {
+    let files: HashMap<&str, &FileChange> =
+        change.files.iter().map(|file| (file.path.as_str(), file)).collect();
+    let added_line = |path: Option<&str>, line: Option<usize>| {
+        files
+            .get(path?)?
+            .added()
+            .find(|(number, _)| Some(*number) == line)
+            .map(|(_, text)| text.trim())
+    };
+    let mut findings =
+        [pitcrew_checks::review(&change.files), patterns.inspect(&change.files)].concat();
+    let new = issues
+        .iter()
+        .filter(|issue| are_all_new || added_line(issue.path.as_deref(), issue.line).is_some());
+    findings.extend(new.map(of_issue));
+    if let Some(standing) = &change.standing {
+        findings.extend(
+            standing.findings.iter().filter(|it| FROM_RUNS.contains(&it.rule.as_str())).cloned(),
+        );
+        findings.retain(|it| {
+            !standing.waived.iter().any(|waived| {
+                (&waived.rule, &waived.path, waived.line) == (&it.rule, &it.path, it.line)
+            })
+        });
+    }
+    findings.sort_by(|a, b| {
+        (a.severity, &a.path, a.line, &a.rule, &a.message)
+            .cmp(&(b.severity, &b.path, b.line, &b.rule, &b.message))
+    });
+    findings.dedup();
+
+    let mut twins: HashMap<String, usize> = HashMap::new();
+    let note = |finding: Finding| {
+        let Finding { rule, path, line, message, .. } = &finding;
+        // A deleted test's line is one of the old file.
+        let text = added_line(path.as_deref(), *line).filter(|_| rule != "test-deleted");
+        let place = path.as_ref().and_then(|path| change.commentable.get(path));
+        let inline =
+            text.is_some() && place.zip(*line).is_some_and(|(lines, line)| lines.contains(&line));
+        // The id is published, so no credential goes into it.
+        let subject =
+            format!("{rule}\0{path:?}\0{}", text.filter(|_| rule != "SEC-001").unwrap_or(message));
+        let twin = twins.entry(subject.clone()).and_modify(|count| *count += 1).or_default();
+        let id = Sha256::digest(format!("{subject}\0{twin}"))[..6]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
+        Noted { id, finding, inline }
+    };
+    findings.into_iter().map(note).collect()
+}
+
+fn of_issue(issue: &SonarIssue) -> Finding {
+    let rule = format!("sonar:{}", issue.rule);
+    let mut finding = Finding::new(&rule, &issue.message, "Fix it, or accept it in SonarQube.")
+        .rated(issue.severity);
+    (finding.path, finding.line) = (issue.path.clone(), issue.line);
+    finding
+}

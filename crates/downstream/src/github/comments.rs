@@ -1,0 +1,130 @@
+//! Our own comments, each known by a marker that it starts with.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::GitHub;
+use crate::Error;
+use crate::forge::{Pull, Remark, Written};
+
+const MARKER: &str = "<!-- pitcrew:";
+const SUMMARY: &str = "review";
+const REMARK: &str = "finding ";
+/// More in one review are not read, and count against GitHub's limit on writes.
+const MAX_REMARKS: usize = 50;
+const INSIDERS: &[&str] = &["OWNER", "MEMBER", "COLLABORATOR"];
+
+/// A comment on an issue or on a line, or a review.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Comment {
+    pub(super) id: u64,
+    body: Option<String>,
+    /// Null once the account is deleted.
+    user: Value,
+    author_association: Option<String>,
+    pub(super) in_reply_to_id: Option<u64>,
+    pub(super) path: Option<String>,
+    pub(super) line: Option<usize>,
+    pub(super) state: String,
+}
+
+impl Comment {
+    pub(super) fn text(&self) -> &str {
+        self.body.as_deref().unwrap_or_default()
+    }
+
+    pub(super) fn author(&self) -> &str {
+        self.user["login"].as_str().unwrap_or_default()
+    }
+
+    pub(super) fn is_by_bot(&self) -> bool {
+        self.user["type"] == "Bot"
+    }
+
+    pub(super) fn is_by_insider(&self) -> bool {
+        self.author_association.as_deref().is_some_and(|it| INSIDERS.contains(&it))
+    }
+
+    /// What its marker says. Anyone can type one, so this alone does not make it ours.
+    pub(super) fn marker(&self) -> Option<&str> {
+        Some(self.text().strip_prefix(MARKER)?.split_once(" -->")?.0)
+    }
+
+    pub(super) fn remark_id(&self) -> Option<&str> {
+        self.marker()?.strip_prefix(REMARK)
+    }
+
+    /// Whether it may be by this pitcrew, or by that of a teammate or a workflow.
+    pub(super) fn is_by_team(&self, me: Option<&str>) -> bool {
+        me == Some(self.author()) || self.is_by_bot() || self.is_by_insider()
+    }
+}
+
+pub(super) fn marked(marker: &str, text: &str) -> String {
+    format!("{MARKER}{marker} -->\n{text}")
+}
+
+impl GitHub {
+    /// A workflow's or an app's token belongs to no user.
+    pub(super) async fn me(&self) -> Result<Option<String>, Error> {
+        match self.api.get::<Value>("user", &[]).await {
+            Err(error) if matches!(error.status(), Some(403 | 404)) => Ok(None),
+            user => Ok(user?["login"].as_str().map(str::to_owned)),
+        }
+    }
+
+    pub(super) async fn comments(&self, rest: String) -> Result<Vec<Comment>, Error> {
+        self.api.list(&self.path(rest), &[]).await
+    }
+
+    pub(super) async fn set_summary(&self, number: u64, text: &str) -> Result<Written, Error> {
+        let list = format!("issues/{number}/comments");
+        let (me, comments) = tokio::try_join!(self.me(), self.comments(list.clone()))?;
+        let is_mine =
+            |it: &Comment| me.as_ref().map_or_else(|| it.is_by_team(None), |me| it.author() == me);
+        let text = marked(SUMMARY, text.trim());
+        let body = json!({"body": text});
+        match comments.iter().find(|it| it.marker() == Some(SUMMARY) && is_mine(it)) {
+            Some(old) if old.text() == text => Ok(Written::Unchanged),
+            Some(old) => {
+                let path = self.path(format!("issues/comments/{}", old.id));
+                self.api.patch::<Value>(&path, &body).await.map(|_| Written::Updated)
+            }
+            None => self.api.post::<Value>(&self.path(list), &body).await.map(|_| Written::Created),
+        }
+    }
+
+    pub(super) async fn add_remarks(
+        &self,
+        pull: &Pull,
+        remarks: &[Remark],
+    ) -> Result<usize, Error> {
+        let (me, comments) =
+            tokio::try_join!(self.me(), self.comments(format!("pulls/{}/comments", pull.number)))?;
+        let earlier: Vec<_> = comments
+            .iter()
+            .filter(|it| it.is_by_team(me.as_deref()))
+            .filter_map(Comment::remark_id)
+            .collect();
+        let new = remarks
+            .iter()
+            .take(MAX_REMARKS)
+            .filter(|remark| !earlier.contains(&remark.id.as_str()));
+        let new = Vec::from_iter(new.map(|Remark { id, path, line, text }| {
+            json!({"path": path, "line": line, "side": "RIGHT", "body": marked(&format!("{REMARK}{id}"), text)})
+        }));
+        if !new.is_empty() {
+            let body = marked(
+                "findings",
+                "New findings on added lines. The summary comment lists them all.",
+            );
+            let review =
+                json!({"commit_id": pull.head, "event": "COMMENT", "body": body, "comments": new});
+            self.api
+                .post::<Value>(&self.path(format!("pulls/{}/reviews", pull.number)), &review)
+                .await?;
+        }
+        Ok(new.len())
+    }
+}

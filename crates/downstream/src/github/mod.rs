@@ -1,0 +1,136 @@
+//! GitHub and GitHub Enterprise.
+
+mod checks;
+mod comments;
+mod diff;
+mod issues;
+mod pulls;
+mod threads;
+
+use async_trait::async_trait;
+use pitcrew_agent_core::TicketKey;
+use url::Url;
+
+use crate::accounts::GITHUB_API;
+use crate::forge::{Discussion, Draft, Patch, Pull, RedCheck, Remark, Written};
+use crate::rest::{Api, with_second_look};
+use crate::{Accounts, Error, Forge, Service};
+
+const REPOSITORY_VARIABLE: &str = "GITHUB_REPOSITORY";
+
+/// One repository on GitHub: a [`Forge`], and the [`Tracker`](crate::Tracker) of the keys `GH-1` and on.
+#[derive(Clone)]
+pub struct GitHub {
+    api: Api,
+    repository: Repository,
+    /// Whose copy of the repository the branches are pushed to.
+    pusher: String,
+}
+
+#[derive(Clone)]
+struct Repository {
+    owner: String,
+    name: String,
+}
+
+impl GitHub {
+    /// The repository that `GITHUB_REPOSITORY` or else the git `remote` names, if there is a token for it.
+    pub fn new(
+        accounts: &Accounts,
+        remote: impl FnOnce() -> Option<String>,
+    ) -> Result<Option<Self>, Error> {
+        let Some(account) = accounts.at(Service::GitHub)? else { return Ok(None) };
+        let pushed = remote().and_then(|remote| Repository::at(&remote, &account.url));
+        let named = accounts.variable(REPOSITORY_VARIABLE).map(|name| {
+            Repository::named(name).ok_or_else(|| Error::Setting {
+                setting: REPOSITORY_VARIABLE.to_owned(),
+                fault: "is no repository's name. Write it like owner/name.".to_owned(),
+            })
+        });
+        let Some(repository) = named.transpose()?.or(pushed.clone()) else { return Ok(None) };
+        let pusher = pushed.as_ref().unwrap_or(&repository).owner.clone();
+        Ok(Some(Self { api: Api::new(account)?, repository, pusher }))
+    }
+
+    fn path(&self, rest: impl std::fmt::Display) -> String {
+        format!("repos/{}/{}/{rest}", self.repository.owner, self.repository.name)
+    }
+}
+
+impl Repository {
+    fn named(name: &str) -> Option<Self> {
+        let is_word = |word: &str| {
+            !word.trim_matches('.').is_empty()
+                && word.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+        };
+        let (owner, name) = name.trim_matches('/').trim_end_matches(".git").split_once('/')?;
+        (is_word(owner) && is_word(name))
+            .then(|| Self { owner: owner.to_owned(), name: name.to_owned() })
+    }
+
+    /// A token alone means github.com, which knows nothing of a repository that is elsewhere.
+    fn at(remote: &str, api: &Url) -> Option<Self> {
+        let remote = match remote.contains("://") {
+            true => Url::parse(remote),
+            false => Url::parse(&format!("ssh://{}", remote.replacen(':', "/", 1))),
+        };
+        let remote = remote.ok()?;
+        let host = remote.host_str()?.to_lowercase();
+        let is_alias =
+            host.starts_with("github.com-") || host.starts_with("github") && !host.contains('.');
+        let is_public = host == "github.com" || host.ends_with(".github.com") || is_alias;
+        Self::named(remote.path()).filter(|_| is_public || api.as_str() != GITHUB_API)
+    }
+}
+
+#[async_trait]
+impl Forge for GitHub {
+    async fn pull_of(&self, branch: &str) -> Result<Option<Pull>, Error> {
+        let pulls = self.open_pulls(&[("head", &format!("{}:{branch}", self.pusher))]).await?;
+        Ok(pulls.filter(|pull| pull.branch == branch).min_by_key(|pull| pull.is_fork))
+    }
+
+    async fn pull_naming(&self, key: &TicketKey) -> Result<Option<Pull>, Error> {
+        let mut pulls = self.open_pulls(&[("sort", "updated"), ("direction", "desc")]).await?;
+        Ok(pulls.find(|pull| !pull.is_fork && key.is_in_branch(&pull.branch)))
+    }
+
+    async fn pull(&self, number: u64) -> Result<Pull, Error> {
+        self.api
+            .get::<pulls::Wire>(&self.path(format!("pulls/{number}")), &[])
+            .await
+            .map(Pull::from)
+    }
+
+    async fn diff(&self, pull: &Pull) -> Result<Vec<Patch>, Error> {
+        self.patches(pull.number).await
+    }
+
+    async fn discussion(&self, pull: &Pull) -> Result<Discussion, Error> {
+        self.threads(pull.number).await
+    }
+
+    async fn red_checks(&self, pull: &Pull) -> Result<Vec<RedCheck>, Error> {
+        self.failures(&pull.head).await
+    }
+
+    async fn remark(&self, pull: &Pull, remarks: &[Remark]) -> Result<usize, Error> {
+        with_second_look(|| self.add_remarks(pull, remarks)).await
+    }
+
+    async fn summarize(&self, pull: &Pull, text: &str) -> Result<Written, Error> {
+        with_second_look(|| self.set_summary(pull.number, text)).await
+    }
+
+    async fn open(&self, draft: &Draft) -> Result<Pull, Error> {
+        with_second_look(|| self.open_draft(draft)).await
+    }
+
+    async fn describe(&self, pull: &Pull, body: &str) -> Result<(), Error> {
+        let path = self.path(format!("pulls/{}", pull.number));
+        self.api
+            .patch::<serde_json::Value>(&path, &serde_json::json!({"body": body}))
+            .await
+            .map(drop)
+    }
+}

@@ -1,0 +1,99 @@
+//! Jira Cloud and Data Center.
+
+mod comments;
+pub(crate) mod issue;
+mod passthrough;
+
+use async_trait::async_trait;
+use pitcrew_agent_core::{Ticket, TicketKey};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use self::issue::Issue;
+use self::passthrough::Passthrough;
+use crate::pool::Servers;
+use crate::rest::{Api, Query, with_second_look};
+use crate::{Account, Background, Error, Tracker};
+
+/// A Jira site.
+pub struct Jira(Way);
+
+enum Way {
+    Rest(Api),
+    Passthrough(Passthrough),
+}
+
+impl Jira {
+    /// Cloud if the account has an email address, and else Data Center.
+    pub fn new(account: Account) -> Result<Self, Error> {
+        Ok(Self(Way::Rest(Api::new(account)?)))
+    }
+
+    /// Cloud, through the `jira_get` and `jira_post` tools of one of `servers`.
+    pub fn through(servers: Servers, server: &str) -> Self {
+        Self(Way::Passthrough(Passthrough { servers, server: server.to_owned() }))
+    }
+
+    fn is_cloud(&self) -> bool {
+        !matches!(&self.0, Way::Rest(api) if api.account.email.is_none())
+    }
+
+    fn path(&self, rest: &str) -> String {
+        format!("rest/api/{}/{rest}", if self.is_cloud() { 3 } else { 2 })
+    }
+
+    async fn get<T: DeserializeOwned>(&self, rest: &str, query: Query<'_>) -> Result<T, Error> {
+        match &self.0 {
+            Way::Rest(api) => api.get(&self.path(rest), query).await,
+            Way::Passthrough(server) => server.get(&self.path(rest), query).await,
+        }
+    }
+
+    async fn post(&self, rest: &str, body: &Value) -> Result<(), Error> {
+        match &self.0 {
+            Way::Rest(api) => api.post::<Value>(&self.path(rest), body).await.map(drop),
+            Way::Passthrough(server) => server.post(&self.path(rest), body).await,
+        }
+    }
+
+    async fn remote_links(&self, key: &TicketKey) -> Result<Vec<String>, Error> {
+        let links: Vec<Value> = self.get(&format!("issue/{key}/remotelink"), &[]).await?;
+        Ok(links
+            .iter()
+            .filter_map(|link| Some(link["object"]["url"].as_str()?.to_owned()))
+            .collect())
+    }
+}
+
+#[async_trait]
+impl Tracker for Jira {
+    async fn ticket(&self, key: &TicketKey) -> Result<Ticket, Error> {
+        let path = self.path(&format!("issue/{key}"));
+        let (issue, url): (Issue, _) = match &self.0 {
+            Way::Rest(api) => (
+                api.get(&path, &[("expand", "names")]).await?,
+                Some(api.account.join(&format!("browse/{key}"))),
+            ),
+            Way::Passthrough(server) => (server.issue(&path).await?, None),
+        };
+        let mut ticket = issue.into_ticket(key.clone());
+        (ticket.origin, ticket.url) = ("Jira".to_owned(), url.map(String::from));
+        ticket.is_online = true;
+        Ok(ticket)
+    }
+
+    async fn background(&self, ticket: &Ticket) -> Background {
+        let (comments, links) =
+            tokio::join!(self.comments(&ticket.key), self.remote_links(&ticket.key));
+        let mut background = Background::default();
+        let comments = background.or_gap("the ticket's comments", comments).into_iter().rev();
+        background.comments =
+            comments.filter(|it| !it.is_ours()).map(comments::Comment::into_passage).collect();
+        background.links = background.or_gap("the ticket's links", links);
+        background
+    }
+
+    async fn ask(&self, key: &TicketKey, questions: &[String]) -> Result<usize, Error> {
+        with_second_look(|| self.add_questions(key, questions)).await
+    }
+}
