@@ -24,12 +24,8 @@ impl Dossier<'_> {
         let (description, mut passages) =
             (self.ticket.body.to_string(), self.passages(MAX_COMMENTS));
         let wants: Vec<usize> = passages.iter().map(|(_, text)| text.len()).collect();
-        let frame = self
-            .page(
-                String::new(),
-                passages.iter().map(|(title, _)| (title.clone(), String::new())).collect(),
-            )
-            .len();
+        let titles = passages.iter().map(|(title, _)| (title.clone(), "…".to_owned()));
+        let frame = self.page("…".to_owned(), titles.collect()).len();
         let shares =
             budget::share(&[description.len(), wants.iter().sum()], room.saturating_sub(frame));
         for ((_, text), share) in passages.iter_mut().zip(budget::share(&wants, shares[1])) {
