@@ -33,6 +33,15 @@ impl TicketKey {
         self.0.strip_prefix(ISSUE)?.parse().ok()
     }
 
+    /// The first word of `branch` that has the form of a key.
+    pub fn in_branch(branch: &str) -> Option<Self> {
+        let words: Vec<_> = branch.split(['/', '-']).collect();
+        let keys = words
+            .windows(2)
+            .filter_map(|pair| format!("{}-{}", pair[0], pair[1].split('_').next()?).parse().ok());
+        keys.into_iter().find(|key: &Self| key.is_in_branch(branch))
+    }
+
     /// Whether `branch` is for this ticket: `bug/fl-12-login` is for `FL-12`, and `bug/FL-123` is not.
     pub fn is_in_branch(&self, branch: &str) -> bool {
         let branch = branch.to_ascii_uppercase();

@@ -68,7 +68,15 @@ impl Project {
         post: bool,
     ) -> Result<Results, Error> {
         let servers = self.services()?.servers;
-        let reply = servers.call(&ToolCall::new(server, tool, arguments).may_write(post)).await?;
+        let mut reply =
+            servers.call(&ToolCall::new(server, tool, arguments).may_write(post)).await?;
+        for (kind, image) in &reply.images {
+            let extension =
+                ["jpeg", "gif", "webp"].into_iter().find(|it| kind.ends_with(it)).unwrap_or("png");
+            let path = self.new_reply_file().with_extension(extension);
+            write_atomic(&path, image)?;
+            reply.text += &format!("\nAn image is in {}", path.display());
+        }
         let results = self.results(vec![json!({"id": tool, "status": if reply.is_error { "failed" } else { "ok" }, "text": reply.text})])?;
         if reply.is_error { Err(Error::ToolFailed(results.to_string())) } else { Ok(results) }
     }
@@ -88,10 +96,14 @@ impl Project {
         self.results(reports.iter().map(|report| json!(report)).collect())
     }
 
+    /// For what a reply has no room for. Only the newest are kept.
+    pub(crate) fn new_reply_file(&self) -> PathBuf {
+        runner::new_log(&self.repo.state_dir().join("replies"), "reply")
+    }
+
     fn results(&self, steps: Vec<Value>) -> Result<Results, Error> {
         let length: usize = steps.iter().map(|step| text(step).len() + HEADING_CHARS).sum();
-        let whole = (length > ROOM_CHARS)
-            .then(|| runner::new_log(&self.repo.state_dir().join("replies"), "downstream"));
+        let whole = (length > ROOM_CHARS).then(|| self.new_reply_file());
         if let Some(path) = &whole {
             let all: String =
                 steps.iter().map(|step| format!("==> {}\n{}\n", step["id"], text(step))).collect();

@@ -69,6 +69,11 @@ pub enum Error {
     NoBrowser,
     #[error("the developer failed: {} The reviewer failed: {}", .0[0], .0[1])]
     Squad(Box<[Error; 2]>),
+    #[error(
+        "the branch is pushed, but its pull request was not written: {cause} To do it by hand, take the text from {text}."
+    )]
+    #[non_exhaustive]
+    OnlyPushed { text: PathBuf, cause: Box<pitcrew_downstream::Error> },
     #[error("{0}")]
     ToolFailed(String),
     #[error(transparent)]

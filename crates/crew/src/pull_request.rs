@@ -77,10 +77,14 @@ impl Project {
                 let (commit, place) = (proposal.git_commit.clone(), sandbox.clone());
                 self.blocking(move |project| Ok(project.branches().push(&place, &commit)?)).await?;
                 let pull = match pr.take() {
-                    Some(pull) if pull.body == draft.body => pull,
-                    Some(pull) => forge.describe(&pull, &draft.body).await.map(|()| pull)?,
-                    None => forge.open(&draft).await?,
+                    Some(pull) if pull.body == draft.body => Ok(pull),
+                    Some(pull) => forge.describe(&pull, &draft.body).await.map(|()| pull),
+                    None => forge.open(&draft).await,
                 };
+                let pull = pull.map_err(|cause| Error::OnlyPushed {
+                    text: body_path.clone(),
+                    cause: cause.into(),
+                })?;
                 let done = if action == Written::Created {
                     "opened the draft"
                 } else {

@@ -1,5 +1,6 @@
 //! Which services a project has. Addresses and tokens are the user's; the project only names itself.
 
+use std::io::Read;
 use std::sync::Arc;
 use std::{env, fs, io};
 
@@ -12,6 +13,7 @@ use crate::settings::Settings;
 use crate::{Error, Project};
 
 const SONAR_PROPERTIES: &str = "sonar-project.properties";
+const MAX_PROPERTIES_BYTES: u64 = 1 << 20;
 
 /// Each of its methods gives nothing for a service that is not configured.
 pub(crate) struct Services<'p> {
@@ -79,26 +81,13 @@ impl Services<'_> {
 
     pub(crate) fn analyzer(&self, settings: &Settings) -> Result<Option<Sonar>, Error> {
         let Some(account) = self.accounts.at(Service::Sonar)? else { return Ok(None) };
-        let properties = self
-            .project
-            .repo
-            .checkout()
-            .root()?
-            .read_text(SONAR_PROPERTIES, 1 << 20)
+        let file = fs::File::open(self.project.path().join(SONAR_PROPERTIES)).ok();
+        let properties = file
+            .and_then(|file| java_properties::read(file.take(MAX_PROPERTIES_BYTES)).ok())
             .unwrap_or_default();
         let find = |variable: &str, setting: &Option<String>, property: &str| {
-            let value = |line: &'_ str| {
-                Some(
-                    line.trim()
-                        .strip_prefix(property)?
-                        .trim_start()
-                        .strip_prefix(['=', ':'])?
-                        .trim()
-                        .replace("\\:", ":"),
-                )
-            };
             let given = self.accounts.variable(variable).map(str::to_owned).or(setting.clone());
-            given.or_else(|| properties.lines().filter_map(value).next_back())
+            given.or_else(|| Some(properties.get(property)?.trim().to_owned()))
         };
         let project = find("SONAR_PROJECT_KEY", &settings.sonar.project_key, "sonar.projectKey")
             .ok_or(Error::NoSonarProject)?;

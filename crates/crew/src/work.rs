@@ -24,7 +24,7 @@ pub struct Order {
     pub ticket: Option<String>,
     /// The ticket itself, pasted.
     pub text: Option<String>,
-    forced: Vec<AgentKind>,
+    pub(crate) forced: Vec<AgentKind>,
     /// The rules files to follow instead of the project's choice.
     pub rules_files: Vec<String>,
     /// Whether to give the route and readiness alone, and change nothing.
@@ -93,8 +93,12 @@ impl Project {
     pub async fn review(&self, order: Order) -> Result<Reviewing, Error> {
         if order.text.is_none() && matches!(self.key(order.ticket.as_deref()), Err(Error::NoTicket))
         {
-            return Ok(Reviewing::Branch(self.review_branch(order.pr, order.post).await?.into()));
+            return self.review_branch(order).await;
         }
+        self.review_ticket(order).await
+    }
+
+    pub(crate) async fn review_ticket(&self, order: Order) -> Result<Reviewing, Error> {
         Ok(Reviewing::Ticket(
             self.work(Order { forced: vec![AgentKind::Reviewer], ..order }).await?.into(),
         ))

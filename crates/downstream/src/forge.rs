@@ -12,7 +12,7 @@ pub trait Forge: Send + Sync {
     /// The open pull request of `branch`.
     async fn pull_of(&self, branch: &str) -> Result<Option<Pull>, Error>;
 
-    /// A recent open one from a branch of the repository itself whose name has `key`.
+    /// An open one, of the thousand newest, from a branch of the repository itself whose name has `key`.
     async fn pull_naming(&self, key: &TicketKey) -> Result<Option<Pull>, Error>;
 
     /// The one with this number.
@@ -30,8 +30,8 @@ pub trait Forge: Send + Sync {
     /// Posts those of `remarks` that it has never had, as one review, and says how many those were.
     async fn remark(&self, pull: &Pull, remarks: &[Remark]) -> Result<usize, Error>;
 
-    /// Makes `text` our one summary on it.
-    async fn summarize(&self, pull: &Pull, text: &str) -> Result<Written, Error>;
+    /// Sets our one summary on it.
+    async fn summarize(&self, pull: &Pull, compose: Compose<'_>) -> Result<Written, Error>;
 
     /// Opens `draft` as a draft pull request, or gives the one that its branch has.
     async fn open(&self, draft: &Draft) -> Result<Pull, Error>;
@@ -39,6 +39,9 @@ pub trait Forge: Send + Sync {
     /// Makes `body` its description.
     async fn describe(&self, pull: &Pull, body: &str) -> Result<(), Error>;
 }
+
+/// Makes a text from the one that it replaces, if there is one.
+pub type Compose<'a> = &'a (dyn Fn(Option<&str>) -> String + Sync);
 
 /// A pull request.
 #[derive(Clone, Debug, Serialize)]
@@ -96,8 +99,10 @@ pub struct Discussion {
 pub struct Thread {
     /// The file.
     pub path: Option<String>,
-    /// The line, unless it has changed since.
+    /// The line, which may have moved since.
     pub line: Option<usize>,
+    /// What stood there.
+    pub code: Option<String>,
     /// Each comment, after its author's name.
     pub comments: Vec<String>,
 }

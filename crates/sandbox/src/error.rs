@@ -74,7 +74,7 @@ pub enum Error {
     )]
     PushToBase(String),
     #[error(
-        "nothing was pushed: {branch} on {remote} has commits that the sandbox lacks. Merge them in, then check and commit again. After a rebase, a person runs `git push --force-with-lease {remote} {branch}` in {path}."
+        "nothing was pushed: {branch} on {remote} has commits that the sandbox lacks. Merge them in, then check, with their files in `widen`, and commit again. After a rebase, a person runs `git push --force-with-lease {remote} {branch}` in {path}."
     )]
     #[non_exhaustive]
     Diverged { remote: String, branch: String, path: PathBuf },

@@ -78,6 +78,53 @@ fn a_declaration_may_move_where_its_users_still_find_it() {
         0
     );
 
+    let both = &format!("{add}{sub}");
+    assert_eq!(
+        count(&[
+            ("u.ts", both, ""),
+            ("u/index.ts", "", "export * from './a'\nexport { sub } from './b'\n"),
+            ("u/a.ts", "", add),
+            ("u/b.ts", "", sub)
+        ]),
+        0
+    );
+    assert_eq!(
+        count(&[
+            ("u.rs", "pub fn a() {}\n", ""),
+            ("u/mod.rs", "", "mod b;\npub use b::*;\n"),
+            ("u/b.rs", "", "pub fn a() {}\n")
+        ]),
+        0
+    );
+    assert_eq!(
+        count(&[(
+            "a.rs",
+            "impl S { pub fn new(mut a: u8) -> S {} }\n",
+            "impl S { pub fn new(b: u8) -> Self {} }\n"
+        )]),
+        0
+    );
+    assert_eq!(
+        count(&[(
+            "a.go",
+            "package a\nfunc (s *S) Add(a int) {}\n",
+            "package a\nfunc (t *S) Add(b int) {}\n"
+        )]),
+        0
+    );
+    assert_eq!(count(&[("a.ts", "function add(b: number) {}\nexport { add }\n", add)]), 0);
+    assert_eq!(count(&[("a.py", "def a():\n    pass\n", "logger = 1\ndef a():\n    pass\n")]), 0);
+
+    assert_eq!(count(&[("a.ts", add, ""), ("b.ts", "", add)]), 1);
+    assert_eq!(count(&[("a.ts", add, "import {\n  add,\n} from './b'\n"), ("b.ts", "", add)]), 1);
+    for (path, old, new) in [
+        ("a.ts", "export { a } from './b'\n", "export { a as b } from './b'\n"),
+        ("a.ts", "export { A } from './b'\n", "export type { A } from './b'\n"),
+        ("a.ts", "export * from './b'\n", "export * from './c'\n"),
+        ("a.rs", "pub use m::{A};\n", "pub use m::{A, B};\n"),
+    ] {
+        assert!(count(&[(path, old, new)]) > 0, "{new}");
+    }
     assert_eq!(count(&[("a.ts", add, "const a = 1\n"), ("b.ts", "", add)]), 1);
     assert_eq!(count(&[("a.ts", add, &add.replace("number", "string"))]), 1);
     assert_eq!(count(&[("a.ts", add, &format!("{add}{sub}"))]), 1);

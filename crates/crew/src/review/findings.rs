@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use pitcrew_agent_core::{FileChange, Finding, Severity};
+use pitcrew_agent_core::{FileChange, Finding, RepoPath, Severity};
 use pitcrew_checks::{Check, Patterns};
 use pitcrew_downstream::SonarIssue;
 use serde::Serialize;
@@ -77,8 +77,12 @@ pub(super) fn collect(
         let inline =
             text.is_some() && place.zip(*line).is_some_and(|(lines, line)| lines.contains(&line));
         // The id is published, so no credential goes into it.
-        let subject =
-            format!("{rule}\0{path:?}\0{}", text.filter(|_| rule != "SEC-001").unwrap_or(message));
+        let old_path = path.as_deref().and_then(|path| files.get(path)?.paths().last());
+        let subject = format!(
+            "{rule}\0{:?}\0{}",
+            old_path.map(RepoPath::as_str).or(path.as_deref()),
+            text.filter(|_| rule != "SEC-001").unwrap_or(message)
+        );
         let twin = twins.entry(subject.clone()).and_modify(|count| *count += 1).or_default();
         let id = Sha256::digest(format!("{subject}\0{twin}"))[..6]
             .iter()

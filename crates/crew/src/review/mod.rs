@@ -23,7 +23,7 @@ use self::post::Posted;
 use self::preview::Preview;
 use crate::settings::Settings;
 use crate::trail::Step;
-use crate::{Error, Project};
+use crate::{Error, Order, Project, Reviewing};
 
 /// What a reply leaves for the review, beside the lines of `do`.
 const REPLY_CHARS: usize = 6800;
@@ -77,26 +77,34 @@ impl Fixes {
 }
 
 impl Project {
-    /// Reviews the pull request `number`, or else the branch that is checked out, with no ticket.
-    pub(crate) async fn review_branch(
-        &self,
-        number: Option<u64>,
-        post: bool,
-    ) -> Result<Review, Error> {
-        let pull = match (self.services()?.forge()?, number, self.repo.here().facts()?.branch) {
+    /// Reviews the order's pull request, or else the branch that is checked out.
+    pub(crate) async fn review_branch(&self, order: Order) -> Result<Reviewing, Error> {
+        let (forge, here) = (self.services()?.forge()?, self.repo.here().facts()?.branch);
+        let pull = match (forge, order.pr, &here) {
             (forge, Some(number), _) => Some(forge.ok_or(Error::NoForge)?.pull(number).await?),
-            (Some(forge), None, Some(branch)) => forge.pull_of(&branch).await?,
+            (Some(forge), None, Some(branch)) => forge.pull_of(branch).await?,
             _ => None,
         };
-        self.review_of(Subject {
+        // `release-2` has the form of a key too, so only one that a tracker knows counts.
+        if let Some(key) = pull
+            .as_ref()
+            .map(|pull| &pull.branch)
+            .or(here.as_ref())
+            .and_then(|it| TicketKey::in_branch(it))
+            && self.ticket(&key).await.is_ok()
+        {
+            let (ticket, pr) = (Some(key.to_string()), pull.map(|pull| pull.number));
+            return self.review_ticket(Order { ticket, pr, ..order }).await;
+        }
+        let subject = Subject {
             key: None,
             criteria: Vec::new(),
             pull,
             settings: self.settings()?,
             may_be_here: true,
-            post,
-        })
-        .await
+            post: order.post,
+        };
+        Ok(Reviewing::Branch(self.review_of(subject).await?.into()))
     }
 
     pub(crate) async fn review_of(&self, subject: Subject) -> Result<Review, Error> {
@@ -125,6 +133,13 @@ impl Project {
         let analysis = or_gap(analysis, "SonarQube's analysis", &mut gaps);
         let preview = or_gap(preview, "the preview", &mut gaps);
         gaps.extend(discussion.gaps);
+        let is_other = |(key, pull): &(&TicketKey, &Pull)| {
+            TicketKey::in_branch(&pull.branch).is_some() && !key.is_in_branch(&pull.branch)
+        };
+        let mismatch = subject.key.as_ref().zip(subject.pull.as_ref()).filter(is_other);
+        gaps.extend(mismatch.map(|(key, _)| {
+            format!("the criteria are those of {key}, which the branch does not name")
+        }));
         let unlisted = analysis.as_ref().map(|it| it.unlisted).filter(|count| *count > 0);
         gaps.extend(
             unlisted.map(|count| format!("SonarQube has {count} more issues than it lists")),

@@ -7,9 +7,6 @@ use serde::Serialize;
 use super::{Noted, Review};
 use crate::{Error, Project};
 
-/// GitHub's answer when one line is not in its diff, or the user has a review pending.
-const UNPROCESSABLE: u16 = 422;
-
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Posted {
     summary: Written,
@@ -36,15 +33,27 @@ impl Project {
             review.findings.iter().filter(|it| it.inline).filter_map(remark).collect();
 
         let _lock = self.posting_lock().await?;
-        let summary = forge.summarize(pull, &review.summary).await?;
-        let comments = match forge.remark(pull, &remarks).await {
-            Err(error) if error.status() == Some(UNPROCESSABLE) => {
-                review.gaps.push(format!("the findings are in the summary alone: {error}"));
-                0
-            }
-            posted => posted?,
-        };
+        let summary = forge
+            .summarize(pull, &|old| keeping_evidence(&review.summary, old, &pull.head))
+            .await?;
+        let comments = forge.remark(pull, &remarks).await.unwrap_or_else(|error| {
+            review.gaps.push(format!("the new findings are in the summary alone: {error}"));
+            0
+        });
         review.posted = Some(Posted { summary, comments });
         Ok(())
     }
+}
+
+/// A review from a clone that ran no test does not wipe out what another has proven of the same commit.
+fn keeping_evidence(summary: &str, old: Option<&str>, head: &str) -> String {
+    let section = |text: &str| Some(text.find("<!-- evidence")?..text.find("<!-- /evidence")?);
+    let proven = format!("<!-- evidence of {head} -->");
+    let mut summary = summary.to_owned();
+    if let Some(old) = old.filter(|old| old.contains(&proven) && !summary.contains(&proven))
+        && let Some((ours, theirs)) = section(&summary).zip(section(old).and_then(|it| old.get(it)))
+    {
+        summary.replace_range(ours, theirs);
+    }
+    summary
 }

@@ -4,7 +4,7 @@ use super::GitHub;
 use crate::Error;
 use crate::forge::RedCheck;
 
-const RED: &[&str] = &["failure", "error", "timed_out", "startup_failure"];
+const RED: &[&str] = &["failure", "error", "timed_out", "startup_failure", "action_required"];
 
 impl GitHub {
     /// Check runs and commit statuses are two lists.

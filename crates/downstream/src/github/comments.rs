@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::GitHub;
 use crate::Error;
-use crate::forge::{Pull, Remark, Written};
+use crate::forge::{Compose, Pull, Remark, Written};
 
 const MARKER: &str = "<!-- pitcrew:";
 const SUMMARY: &str = "review";
@@ -26,6 +26,8 @@ pub(super) struct Comment {
     pub(super) in_reply_to_id: Option<u64>,
     pub(super) path: Option<String>,
     pub(super) line: Option<usize>,
+    pub(super) original_line: Option<usize>,
+    pub(super) diff_hunk: String,
     pub(super) state: String,
 }
 
@@ -78,14 +80,19 @@ impl GitHub {
         self.api.list(&self.path(rest), &[]).await
     }
 
-    pub(super) async fn set_summary(&self, number: u64, text: &str) -> Result<Written, Error> {
+    pub(super) async fn set_summary(
+        &self,
+        number: u64,
+        compose: Compose<'_>,
+    ) -> Result<Written, Error> {
         let list = format!("issues/{number}/comments");
         let (me, comments) = tokio::try_join!(self.me(), self.comments(list.clone()))?;
         let is_mine =
             |it: &Comment| me.as_ref().map_or_else(|| it.is_by_team(None), |me| it.author() == me);
-        let text = marked(SUMMARY, text.trim());
+        let old = comments.iter().find(|it| it.marker() == Some(SUMMARY) && is_mine(it));
+        let text = marked(SUMMARY, compose(old.map(Comment::text)).trim());
         let body = json!({"body": text});
-        match comments.iter().find(|it| it.marker() == Some(SUMMARY) && is_mine(it)) {
+        match old {
             Some(old) if old.text() == text => Ok(Written::Unchanged),
             Some(old) => {
                 let path = self.path(format!("issues/comments/{}", old.id));

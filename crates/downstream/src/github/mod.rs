@@ -12,10 +12,11 @@ use pitcrew_agent_core::TicketKey;
 use url::Url;
 
 use crate::accounts::GITHUB_API;
-use crate::forge::{Discussion, Draft, Patch, Pull, RedCheck, Remark, Written};
+use crate::forge::{Compose, Discussion, Draft, Patch, Pull, RedCheck, Remark, Written};
 use crate::rest::{Api, with_second_look};
 use crate::{Accounts, Error, Forge, Service};
 
+const MAX_SEARCHED_PAGES: usize = 10;
 const REPOSITORY_VARIABLE: &str = "GITHUB_REPOSITORY";
 
 /// One repository on GitHub: a [`Forge`], and the [`Tracker`](crate::Tracker) of the keys `GH-1` and on.
@@ -91,8 +92,15 @@ impl Forge for GitHub {
     }
 
     async fn pull_naming(&self, key: &TicketKey) -> Result<Option<Pull>, Error> {
-        let mut pulls = self.open_pulls(&[("sort", "updated"), ("direction", "desc")]).await?;
-        Ok(pulls.find(|pull| !pull.is_fork && key.is_in_branch(&pull.branch)))
+        for page in 1..=MAX_SEARCHED_PAGES {
+            let mut pulls = self.open_pulls(&[("page", &page.to_string())]).await?;
+            let is_last = pulls.len() < pulls::PAGE_SIZE;
+            match pulls.find(|pull| !pull.is_fork && key.is_in_branch(&pull.branch)) {
+                None if !is_last => {}
+                found => return Ok(found),
+            }
+        }
+        Ok(None)
     }
 
     async fn pull(&self, number: u64) -> Result<Pull, Error> {
@@ -118,8 +126,8 @@ impl Forge for GitHub {
         with_second_look(|| self.add_remarks(pull, remarks)).await
     }
 
-    async fn summarize(&self, pull: &Pull, text: &str) -> Result<Written, Error> {
-        with_second_look(|| self.set_summary(pull.number, text)).await
+    async fn summarize(&self, pull: &Pull, compose: Compose<'_>) -> Result<Written, Error> {
+        with_second_look(|| self.set_summary(pull.number, compose)).await
     }
 
     async fn open(&self, draft: &Draft) -> Result<Pull, Error> {

@@ -6,6 +6,8 @@ use crate::forge::{Draft, Pull};
 use crate::rest::Query;
 use crate::{Error, Forge};
 
+pub(super) const PAGE_SIZE: usize = 100;
+
 #[derive(Deserialize)]
 pub(super) struct Wire {
     number: u64,
@@ -50,12 +52,13 @@ impl From<Wire> for Pull {
 }
 
 impl GitHub {
-    /// The first hundred.
+    /// One page of them.
     pub(super) async fn open_pulls(
         &self,
         filter: Query<'_>,
-    ) -> Result<impl Iterator<Item = Pull> + use<>, Error> {
-        let query = [&[("state", "open"), ("per_page", "100")], filter].concat();
+    ) -> Result<impl ExactSizeIterator<Item = Pull> + use<>, Error> {
+        let size = PAGE_SIZE.to_string();
+        let query = [&[("state", "open"), ("per_page", &size)], filter].concat();
         Ok(self
             .api
             .get::<Vec<Wire>>(&self.path("pulls"), &query)

@@ -55,7 +55,13 @@ impl GitHub {
                 heard.map(|it| format!("{}: {}", it.author(), it.text().trim())).collect();
             (!heard.is_empty()).then(|| Thread {
                 path: comments[0].path.clone(),
-                line: comments[0].line,
+                line: comments[0].line.or(comments[0].original_line),
+                code: comments[0]
+                    .diff_hunk
+                    .lines()
+                    .next_back()
+                    .and_then(|line| line.get(1..))
+                    .map(|it| it.trim().to_owned()),
                 comments: heard,
             })
         };

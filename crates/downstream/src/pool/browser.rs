@@ -1,6 +1,5 @@
 //! A look at a page, through Chrome DevTools MCP.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use serde_json::{Value, json};
 use url::Url;
@@ -80,7 +79,7 @@ pub async fn visit(pool: &dyn ToolPool, server: &str, url: &str) -> Result<Visit
                 format!("{} {} {}", text(&it["status"]), text(&it["method"]), text(&it["url"]))
             })
             .collect(),
-        screenshot: picture.images.first().and_then(|image| BASE64_STANDARD.decode(image).ok()),
+        screenshot: picture.images.into_iter().next().map(|(_, png)| png),
     })
 }
 

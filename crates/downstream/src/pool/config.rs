@@ -76,6 +76,10 @@ pub(super) enum Address {
 }
 
 impl ServerConfig {
+    pub(super) fn is_disabled(&self) -> bool {
+        self.0.get("disabled") == Some(&true.into()) || self.0.get("enabled") == Some(&false.into())
+    }
+
     /// Whether the server of this name is that preset's.
     pub(super) fn is_preset(&self, name: &str, preset: &str) -> bool {
         self.0.get("preset").and_then(Value::as_str).unwrap_or(name).eq_ignore_ascii_case(preset)

@@ -5,6 +5,7 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use pitcrew_agent_core::{secret, text};
 use rmcp::model::{CallToolRequestParams, CallToolResult};
 use rmcp::service::{RunningService, ServiceError};
@@ -141,7 +142,10 @@ impl Connection {
             images: result
                 .content
                 .iter()
-                .filter_map(|block| Some(block.as_image()?.data.clone()))
+                .filter_map(|block| block.as_image())
+                .filter_map(|it| {
+                    Some((it.mime_type.clone(), BASE64_STANDARD.decode(&it.data).ok()?))
+                })
                 .collect(),
             text,
             data,

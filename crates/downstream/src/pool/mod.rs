@@ -71,9 +71,9 @@ pub struct ToolReply {
     /// Its structured content, or else its text if that is JSON.
     #[serde(skip)]
     pub data: Option<Value>,
-    /// Its images, in Base64.
+    /// Its images, each after its media type.
     #[serde(skip)]
-    images: Vec<String>,
+    pub images: Vec<(String, Vec<u8>)>,
 }
 
 impl ToolCall {

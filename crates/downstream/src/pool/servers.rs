@@ -21,10 +21,11 @@ impl Servers {
     /// `configs` by name, to be run in `pool` with what they need of `accounts`.
     pub fn new(
         pool: Pool,
-        configs: BTreeMap<String, ServerConfig>,
+        mut configs: BTreeMap<String, ServerConfig>,
         accounts: Accounts,
         launcher: Launcher,
     ) -> Self {
+        configs.retain(|_, config| !config.is_disabled());
         Self { pool, configs, accounts, launcher }
     }
 

@@ -103,7 +103,10 @@ fn nothing_is_posted_while_it_is_unknown_what_is_there() {
 
 #[test]
 fn every_page_of_sonars_issues_is_read() {
-    let team = Team::with_pull(&[("notes.txt", "Notes\n")]);
+    let mut team = Team::with_pull(&[("notes.txt", "Notes\n")]);
+    team.variables.push(("SONAR_PROJECT_KEY", String::new()));
+    team.project
+        .write("sonar-project.properties", "\u{FEFF}sonar.projectKey acme_\\\r\n  shop\r\n");
     (1..=1001).for_each(|line| {
         team.services.sonar.raise("1", ("src/cart.rs", line), "MINOR", "Too long.")
     });

@@ -153,6 +153,13 @@ fn a_ticket_goes_from_questions_to_a_fix_plan() {
         &["## Fix these first", "src/cart.rs:3", "maintainer: Return an error instead.", "clippy"],
     );
     assert!(github.hub().comments.is_empty());
+
+    call("agent_reviewer", json!({"post": true}));
+    team.project.git(&["clone", "../origin.git", "../theirs"]);
+    assert_has(
+        &team.run(&["review", "--pr", "1", "--post", "--project", "../theirs"]),
+        &["missing", "the summary is unchanged"],
+    );
 }
 
 #[test]

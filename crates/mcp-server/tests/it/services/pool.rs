@@ -33,7 +33,7 @@ fn team(more: Value) -> Team {
     let mut server = json!({"command": "bash", "args": [team.project.beside("server.sh"), team.project.beside("pids")], "env": {"KEY": "${SONAR_TOKEN}"}});
     server.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     team.configure(
-        &json!({"mcpServers": {"local": server, "broken": {"command": "no-such-server"}}}),
+        &json!({"mcpServers": {"local": server, "broken": {"command": "no-such-server"}, "off": {"disabled": true}}}),
     );
     team
 }
@@ -59,7 +59,7 @@ fn assert_all_end(team: &Team) {
 fn a_server_is_started_on_demand_reused_restarted_and_ended_with_all_it_started() {
     let team = team(json!({"timeout": 3}));
     let mut client = team.client();
-    assert_has(&client.call("downstream_list_tools", json!({})).unwrap(), &["broken, local"]);
+    assert_has(&client.call("downstream_list_tools", json!({})).unwrap(), &["broken, local\n"]);
     assert!(!team.project.beside("pids").exists());
     let first = call(&mut client, "pid").unwrap();
     assert_eq!(call(&mut client, "pid").unwrap(), first);

@@ -29,7 +29,7 @@ fn a_review_posted_three_times_with_a_rebase_between_says_each_thing_once() {
     assert!(
         summary.contains("src/old.rs:9")
             && !summary.contains("@team")
-            && summary.matches("<!--").count() == 1
+            && summary.matches("<!-- pitcrew").count() == 1
     );
 
     let header = "// The cart.\n\n\n\n";
@@ -96,7 +96,7 @@ fn a_fork_is_read_and_never_checked_out() {
         &["from a fork", "missing  shop_1_ac1_free", "was not run", "debug-leftover"],
     );
     assert!(!team.project.beside("sandbox-SHOP-1").exists());
-    assert_eq!(team.json(&["review", "--pr", "1"])["files_changed"], 2);
+    assert_eq!(team.json(&["review", "--pr", "1"])["ticket"]["key"], "SHOP-1");
 }
 
 #[test]
