@@ -54,7 +54,7 @@ pub(crate) fn once(
     packages: &[&str],
     install: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
-    let name = packages.join("+").replace(['=', '@', '/'], "-");
+    let name = packages.join("+").replace(['=', '@', '/', '*'], "-");
     let folder = workspace::target()?.join("peers").join(name);
     let done = folder.join("installed");
     if !done.exists() {

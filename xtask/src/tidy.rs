@@ -12,8 +12,8 @@ use crate::workspace;
 /// From the ground up. A crate depends only on lower floors.
 const FLOORS: &[&[&str]] = &[
     &["agent-core", "storage", "policy", "distiller"],
-    &["router", "rules", "sandbox", "scope", "downstream", "audit", "checks"],
-    &["matrix-loop"],
+    &["router", "rules", "sandbox", "scope", "downstream", "audit", "checks", "editors", "http"],
+    &["matrix-loop", "swarm"],
     &["crew"],
     &["cli"],
     &["pitcrew"],
@@ -21,11 +21,12 @@ const FLOORS: &[&[&str]] = &[
 
 /// Libraries that only these crates may know.
 const CONFINED: &[(&str, &[&str])] = &[
-    ("rmcp", &["downstream", "pitcrew"]),
+    ("axum", &["http"]),
+    ("rmcp", &["downstream", "http", "pitcrew"]),
     ("clap", &["cli"]),
     ("gix", &["sandbox"]),
-    ("reqwest", &["downstream"]),
-    ("tokio", &["downstream", "crew", "cli", "pitcrew"]),
+    ("reqwest", &["downstream", "swarm"]),
+    ("tokio", &["downstream", "http", "swarm", "crew", "cli", "pitcrew"]),
 ];
 
 const MAX_LINES: usize = 400;

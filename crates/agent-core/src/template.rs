@@ -11,7 +11,7 @@ use crate::{markdown, text};
 
 /// One of pitcrew's own templates, filled with `context`.
 ///
-/// The filters `fence`, `line`, `md` and `exact` keep outside text as text; `clip` shortens it; `count` and `seconds` word a number.
+/// The filters `fence`, `line`, `md` and `exact` keep outside text as text; `clip` and `pad` fit it; `count`, `dollars` and `seconds` word a number.
 pub fn render(template: &str, context: Value) -> String {
     static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
         let mut environment = Environment::new();
@@ -22,6 +22,12 @@ pub fn render(template: &str, context: Value) -> String {
         environment.add_filter("md", |body: &str| markdown::inert(body));
         environment
             .add_filter("clip", |body: &str, limit: usize| text::clip(body, limit).into_owned());
+        environment.add_filter("pad", |cell: Value, width: usize| {
+            format!("{:<1$} ", cell.to_string(), width - 1)
+        });
+        environment.add_filter("dollars", |usd: f64| {
+            format!("${usd:.*}", if usd > 0.0 && usd < 0.1 { 4 } else { 2 })
+        });
         environment.add_filter("count", count);
         environment.add_filter("exact", |body: &str| format!("{body:?}"));
         environment.add_filter("seconds", |ms: u64| format!("{:.1} s", ms as f64 / 1000.0));

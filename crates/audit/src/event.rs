@@ -34,6 +34,32 @@ pub struct Event {
     pub duration_ms: u64,
     /// The estimated size of the text it produced.
     pub tokens: usize,
+    /// What a model really used, if a runner has said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub usage: Option<Usage>,
+}
+
+/// A model's tokens and their price.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Usage {
+    /// Those that it read.
+    pub input_tokens: u64,
+    /// Those that it wrote.
+    pub output_tokens: u64,
+    /// In millionths of a US dollar, if that is known.
+    pub micro_usd: Option<u64>,
+}
+
+impl Usage {
+    /// With the price in US dollars.
+    pub fn new(input_tokens: u64, output_tokens: u64, cost: Option<f64>) -> Self {
+        Self {
+            input_tokens,
+            output_tokens,
+            micro_usd: cost.map(|dollars| (dollars * 1e6).round() as u64),
+        }
+    }
 }
 
 impl Event {
@@ -49,6 +75,7 @@ impl Event {
             ok: true,
             duration_ms: 0,
             tokens: 0,
+            usage: None,
         }
     }
 

@@ -19,6 +19,6 @@ mod event;
 mod log;
 mod summary;
 
-pub use event::{AuditSink, Event};
+pub use event::{AuditSink, Event, Usage};
 pub use log::Log;
 pub use summary::{Filter, Summary, Total};

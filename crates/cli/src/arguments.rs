@@ -1,13 +1,16 @@
 use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use pitcrew_crew::Crew;
 
 use crate::commands::Action;
-use crate::exit;
 use crate::output::Output;
+use crate::{Serve, exit};
 
 /// What the arguments ask for.
 #[derive(Debug)]
@@ -19,14 +22,6 @@ pub enum Invocation {
     Run(Command),
 }
 
-/// How to serve.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Serve {
-    /// The project for calls that name none.
-    pub project: Option<PathBuf>,
-}
-
 /// A command that prints a result and ends.
 #[derive(Debug)]
 pub struct Command {
@@ -35,7 +30,7 @@ pub struct Command {
     action: Box<Action>,
 }
 
-/// Takes a ticket to a checked change, with an AI coder
+/// Takes a ticket to a checked change, with an AI coder. With no command it serves
 #[derive(Debug, Parser)]
 #[command(name = "pitcrew", version, after_help = "To see it work: pitcrew demo")]
 struct Arguments {
@@ -46,13 +41,15 @@ struct Arguments {
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
     #[command(subcommand)]
-    command: Top,
+    command: Option<Top>,
+    #[command(flatten)]
+    serve: Serve,
 }
 
 #[derive(Debug, Subcommand)]
 enum Top {
     /// Serve the tools to an AI editor over MCP
-    Serve(ServeArguments),
+    Serve(Serve),
     /// Matrix Builder's spelling of `serve`
     #[command(subcommand, hide = true)]
     Mcp(Mcp),
@@ -63,32 +60,38 @@ enum Top {
 #[derive(Debug, Subcommand)]
 enum Mcp {
     /// Serve the tools to an AI editor over MCP
-    Serve(ServeArguments),
-}
-
-#[derive(Debug, Args)]
-struct ServeArguments {
-    /// How the editor connects
-    #[arg(long, default_value = "stdio")]
-    transport: Transport,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum Transport {
-    Stdio,
+    Serve(Serve),
 }
 
 /// Reads the program's arguments. For help or a usage error, prints that and gives the exit code.
 pub fn parse(
     arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>,
 ) -> Result<Invocation, ExitCode> {
-    let Arguments { project, json, command } =
-        Arguments::try_parse_from(arguments).map_err(exit::usage)?;
+    let mut grammar = Arguments::command();
+    let matches = grammar.try_get_matches_from_mut(arguments).map_err(exit::usage)?;
+    let Arguments { project, json, command, serve } =
+        Arguments::from_arg_matches(&matches).map_err(exit::usage)?;
+    let has_serving_flag = Serve::group_id().is_some_and(|group| {
+        matches.value_source(group.as_str()) == Some(ValueSource::CommandLine)
+    });
     Ok(match command {
-        Top::Serve(serve) | Top::Mcp(Mcp::Serve(serve)) => match serve.transport {
-            Transport::Stdio => Invocation::Serve(Serve { project }),
-        },
-        Top::Action(action) => Invocation::Run(Command { project, json, action }),
+        None if !has_serving_flag && io::stdin().is_terminal() => {
+            return Err(exit::usage(clap::Error::raw(
+                ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand,
+                grammar.render_help(),
+            )));
+        }
+        None => Invocation::Serve(Serve { project, ..serve }),
+        Some(_) if has_serving_flag => {
+            return Err(exit::usage(grammar.error(
+                ErrorKind::ArgumentConflict,
+                "that flag goes after the command, or with none",
+            )));
+        }
+        Some(Top::Serve(serve) | Top::Mcp(Mcp::Serve(serve))) => {
+            Invocation::Serve(Serve { project, ..serve })
+        }
+        Some(Top::Action(action)) => Invocation::Run(Command { project, json, action }),
     })
 }
 

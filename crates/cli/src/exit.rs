@@ -17,6 +17,8 @@ pub(crate) enum Failure {
     Crew(#[from] pitcrew_crew::Error),
     #[error(transparent)]
     Storage(#[from] pitcrew_storage::Error),
+    #[error("in {0}, {1}")]
+    Agent(std::path::PathBuf, pitcrew_crew::Fault),
     #[error(transparent)]
     Io(#[from] io::Error),
 }

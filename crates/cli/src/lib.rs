@@ -15,6 +15,8 @@ mod commands;
 mod exit;
 mod line;
 mod output;
+mod serve;
 
-pub use arguments::{Command, Invocation, Serve, parse};
+pub use arguments::{Command, Invocation, parse};
 pub use exit::fail;
+pub use serve::{Serve, ToolSet};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use pitcrew_downstream::pool::Pool;
 use pitcrew_sandbox::{Error as SandboxError, Executor, Git, Repo};
 
+use crate::specialists::Slots;
 use crate::user_config::Home;
 use crate::{Error, Project};
 
@@ -11,15 +12,25 @@ use crate::{Error, Project};
 #[derive(Clone)]
 pub struct Crew {
     pub(crate) home: Home,
-    executor: Option<Arc<dyn Executor>>,
-    project: Option<PathBuf>,
-    pool: Pool,
+    pub(crate) executor: Option<Arc<dyn Executor>>,
+    pub(crate) project: Option<PathBuf>,
+    pub(crate) pool: Pool,
+    pub(crate) slots: Slots,
+    /// The names that no agent may take.
+    pub(crate) built_in: fn() -> Vec<String>,
 }
 
 impl Crew {
     /// A crew that keeps the user's config in `home`, and works on `project` unless told otherwise.
     pub fn new(home: Option<PathBuf>, project: Option<PathBuf>) -> Self {
-        Self { home: Home::at(home), executor: None, project, pool: Pool::default() }
+        Self {
+            home: Home::at(home),
+            executor: None,
+            project,
+            pool: Pool::default(),
+            slots: Slots::default(),
+            built_in: Vec::new,
+        }
     }
 
     /// A crew whose home is `$PITCREW_HOME`, or else in the user's config folder.
@@ -30,6 +41,11 @@ impl Crew {
     /// The same crew, able to run commands.
     pub fn with_executor(self, executor: impl Executor + 'static) -> Self {
         Self { executor: Some(Arc::new(executor)), ..self }
+    }
+
+    /// The same crew, in a server whose own tools have these `names`.
+    pub fn with_built_in_tools(self, names: fn() -> Vec<String>) -> Self {
+        Self { built_in: names, ..self }
     }
 
     /// The same crew, with its config and caches in `home`.

@@ -74,6 +74,29 @@ pub enum Error {
     )]
     #[non_exhaustive]
     OnlyPushed { text: PathBuf, cause: Box<pitcrew_downstream::Error> },
+    #[error(
+        "`prompt` takes from 1 to {most} characters, and this has {found}. Put a long text in a file, and name that."
+    )]
+    #[non_exhaustive]
+    Prompt { most: usize, found: usize },
+    #[error("{0} is no folder. Correct the agent's `cwd`, or the project.")]
+    NoFolder(PathBuf),
+    #[error("{0:?} is no runner. Choose claude, codex, gemini or ollama.")]
+    NoRunner(String),
+    #[error("{0} agents are running or waiting already. Call again when some have finished.")]
+    Crowded(usize),
+    #[error(
+        "agents may be nested {0} deep, and this one is that already. Have it do the work itself."
+    )]
+    TooDeep(u32),
+    #[error("the system gave no random bytes for a token. Set PITCREW_TOKEN.")]
+    NoToken,
+    #[error(
+        "{0} is not served over the network. Leave `project_path` out, or start the server with `--allowProject`."
+    )]
+    NotServed(PathBuf),
+    #[error(transparent)]
+    Runner(#[from] pitcrew_swarm::Error),
     #[error("{0}")]
     ToolFailed(String),
     #[error(transparent)]

@@ -40,10 +40,13 @@ mod run;
 mod runner;
 mod runs;
 mod services;
+mod serving;
 mod settings;
 mod setup;
+mod specialists;
 mod ticket;
 mod trail;
+mod unattended;
 mod user_config;
 mod work;
 mod workshop;
@@ -53,6 +56,7 @@ pub use pitcrew_matrix_loop::{
     AllowRequest, CheckRequest, CommitRequest, PromptRequest, PublishRequest, RepairRequest,
 };
 pub use pitcrew_policy::Decision;
+pub use pitcrew_swarm::{Agent, Fault, Roster, relay, runner_names};
 
 pub use crate::context::{ContextQuery, Ranked, Shown};
 pub use crate::crew::Crew;
@@ -70,5 +74,8 @@ pub use crate::review::Review;
 pub use crate::rules::{LearnedRules, Removed, RulesQuery, RulesReport, Taught};
 pub use crate::run::{RunReport, RunRequest};
 pub use crate::runs::Runs;
+pub use crate::serving::{MessageLog, Served, Token};
 pub use crate::settings::settings_schema;
+pub use crate::specialists::{Answered, Errand, Listing, Progress};
+pub use crate::unattended::{Shift, ShiftReport};
 pub use crate::work::{Order, Reviewing};

@@ -26,7 +26,7 @@ pub struct Outcome {
     pub readiness: Readiness,
     /// The questions as one message for the product owner.
     #[serde(skip_serializing_if = "Option::is_none")]
-    message: Option<String>,
+    pub(crate) message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     sandbox: Option<SandboxLine>,
     /// Where the plan is.
@@ -140,6 +140,10 @@ impl Outcome {
             failures: Vec::new(),
             warnings: settings.warnings.iter().cloned().chain(notes).collect(),
         }
+    }
+
+    pub(crate) fn has_changes(&self) -> bool {
+        self.sandbox.as_ref().is_some_and(|sandbox| !sandbox.changed.is_empty())
     }
 
     pub(crate) fn previewed(&mut self, sandbox: Option<Sandbox>) {

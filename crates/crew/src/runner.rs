@@ -9,7 +9,7 @@ use std::time::Duration;
 use pitcrew_agent_core::TicketKey;
 use pitcrew_agent_core::text::estimate_tokens;
 use pitcrew_audit::Event;
-use pitcrew_sandbox::{Access, Confinement, Executor, GitGuard, Job, Ran, Sandbox, Tree};
+use pitcrew_sandbox::{Access, Confinement, Executor, GitGuard, Job, Listener, Ran, Sandbox, Tree};
 
 use crate::settings::Settings;
 use crate::{Error, Project};
@@ -38,9 +38,10 @@ pub(crate) struct Run<'a> {
     pub(crate) place: &'a Sandbox,
     pub(crate) access: Access,
     pub(crate) git_guard: Option<GitGuard<'a>>,
+    pub(crate) listener: Option<Listener<'a>>,
 }
 
-struct CancelOnDrop(Cancelled);
+pub(crate) struct CancelOnDrop(pub(crate) Cancelled);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
@@ -50,7 +51,7 @@ impl Drop for CancelOnDrop {
 
 impl<'a> Run<'a> {
     pub(crate) fn new(name: &'a str, line: &'a str, place: &'a Sandbox) -> Self {
-        Self { name, line, place, access: Access::default(), git_guard: None }
+        Self { name, line, place, access: Access::default(), git_guard: None, listener: None }
     }
 }
 
@@ -88,13 +89,13 @@ impl Runner {
     /// How the run went, and the path of its log.
     pub(crate) fn run(
         &self,
-        Run { name, line, place, access, git_guard }: Run<'_>,
+        Run { name, line, place, access, git_guard, listener }: Run<'_>,
     ) -> Result<(Ran, PathBuf), Error> {
         let (executor, git, log) =
             (self.executor()?, self.project.git(), new_log(&self.logs, name));
         let mut job = Job::new(line, place, &git, self.home()?, &log);
         (job.deadline, job.cancelled) = (self.deadline, Some(&*self.cancelled));
-        (job.access, job.git_guard) = (access, git_guard);
+        (job.access, job.git_guard, job.listener) = (access, git_guard, listener);
         let ran = executor.run(&job)?;
 
         let ending =

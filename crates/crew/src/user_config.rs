@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
+use pitcrew_agent_core::secret::Secret;
 use pitcrew_downstream::SavedAccounts;
 use pitcrew_downstream::pool::ServerConfig;
 use pitcrew_storage::{Format, Store};
+use pitcrew_swarm::RunnerConfig;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
@@ -33,6 +35,15 @@ pub(crate) struct UserConfig {
     pub(crate) services: SavedAccounts,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) mcp_servers: BTreeMap<String, ServerConfig>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) runners: BTreeMap<String, RunnerConfig>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) http_token: Option<Secret>,
+    /// The store writes it, so it must not be among the unknown.
+    #[serde(rename = "version", skip_serializing)]
+    _version: u32,
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -49,6 +60,7 @@ pub(crate) struct Defaults {
 
 impl Format for UserConfig {
     const VERSION: u32 = 1;
+    const IS_PRIVATE: bool = true;
 }
 
 impl Home {
@@ -76,7 +88,12 @@ impl Home {
     }
 
     pub(crate) fn config(&self) -> Result<UserConfig, Error> {
-        Ok(self.store().map(|store| store.load()).transpose()?.unwrap_or_default())
+        Ok(self
+            .config_file()
+            .ok()
+            .map(|file| Store::at(file).load())
+            .transpose()?
+            .unwrap_or_default())
     }
 
     pub(crate) fn defaults(&self, project: &Path) -> Result<Defaults, Error> {
@@ -88,11 +105,14 @@ impl Home {
         project: &Path,
         change: impl FnOnce(&mut Defaults),
     ) -> Result<(), Error> {
-        let store = self.store().ok_or(Error::NoHome)?;
-        Ok(store.update(|config| change(config.projects.entry(project.to_owned()).or_default()))?)
+        self.update(|config| change(config.projects.entry(project.to_owned()).or_default()))
     }
 
-    fn store(&self) -> Option<Store<UserConfig>> {
-        Some(Store::at(self.config.as_ref()?.join("config.json")))
+    pub(crate) fn update<R>(&self, change: impl FnOnce(&mut UserConfig) -> R) -> Result<R, Error> {
+        Ok(Store::at(self.config_file()?).update(change)?)
+    }
+
+    pub(crate) fn config_file(&self) -> Result<PathBuf, Error> {
+        Ok(self.config.as_ref().ok_or(Error::NoHome)?.join("config.json"))
     }
 }

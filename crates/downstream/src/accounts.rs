@@ -110,6 +110,11 @@ impl SavedAccounts {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
+
+    /// The tokens.
+    pub fn secrets(&self) -> impl Iterator<Item = Secret> {
+        self.0.values().filter_map(|saved| saved.token.clone())
+    }
 }
 
 impl Accounts {
@@ -172,7 +177,7 @@ impl Accounts {
     pub(crate) fn secrets(&self) -> Vec<Secret> {
         let names = Service::ALL.iter().flat_map(|service| service.token_variables());
         let set = names.filter_map(|name| self.variable(name)).map(Secret::new);
-        set.chain(self.saved.0.values().filter_map(|saved| saved.token.clone())).collect()
+        set.chain(self.saved.secrets()).collect()
     }
 
     fn timeout(&self) -> Result<Duration, Error> {

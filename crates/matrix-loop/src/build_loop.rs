@@ -88,6 +88,6 @@ impl<'h> BuildLoop<'h> {
     }
 }
 
-fn ledger_file(state: &Path) -> pitcrew_storage::Store<Ledger> {
+pub(crate) fn ledger_file(state: &Path) -> pitcrew_storage::Store<Ledger> {
     pitcrew_storage::Store::at(state.join("matrix.json"))
 }

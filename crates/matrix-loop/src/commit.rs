@@ -47,6 +47,13 @@ pub struct Committed {
 
 displayed_by!(Committed, "committed.txt");
 
+impl Committed {
+    /// Git's id for it, or else Matrix Builder's.
+    pub fn id(&self) -> &str {
+        self.git_commit.as_ref().unwrap_or(&self.matrix_commit_id)
+    }
+}
+
 impl BuildLoop<'_> {
     /// Commits exactly what passed the last check. The same content again gives the same commit.
     pub fn commit(&mut self, request: &CommitRequest) -> Result<Committed, Error> {

@@ -16,6 +16,7 @@
 
 mod adopt;
 mod allow;
+mod boundary;
 mod build_loop;
 mod change;
 mod check;
@@ -38,6 +39,7 @@ mod store;
 mod timeline;
 
 pub use allow::{AllowRequest, Allowed};
+pub use boundary::Boundary;
 pub use build_loop::{Assignment, BuildLoop, Site};
 pub use check::{CheckRequest, Status, Verdict};
 pub use commit::{CommitRequest, Committed};

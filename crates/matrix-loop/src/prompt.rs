@@ -53,6 +53,13 @@ pub(crate) struct HelperFile {
 
 displayed_by!(Prompt, "prompted.txt");
 
+impl Prompt {
+    /// What the coder is told.
+    pub fn text(&self) -> &str {
+        &self.prompt
+    }
+}
+
 impl BuildLoop<'_> {
     /// Writes a batch's prompt, and puts its gist in the coder's helper file.
     pub fn prompt(&mut self, request: &PromptRequest) -> Result<Prompt, Error> {

@@ -43,6 +43,11 @@ pub struct Published {
 displayed_by!(Published, "published.txt");
 
 impl Published {
+    /// The page of the pull request, if there is one.
+    pub fn url(&self) -> Option<&str> {
+        self.pull.as_ref()?["pr"]["url"].as_str()
+    }
+
     pub(crate) fn of_pull(
         matrix_commit_id: String,
         dry_run: bool,

@@ -54,6 +54,13 @@ pub struct Repair {
 
 displayed_by!(Repair, "repaired.txt");
 
+impl Repair {
+    /// What the coder is told.
+    pub fn text(&self) -> &str {
+        &self.repair_prompt
+    }
+}
+
 impl BuildLoop<'_> {
     /// Asks for the last check's findings to be fixed. The batch stays the same.
     pub fn repair(&mut self, request: &RepairRequest) -> Result<Repair, Error> {

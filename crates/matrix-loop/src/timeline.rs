@@ -23,6 +23,14 @@ struct Entry {
 
 displayed_by!(Timeline, "timeline.txt");
 
+impl Timeline {
+    /// The newest batch's commit, unless that batch is open.
+    pub fn finished_as(&self) -> Option<&str> {
+        let batch = self.batches.last().filter(|batch| batch.status == BatchStatus::Committed)?;
+        Some(&batch.commits.last()?.commit_ref)
+    }
+}
+
 impl Store {
     /// What has been planned and committed, by either program.
     pub fn timeline(&self) -> Result<Timeline, Error> {

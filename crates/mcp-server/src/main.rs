@@ -2,8 +2,10 @@
 
 mod input;
 mod progress;
+mod prompts;
 mod server;
 mod tools;
+mod transports;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -35,7 +37,7 @@ fn main() -> ExitCode {
 
 async fn run(invocation: Invocation) -> ExitCode {
     match invocation {
-        Invocation::Serve(serve) => server::serve(crew(serve.project)).await,
+        Invocation::Serve(serve) => transports::serve(crew(serve.project.clone()), serve).await,
         Invocation::Run(command) => command.run(crew).await,
         _ => fail("this build cannot run that command"),
     }
@@ -43,7 +45,7 @@ async fn run(invocation: Invocation) -> ExitCode {
 
 fn crew(project: Option<PathBuf>) -> Crew {
     let program = env::current_exe().unwrap_or_else(|_| "pitcrew".into());
-    Crew::from_env(project).with_executor(Confined::new(program))
+    Crew::from_env(project).with_executor(Confined::new(program)).with_built_in_tools(tools::names)
 }
 
 /// Only pitcrew's own events: the protocol library's quote whole requests, credentials and all.

@@ -1,23 +1,26 @@
-//! MCP over stdio, and the manners that every tool shares.
+//! The manners that every tool shares.
 
 use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::sync::Arc;
 
-use pitcrew_cli::fail;
-use pitcrew_crew::{Crew, Error, Matrix, Project, Runs, bounded, bounded_json};
+use pitcrew_cli::{Serve, ToolSet};
+use pitcrew_crew::{
+    Crew, Error, Matrix, MessageLog, Progress, Project, Roster, Runs, Served, bounded, bounded_json,
+};
 use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+    GetPromptResponse, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
+    ServerCapabilities, ServerConfig,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::{input, progress, tools};
+use crate::{progress, prompts, tools};
 
 const INSTRUCTIONS: &str = "When the user says \"do PROJ-142\", call `do` with that ticket and follow \
     the last line of its reply. When the user corrects how you work, call `capture_behavior_feedback`.";
@@ -26,27 +29,52 @@ const RUNNING: &str = "Still running.\n\nNext: make the same call again. It join
 
 /// A tool's text, or that of its error.
 pub(crate) type Reply = Result<String, String>;
+type Answer = Result<CallToolResponse, ErrorData>;
 
 #[derive(Clone)]
 pub(crate) struct Server {
-    crew: Crew,
-    runs: Arc<Runs<Result<CallToolResponse, ErrorData>>>,
+    pub(crate) crew: Crew,
+    pub(crate) roster: Arc<Roster>,
+    pub(crate) transport: Transport,
+    /// That of the call in hand.
+    pub(crate) progress: Progress,
+    tools: ToolSet,
+    /// On stdio the client is the user's own, and may name any project.
+    served: Option<Served>,
+    log: Option<MessageLog>,
+    runs: Arc<Runs<Answer>>,
 }
 
-pub(crate) async fn serve(crew: Crew) -> ExitCode {
-    let code = match (Server { crew: crew.clone(), runs: Arc::default() })
-        .serve((input::checked(), tokio::io::stdout()))
-        .await
-    {
-        Ok(service) => service.waiting().await.map_or_else(fail, |_| ExitCode::SUCCESS),
-        Err(ServerInitializeError::ConnectionClosed(_)) => ExitCode::SUCCESS,
-        Err(error) => fail(error),
-    };
-    crew.shut_down().await;
-    code
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Transport {
+    Stdio,
+    Http,
+    /// Its callers are programs, which wait for the answer and take all of it.
+    Rest,
 }
 
 impl Server {
+    pub(crate) fn new(crew: &Crew, options: &Serve) -> Result<Self, Error> {
+        let roster = crew.roster(options.agents_dir.as_deref())?;
+        // `list_agents` tells of them too.
+        let _ =
+            roster.left_out().iter().try_for_each(|file| writeln!(io::stderr(), "warning: {file}"));
+        Ok(Self {
+            crew: crew.clone(),
+            roster: roster.into(),
+            transport: Transport::Stdio,
+            progress: Arc::new(|_| {}),
+            tools: options.tools,
+            served: None,
+            log: options.log_dir.as_ref().map(|folder| crew.message_log(folder)).transpose()?,
+            runs: Arc::default(),
+        })
+    }
+
+    pub(crate) fn over(&self, transport: Transport, served: Served) -> Self {
+        Self { transport, served: Some(served), ..self.clone() }
+    }
+
     /// Does `work` on a project. `rest` says how to get what a long reply leaves out.
     pub(crate) async fn on<T: Display, F: Future<Output = Result<T, Error>>>(
         &self,
@@ -69,6 +97,68 @@ impl Server {
                 .await;
         result.map(|it| bounded_json(&it)).map_err(|error| notice("error", error))
     }
+
+    async fn answer(
+        &self,
+        mut request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Answer {
+        let wants_json =
+            request.name.starts_with("matrix_") && self.roster.get(&request.name).is_none();
+        if let Err(error) =
+            tools::conform(&mut request, &self.roster).and_then(|()| self.admit(&request))
+        {
+            let text = if wants_json { notice("error", error) } else { refusal(error) };
+            return Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into());
+        }
+        let (call, (progress, lines)) =
+            (json!([request.name, request.arguments]).to_string(), progress::channel());
+        let (server, own) = (Self { progress, ..self.clone() }, context.clone());
+        let work =
+            async move { tools::ROUTER.call(ToolCallContext::new(&server, request, own)).await };
+        let work = async {
+            if self.transport == Transport::Rest {
+                Ok(Some(work.await))
+            } else {
+                self.runs.join(&call, work).await
+            }
+        };
+        let joined = tokio::select! {
+            joined = work => joined,
+            never = progress::report(&context, lines) => never,
+            () = context.ct.cancelled() => Err(Error::Interrupted),
+        };
+        let running = || {
+            let text = if wants_json { notice("running", RUNNING) } else { RUNNING.to_owned() };
+            Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into())
+        };
+        joined
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
+            .unwrap_or_else(running)
+    }
+
+    fn admit(&self, request: &CallToolRequestParams) -> Result<(), String> {
+        let named = request.arguments.as_ref().and_then(|it| it.get("project_path")?.as_str());
+        self.served.as_ref().zip(named).map_or(Ok(()), |(served, path)| {
+            served.admit(path.as_ref()).map_err(|it| it.to_string())
+        })
+    }
+
+    fn record(
+        &self,
+        method: &str,
+        request: &impl Serialize,
+        reply: impl FnOnce() -> serde_json::Value,
+    ) {
+        if let Some(log) = &self.log {
+            log.record(
+                &format!("{:?}", self.transport).to_lowercase(),
+                method,
+                json!(request),
+                reply(),
+            );
+        }
+    }
 }
 
 /// A message in the form of Matrix Builder's.
@@ -80,46 +170,58 @@ fn refusal(error: impl Display) -> String {
     bounded(&format!("Error: {error}"), "")
 }
 
+pub(crate) fn failure(error: impl Display) -> CallToolResult {
+    CallToolResult::error(vec![ContentBlock::text(refusal(error))])
+}
+
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_tools().build())
             .with_server_info(Implementation::new("pitcrew", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(if self.tools == ToolSet::Core {
+                INSTRUCTIONS.split_inclusive('.').next().unwrap_or_default()
+            } else {
+                INSTRUCTIONS
+            })
     }
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        request: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::list()))
+        let tools = tools::list(self.tools, &self.roster);
+        self.record("tools/list", &request, || tools.iter().map(|tool| &*tool.name).collect());
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(
         &self,
-        mut request: CallToolRequestParams,
+        request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        let wants_json = request.name.starts_with("matrix_");
-        if let Err(error) = tools::conform(&mut request) {
-            let text = if wants_json { notice("error", error) } else { refusal(error) };
-            return Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into());
-        }
-        let call = json!([request.name, request.arguments]).to_string();
-        let (server, own) = (self.clone(), context.clone());
-        let work =
-            async move { tools::ROUTER.call(ToolCallContext::new(&server, request, own)).await };
-        let joined = tokio::select! {
-            joined = self.runs.join(&call, work) => joined,
-            never = progress::report(&context) => never,
-            () = context.ct.cancelled() => Err(Error::Interrupted),
-        };
-        let running = || {
-            let text = if wants_json { notice("running", RUNNING) } else { RUNNING.to_owned() };
-            Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into())
-        };
-        joined
-            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
-            .unwrap_or_else(running)
+    ) -> Answer {
+        let asked = self.log.as_ref().map(|_| request.clone());
+        let answer = self.answer(request, context).await;
+        self.record("tools/call", &asked, || match &answer {
+            Ok(CallToolResponse::Complete(result)) => json!(result),
+            other => json!({"error": other.as_ref().err()}),
+        });
+        answer
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::list()))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        prompts::get(&request).map(GetPromptResponse::from)
     }
 }

@@ -24,7 +24,7 @@ impl Layout {
         let dir = fill("dir", self.dir.as_deref().unwrap_or(".."), "/sandbox-", key)?;
         let from_home =
             dir.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-        let folder = resolve(&from_home.unwrap_or_else(|| checkout.join(&dir)));
+        let folder = real_path(&from_home.unwrap_or_else(|| checkout.join(&dir)));
         if folder.components().any(|part| part.as_os_str().eq_ignore_ascii_case(".git")) {
             return Err(Error::Layout {
                 setting: "dir",
@@ -66,9 +66,10 @@ fn fill(
     Ok(if filled == template { format!("{template}{joint}{key}") } else { filled })
 }
 
-/// `path` with no `..`, and no link in the part of it that exists.
-fn resolve(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut real, part| {
+/// `path` from the root, with no `..`, and no link in the part of it that exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    let from_here = std::env::current_dir().unwrap_or_default().join(path);
+    from_here.components().fold(PathBuf::new(), |mut real, part| {
         match part {
             Component::ParentDir => drop(real.pop()),
             Component::Normal(_) => {

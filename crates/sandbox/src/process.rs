@@ -1,6 +1,7 @@
 //! Child processes that can be ended together with all that they started.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -11,9 +12,19 @@ pub(crate) const TICK: Duration = Duration::from_millis(10);
 
 /// Whether a shell would find `program` on the `PATH`.
 pub fn is_installed(program: &str) -> bool {
+    find_program(program).is_some()
+}
+
+/// Where it would find it. A program with a folder in its name is taken as it is.
+pub fn find_program(program: &str) -> Option<PathBuf> {
     let (path, file) =
         (env::var_os("PATH").unwrap_or_default(), format!("{program}{}", env::consts::EXE_SUFFIX));
-    env::split_paths(&path).any(|folder| folder.join(&file).is_file())
+    let places = if program.contains(std::path::is_separator) {
+        vec![program.into()]
+    } else {
+        env::split_paths(&path).map(|it| it.join(&file)).collect()
+    };
+    places.into_iter().find(|it: &PathBuf| it.is_file()).and_then(|it| std::path::absolute(it).ok())
 }
 
 /// Feeds `command` its `input` and collects its output, or ends it when told to and gives `None`.

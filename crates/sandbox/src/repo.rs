@@ -68,6 +68,19 @@ impl Repo {
         self.ticket.as_ref().map(|(_, sandbox)| sandbox)
     }
 
+    /// Any `folder` as a place to run in. It has no branch, and no `.git` of its own is looked after.
+    pub fn bare_place(&self, folder: &Path) -> Sandbox {
+        let [branch, base, base_commit] = Default::default();
+        Sandbox {
+            path: folder.to_owned(),
+            branch,
+            base,
+            base_commit,
+            checkout: self.checkout.path.clone(),
+            git_dir: PathBuf::new(),
+        }
+    }
+
     /// Where pitcrew keeps what all worktrees share. It may not exist yet.
     pub fn state_dir(&self) -> PathBuf {
         self.common_dir.join("pitcrew")

@@ -21,10 +21,19 @@ pub struct Lock {
 impl Lock {
     /// Waits for the lock that the file at `path` stands for.
     pub fn acquire(path: &Path) -> Result<Self, Error> {
+        Self::within(path, PATIENCE)
+    }
+
+    /// The same, failing if it is held.
+    pub fn at_once(path: &Path) -> Result<Self, Error> {
+        Self::within(path, LONGEST_PAUSE)
+    }
+
+    fn within(path: &Path, patience: Duration) -> Result<Self, Error> {
         let file = make_parent(path)
             .and_then(|_| File::options().create(true).append(true).read(true).open(path))
             .map_err(Error::writing(path))?;
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + patience;
         let mut pause = Duration::from_millis(1);
         while Instant::now() < deadline {
             match file.try_lock() {

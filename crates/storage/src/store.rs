@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::atomic::write_private;
 use crate::{Error, Lock, read_text, write_atomic};
 
 const MAX_BYTES: u64 = 64 << 20;
@@ -12,6 +13,8 @@ const MAX_BYTES: u64 = 64 << 20;
 pub trait Format: Serialize + DeserializeOwned + Default {
     /// The version written. Files of this and every earlier version must deserialize.
     const VERSION: u32;
+    /// Whether it may hold credentials, so that only its owner may read it.
+    const IS_PRIVATE: bool = false;
 }
 
 /// One value of a [`Format`] in one file.
@@ -67,7 +70,12 @@ impl<T: Format> Store<T> {
     pub fn save(&self, value: &T) -> Result<(), Error> {
         let text = serde_json::to_string_pretty(&Versioned { version: T::VERSION, value })
             .map_err(|cause| Error::writing(&self.path)(cause.into()))?;
-        write_atomic(&self.path, text + "\n")
+        let text = text + "\n";
+        if T::IS_PRIVATE {
+            write_private(&self.path, text.as_bytes())
+        } else {
+            write_atomic(&self.path, text)
+        }
     }
 
     fn damaged(&self, cause: serde_json::Error) -> Error {

@@ -5,11 +5,15 @@
 #![allow(clippy::unwrap_used)]
 
 mod client;
+mod listening;
 mod mcp_site;
+mod model;
 mod project;
 pub mod services;
 mod site;
 
 pub use client::Client;
+pub use listening::Listening;
+pub use model::{Step, codex_config, model_variables};
 pub use project::Project;
 pub use site::{Fault, Request, Response, Site};

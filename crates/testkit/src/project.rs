@@ -28,10 +28,15 @@ impl Project {
 
     /// The same repository, pushed to a bare `origin` at `<temp>/origin.git`.
     pub fn with_origin(self) -> Self {
+        self.add_origin();
+        self
+    }
+
+    /// Pushes it there.
+    pub fn add_origin(&self) {
         self.git(&["init", "--bare", "--initial-branch=main", "../origin.git"]);
         self.git(&["remote", "add", "origin", self.beside("origin.git").to_str().unwrap()]);
         self.git(&["push", "--set-upstream", "origin", "main"]);
-        self
     }
 
     /// The checkout.

@@ -1,5 +1,7 @@
+pub(crate) mod coders;
 mod evidence;
 mod matrix;
+mod ollama;
 mod runners;
 mod services;
 
@@ -18,7 +20,7 @@ const TICKET: &str = "# Round totals\n\nDone when:\n- `total` rejects a negative
 pub(crate) enum Peer {
     /// The official Python MCP client, in both generations of the protocol
     Mcp,
-    /// cargo test, npm test and pytest, set up and run confined
+    /// Claude Code, Codex and Gemini CLI against a scripted model; and cargo test, npm test and pytest, confined
     Runners,
     /// agent-generator's bundle, `mb` on the same store, and GitPilot's loader of rules
     Matrix,
@@ -26,6 +28,8 @@ pub(crate) enum Peer {
     Evidence,
     /// The presets' MCP servers against the stand-ins, and Chrome DevTools on Chromium
     Services,
+    /// Real Ollama and a small real model, on agent-generator's bundle
+    Ollama,
 }
 
 pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
@@ -34,7 +38,10 @@ pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
         Peer::Evidence => evidence::run(),
         Peer::Services => services::run(),
         Peer::Matrix => matrix::run(&workspace::release()?),
-        Peer::Runners => runners::run(&workspace::release()?),
+        Peer::Runners => {
+            coders::test("agents::").and_then(|()| runners::run(&workspace::release()?))
+        }
+        Peer::Ollama => ollama::run(&workspace::release()?),
     }
 }
 
@@ -44,7 +51,11 @@ pub(crate) fn lint_scripts() -> Result<()> {
     let tool = |name: &str, arguments: &[&str]| {
         workspace::run(Command::new(bin.join(name)).args(arguments).arg(&scripts))
     };
-    let shell_scripts = [".ci/run", "crates/matrix-loop/src/evidence/probe.sh"];
+    let shell_scripts = [
+        ".ci/run",
+        "crates/matrix-loop/src/evidence/probe.sh",
+        "crates/mcp-server/tests/it/agents/stand_in.sh",
+    ];
     workspace::run(
         Command::new(peers::conda(&["shellcheck=0.11.0"])?.join("shellcheck"))
             .current_dir(workspace::root())

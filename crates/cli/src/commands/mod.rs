@@ -1,5 +1,6 @@
 //! One file for each command.
 
+mod agents;
 mod allow;
 mod batch;
 mod check;
@@ -10,11 +11,13 @@ mod discard;
 mod distill;
 mod r#do;
 mod exec;
+mod hook;
 mod matrix;
 mod publish;
 mod repair;
 mod review;
 mod rules;
+mod run;
 mod scope;
 mod trust;
 
@@ -41,6 +44,12 @@ pub(crate) enum Action {
     Review(review::Arguments),
     /// Open the draft pull request, or write a commit's archive. A dry run by default
     Publish(publish::Arguments),
+    /// Work tickets unattended: plan, coder, check, repair and commit
+    Run(run::Arguments),
+    /// List the Markdown agents of a folder. Exits 1 if a file is left out
+    Agents(agents::Arguments),
+    /// Answer an editor's hook
+    Hook(hook::Arguments),
     /// Waive a finding or open a path, as only a person may
     Allow(allow::Arguments),
     /// Start and show the build loop without a ticket
@@ -81,6 +90,9 @@ impl Action {
             Self::Commit(arguments) => commit::run(arguments, crew, output).await?,
             Self::Review(arguments) => review::run(arguments, crew, output).await?,
             Self::Publish(arguments) => publish::run(arguments, crew, output).await?,
+            Self::Run(arguments) => return run::run(arguments, crew, output).await,
+            Self::Agents(arguments) => return agents::run(arguments, crew, output),
+            Self::Hook(arguments) => return Ok(hook::run(&arguments)),
             Self::Allow(arguments) => allow::run(arguments, crew, output).await?,
             Self::Matrix(step) => matrix::run(step, crew, output).await?,
             Self::CheckCommand(arguments) => return check_command::run(&arguments, crew, output),

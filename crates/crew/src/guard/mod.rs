@@ -1,6 +1,7 @@
 //! Judging a coder's commands, by the built-in policy and the team's.
 
 mod context;
+mod perimeter;
 mod trust;
 
 use std::fmt;
@@ -13,6 +14,7 @@ use pitcrew_policy::{CommandPolicy, Decision, Policy, Verdict};
 use pitcrew_sandbox::{Sandbox, Tree};
 use serde::Serialize;
 
+pub(crate) use self::perimeter::Perimeter;
 pub(crate) use self::trust::Grants;
 pub use self::trust::Trusted;
 use crate::settings::Settings;

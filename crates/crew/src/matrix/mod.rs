@@ -4,7 +4,7 @@ mod host;
 mod place;
 
 use pitcrew_agent_core::text::estimate_tokens;
-use pitcrew_agent_core::{Agent, AgentKind, Criterion};
+use pitcrew_agent_core::{Agent, AgentKind, Criterion, TicketKey};
 use pitcrew_matrix_loop::{
     AllowRequest, Allowed, BuildLoop, CheckRequest, CommitRequest, Committed, Error as LoopError,
     Initialized, Planned, Prompt, PromptRequest, PublishRequest, Published, Repair, RepairRequest,
@@ -15,7 +15,7 @@ pub(crate) use self::host::Foreman;
 use self::place::Place;
 use crate::agents::Developer;
 use crate::trail::Step;
-use crate::{Error, Order, plan};
+use crate::{Error, Order, Project, plan};
 
 /// One build loop. [`Crew::matrix`](crate::Crew::matrix) gives it.
 pub struct Matrix {
@@ -122,6 +122,18 @@ impl Matrix {
     /// What has been planned and committed.
     pub fn timeline(&self) -> Result<Timeline, Error> {
         Ok(self.planned()?.timeline()?)
+    }
+
+    pub(crate) async fn widen(&self, path: String, reason: String) -> Result<String, Error> {
+        self.next_step("widen", move |it| it.widen_to(&path, &reason).map(|()| path)).await
+    }
+
+    pub(crate) fn ticket(&self) -> Option<&TicketKey> {
+        self.place.ticket()
+    }
+
+    pub(crate) fn project(&self) -> Result<Project, Error> {
+        self.place.project()
     }
 
     fn planned(&self) -> Result<Store, Error> {

@@ -54,6 +54,14 @@ impl Crew {
         }
     }
 
+    /// The repository that holds `folder` or, with none, one that is kept apart for it.
+    pub(crate) fn open_at(&self, folder: &Path) -> Result<Project, Error> {
+        discover(folder)?.map_or_else(
+            || Place::Folder(self.clone(), folder.to_owned()).project(),
+            |repo| Ok(self.at(repo)),
+        )
+    }
+
     fn locate(&self, path: Option<&Path>) -> Result<Place, Error> {
         let named = self.named(path);
         let folder = real(named.unwrap_or(Path::new(".")))?;

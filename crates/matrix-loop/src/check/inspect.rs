@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use pitcrew_agent_core::{FileChange, Finding, RepoPath};
-use pitcrew_checks::{Api, Check, Dependencies, Scripts, is_lockfile, is_manifest};
+use pitcrew_checks::{Api, Check, Dependencies, Scripts, is_manifest};
 
 use super::Issue;
 
-use crate::contract::{Paths, SETTINGS};
+use crate::contract::SETTINGS;
 use crate::store::Seals;
-use crate::{BuildLoop, Contract, Error};
+use crate::{Boundary, BuildLoop, Contract, Error};
 
 const RESTORE: &str = "Undo it, as `matrix_repair` with `restore` does.";
 
@@ -100,20 +100,7 @@ impl BuildLoop<'_> {
         contract: &Contract,
         change: &[FileChange],
     ) -> Result<Vec<Finding>, Error> {
-        let exceptions = &self.ledger.exceptions;
-        let (forbidden, lifted) =
-            (Paths::in_any_case(&contract.forbidden)?, Paths::new(&exceptions.lifted)?);
-        let allowed = Paths::new(&contract.allowed)?;
-        let is_in_scope = |path: &RepoPath| {
-            let goes_with_any_work = path.is_test()
-                || is_manifest(path)
-                || is_lockfile(path)
-                || is_change_note(path)
-                || path.file_name() == ".gitignore";
-            allowed.contains(path.as_str())
-                || !contract.is_bundle && goes_with_any_work
-                || exceptions.widened.iter().any(|it| it.path == path.as_str())
-        };
+        let boundary = Boundary::new(contract, &self.ledger.exceptions)?;
         let way_in = if contract.is_bundle {
             "If the goal needs it, ask the user to allow it."
         } else {
@@ -126,14 +113,14 @@ impl BuildLoop<'_> {
         {
             let is_gone = file.after.is_none() || *path != file.path;
             let finding = match () {
-                () if lifted.contains(path.as_str()) => continue,
-                () if forbidden.contains(path.as_str()) => Finding::new(
+                () if boundary.is_lifted(path) => continue,
+                () if boundary.forbids(path) => Finding::new(
                     "RMD-002",
                     "The path is forbidden.",
                     format!("{RESTORE} If it is someone else's work, or needed, leave it and ask the user to run `pitcrew allow {}{path}`.", self.key().map(|key| key + " ").unwrap_or_default()),
                 )
                 .critical(),
-                () if !is_in_scope(path) => Finding::new(
+                () if !boundary.allows(path) => Finding::new(
                     "RMD-107",
                     "The file is out of scope.",
                     format!("{RESTORE} {way_in}"),
@@ -174,13 +161,4 @@ impl BuildLoop<'_> {
         }
         Ok(allowed)
     }
-}
-
-fn is_change_note(path: &RepoPath) -> bool {
-    let path = path.as_str().to_lowercase();
-    path.split('/').any(|name| {
-        ["changelog", "changes", ".changeset"]
-            .iter()
-            .any(|it| name.split('.').next() == Some(it) || name == *it)
-    })
 }

@@ -95,6 +95,13 @@ impl BuildLoop<'_> {
         Ok(verdict)
     }
 
+    /// Takes one file into scope, as a check's `widen` does.
+    pub fn widen_to(&mut self, path: &str, reason: &str) -> Result<(), Error> {
+        let (_, contract) = self.resume(None)?;
+        self.widen(&[path.to_owned()], Some(reason), &contract)?;
+        self.save()
+    }
+
     fn examine(
         &mut self,
         contract: &Contract,

@@ -1,11 +1,25 @@
 //! Models misspell arguments. One that is ignored, such as `projectPath`, does the wrong thing quietly.
 
-use rmcp::model::CallToolRequestParams;
+use pitcrew_crew::Roster;
+use rmcp::model::{CallToolRequestParams, Tool};
 use serde_json::{Map, Value};
 
+use super::agents;
+
 /// Gives each argument the tool's own spelling and form, or says which one it does not take.
-pub(crate) fn conform(request: &mut CallToolRequestParams) -> Result<(), String> {
-    let Some(tool) = super::ROUTER.get(&request.name).cloned().map(super::plain) else {
+/// A call of an agent's own tool becomes one of `run_agent`.
+pub(crate) fn conform(request: &mut CallToolRequestParams, roster: &Roster) -> Result<(), String> {
+    if let Some(agent) = roster.get(&request.name) {
+        conform_to(&agents::tool_of(agent), request)?;
+        request
+            .arguments
+            .get_or_insert_default()
+            .insert("agent".to_owned(), agent.name.as_str().into());
+        request.name = agents::RUN_AGENT.into();
+        return Ok(());
+    }
+    let Some(tool) = super::ROUTER.get(&request.name).cloned().map(|it| super::plain(it, &[]))
+    else {
         // Matrix Builder's clients expect an error of the tool's, and others one of the protocol's.
         let is_matrix = request.name.starts_with("matrix_");
         return if is_matrix {
@@ -14,6 +28,10 @@ pub(crate) fn conform(request: &mut CallToolRequestParams) -> Result<(), String>
             Ok(())
         };
     };
+    conform_to(&tool, request)
+}
+
+fn conform_to(tool: &Tool, request: &mut CallToolRequestParams) -> Result<(), String> {
     let known =
         tool.input_schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
     let fold = |name: &str| name.replace('_', "").to_lowercase();

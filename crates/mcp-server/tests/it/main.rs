@@ -1,6 +1,8 @@
 //! The real binary, on real repositories, in a home of its own.
 #![allow(clippy::unwrap_used)]
 
+#[cfg(target_os = "linux")]
+mod agents;
 mod cli;
 #[cfg(target_os = "linux")]
 mod confined;
@@ -63,4 +65,18 @@ fn show(project: &Project, command: &mut Command) -> String {
 
 fn run(project: &Project, arguments: &[&str]) -> String {
     show(project, &mut pitcrew(project, arguments))
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}
+
+/// Waits for something that another process does.
+#[track_caller]
+fn eventually(is_so: impl Fn() -> bool) {
+    let pauses = (0..1200).map(|_| std::thread::sleep(std::time::Duration::from_millis(50)));
+    assert!(pauses.into_iter().any(|()| is_so()), "it never happened");
 }

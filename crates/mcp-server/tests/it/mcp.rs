@@ -60,6 +60,7 @@ fn the_tools_list_small_and_annotated() {
     downstream_list_tools(project_path, server, tool) openWorld readOnly
     execute_parallel_pipeline(concurrency, post, project_path, steps) destructive openWorld
     get_context(paths, project_path, query, symbol, ticket) readOnly
+    list_agents(project_path, query) readOnly
     list_behavior_rules(project_path) readOnly
     matrix_check(batch_id, changed_files, coder, evidence, project_path, reason, result_json_path, summary, ticket, widen) idempotent openWorld
     matrix_commit(batch_id, coder, files_changed, message, model, project_path, provider, result_json_path, ticket) idempotent
@@ -69,9 +70,11 @@ fn the_tools_list_small_and_annotated() {
     matrix_repair(batch_id, coder, issue, project_path, restore, ticket, validation_id) idempotent
     parse_audit_log(failed, kind, limit, project_path, since, ticket) readOnly
     remove_behavior_rule(id, project_path) destructive idempotent
+    run_agent(agent, project_path, prompt, ticket) destructive openWorld
     run_command(command, project_path, ticket, timeout) destructive openWorld
     run_squad(post, project_path, rulesFiles, text, ticket) idempotent openWorld
     show_rules(paths, project_path, rulesFiles, ticket) readOnly
+    default_agent(project_path, prompt, ticket)
     ");
 }
 

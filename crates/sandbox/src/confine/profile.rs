@@ -59,13 +59,16 @@ pub(crate) struct Profile {
     pub(crate) hidden: Vec<PathBuf>,
     pub(crate) readable: Vec<PathBuf>,
     pub(crate) environment: BTreeMap<String, String>,
+    /// Variables that come with the process, since this is written to a file.
+    pub(crate) secrets: Vec<String>,
 }
 
 impl Profile {
     pub(crate) fn new(job: &Job<'_>, level: Confinement, temp: &Path, helper: &Path) -> Self {
         let (sandbox, home) = (job.sandbox, env::home_dir().unwrap_or_default());
-        let writable = [&sandbox.path, job.home, temp]
+        let writable = [job.home, temp]
             .into_iter()
+            .chain((!job.access.is_read_only).then_some(&*sandbox.path))
             .map(Path::to_owned)
             .chain(DEVICES.iter().map(PathBuf::from))
             .chain(job.access.writable.clone());
@@ -89,13 +92,24 @@ impl Profile {
             sandbox.path.ancestors().flat_map(|up| LOOKED_UP.iter().map(|name| up.join(name))),
         );
         let readable = readable
-            .chain([&sandbox.checkout, &job.git.repo.common_dir, helper].map(Path::to_owned))
+            .chain(
+                [&sandbox.path, &sandbox.checkout, &job.git.repo.common_dir, helper]
+                    .map(Path::to_owned),
+            )
             .chain(job.access.readable.clone());
 
         let mut hidden = real(hidden);
         hidden.retain(|path| path.parent().is_some());
+        let secrets = job.access.secrets.iter().map(|(name, _)| name.clone()).collect();
         let environment = environment::for_run(&sandbox.path, job.home, temp, &home);
-        Self { level, writable: real(writable), hidden, readable: real(readable), environment }
+        Self {
+            level,
+            writable: real(writable),
+            hidden,
+            readable: real(readable),
+            environment,
+            secrets,
+        }
     }
 }
 

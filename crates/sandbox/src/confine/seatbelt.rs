@@ -70,6 +70,7 @@ mod tests {
             writable: vec!["/Users/me/src/a\"))(allow default".into()],
             hidden: vec!["/Users/me".into()],
             readable: vec!["/Users/me".into(), "/Users/me/.rustup".into()],
+            secrets: Vec::new(),
             environment: [].into(),
         };
         insta::assert_snapshot!(arguments(&profile).join("\n".as_ref()).to_string_lossy(), @r#"

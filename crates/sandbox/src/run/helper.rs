@@ -40,9 +40,10 @@ pub fn helper() -> Option<ExitCode> {
 fn confined(profile: &OsString, command: &[OsString]) -> io::Result<i32> {
     let profile: Profile = serde_json::from_slice(&fs::read(profile)?)?;
     let (program, arguments) = command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-    let for_hook = HOOK_VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?)));
+    let names = HOOK_VARIABLES.iter().copied().chain(profile.secrets.iter().map(String::as_str));
+    let handed_on = names.filter_map(|name| Some((name, env::var_os(name)?)));
     let mut command = confine::command(&profile, program)?;
-    become_command(command.args(arguments).env_clear().envs(&profile.environment).envs(for_hook))
+    become_command(command.args(arguments).env_clear().envs(&profile.environment).envs(handed_on))
 }
 
 #[cfg(unix)]

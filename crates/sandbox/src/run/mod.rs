@@ -6,6 +6,7 @@
 //! ```
 
 mod helper;
+mod overheard;
 #[cfg(unix)]
 mod relay;
 mod supervise;
@@ -18,10 +19,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 use std::{env, fs, io, thread};
 
-use pitcrew_agent_core::secret;
+use pitcrew_agent_core::secret::{self, Secret};
 use pitcrew_storage::write_atomic;
 
 pub use self::helper::helper;
+use self::overheard::Overheard;
 pub use self::transcript::Transcript;
 use crate::confine::{self, Profile};
 use crate::{Confinement, Error, Git, Sandbox, process};
@@ -37,6 +39,11 @@ pub trait Executor: Send + Sync {
     /// Starts pitcrew itself with `arguments`, and does not wait for it.
     fn start_self(&self, arguments: &[OsString]) -> Result<(), Error>;
 
+    /// Where pitcrew itself is.
+    fn program(&self) -> Option<&Path> {
+        None
+    }
+
     /// The command for one of the user's own programs, which is not confined. Soon after its input
     /// closes, as it does even if pitcrew is killed, it is gone with all that it started.
     fn tethered(&self, _words: &[String]) -> io::Result<Command> {
@@ -46,6 +53,9 @@ pub trait Executor: Send + Sync {
 
 /// Says why a git command, given as a line and its folder, may not be run for the coder.
 pub type GitGuard<'a> = &'a (dyn Fn(&str, &Path) -> Result<(), String> + Sync);
+
+/// Takes a line of a run's output.
+pub type Listener<'a> = &'a (dyn Fn(&str) + Sync);
 
 /// A command line and all that goes with it.
 #[non_exhaustive]
@@ -68,6 +78,8 @@ pub struct Job<'a> {
     pub git_guard: Option<GitGuard<'a>>,
     /// What it may reach besides the usual, or may not.
     pub access: Access,
+    /// Takes each line as it is printed.
+    pub listener: Option<Listener<'a>>,
 }
 
 /// Changes to what a [`Job`] finds around it.
@@ -82,6 +94,10 @@ pub struct Access {
     pub readable: Vec<PathBuf>,
     /// Shell lines to come before it, such as those that set variables.
     pub prelude: String,
+    /// Variables with credentials, which reach it and no file.
+    pub secrets: Vec<(String, Secret)>,
+    /// Whether it may only read the folder that it runs in.
+    pub is_read_only: bool,
 }
 
 /// How a [`Job`] went.
@@ -123,6 +139,7 @@ impl<'a> Job<'a> {
             cancelled: None,
             git_guard: None,
             access: Access::default(),
+            listener: None,
         }
     }
 }
@@ -159,27 +176,32 @@ impl Confined {
                 .arg(&self.helper)
                 .args([helper::FLAG, "confine"]);
             command.arg(profile_path).arg("bash").arg(script).current_dir(&job.sandbox.path);
-            process::lead_group(command.env_clear().envs(&profile.environment));
+            let secrets = job.access.secrets.iter().map(|(name, value)| (name, value.expose()));
+            process::lead_group(command.env_clear().envs(&profile.environment).envs(secrets));
             command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn()?
         };
 
-        let transcript = thread::spawn(move || Transcript::record(output, log));
-        let status = loop {
-            if must_stop() {
-                break None;
-            } else if let Some(status) = child.try_wait()? {
-                break Some(status);
-            }
-            #[cfg(unix)]
-            relay.iter().for_each(|relay| relay.serve(&must_stop));
-            thread::sleep(process::TICK);
-        };
-        // This closes the supervisor's stdin, which tells it to end the tree.
-        child.wait()?;
-        let transcript =
-            transcript.join().map_err(|_| io::Error::other("the log was not written"))??;
-        let exit_code = status.map(helper::exit_code);
-        Ok(Ran { exit_code, confinement: profile.level, took: started.elapsed(), transcript })
+        let (secrets, listener) = (&job.access.secrets, job.listener);
+        thread::scope(|scope| {
+            let transcript = scope
+                .spawn(move || Transcript::record(Overheard::new(output, secrets, listener), log));
+            let status = loop {
+                if must_stop() {
+                    break None;
+                } else if let Ok(Some(status)) = child.try_wait() {
+                    break Some(status);
+                }
+                #[cfg(unix)]
+                relay.iter().for_each(|relay| relay.serve(&must_stop));
+                thread::sleep(process::TICK);
+            };
+            // This closes the supervisor's stdin, which tells it to end the tree.
+            child.wait()?;
+            let transcript =
+                transcript.join().map_err(|_| io::Error::other("the log was not written"))??;
+            let exit_code = status.map(helper::exit_code);
+            Ok(Ran { exit_code, confinement: profile.level, took: started.elapsed(), transcript })
+        })
     }
 }
 
@@ -216,6 +238,10 @@ impl Executor for Confined {
         Ok(())
     }
 
+    fn program(&self) -> Option<&Path> {
+        Some(&self.helper)
+    }
+
     fn tethered(&self, words: &[String]) -> io::Result<Command> {
         let mut command = Command::new(&self.helper);
         process::lead_group(command.args([helper::FLAG, "tether"]).args(words));
@@ -226,7 +252,7 @@ impl Executor for Confined {
 /// The sandbox's `.git` file lies in a writable folder, so a run may have pointed it elsewhere.
 pub(crate) fn relink(sandbox: &Sandbox) -> Result<(), Error> {
     let pointer = sandbox.path.join(".git");
-    if sandbox.exists() && !pointer.is_symlink() {
+    if sandbox.git_dir.as_os_str().is_empty() || sandbox.exists() && !pointer.is_symlink() {
         return Ok(());
     }
     if pointer.symlink_metadata().is_ok_and(|it| it.is_dir()) {

@@ -16,7 +16,7 @@ use pitcrew_testkit::services::{Services, TOKEN};
 use pitcrew_testkit::{Client, Project};
 use serde_json::Value;
 
-use crate::{show, with_rust};
+use crate::{assert_has, show, with_rust};
 
 const BRANCH: &str = "feature/SHOP-1";
 const CART: &str = "pub fn total(prices: &[u64]) -> u64 {\n    prices.iter().sum()\n}\n";
@@ -140,9 +140,4 @@ impl Drop for Team {
 /// The `field` of each of `items`.
 fn each<'a>(items: &'a Value, field: &str) -> Vec<&'a str> {
     items.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap_or_default()).collect()
-}
-
-#[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
 }

@@ -45,14 +45,7 @@ fn call(client: &mut Client, tool: &str) -> Result<String, String> {
 #[track_caller]
 fn assert_all_end(team: &Team) {
     let pids = team.project.read("../pids");
-    let is_gone = || pids.split_whitespace().all(|pid| !Path::new("/proc").join(pid).exists());
-    assert!(
-        (0..400).any(|_| is_gone() || {
-            sleep(Duration::from_millis(50));
-            false
-        }),
-        "{pids}"
-    );
+    crate::eventually(|| pids.split_whitespace().all(|pid| !Path::new("/proc").join(pid).exists()));
 }
 
 #[test]

@@ -1,0 +1,92 @@
+//! What every request must pass.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use futures::StreamExt;
+use subtle::ConstantTimeEq;
+use tokio::sync::Semaphore;
+
+use crate::{MAX_BODY_BYTES, rest};
+
+const LOOPBACK: &[&str] = &["localhost", "127.0.0.1", "[::1]"];
+/// An open stream counts for as long as it is open.
+const MAX_REQUESTS: usize = 512;
+
+/// The token that a client must bring, and the host names that it may come by.
+#[derive(Clone)]
+pub struct Guard {
+    token: Arc<str>,
+    hosts: Arc<[String]>,
+    places: Arc<Semaphore>,
+}
+
+impl Guard {
+    /// `hosts` are allowed as `Host` and `Origin`, besides this machine's own names.
+    pub fn new(token: &str, hosts: impl IntoIterator<Item = String>) -> Self {
+        let hosts = LOOPBACK.iter().map(|&name| name.to_owned()).chain(hosts).collect();
+        Self { token: token.into(), hosts, places: Arc::new(Semaphore::new(MAX_REQUESTS)) }
+    }
+
+    pub(crate) fn around(self, routes: Router) -> Router {
+        routes
+            .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+            .layer(middleware::from_fn_with_state(self, admit))
+    }
+
+    /// A page that a browser shows may send requests here, under a name of its own that resolves to this machine.
+    fn is_from_elsewhere(&self, headers: &HeaderMap) -> bool {
+        let is_ours = |value: &[u8]| {
+            Uri::try_from(value).is_ok_and(|uri| {
+                self.hosts
+                    .iter()
+                    .any(|it| uri.host().is_some_and(|host| it.eq_ignore_ascii_case(host)))
+            })
+        };
+        !headers.get(HOST).is_some_and(|it| is_ours(it.as_bytes()))
+            || headers.get_all(ORIGIN).iter().any(|it| !is_ours(it.as_bytes()))
+    }
+
+    fn has_token(&self, headers: &HeaderMap) -> bool {
+        let given =
+            headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+        given.is_some_and(|(scheme, token)| {
+            scheme.eq_ignore_ascii_case("bearer")
+                && token.trim().as_bytes().ct_eq(self.token.as_bytes()).into()
+        })
+    }
+}
+
+async fn admit(State(guard): State<Guard>, request: Request, next: Next) -> Response {
+    if guard.is_from_elsewhere(request.headers()) {
+        return rest::refusal(
+            StatusCode::FORBIDDEN,
+            "This server does not answer to that Host or Origin. Start it with that name as an allowed host.",
+        );
+    }
+    if !guard.has_token(request.headers()) {
+        let refusal = rest::refusal(
+            StatusCode::UNAUTHORIZED,
+            "Send the server's token as `Authorization: Bearer TOKEN`.",
+        );
+        return ([(WWW_AUTHENTICATE, "Bearer")], refusal).into_response();
+    }
+    let Ok(place) = guard.places.try_acquire_owned() else {
+        let refusal = rest::refusal(
+            StatusCode::TOO_MANY_REQUESTS,
+            &format!("{MAX_REQUESTS} requests are open. Try again."),
+        );
+        return ([(RETRY_AFTER, "1")], refusal).into_response();
+    };
+    let response = next.run(request).await;
+    if axum::body::HttpBody::size_hint(response.body()).exact().is_some() {
+        return response;
+    }
+    response.map(|body| Body::from_stream(body.into_data_stream().inspect(move |_| _ = &place)))
+}

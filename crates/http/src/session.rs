@@ -1,0 +1,26 @@
+//! A handler at the other end of two queues, for the transports that the protocol library lacks.
+
+use futures::channel::mpsc::{self, Receiver, Sender};
+use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::{ServerHandler, ServiceExt};
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+const QUEUE_LENGTH: usize = 64;
+
+/// Dropping it cancels the calls that are under way.
+pub(crate) struct Session {
+    pub(crate) input: Sender<ClientJsonRpcMessage>,
+    pub(crate) output: Receiver<ServerJsonRpcMessage>,
+    _end: DropGuard,
+}
+
+impl Session {
+    pub(crate) fn open(handler: impl ServerHandler) -> Self {
+        let ((input, received), (sent, output)) =
+            (mpsc::channel(QUEUE_LENGTH), mpsc::channel(QUEUE_LENGTH));
+        let end = CancellationToken::new();
+        let service = handler.serve_with_ct((sent, received), end.clone());
+        tokio::spawn(async move { service.await.ok()?.waiting().await.ok() });
+        Self { input, output, _end: end.drop_guard() }
+    }
+}

@@ -1,0 +1,155 @@
+use std::process::Stdio;
+
+use pitcrew_testkit::Step;
+use pitcrew_testkit::services::Services;
+use serde_json::json;
+
+use super::conduct::{CODE, TEST};
+use super::{Desk, TICKET, run};
+use crate::{assert_has, eventually, show};
+
+const SLEEPER: &str = "test:\n\tsetsid sleep 600 & echo $$! > pid.tmp; mv pid.tmp pid; wait\n";
+
+#[track_caller]
+fn assert_ends(desk: &Desk, pid_file: &str) {
+    let process = format!("/proc/{}", desk.project.read(pid_file).trim());
+    eventually(|| !std::path::Path::new(&process).exists());
+}
+
+#[test]
+fn a_deadline_or_a_cancellation_ends_the_whole_tree() {
+    let desk = Desk::stand_in();
+    desk.project.commit(&[("Makefile", SLEEPER)]);
+    desk.agent("permissionMode: acceptEdits");
+    desk.script(&[run("make test")], &[]);
+    let mut client = desk.client();
+    let id = client.begin(
+        "tools/call",
+        json!({"name": "helper", "arguments": {"prompt": "Go."}, "_meta": {"progressToken": 1}}),
+    );
+    while client.receive()["params"]["message"] != "Bash make test" {}
+    eventually(|| desk.has("pid"));
+    client.send(&json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}).to_string());
+    assert_ends(&desk, "pid");
+
+    desk.project.write("../home/pitcrew/config.json", r#"{"runners": {"claude": {"timeout": 2}}}"#);
+    assert_has(&desk.ask().1, &["ended after 2s"]);
+    assert_ends(&desk, "pid");
+}
+
+#[test]
+fn what_cannot_be_run_says_why() {
+    let desk = Desk::stand_in();
+    desk.project.write(
+        "../home/pitcrew/config.json",
+        r#"{"runners": {"gemini": {"command": "no-such-gemini"}}}"#,
+    );
+    desk.script(&[Step::Fail(401)], &[]);
+    for (fields, wanted) in [
+        ("runner: claude", "Set ANTHROPIC_API_KEY"),
+        ("runner: gemini", "npm install -g @google/gemini-cli"),
+        ("runner: gemini\ntools: Bash(git:*)", "gemini cannot honour `tools`"),
+        ("runner: codex\ndisallowedTools: Read", "codex cannot honour `disallowedTools`"),
+        ("runner: codex\nmodel: opus", "codex cannot honour `model`"),
+        ("runner: ollama", "ollama cannot honour `model`"),
+    ] {
+        desk.project.write(
+            "../agents/helper.md",
+            &format!("---\nname: helper\ndescription: Helps.\ncwd: .\n{fields}\n---\n"),
+        );
+        assert_has(&desk.ask().1, &[wanted]);
+    }
+    desk.agent("");
+    for prompt in [String::new(), "x".repeat(10_001)] {
+        assert_has(
+            &desk.client().call("helper", json!({"prompt": prompt})).unwrap_err(),
+            &["from 1 to 10000"],
+        );
+    }
+    assert_has(
+        &show(&desk.project, desk.command(&["run", "SHOP-1"]).env("PITCREW_DEPTH", "2")),
+        &["nested 2 deep", "[exit 3]"],
+    );
+}
+
+#[test]
+fn a_hook_that_gets_no_answer_blocks() {
+    let desk = Desk::stand_in();
+    assert_has(
+        &show(&desk.project, &mut desk.command(&["hook", "codex", "--run", "nowhere"])),
+        &["could not judge", "[exit 2]"],
+    );
+}
+
+#[test]
+fn tickets_run_side_by_side_and_each_stops_for_its_own_reason() {
+    let desk = Desk::stand_in();
+    desk.project
+        .commit(&[(".tickets/SHOP-2.md", "# Make it nice\n"), (".tickets/SHOP-3.md", TICKET)]);
+    let write = |name: &str, content: &str| Step::Write(name.to_owned(), content.to_owned());
+    let widen = Step::Say("WIDEN: ops/notes.txt: the ticket needs it");
+    let forbidden = write(".github/workflows/ci.yml", "on: push\n");
+    desk.script(
+        &[
+            write("src/hello.rs", CODE),
+            write("tests/hello.rs", TEST),
+            write("ops/notes.txt", "New\n"),
+            forbidden,
+            widen,
+        ],
+        &[],
+    );
+
+    let shown =
+        desk.run(&["SHOP-1", "SHOP-2", "SHOP-3", "SHOP-4", "--jobs", "4", "--max-cost", "0.5"]);
+    assert_has(
+        &shown,
+        &[
+            "Questions on SHOP-2",
+            "SHOP-3: It stopped at `--max-cost`",
+            "SHOP-1: Denied: Write .github",
+            "[exit 3]",
+        ],
+    );
+    let table = shown[shown.find("Ticket  ").unwrap()..shown.find("[stderr]").unwrap()]
+        .replace(&desk.project.git(&["rev-parse", "feature/SHOP-1"])[..15], "<commit>");
+    insta::assert_snapshot!(table, @"
+    Ticket        Result        Rounds  Tokens    Cost      Denied  Commit
+    SHOP-1        committed     1       120       $0.25     1       <commit>
+    SHOP-2        not ready     0       0         -         0       -
+    SHOP-3        needs repair  2       240       $0.50     1       -
+    SHOP-4        failed        0       0         -         0       -
+    ");
+    assert_has(
+        &desk.run(&["SHOP-3", "--max-rounds", "1"]),
+        &["It stopped at `--max-rounds`", "[exit 1]"],
+    );
+}
+
+#[test]
+fn an_interrupted_run_resumes_and_opens_the_pull_request() {
+    let desk = Desk::stand_in();
+    desk.project.commit(&[
+        ("Makefile", SLEEPER),
+        (".mcp-agent.json", r#"{"checks": "cargo test"}"#),
+        (".gitignore", "/target\nCargo.lock\npid\n"),
+    ]);
+    desk.project.add_origin();
+    let services = Services::start(&desk.project);
+    desk.script(
+        &[desk.write("../sandbox-SHOP-1/src/hello.rs", CODE), run("make test")],
+        &[desk.write("../sandbox-SHOP-1/tests/hello.rs", TEST)],
+    );
+    let mut first = desk.command(&["run", "SHOP-1"]).stderr(Stdio::null()).spawn().unwrap();
+    eventually(|| desk.has("../sandbox-SHOP-1/pid"));
+    assert_has(&desk.run(&["SHOP-1"]), &["another pitcrew process"]);
+    first.kill().and_then(|()| first.wait()).unwrap();
+    assert_ends(&desk, "../sandbox-SHOP-1/pid");
+
+    for rounds in ["committed     1", "committed     0"] {
+        let shown =
+            show(&desk.project, services.configure(&mut desk.command(&["run", "SHOP-1", "--pr"])));
+        assert_has(&shown, &[rounds, "https://github.example/acme/shop/pull/1"]);
+    }
+    assert_eq!(services.github.hub().pulls.len(), 1);
+}

@@ -1,0 +1,160 @@
+use std::path::PathBuf;
+
+use pitcrew_agent_core::{front_matter, template};
+use serde::Serialize;
+
+use crate::fields::Fields;
+use crate::tools::Tools;
+use crate::{Fault, runner_names};
+
+const DEFAULT_TURNS: u32 = 10;
+const MAX_TURNS: u32 = 100;
+const MAX_NAME_CHARS: usize = 128;
+
+/// A specialist, as its file defines it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Agent {
+    /// Its name as a tool.
+    pub name: String,
+    /// When to call it.
+    pub description: String,
+    /// Its system prompt.
+    #[serde(skip)]
+    pub instructions: String,
+    /// Whether that is added to the program's own, or replaces it.
+    pub appends: bool,
+    /// How many turns it has.
+    pub max_turns: u32,
+    /// What it may change.
+    #[serde(rename = "permission_mode")]
+    pub mode: Mode,
+    /// Where it works.
+    pub cwd: Option<PathBuf>,
+    /// Its model, if not the runner's own choice.
+    pub model: Option<String>,
+    /// The program that runs it.
+    pub runner: String,
+    #[serde(flatten)]
+    pub(crate) tools: Tools,
+    /// The fields of its file that have no effect here.
+    pub ignored: Vec<String>,
+}
+
+/// What an [`Agent`] may change. No mode lifts a denial of the policy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Mode {
+    /// Nothing, since nobody is there to ask.
+    Default,
+    /// Files, and by the commands that the policy allows.
+    AcceptEdits,
+    /// The same, and it may use the web.
+    BypassPermissions,
+    /// Nothing: it is to plan.
+    Plan,
+}
+
+impl Mode {
+    /// Whether it may change anything.
+    pub fn may_write(self) -> bool {
+        matches!(self, Self::AcceptEdits | Self::BypassPermissions)
+    }
+}
+
+impl Agent {
+    /// The one that there is when no folder is given.
+    pub fn fallback() -> Self {
+        Self::parse(template!("default_agent.md")).expect("the template is tested")
+    }
+
+    /// The one that works on a ticket or a batch unattended.
+    pub fn coder() -> Self {
+        Self::parse(template!("coder.md")).expect("the template is tested")
+    }
+
+    /// Reads the text of an agent's file: ours, or Claude Code's.
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        let whole = |problem: &str| Fault::new("front matter", problem);
+        let (head, body) = front_matter::split(text)
+            .map_err(|_| whole("never ends. Close it with a line of three hyphens."))?;
+        let mut fields = Fields::parse(head.ok_or_else(|| whole("is missing. Start the file with `toolName` and `description` between two lines of three hyphens."))?)?;
+        let agent = Self {
+            name: name(&mut fields)?,
+            description: fields.text("description")?.ok_or_else(|| {
+                Fault::new("description", "is missing. Say when to call the agent.")
+            })?,
+            instructions: body.trim().replace("\r\n", "\n"),
+            appends: choice(
+                &mut fields,
+                "appendToSystemPrompt",
+                &[("true", true), ("false", false)],
+            )?,
+            max_turns: match fields.text("maxTurns")?.map_or(Ok(DEFAULT_TURNS), |it| it.parse()) {
+                Ok(turns @ 1..=MAX_TURNS) => turns,
+                _ => {
+                    return Err(Fault::new(
+                        "maxTurns",
+                        format!("must be a whole number from 1 to {MAX_TURNS}."),
+                    ));
+                }
+            },
+            mode: choice(&mut fields, "permissionMode", MODES)?,
+            cwd: fields.text("cwd")?.map(PathBuf::from),
+            model: fields.text("model")?.filter(|model| model != "inherit"),
+            runner: choice(
+                &mut fields,
+                "runner",
+                &Vec::from_iter(runner_names().map(|it| (it, it))),
+            )?
+            .to_owned(),
+            tools: Tools::read(fields.take("tools"), fields.take("disallowedTools"))?,
+            ignored: fields.rest().filter(|name| name != "color").collect(),
+        };
+        // Ignoring a misspelt list would give the agent every tool.
+        match agent.ignored.iter().find(|name| {
+            name.to_lowercase().contains("tool") || strsim::osa_distance(name, "tools") == 1
+        }) {
+            Some(name) => Err(Fault::new(
+                name,
+                "is no field. The lists of tools are `tools` and `disallowedTools`.",
+            )),
+            None => Ok(agent),
+        }
+    }
+}
+
+const MODES: &[(&str, Mode)] = &[
+    ("default", Mode::Default),
+    ("acceptEdits", Mode::AcceptEdits),
+    ("bypassPermissions", Mode::BypassPermissions),
+    ("plan", Mode::Plan),
+    // Claude Code's other modes. With nobody to ask, they come to these.
+    ("manual", Mode::Default),
+    ("dontAsk", Mode::Default),
+    ("auto", Mode::AcceptEdits),
+];
+
+fn name(fields: &mut Fields) -> Result<String, Fault> {
+    let is_fit = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
+    let label = fields.text("name")?.map(|name| name.replace(|c| !is_fit(c), "-"));
+    match fields.text("toolName")?.or(label) {
+        Some(name) if name.chars().all(is_fit) && name.len() <= MAX_NAME_CHARS => Ok(name),
+        Some(_) => Err(Fault::new(
+            "toolName",
+            format!("takes at most {MAX_NAME_CHARS} letters, digits, `_`, `-` and `.`."),
+        )),
+        None => Err(Fault::new("toolName", "is missing. Give the agent a name.")),
+    }
+}
+
+/// The first of `choices` if the field is left out.
+fn choice<T: Copy>(fields: &mut Fields, name: &str, choices: &[(&str, T)]) -> Result<T, Fault> {
+    let Some(given) = fields.text(name)? else { return Ok(choices[0].1) };
+    let chosen = choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(&given));
+    chosen.map(|(_, value)| *value).ok_or_else(|| {
+        let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
+        Fault::new(name, format!("must be one of {}.", words.join(", ")))
+    })
+}

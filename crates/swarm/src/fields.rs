@@ -1,0 +1,117 @@
+//! Front matter as people write it, which is often not quite YAML.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use crate::Fault;
+
+/// Each field that we read, and its other spellings.
+const KNOWN: &[(&str, &[&str])] = &[
+    ("toolName", &[]),
+    ("name", &[]),
+    ("description", &[]),
+    ("maxTurns", &[]),
+    ("appendToSystemPrompt", &[]),
+    ("permissionMode", &[]),
+    ("cwd", &[]),
+    ("tools", &["allowedtools"]),
+    ("disallowedTools", &[]),
+    ("model", &[]),
+    ("runner", &[]),
+    // The rest are Claude Code's, and only end the field above them.
+    ("color", &[]),
+    ("background", &[]),
+    ("effort", &[]),
+    ("hooks", &[]),
+    ("isolation", &[]),
+    ("mcpServers", &[]),
+    ("memory", &[]),
+    ("skills", &[]),
+];
+
+/// The known fields by their usual spelling, and the others as they are written.
+pub(crate) struct Fields(BTreeMap<String, Value>);
+
+impl Fields {
+    pub(crate) fn parse(text: &str) -> Result<Self, Fault> {
+        let strict = serde_saphyr::from_str::<BTreeMap<String, Value>>(text);
+        let mut fields = BTreeMap::new();
+        for (name, value) in strict.map_or_else(|_| loosely(text), |it| Ok(Vec::from_iter(it)))? {
+            let name = known(&name).map_or(name, str::to_owned);
+            if fields.insert(name.clone(), value).is_some() {
+                return Err(Fault::new(&name, "is there twice. Keep one."));
+            }
+        }
+        Ok(Self(fields))
+    }
+
+    /// A field that is there and blank is `Null`.
+    pub(crate) fn take(&mut self, name: &str) -> Option<Value> {
+        self.0.remove(name)
+    }
+
+    pub(crate) fn text(&mut self, name: &str) -> Result<Option<String>, Fault> {
+        match self.take(name) {
+            None | Some(Value::Null) => Ok(None),
+            Some(Value::String(text)) => {
+                Ok(Some(text.trim().to_owned()).filter(|it| !it.is_empty()))
+            }
+            Some(plain @ (Value::Number(_) | Value::Bool(_))) => Ok(Some(plain.to_string())),
+            Some(_) => Err(Fault::new(name, "is not text. Put it in quotes.")),
+        }
+    }
+
+    /// The names of the fields that nobody has taken.
+    pub(crate) fn rest(self) -> impl Iterator<Item = String> {
+        self.0.into_keys()
+    }
+}
+
+fn known(name: &str) -> Option<&'static str> {
+    let name = name.replace(['_', '-'], "").to_lowercase();
+    KNOWN
+        .iter()
+        .find(|(own, others)| own.eq_ignore_ascii_case(&name) || others.contains(&name.as_str()))
+        .map(|(own, _)| *own)
+}
+
+/// Each field on its own, so that a description with a colon or with examples below it spoils no other.
+fn loosely(text: &str) -> Result<Vec<(String, Value)>, Fault> {
+    let mut sections: Vec<(&str, String)> = Vec::new();
+    for line in text.lines() {
+        let is_in_prose =
+            sections.last().is_some_and(|(name, _)| known(name) == Some("description"));
+        let opens = |name: &&str| {
+            let is_word = !name.is_empty()
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+            is_word
+                && (!is_in_prose || known(name).is_some() || name.to_lowercase().contains("tool"))
+        };
+        match (
+            line.split_once(':').map(|(name, rest)| (name.trim_end(), rest)),
+            sections.last_mut(),
+        ) {
+            (Some((name, rest)), _) if opens(&name) => sections.push((name, rest.to_owned())),
+            (_, Some((_, value))) => value.extend(["\n", line]),
+            (_, None) => {}
+        }
+    }
+    let read = |(name, raw): (&str, String)| {
+        let alone = serde_saphyr::from_str::<BTreeMap<String, Value>>(&format!(
+            "it: {}",
+            raw.trim_start_matches([' ', '\t'])
+        ));
+        match (
+            alone.ok().filter(|it| it.len() == 1).and_then(|mut it| it.remove("it")),
+            known(name),
+        ) {
+            (Some(value), _) => Ok((name.to_owned(), value)),
+            (None, Some(list @ ("tools" | "disallowedTools"))) => {
+                Err(Fault::new(list, "cannot be read. Write it like `Read, Grep`."))
+            }
+            (None, _) => Ok((name.to_owned(), raw.trim().into())),
+        }
+    };
+    sections.into_iter().map(read).collect()
+}

@@ -1,0 +1,152 @@
+//! A run's hook is confined with the run, where it can read no config and write no log. So it hands
+//! each payload to the pitcrew that started the run, and with no answer from there it denies.
+
+use std::io::{self, Read, Write};
+use std::net::{Ipv4Addr, Shutdown, SocketAddr};
+use std::time::Duration;
+
+use pitcrew_agent_core::{secret, text};
+use pitcrew_editors::{Action, Answer, Dialect, Event};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+
+use crate::{Agent, Mode, Site};
+
+/// Less than the programs give a hook, since they go ahead when it is late.
+const PATIENCE: Duration = Duration::from_secs(30);
+const READ_PATIENCE: Duration = Duration::from_secs(5);
+const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
+const WEB_TOOLS: &[&str] = &["WebFetch", "WebSearch"];
+
+/// Where one run's hook asks.
+pub(crate) struct Gate<'a> {
+    listener: TcpListener,
+    /// Keeps other programs on this machine from asking.
+    word: String,
+    dialect: &'static dyn Dialect,
+    agent: &'a Agent,
+    site: &'a dyn Site,
+    /// How many calls it has been asked about.
+    pub(crate) asked: u32,
+    /// After this many it denies all.
+    pub(crate) limit: u32,
+    pub(crate) denied: Vec<String>,
+}
+
+/// The hook's side: gives `payload` to the gate at `address`, and returns what to print.
+pub fn relay(address: &str, payload: &[u8]) -> io::Result<String> {
+    let (place, word) = address.split_once('/').ok_or(io::ErrorKind::InvalidInput)?;
+    let place = place
+        .parse()
+        .ok()
+        .filter(|it: &SocketAddr| it.ip().is_loopback())
+        .ok_or(io::ErrorKind::InvalidInput)?;
+    let mut stream = std::net::TcpStream::connect_timeout(&place, PATIENCE)?;
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_write_timeout(Some(PATIENCE))?;
+    stream.write_all(&[word.as_bytes(), payload].concat())?;
+    stream.shutdown(Shutdown::Write)?;
+    let mut answer = String::new();
+    stream.read_to_string(&mut answer)?;
+    if answer.is_empty() { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(answer) }
+}
+
+impl<'a> Gate<'a> {
+    pub(crate) async fn open(
+        dialect: &'static dyn Dialect,
+        agent: &'a Agent,
+        site: &'a dyn Site,
+    ) -> io::Result<Self> {
+        let (listener, word) = (
+            TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?,
+            getrandom::u64().map_err(|it| io::Error::other(it.to_string()))?,
+        );
+        Ok(Self {
+            listener,
+            word: format!("{word:016x}"),
+            dialect,
+            agent,
+            site,
+            asked: 0,
+            limit: u32::MAX,
+            denied: Vec::new(),
+        })
+    }
+
+    pub(crate) fn address(&self) -> io::Result<String> {
+        Ok(format!("{}/{}", self.listener.local_addr()?, self.word))
+    }
+
+    pub(crate) async fn accept(&self) -> io::Result<TcpStream> {
+        Ok(self.listener.accept().await?.0)
+    }
+
+    /// A caller that goes away, or does not know the word, gets no answer.
+    pub(crate) async fn answer(&mut self, mut stream: TcpStream) -> Option<()> {
+        let mut request = String::new();
+        tokio::time::timeout(
+            READ_PATIENCE,
+            (&mut stream).take(MAX_PAYLOAD_BYTES).read_to_string(&mut request),
+        )
+        .await
+        .ok()?
+        .ok()?;
+        let event = self.dialect.event(request.strip_prefix(&self.word)?);
+        self.asked += 1;
+        let answer = event
+            .as_ref()
+            .map_err(ToString::to_string)
+            .and_then(|event| self.decide(event))
+            .unwrap_or_else(|reason| {
+                self.denied.push(event.as_ref().map_or_else(ToString::to_string, gist));
+                Answer::Deny(reason)
+            });
+        if let Ok(event) = &event {
+            self.site.progress(&format!(
+                "{}{}",
+                if matches!(answer, Answer::Deny(_)) { "Denied: " } else { "" },
+                gist(event)
+            ));
+        }
+        stream.write_all(self.dialect.answer(&answer).to_string().as_bytes()).await.ok()
+    }
+
+    fn decide(&self, Event { tool, action, folder, .. }: &Event) -> Result<Answer, String> {
+        let Agent { tools, mode, .. } = self.agent;
+        if self.asked > self.limit {
+            return Err("The agent has used all its turns.".to_owned());
+        }
+        if !tools.permits(tool) {
+            return Err(format!("The agent's `{}` leaves it no {tool}.", tools.barring(tool)));
+        }
+        let needs_more = match action {
+            Action::Write(_) => !mode.may_write(),
+            _ => {
+                WEB_TOOLS.contains(&tool.as_str())
+                    && *mode != Mode::BypassPermissions
+                    && tools.only.is_none()
+            }
+        };
+        if needs_more {
+            return Err(format!(
+                "The agent's `permissionMode` does not allow {tool}, and nobody is here to ask."
+            ));
+        }
+        self.site.judge(action, folder.as_deref().unwrap_or(self.site.folder()))?;
+        // There the program's own rules know which commands only read, or fit a pattern.
+        let is_up_to_program =
+            tools.narrows(tool) || matches!(action, Action::Run(_)) && !mode.may_write();
+        Ok(if is_up_to_program { Answer::NoOpinion } else { Answer::Allow })
+    }
+}
+
+fn gist(Event { tool, action, .. }: &Event) -> String {
+    let what = match action {
+        Action::Run(lines) => lines.join("; "),
+        Action::Write(paths) => {
+            paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
+        }
+        _ => String::new(),
+    };
+    text::clip(&text::one_line(&secret::redact(&format!("{tool} {what}"))), 160).into_owned()
+}

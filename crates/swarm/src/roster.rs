@@ -1,0 +1,113 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+use pitcrew_storage::read_text;
+use serde::Serialize;
+
+use crate::{Agent, Error};
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILES: usize = 5000;
+
+/// The agents of one folder, by name.
+#[derive(Clone, Debug)]
+pub struct Roster {
+    agents: BTreeMap<String, (Option<PathBuf>, Agent)>,
+    left_out: Vec<LeftOut>,
+}
+
+/// A file that gave no agent.
+#[derive(Clone, Debug, Serialize)]
+pub struct LeftOut {
+    file: PathBuf,
+    why: String,
+}
+
+impl Default for Roster {
+    fn default() -> Self {
+        let agent = Agent::fallback();
+        Self { agents: [(agent.name.clone(), (None, agent))].into(), left_out: Vec::new() }
+    }
+}
+
+impl Roster {
+    /// Reads every Markdown file below `folder`. One that is bad, or has a name that is `taken`, is left out.
+    pub fn load(folder: &Path, taken: &[String]) -> Result<Self, Error> {
+        if !folder.is_dir() {
+            return Err(Error::Unfit(format!(
+                "{} is no folder. Give `--agentsDir` one that holds Markdown files.",
+                folder.display()
+            )));
+        }
+        let mut walk = WalkBuilder::new(folder);
+        walk.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp);
+        walk.filter_entry(|entry| {
+            entry.file_name() != ".git" && entry.file_name() != "node_modules"
+        });
+        let is_markdown = |path: &PathBuf| {
+            path.extension().is_some_and(|it| {
+                it.eq_ignore_ascii_case("md") || it.eq_ignore_ascii_case("markdown")
+            })
+        };
+        let files = walk
+            .build()
+            .flatten()
+            .filter(|it| it.file_type().is_some_and(|it| !it.is_dir()))
+            .map(|it| it.into_path());
+        let files: Vec<_> = files.filter(is_markdown).take(MAX_FILES + 1).collect();
+        if files.len() > MAX_FILES {
+            return Err(Error::Unfit(format!(
+                "{} has over {MAX_FILES} Markdown files. Name the folder of the agents alone.",
+                folder.display()
+            )));
+        }
+
+        let mut roster = Self { agents: BTreeMap::new(), left_out: Vec::new() };
+        for file in files {
+            if let Err(why) = roster.add(&file, taken) {
+                roster.left_out.push(LeftOut { file, why });
+            }
+        }
+        Ok(roster)
+    }
+
+    /// In the order of their names.
+    pub fn agents(&self) -> impl Iterator<Item = &Agent> {
+        self.agents.values().map(|(_, agent)| agent)
+    }
+
+    /// The one of this name.
+    pub fn get(&self, name: &str) -> Option<&Agent> {
+        self.agents.get(name).map(|(_, agent)| agent)
+    }
+
+    /// The files that gave none.
+    pub fn left_out(&self) -> &[LeftOut] {
+        &self.left_out
+    }
+
+    fn add(&mut self, file: &Path, taken: &[String]) -> Result<(), String> {
+        let text = read_text(file, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
+        let agent = Agent::parse(&text).map_err(|fault| fault.to_string())?;
+        let owner = match self.agents.get(&agent.name) {
+            Some((other, _)) => other.as_ref().map(|it| it.display().to_string()),
+            None => taken.contains(&agent.name).then(|| "a built-in tool".to_owned()),
+        };
+        if let Some(owner) = owner {
+            return Err(format!(
+                "`toolName` is {}, which {owner} has already. Choose another.",
+                agent.name
+            ));
+        }
+        self.agents.insert(agent.name.clone(), (Some(file.to_owned()), agent));
+        Ok(())
+    }
+}
+
+impl fmt::Display for LeftOut {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is left out: {}", self.file.display(), self.why)
+    }
+}

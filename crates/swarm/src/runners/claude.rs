@@ -1,0 +1,108 @@
+//! Claude Code.
+
+use pitcrew_agent_core::{secret, text};
+use serde_json::{Value, json};
+
+use super::program::{Bench, Program, count, users_folder};
+use super::{Ending, Report, Task};
+use crate::{Error, Mode, tools};
+
+pub(super) struct Claude;
+
+impl Program for Claude {
+    const NAME: &str = "claude";
+    const INSTALL: &str = "Run `npm install -g @anthropic-ai/claude-code`";
+    const LOG_IN: &str =
+        "Set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`.";
+    const KEYS: &[&str] = &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
+
+    fn admit(&self, _: &Task<'_>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn prepare(&self, task: &Task<'_>, bench: &mut Bench<'_>) -> Result<Vec<String>, Error> {
+        let agent = task.agent;
+        let hook = json!({"type": "command", "command": bench.hook, "onFailure": "block"});
+        let settings = json!({"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [hook]}]}});
+        let settings = bench.file("config/run.json", &settings.to_string())?;
+        bench.lend(
+            &users_folder("CLAUDE_CONFIG_DIR", ".claude").join(".credentials.json"),
+            "config/.credentials.json",
+        );
+        bench.set("CLAUDE_CONFIG_DIR", &bench.own.join("config").to_string_lossy());
+        // It reads this before each shell command, which has no use for the key.
+        let shell =
+            bench.file("shell", &format!("unset CLAUDE_ENV_FILE {}\n", bench.keys().join(" ")))?;
+        bench.set("CLAUDE_ENV_FILE", &shell);
+        // Its own mark on a shell, with which it refuses to start.
+        bench.set("CLAUDECODE", "");
+
+        // `dontAsk` denies all that the hook has not allowed, and no settings of a repository can turn the hook off.
+        let mode = if agent.mode == Mode::Plan { "plan" } else { "dontAsk" };
+        let mut arguments = [
+            "-p",
+            "--output-format=stream-json",
+            "--verbose",
+            "--strict-mcp-config",
+            "--setting-sources=",
+        ]
+        .map(str::to_owned)
+        .to_vec();
+        let mut set =
+            |option: &str, value: &str| arguments.extend([option.to_owned(), value.to_owned()]);
+        set("--permission-mode", mode);
+        set("--settings", &settings);
+        set("--max-turns", &agent.max_turns.to_string());
+        if !agent.instructions.is_empty() || !agent.appends {
+            let option =
+                if agent.appends { "--append-system-prompt-file" } else { "--system-prompt-file" };
+            set(option, &bench.file("instructions", &agent.instructions)?);
+        }
+        task.model().into_iter().for_each(|model| set("--model", model));
+        task.max_cost.into_iter().for_each(|dollars| set("--max-budget-usd", &dollars.to_string()));
+        if let Some(only) = &agent.tools.only {
+            set("--tools", &only.iter().map(|it| tools::bare(it)).collect::<Vec<_>>().join(","));
+            only.iter()
+                .filter(|it| it.contains('('))
+                .for_each(|pattern| set("--allowedTools", pattern));
+        }
+        if !agent.tools.never.is_empty() {
+            set("--disallowedTools", &agent.tools.never.join(","));
+        }
+        Ok(arguments)
+    }
+
+    fn read(&self, event: &Value, report: &mut Report) -> bool {
+        if event["type"] != "result" {
+            return false;
+        }
+        let usage = &event["usage"];
+        report.turns = count(&event["num_turns"]) as u32;
+        report.input_tokens =
+            ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]
+                .iter()
+                .map(|it| count(&usage[it]))
+                .sum();
+        (report.output_tokens, report.cost_usd) =
+            (count(&usage["output_tokens"]), event["total_cost_usd"].as_f64());
+        report.denied =
+            event["permission_denials"].as_array().into_iter().flatten().map(denial).collect();
+        let answer = event["result"].as_str().or(event["errors"][0].as_str()).unwrap_or_default();
+        let ending = match event["subtype"].as_str() {
+            Some("error_max_turns") => Ending::TurnLimit,
+            Some("error_max_budget_usd") => Ending::CostLimit,
+            // A failure of the API is a "success" too.
+            Some("success") if event["is_error"] != true => Ending::Answered,
+            _ => Ending::Failed,
+        };
+        report.end(ending, answer);
+        false
+    }
+}
+
+fn denial(call: &Value) -> String {
+    let parts =
+        [&call["tool_name"], &call["tool_input"]["command"], &call["tool_input"]["file_path"]];
+    let line = parts.iter().filter_map(|part| part.as_str()).collect::<Vec<_>>().join(" ");
+    text::clip(&text::one_line(&secret::redact(&line)), 160).into_owned()
+}

@@ -1,0 +1,131 @@
+//! Codex CLI.
+
+use pitcrew_storage::read_text;
+use serde_json::{Map, Value, json};
+
+use super::program::{Bench, Program, count, users_folder};
+use super::{Ending, Report, Task};
+use crate::{Error, Mode};
+
+/// What the user's own config says of where the model is.
+const KEPT: &[&str] =
+    &["model", "model_provider", "model_providers", "model_reasoning_effort", "openai_base_url"];
+const MAX_CONFIG_BYTES: u64 = 1 << 20;
+
+pub(super) struct Codex;
+
+impl Program for Codex {
+    const NAME: &str = "codex";
+    const INSTALL: &str = "Run `npm install -g @openai/codex`";
+    const LOG_IN: &str = "Run `codex login`, or set CODEX_API_KEY.";
+    const KEYS: &[&str] = &["CODEX_API_KEY", "OPENAI_API_KEY"];
+    const IS_TIRELESS: bool = true;
+
+    fn admit(&self, task: &Task<'_>) -> Result<(), Error> {
+        task.must_be_portable(Self::NAME)?;
+        let refuse = |field, why: &str| {
+            Err(Error::Unhonoured { runner: Self::NAME, field, why: why.to_owned() })
+        };
+        let tools = &task.agent.tools;
+        match (
+            tools.permits("Bash"),
+            tools.permits("Read"),
+            tools.permits("Edit"),
+            tools.permits("Write"),
+        ) {
+            (true, false, ..) => refuse(
+                tools.barring("Read"),
+                "it reads with its shell, so Read cannot go while Bash stays",
+            ),
+            (false, true, ..) if tools.only.is_some() => {
+                refuse("tools", "it reads with its shell, so Read needs Bash")
+            }
+            (.., true, false) => {
+                refuse(tools.barring("Write"), "Write and Edit are one tool there")
+            }
+            (.., false, true) => refuse(tools.barring("Edit"), "Write and Edit are one tool there"),
+            _ if task.max_cost.is_some() => {
+                refuse("--max-cost", "it tells of tokens and not of cost")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn prepare(&self, task: &Task<'_>, bench: &mut Bench<'_>) -> Result<Vec<String>, Error> {
+        let (agent, home) = (task.agent, users_folder("CODEX_HOME", ".codex"));
+        let mut config = users_config(&home.join("config.toml"))?;
+        let providers = config["model_providers"].as_object().into_iter().flatten();
+        providers
+            .filter_map(|(_, provider)| provider["env_key"].as_str())
+            .for_each(|key| bench.inherit(key));
+
+        let hook = json!({"type": "command", "command": bench.hook, "onFailure": "block"});
+        config["hooks"] = json!({"PreToolUse": [{"matcher": ".*", "hooks": [hook]}]});
+        config["approval_policy"] = "never".into();
+        config["analytics"] = json!({"enabled": false});
+        config["features"] = json!({"plugins": false, "shell_tool": agent.tools.permits("Bash")});
+        config["shell_environment_policy"] = json!({"exclude": bench.keys()});
+        // A login shell would put the system's PATH in place of the run's.
+        config["allow_login_shell"] = false.into();
+        let is_asked_for = agent.mode == Mode::BypassPermissions || agent.tools.only.is_some();
+        if !(is_asked_for && agent.tools.permits("WebSearch")) {
+            config["web_search"] = "disabled".into();
+        }
+        match agent.appends {
+            true => config["developer_instructions"] = agent.instructions.as_str().into(),
+            false => {
+                config["model_instructions_file"] =
+                    bench.file("instructions", &agent.instructions)?.into()
+            }
+        }
+        task.model().into_iter().for_each(|model| config["model"] = model.into());
+
+        let text = toml::to_string(&config)
+            .map_err(|cause| Error::Unfit(format!("Codex's config cannot be written: {cause}")))?;
+        bench.file("config/config.toml", &text)?;
+        bench.lend(&home.join("auth.json"), "config/auth.json");
+        bench.set("CODEX_HOME", &bench.own.join("config").to_string_lossy());
+        // Its own sandbox cannot start inside ours, and would then drop every command in silence.
+        let arguments = [
+            "exec",
+            "--json",
+            "--skip-git-repo-check",
+            "--dangerously-bypass-hook-trust",
+            "--sandbox=danger-full-access",
+            "-",
+        ];
+        Ok(arguments.map(str::to_owned).to_vec())
+    }
+
+    fn read(&self, event: &Value, report: &mut Report) -> bool {
+        let item = &event["item"];
+        match (event["type"].as_str(), item["type"].as_str()) {
+            (Some("item.completed"), Some("agent_message")) => {
+                item["text"].as_str().unwrap_or_default().clone_into(&mut report.answer)
+            }
+            (Some("item.started"), Some("command_execution" | "file_change")) => return true,
+            (Some("turn.completed"), _) => {
+                report.ending = Ending::Answered;
+                (report.input_tokens, report.output_tokens) = (
+                    count(&event["usage"]["input_tokens"]),
+                    count(&event["usage"]["output_tokens"]),
+                );
+            }
+            (Some("turn.failed"), _) => {
+                report.end(Ending::Failed, event["error"]["message"].as_str().unwrap_or_default())
+            }
+            _ => {}
+        }
+        false
+    }
+}
+
+fn users_config(path: &std::path::Path) -> Result<Value, Error> {
+    let text = read_text(path, MAX_CONFIG_BYTES)
+        .or_else(|error| if error.is_not_found() { Ok(String::new()) } else { Err(error) })?;
+    let mut config: Map<String, Value> = toml::from_str(&text).map_err(|cause| {
+        Error::Unfit(format!("{} is broken: {}. Correct it.", path.display(), cause.message()))
+    })?;
+    config.retain(|name, _| KEPT.contains(&name.as_str()));
+    Ok(config.into())
+}

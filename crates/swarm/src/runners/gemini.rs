@@ -1,0 +1,109 @@
+//! Gemini CLI.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::program::{Bench, Program, count, users_folder};
+use super::{Ending, Report, Task};
+use crate::Error;
+
+/// The settings with which a project, whose own outrank ours, could turn the hook off.
+const HOOK_SWITCHES: &[&str] = &["hooksConfig", "enableHooks"];
+
+pub(super) struct Gemini;
+
+impl Program for Gemini {
+    const NAME: &str = "gemini";
+    const INSTALL: &str = "Run `npm install -g @google/gemini-cli`";
+    const LOG_IN: &str = "Set GEMINI_API_KEY, or run `gemini` once to log in.";
+    const KEYS: &[&str] = &["GEMINI_API_KEY", "GOOGLE_API_KEY"];
+
+    fn admit(&self, task: &Task<'_>) -> Result<(), Error> {
+        task.must_be_portable(Self::NAME)?;
+        let why = "it tells of tokens and not of cost".to_owned();
+        task.max_cost.map_or(Ok(()), |_| {
+            Err(Error::Unhonoured { runner: Self::NAME, field: "--max-cost", why })
+        })
+    }
+
+    fn prepare(&self, task: &Task<'_>, bench: &mut Bench<'_>) -> Result<Vec<String>, Error> {
+        let (agent, projects) = (task.agent, bench.folder.join(".gemini/settings.json"));
+        let text = fs::read_to_string(&projects).unwrap_or_default();
+        if let Some(switch) = HOOK_SWITCHES.iter().find(|it| text.contains(**it)) {
+            return Err(Error::Unfit(format!(
+                "{} has `{switch}`, which could turn the policy off. Remove that, or choose another runner.",
+                projects.display()
+            )));
+        }
+        let login = users_folder("GEMINI_CLI_HOME", "").join(".gemini/oauth_creds.json");
+        let auth = match bench.keys()[..] {
+            [] if login.is_file() => "oauth-personal",
+            ["GOOGLE_API_KEY"] => "vertex-ai",
+            _ => "gemini-api-key",
+        };
+        let settings = json!({
+            "hooks": {"BeforeTool": [{"matcher": ".*", "hooks": [{"type": "command", "command": bench.hook}]}]},
+            "model": {"maxSessionTurns": agent.max_turns},
+            "privacy": {"usageStatisticsEnabled": false},
+            "security": {"auth": {"selectedType": auth}, "environmentVariableRedaction": {"enabled": true, "blocked": bench.keys()}},
+        });
+        bench.file("config/.gemini/settings.json", &settings.to_string())?;
+        bench.lend(&login, "config/.gemini/oauth_creds.json");
+        bench.set("GEMINI_CLI_HOME", &bench.own.join("config").to_string_lossy());
+        let instructions = bench.file(
+            if agent.appends { "config/.gemini/GEMINI.md" } else { "instructions" },
+            &agent.instructions,
+        )?;
+        if !agent.appends {
+            bench.set("GEMINI_SYSTEM_MD", &instructions);
+        }
+
+        // Only `yolo` offers a shell with no terminal. The hook is what asks in its place.
+        let mode =
+            if agent.mode.may_write() { "--approval-mode=yolo" } else { "--approval-mode=default" };
+        let arguments = [
+            "--output-format=stream-json",
+            "--skip-trust",
+            "--allowed-mcp-server-names=none",
+            mode,
+        ]
+        .map(str::to_owned);
+        Ok(arguments
+            .into_iter()
+            .chain(task.model().map(|model| format!("--model={model}")))
+            .collect())
+    }
+
+    fn read(&self, event: &Value, report: &mut Report) -> bool {
+        match event["type"].as_str().unwrap_or_default() {
+            "init" => report.turns = 1,
+            "message" if event["role"] == "assistant" => {
+                report.answer += event["content"].as_str().unwrap_or_default()
+            }
+            // What it said on the way is not its answer.
+            "tool_use" => report.answer.clear(),
+            "tool_result" => {
+                report.turns += 1;
+                return event["status"] == "success";
+            }
+            "result" => {
+                (report.input_tokens, report.output_tokens) = (
+                    count(&event["stats"]["input_tokens"]),
+                    count(&event["stats"]["output_tokens"]),
+                );
+                match &event["error"] {
+                    _ if event["status"] == "success" => report.ending = Ending::Answered,
+                    error if error["type"] == "FatalTurnLimitedError" => {
+                        report.ending = Ending::TurnLimit
+                    }
+                    error => {
+                        report.end(Ending::Failed, error["message"].as_str().unwrap_or_default())
+                    }
+                }
+            }
+            _ => {}
+        }
+        false
+    }
+}

@@ -1,0 +1,296 @@
+//! What the coding programs share: each is a confined child that prints JSON lines and asks a hook.
+
+use std::path::{Path, PathBuf};
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::{env, fs};
+
+use async_trait::async_trait;
+use pitcrew_agent_core::secret::{self, Secret};
+use pitcrew_agent_core::text;
+use pitcrew_sandbox::{Access, find_program};
+use serde_json::Value;
+use tokio::sync::mpsc;
+
+use super::{Ending, Report, Runner, RunnerConfig, Task};
+use crate::gate::Gate;
+use crate::{Error, Launch, Site};
+
+/// What a program says when nobody is logged in.
+const NOT_LOGGED_IN: &[&str] =
+    &["401", "api key", "api_key", "auth", "log in", "login", "logged in"];
+
+pub(super) trait Program: Send + Sync {
+    /// That of its command, its runner and its hook's dialect.
+    const NAME: &'static str;
+    const INSTALL: &'static str;
+    const LOG_IN: &'static str;
+    /// The variables that may hold its key.
+    const KEYS: &'static [&'static str];
+    /// Whether it has no limit on turns of its own, so that each call of a tool counts as one.
+    const IS_TIRELESS: bool = false;
+
+    fn admit(&self, task: &Task<'_>) -> Result<(), Error>;
+
+    /// Writes its config and gives its arguments. The prompt comes on stdin.
+    fn prepare(&self, task: &Task<'_>, bench: &mut Bench<'_>) -> Result<Vec<String>, Error>;
+
+    /// Takes one line of its output into `report`. Says whether that tells of a command or a write that was done.
+    fn read(&self, event: &Value, report: &mut Report) -> bool;
+}
+
+pub(super) struct Headless<P>(pub(super) P);
+
+/// One run's own folder and surroundings.
+pub(super) struct Bench<'a> {
+    pub(super) own: &'a Path,
+    /// Where the work is.
+    pub(super) folder: &'a Path,
+    /// A shell line that exits with 2, which all of them take as a denial, unless pitcrew has answered.
+    pub(super) hook: String,
+    access: Access,
+}
+
+#[async_trait]
+impl<P: Program> Runner for Headless<P> {
+    fn name(&self) -> &'static str {
+        P::NAME
+    }
+
+    async fn find(&self, config: &RunnerConfig) -> Result<String, Error> {
+        let program = config.command.as_deref().unwrap_or(P::NAME);
+        let found = find_program(program).map(|path| path.to_string_lossy().into_owned());
+        found.ok_or_else(|| Error::Missing {
+            runner: P::NAME,
+            program: program.to_owned(),
+            how: P::INSTALL,
+        })
+    }
+
+    fn admit(&self, task: &Task<'_>) -> Result<(), Error> {
+        self.0.admit(task)
+    }
+
+    async fn run(&self, task: &Task<'_>, site: &dyn Site) -> Result<Report, Error> {
+        let program = self.find(task.config).await?;
+        let own = tempfile::Builder::new().prefix("pitcrew-agent-").tempdir()?;
+        let dialect = pitcrew_editors::dialect(P::NAME).expect("each program has a hook");
+        let mut gate = Gate::open(dialect, task.agent, site).await?;
+        if P::IS_TIRELESS {
+            gate.limit = task.agent.max_turns;
+        }
+        let hook =
+            words([&*site.pitcrew().to_string_lossy(), "hook", P::NAME, "--run", &gate.address()?]);
+        let hook =
+            format!("{hook} || {{ echo 'pitcrew could not judge this call.' >&2; exit 2; }}");
+        let mut bench =
+            Bench { own: own.path(), folder: site.folder(), hook, access: Access::default() };
+        let line = self.line(task, &program, &mut bench)?;
+
+        let (lines, printed) = mpsc::unbounded_channel();
+        let launch =
+            Launch { name: P::NAME, line, access: bench.access, lines, stop: Arc::default() };
+        let keys: Vec<Secret> = launch.access.secrets.iter().map(|(_, key)| key.clone()).collect();
+        let (mut report, exit_code) = self.follow(task, site, launch, printed, &mut gate).await?;
+
+        if report.ending == Ending::Failed
+            || report.ending == Ending::Answered && exit_code != Some(0)
+        {
+            let stderr = keys.iter().fold(
+                fs::read_to_string(own.path().join("stderr")).unwrap_or_default(),
+                |text, key| key.scrub(text),
+            );
+            let cause = Some(&*report.answer)
+                .filter(|it| report.ending == Ending::Failed && !it.is_empty());
+            report.end(Ending::Failed, Self::explanation(cause, &stderr, exit_code));
+        }
+        // The program's own list has those of the hook too.
+        if gate.denied.len() >= report.denied.len() {
+            report.denied = gate.denied;
+        }
+        Ok(report)
+    }
+}
+
+impl<P: Program> Headless<P> {
+    fn line(&self, task: &Task<'_>, program: &str, bench: &mut Bench<'_>) -> Result<String, Error> {
+        bench.access.is_read_only = !task.agent.mode.may_write();
+        bench.access.writable.push(bench.own.to_owned());
+        bench.access.readable.extend(installation(program.as_ref()));
+        P::KEYS
+            .iter()
+            .copied()
+            .chain(task.config.inherit.iter().map(String::as_str))
+            .for_each(|name| bench.inherit(name));
+        bench.access.secrets.extend(
+            task.config
+                .env
+                .iter()
+                .filter(|(name, _)| secret::is_credential_name(name))
+                .map(|(name, it)| (name.clone(), Secret::new(it))),
+        );
+        task.config
+            .env
+            .iter()
+            .filter(|(name, _)| !secret::is_credential_name(name))
+            .for_each(|(name, it)| bench.set(name, it));
+
+        let arguments = self.0.prepare(task, bench)?;
+        // A slash would make it one of the program's own commands.
+        let prompt = bench.file(
+            "prompt",
+            &format!(
+                "{}{}",
+                if task.prompt.trim_start().starts_with('/') { "Task: " } else { "" },
+                task.prompt
+            ),
+        )?;
+        let command = words(
+            [program]
+                .into_iter()
+                .chain(task.config.args.iter().chain(&arguments).map(String::as_str)),
+        );
+        Ok(format!(
+            "exec {command} <{} 2>{}",
+            words([&*prompt]),
+            words([&*bench.own.join("stderr").to_string_lossy()])
+        ))
+    }
+
+    async fn follow(
+        &self,
+        task: &Task<'_>,
+        site: &dyn Site,
+        launch: Launch,
+        mut printed: mpsc::UnboundedReceiver<String>,
+        gate: &mut Gate<'_>,
+    ) -> Result<(Report, Option<i32>), Error> {
+        let stop: Arc<AtomicBool> = Arc::clone(&launch.stop);
+        let (mut run, mut deadline) =
+            (site.execute(launch), pin!(tokio::time::sleep(task.deadline())));
+        let (mut report, mut done) = (Report::default(), 0);
+        loop {
+            tokio::select! {
+                biased;
+                Ok(caller) = gate.accept() => drop(gate.answer(caller).await),
+                Some(line) = printed.recv() => {
+                    done += u32::from(serde_json::from_str(&line).is_ok_and(|event| self.0.read(&event, &mut report)));
+                }
+                exit_code = &mut run => {
+                    while let Ok(line) = printed.try_recv() {
+                        serde_json::from_str(&line).into_iter().for_each(|event| _ = self.0.read(&event, &mut report));
+                    }
+                    match report.ending {
+                        Ending::TurnLimit => report.run_out_of_turns(task),
+                        _ if P::IS_TIRELESS => report.turns = gate.asked + 1,
+                        _ => {}
+                    }
+                    return Ok((report, exit_code?));
+                }
+                () = &mut deadline => break report.run_out_of_time(task),
+            }
+            if gate.asked > gate.limit {
+                break report.run_out_of_turns(task);
+            }
+            if done > gate.asked {
+                let cause = "it acted without asking the hook. Upgrade it, and see that no setting turns hooks off";
+                break report.end(Ending::Failed, cause);
+            }
+        }
+        stop.store(true, Relaxed);
+        // It can only say that it was stopped.
+        let _ = run.await;
+        Ok((report, None))
+    }
+
+    fn explanation(cause: Option<&str>, stderr: &str, exit_code: Option<i32>) -> String {
+        let lines: Vec<_> = stderr
+            .lines()
+            .filter(|line| !line.trim().is_empty() && !line.starts_with("    at "))
+            .collect();
+        let last_words = lines[lines.len().saturating_sub(4)..].join(" ");
+        let cause = text::clip(&text::one_line(&secret::redact(cause.unwrap_or(&last_words))), 600)
+            .into_owned();
+        let fix = if NOT_LOGGED_IN.iter().any(|sign| cause.to_lowercase().contains(sign)) {
+            P::LOG_IN
+        } else {
+            ""
+        };
+        let code = exit_code
+            .filter(|code| *code != 0)
+            .map(|code| format!(" with exit code {code}"))
+            .unwrap_or_default();
+        let cause =
+            if cause.is_empty() { "it gave no result" } else { cause.trim_end_matches('.') };
+        format!("{} failed{code}: {cause}. {fix}", P::NAME).trim_end().to_owned()
+    }
+}
+
+impl Bench<'_> {
+    /// Writes a file in the run's own folder, and gives its path.
+    pub(super) fn file(&self, name: &str, content: &str) -> Result<String, Error> {
+        let path = self.own.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(self.own))?;
+        fs::write(&path, content)?;
+        Ok(path.to_string_lossy().into_owned())
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: &str) {
+        self.access.prelude += &format!("export {}\n", words([&*format!("{name}={value}")]));
+    }
+
+    /// Hands on a variable that holds a credential, if it is set.
+    pub(super) fn inherit(&mut self, name: &str) {
+        let value = env::var(name).ok().filter(|value| !value.is_empty());
+        self.access.secrets.extend(value.map(|value| (name.to_owned(), Secret::new(value))));
+    }
+
+    /// The names of those that have been handed on.
+    pub(super) fn keys(&self) -> Vec<&str> {
+        self.access.secrets.iter().map(|(name, _)| name.as_str()).collect()
+    }
+
+    /// With no key, lends it the user's login as the file `name`. It is no copy, since a refresh spends the old token.
+    pub(super) fn lend(&mut self, login: &Path, name: &str) {
+        if login.is_file() && self.access.secrets.is_empty() {
+            self.access.prelude += &format!(
+                "{}\n",
+                words([
+                    "ln",
+                    "-s",
+                    &login.to_string_lossy(),
+                    &self.own.join(name).to_string_lossy()
+                ])
+            );
+            self.access.writable.push(login.to_owned());
+        }
+    }
+}
+
+/// The user's own config folder of a program: that in `variable`, or else `usual` in their home.
+pub(super) fn users_folder(variable: &str, usual: &str) -> PathBuf {
+    env::var_os(variable)
+        .map_or_else(|| env::home_dir().unwrap_or_default().join(usual), PathBuf::from)
+}
+
+pub(super) fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_default()
+}
+
+/// What the program needs to read of itself, which may lie in the hidden home folder.
+fn installation(program: &Path) -> Option<PathBuf> {
+    let real = program.canonicalize().ok()?;
+    Some(
+        real.ancestors()
+            .filter(|it| it.ends_with("node_modules"))
+            .last()
+            .unwrap_or(&real)
+            .to_owned(),
+    )
+}
+
+fn words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let words: Vec<_> = words.into_iter().map(|word| word.replace('\0', "")).collect();
+    shlex::try_join(words.iter().map(String::as_str)).expect("no NUL is left")
+}

@@ -1,0 +1,86 @@
+//! Which tools an agent may use, in Claude Code's names.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::Fault;
+
+/// Names that a file may have for a tool which now has another.
+const RENAMED: &[(&str, &str)] = &[("Agent", "Task"), ("MultiEdit", "Edit"), ("LS", "Glob")];
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Tools {
+    /// All of them, if there is no list.
+    #[serde(rename = "tools")]
+    pub(crate) only: Option<Vec<String>>,
+    #[serde(rename = "disallowed_tools")]
+    pub(crate) never: Vec<String>,
+}
+
+impl Tools {
+    pub(crate) fn read(only: Option<Value>, never: Option<Value>) -> Result<Self, Fault> {
+        let only = only.map(|it| list("tools", &it)).transpose()?.filter(|names| names != &["*"]);
+        Ok(Self { only, never: never.map_or(Ok(Vec::new()), |it| list("disallowedTools", &it))? })
+    }
+
+    /// Whether `tool` may be used at all. An entry with a pattern, such as `Bash(git:*)`, covers only a part of it.
+    pub(crate) fn permits(&self, tool: &str) -> bool {
+        let is_listed = |names: &Vec<String>| names.iter().any(|it| is_same(bare(it), tool));
+        self.only.as_ref().is_none_or(is_listed) && !self.never.iter().any(|it| is_same(it, tool))
+    }
+
+    /// Whether it may be used only as a pattern says.
+    pub(crate) fn narrows(&self, tool: &str) -> bool {
+        self.only.as_ref().is_some_and(|names| !names.iter().any(|it| is_same(it, tool)))
+    }
+
+    /// The field that has a pattern, if one has.
+    pub(crate) fn with_pattern(&self) -> Option<&'static str> {
+        let has_one = |names: &[String]| names.iter().any(|it| it.contains('('));
+        let only = has_one(self.only.as_deref().unwrap_or_default()).then_some("tools");
+        only.or(has_one(&self.never).then_some("disallowedTools"))
+    }
+
+    /// The field that keeps `tool` from being used.
+    pub(crate) fn barring(&self, tool: &str) -> &'static str {
+        if self.never.iter().any(|it| is_same(it, tool)) { "disallowedTools" } else { "tools" }
+    }
+}
+
+pub(crate) fn bare(entry: &str) -> &str {
+    entry.split('(').next().unwrap_or(entry)
+}
+
+fn is_same<'a>(one: &'a str, other: &'a str) -> bool {
+    let usual =
+        |name: &'a str| RENAMED.iter().find(|(old, _)| *old == name).map_or(name, |(_, new)| new);
+    usual(one).eq_ignore_ascii_case(usual(other))
+}
+
+/// From a list, or from one text with commas or blanks between the names.
+fn list(field: &str, value: &Value) -> Result<Vec<String>, Fault> {
+    let unreadable = || Fault::new(field, "cannot be read. Write it like `Read, Grep`.");
+    let text = match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items
+            .iter()
+            .map(Value::as_str)
+            .collect::<Option<Vec<_>>>()
+            .ok_or_else(unreadable)?
+            .join(","),
+        _ => return Err(unreadable()),
+    };
+    let mut depth = 0;
+    let is_between = |c: char| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth == 0 && (c == ',' || c.is_whitespace())
+    };
+    let names: Vec<String> =
+        text.split(is_between).filter(|it| !it.is_empty()).map(str::to_owned).collect();
+    let is_name = |entry: &String| {
+        bare(entry).chars().all(|c| c.is_alphanumeric() || "_-.*/:".contains(c))
+            && entry.contains('(') == entry.ends_with(')')
+    };
+    if names.iter().all(is_name) { Ok(names) } else { Err(unreadable()) }
+}

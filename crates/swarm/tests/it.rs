@@ -1,0 +1,68 @@
+//! Agents' files in, agents or faults out.
+#![allow(clippy::unwrap_used)]
+
+use pitcrew_swarm::{Agent, Mode};
+use serde_json::{Value, json};
+
+fn read(fields: &str) -> Result<Value, String> {
+    Agent::parse(&format!("---\nname: a\n{fields}\n---\nBody"))
+        .map(|agent| json!(agent))
+        .map_err(|fault| fault.to_string())
+}
+
+#[test]
+fn the_defaults() {
+    let agent = Agent::parse("---\ntoolName: a\ndescription: b\n---\n\nBody\n").unwrap();
+    assert_eq!((agent.max_turns, agent.appends, agent.mode), (10, true, Mode::Default));
+    assert_eq!(
+        (&*agent.runner, &*agent.instructions, agent.model, agent.cwd),
+        ("claude", "Body", None, None)
+    );
+    assert_eq!((Agent::fallback().mode, Agent::coder().mode), (Mode::Default, Mode::AcceptEdits));
+}
+
+#[test]
+fn a_list_of_tools_is_read_in_each_form_whatever_the_description_is() {
+    for description in [
+        "Plain",
+        "Use when: it breaks",
+        "Examples:\n\n<example>\nContext: a\nuser: \"b\"\n</example>",
+    ] {
+        for (tools, wanted) in [
+            ("tools: Read, Bash(git diff:*)", json!(["Read", "Bash(git diff:*)"])),
+            ("Tools:\n  - Read\n  - Grep", json!(["Read", "Grep"])),
+            ("allowed-tools: [Read]", json!(["Read"])),
+            ("tools: []", json!([])),
+            ("tools:", json!([])),
+            ("tools: \"*\"", Value::Null),
+        ] {
+            let agent =
+                read(&format!("description: {description}\n{tools}\nmodel: inherit")).unwrap();
+            assert_eq!(
+                (&agent["tools"], &agent["description"], &agent["model"]),
+                (&wanted, &json!(description), &Value::Null)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_fault_names_its_field_and_no_list_is_widened() {
+    for (fields, field) in [
+        ("tools: [Read", "`tools`"),
+        ("tools: {Read: true}", "`tools`"),
+        ("tools: Bash(git", "`tools`"),
+        ("tools: Read\ntools: Write", "`tools`"),
+        ("tool: Read", "`tool`"),
+        ("disallowedTools: [1]", "`disallowedTools`"),
+        ("maxTurns: 0", "`maxTurns`"),
+        ("permissionMode: yolo", "`permissionMode`"),
+        ("appendToSystemPrompt: maybe", "`appendToSystemPrompt`"),
+        ("runner: other", "`runner`"),
+        ("toolName: a b", "`toolName`"),
+    ] {
+        let fault = read(&format!("description: b\n{fields}")).unwrap_err();
+        assert!(fault.starts_with(field), "{fields}: {fault}");
+    }
+    assert!(read("").unwrap_err().starts_with("`description` is missing"));
+}
