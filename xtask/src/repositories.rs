@@ -33,21 +33,26 @@ impl Repository {
             Self::Sympy => ("sympy/sympy", "e950d313a932bc6cccbc95376b3821cd2f8b5af4"),
             Self::Tokio => ("tokio-rs/tokio", "ea91b33ca57ff0581b38e735cc108f831bccbdaa"),
         };
-        let git = |folder: &Path, arguments: &[&str]| {
-            workspace::run(Command::new("git").current_dir(folder).args(arguments))
-        };
-        peers::once(&[name, commit], |folder| {
-            git(folder, &["init", "--quiet", "--bare"])?;
-            git(
-                folder,
-                &[
-                    "fetch",
-                    "--quiet",
-                    "--depth=1500",
-                    &format!("https://github.com/{name}"),
-                    &format!("{commit}:refs/heads/pinned"),
-                ],
-            )
-        })
+        fetch(name, commit)
     }
+}
+
+/// A bare repository whose branch `pinned` is `commit`.
+pub(crate) fn fetch(name: &str, commit: &str) -> Result<PathBuf> {
+    let git = |folder: &Path, arguments: &[&str]| {
+        workspace::run(Command::new("git").current_dir(folder).args(arguments))
+    };
+    peers::once(&[name, commit], |folder| {
+        git(folder, &["init", "--quiet", "--bare"])?;
+        git(
+            folder,
+            &[
+                "fetch",
+                "--quiet",
+                "--depth=1500",
+                &format!("https://github.com/{name}"),
+                &format!("{commit}:refs/heads/pinned"),
+            ],
+        )
+    })
 }

@@ -18,8 +18,11 @@ pub(crate) fn target() -> Result<PathBuf> {
     Ok(metadata()?["target_directory"].as_str().context("cargo names no target folder")?.into())
 }
 
-/// Builds the binary that users get, and returns its path.
+/// Builds the binary that users get, and returns its path. `PITCREW_BINARY` names one to take instead.
 pub(crate) fn release() -> Result<PathBuf> {
+    if let Some(given) = std::env::var_os("PITCREW_BINARY") {
+        return Ok(std::path::absolute(given)?);
+    }
     run(cargo().args(["build", "--release", "--locked", "--package=pitcrew"]))?;
     Ok(target()?.join("release/pitcrew"))
 }

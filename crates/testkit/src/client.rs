@@ -55,9 +55,14 @@ impl Client {
 
     /// Waits for the server's next message.
     pub fn receive(&mut self) -> Value {
+        serde_json::from_str(&self.receive_line()).unwrap()
+    }
+
+    /// The same, unread.
+    pub fn receive_line(&mut self) -> String {
         let mut line = String::new();
         assert_ne!(self.replies.read_line(&mut line).unwrap(), 0, "the server has stopped");
-        serde_json::from_str(&line).unwrap()
+        line
     }
 
     /// Sends a request and returns its id.

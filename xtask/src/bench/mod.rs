@@ -1,5 +1,6 @@
 //! Speed as a ratio to a peer in the same run, since machines differ.
 
+mod agents;
 mod check;
 mod evidence;
 mod guard;
@@ -14,7 +15,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use wait4::Wait4;
 
@@ -38,6 +39,8 @@ pub(crate) enum Bench {
     Skeletons,
     /// `review` against slow stand-ins, beside its longest chain of requests
     Review,
+    /// Start-up with 400 agents, one agent's call, and 50 HTTP clients
+    Agents,
 }
 
 /// One run of one program.
@@ -67,11 +70,19 @@ impl Bench {
             Self::Guard => guard::measure(pitcrew),
             Self::Check => check::measure(pitcrew),
             Self::Review => review::measure(pitcrew),
+            Self::Agents => agents::measure(pitcrew),
             Self::Scope => scope::measure(pitcrew),
             Self::Evidence => evidence::measure(pitcrew),
             Self::Skeletons => skeletons::measure(pitcrew),
         }
     }
+}
+
+/// Of a process that is still running.
+fn peak_mib(pid: u32) -> Result<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+    Ok(peak.context("the system reports no peak memory")?.trim().parse::<f64>()? / 1024.0)
 }
 
 /// From spawn to exit, of a command that must print `wanted`.

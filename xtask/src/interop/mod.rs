@@ -1,9 +1,11 @@
 pub(crate) mod coders;
+pub(crate) mod collections;
 mod evidence;
 mod matrix;
 mod ollama;
 mod runners;
 mod services;
+pub(crate) mod transports;
 
 use std::process::Command;
 
@@ -30,6 +32,10 @@ pub(crate) enum Peer {
     Services,
     /// Real Ollama and a small real model, on agent-generator's bundle
     Ollama,
+    /// The official clients over HTTP and SSE, and the conformance suite
+    Transports,
+    /// Three public collections of agents, beside Claude Code's own loader
+    Agents,
 }
 
 pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
@@ -37,6 +43,8 @@ pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
         Peer::Mcp => mcp(also),
         Peer::Evidence => evidence::run(),
         Peer::Services => services::run(),
+        Peer::Transports => transports::run(&workspace::release()?),
+        Peer::Agents => collections::run(&workspace::release()?),
         Peer::Matrix => matrix::run(&workspace::release()?),
         Peer::Runners => {
             coders::test("agents::").and_then(|()| runners::run(&workspace::release()?))

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::program::{Bench, Program, count, users_folder};
 use super::{Ending, Report, Task};
-use crate::{Error, Mode, tools};
+use crate::{Error, tools};
 
 pub(super) struct Claude;
 
@@ -38,7 +38,7 @@ impl Program for Claude {
         bench.set("CLAUDECODE", "");
 
         // `dontAsk` denies all that the hook has not allowed, and no settings of a repository can turn the hook off.
-        let mode = if agent.mode == Mode::Plan { "plan" } else { "dontAsk" };
+        // Its own `plan` would have a classifier judge each command.
         let mut arguments = [
             "-p",
             "--output-format=stream-json",
@@ -50,13 +50,13 @@ impl Program for Claude {
         .to_vec();
         let mut set =
             |option: &str, value: &str| arguments.extend([option.to_owned(), value.to_owned()]);
-        set("--permission-mode", mode);
+        set("--permission-mode", "dontAsk");
         set("--settings", &settings);
         set("--max-turns", &agent.max_turns.to_string());
-        if !agent.instructions.is_empty() || !agent.appends {
+        if !task.instructions().is_empty() || !agent.appends {
             let option =
                 if agent.appends { "--append-system-prompt-file" } else { "--system-prompt-file" };
-            set(option, &bench.file("instructions", &agent.instructions)?);
+            set(option, &bench.file("instructions", &task.instructions())?);
         }
         task.model().into_iter().for_each(|model| set("--model", model));
         task.max_cost.into_iter().for_each(|dollars| set("--max-budget-usd", &dollars.to_string()));
@@ -87,7 +87,11 @@ impl Program for Claude {
             (count(&usage["output_tokens"]), event["total_cost_usd"].as_f64());
         report.denied =
             event["permission_denials"].as_array().into_iter().flatten().map(denial).collect();
-        let answer = event["result"].as_str().or(event["errors"][0].as_str()).unwrap_or_default();
+        let answer = event["errors"][0]
+            .as_str()
+            .filter(|_| event["is_error"] == true)
+            .or(event["result"].as_str())
+            .unwrap_or_default();
         let ending = match event["subtype"].as_str() {
             Some("error_max_turns") => Ending::TurnLimit,
             Some("error_max_budget_usd") => Ending::CostLimit,

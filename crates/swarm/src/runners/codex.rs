@@ -72,10 +72,10 @@ impl Program for Codex {
             config["web_search"] = "disabled".into();
         }
         match agent.appends {
-            true => config["developer_instructions"] = agent.instructions.as_str().into(),
+            true => config["developer_instructions"] = task.instructions().into(),
             false => {
                 config["model_instructions_file"] =
-                    bench.file("instructions", &agent.instructions)?.into()
+                    bench.file("instructions", &task.instructions())?.into()
             }
         }
         task.model().into_iter().for_each(|model| config["model"] = model.into());

@@ -53,7 +53,7 @@ impl Program for Gemini {
         bench.set("GEMINI_CLI_HOME", &bench.own.join("config").to_string_lossy());
         let instructions = bench.file(
             if agent.appends { "config/.gemini/GEMINI.md" } else { "instructions" },
-            &agent.instructions,
+            &task.instructions(),
         )?;
         if !agent.appends {
             bench.set("GEMINI_SYSTEM_MD", &instructions);

@@ -13,7 +13,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use self::program::Headless;
-use crate::{Agent, Error, Site};
+use crate::{Agent, Error, Mode, Site};
 
 /// The first is the default.
 const RUNNERS: &[&dyn Runner] = &[
@@ -137,6 +137,12 @@ impl<'a> Task<'a> {
     /// The agent's model, or else the config's.
     pub fn model(&self) -> Option<&'a str> {
         self.agent.model.as_deref().or(self.config.model.as_deref())
+    }
+
+    fn instructions(&self) -> String {
+        let duty =
+            if self.agent.mode == Mode::Plan { "Change nothing. Answer with a plan." } else { "" };
+        format!("{}\n\n{duty}", self.agent.instructions).trim().to_owned()
     }
 
     fn deadline(&self) -> Duration {

@@ -96,7 +96,7 @@ async fn converse(
     let agent = task.agent;
     let writes = agent.mode.may_write() && agent.tools.permits("Write");
     let system =
-        format!("{}\n\n{}", agent.instructions, if writes { template!("files.md") } else { "" });
+        format!("{}\n\n{}", task.instructions(), if writes { template!("files.md") } else { "" });
     let mut messages = vec![
         json!({"role": "system", "content": system.trim()}),
         json!({"role": "user", "content": task.prompt}),
