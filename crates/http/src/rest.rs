@@ -1,6 +1,7 @@
 //! Each tool as a plain POST, for callers that speak no MCP.
 
 use axum::body::Bytes;
+use axum::extract::rejection::BytesRejection;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
@@ -13,6 +14,8 @@ use serde_json::{Map, Value, json};
 use crate::session::Session;
 
 const INVALID_PARAMS: i32 = -32602;
+/// How the protocol library begins a tool's error about its arguments.
+const UNFIT_ARGUMENTS: &str = "failed to deserialize parameters";
 
 pub(crate) fn routes<H: ServerHandler + Clone>(handler: H) -> Router {
     let documented = Router::new()
@@ -30,8 +33,12 @@ pub(crate) fn refusal(status: StatusCode, text: &str) -> Response {
 async fn call<H: ServerHandler>(
     State(handler): State<H>,
     Path(tool): Path<String>,
-    body: Bytes,
+    body: Result<Bytes, BytesRejection>,
 ) -> Response {
+    let body = match body {
+        Ok(body) => body,
+        Err(rejection) => return refusal(rejection.status(), &rejection.body_text()),
+    };
     let arguments: Map<String, Value> =
         match serde_json::from_slice(if body.is_empty() { b"{}" } else { &body }) {
             Ok(arguments) => arguments,
@@ -52,13 +59,17 @@ async fn call<H: ServerHandler>(
         Some(message) if reply["error"]["code"] != INVALID_PARAMS => {
             refusal(StatusCode::INTERNAL_SERVER_ERROR, message)
         }
-        Some(message) if message.contains("not found") => {
+        Some(message) if message.starts_with("tool not found") => {
             refusal(StatusCode::NOT_FOUND, "There is no such tool. /openapi.json lists them.")
         }
         Some(message) => refusal(StatusCode::BAD_REQUEST, message),
         None => {
-            let status =
-                if is_error { StatusCode::INTERNAL_SERVER_ERROR } else { StatusCode::CREATED };
+            let text = result["content"][0]["text"].as_str().unwrap_or_default();
+            let status = match is_error {
+                false => StatusCode::CREATED,
+                true if text.starts_with(UNFIT_ARGUMENTS) => StatusCode::BAD_REQUEST,
+                true => StatusCode::INTERNAL_SERVER_ERROR,
+            };
             (status, Json(json!({"isError": is_error, "content": result["content"]})))
                 .into_response()
         }

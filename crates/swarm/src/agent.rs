@@ -101,7 +101,12 @@ impl Agent {
                 }
             },
             mode: choice(&mut fields, "permissionMode", MODES)?,
-            cwd: fields.text("cwd")?.map(PathBuf::from),
+            cwd: fields.text("cwd")?.map(|folder| {
+                match folder.strip_prefix("~/").zip(std::env::home_dir()) {
+                    Some((rest, home)) => home.join(rest),
+                    None => PathBuf::from(folder),
+                }
+            }),
             model: fields.text("model")?.filter(|model| model != "inherit"),
             runner: choice(
                 &mut fields,
@@ -139,13 +144,14 @@ const MODES: &[(&str, Mode)] = &[
 fn name(fields: &mut Fields) -> Result<String, Fault> {
     let is_fit = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
     let label = fields.text("name")?.map(|name| name.replace(|c| !is_fit(c), "-"));
+    let label = label.filter(|name| name.contains(char::is_alphanumeric));
     match fields.text("toolName")?.or(label) {
         Some(name) if name.chars().all(is_fit) && name.len() <= MAX_NAME_CHARS => Ok(name),
         Some(_) => Err(Fault::new(
             "toolName",
             format!("takes at most {MAX_NAME_CHARS} letters, digits, `_`, `-` and `.`."),
         )),
-        None => Err(Fault::new("toolName", "is missing. Give the agent a name.")),
+        None => Err(Fault::new("toolName", "is missing. Give the agent a name in ASCII letters.")),
     }
 }
 

@@ -43,7 +43,13 @@ impl Fields {
                 return Err(Fault::new(&name, "is there twice. Keep one."));
             }
         }
-        Ok(Self(fields))
+        // As a part of the field above it, such a line would leave the agent every tool.
+        match text.lines().filter_map(list_meant_by).find(|list| !fields.contains_key(*list)) {
+            Some(list) => {
+                Err(Fault::new(list, format!("cannot be read. Start its line with `{list}:`.")))
+            }
+            None => Ok(Self(fields)),
+        }
     }
 
     /// A field that is there and blank is `Null`.
@@ -74,6 +80,16 @@ fn known(name: &str) -> Option<&'static str> {
         .iter()
         .find(|(own, others)| own.eq_ignore_ascii_case(&name) || others.contains(&name.as_str()))
         .map(|(own, _)| *own)
+}
+
+/// The list of tools that `line` starts like, however badly it is written.
+fn list_meant_by(line: &str) -> Option<&'static str> {
+    let line = line.trim_start_matches([' ', '\t', '"', '\'']);
+    let (name, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic() && !"_-".contains(c))?);
+    let is_a_value = rest
+        .trim_start_matches([' ', '"', '\''])
+        .starts_with(|c: char| c.is_uppercase() || ":=[".contains(c));
+    known(name).filter(|it| is_a_value && ["tools", "disallowedTools"].contains(it))
 }
 
 /// Each field on its own, so that a description with a colon or with examples below it spoils no other.

@@ -6,7 +6,7 @@ use ignore::WalkBuilder;
 use pitcrew_storage::read_text;
 use serde::Serialize;
 
-use crate::{Agent, Error};
+use crate::{Agent, Error, RunnerConfig, Task};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 const MAX_FILES: usize = 5000;
@@ -51,11 +51,14 @@ impl Roster {
                 it.eq_ignore_ascii_case("md") || it.eq_ignore_ascii_case("markdown")
             })
         };
-        let files = walk
-            .build()
-            .flatten()
-            .filter(|it| it.file_type().is_some_and(|it| !it.is_dir()))
-            .map(|it| it.into_path());
+        // A link that leads nowhere is an error here, and is then named as a file that cannot be read.
+        let files = walk.build().filter_map(|entry| match entry {
+            Ok(entry) => {
+                entry.file_type().is_some_and(|it| !it.is_dir()).then(|| entry.into_path())
+            }
+            Err(ignore::Error::WithPath { path, .. }) => Some(path),
+            Err(_) => None,
+        });
         let files: Vec<_> = files.filter(is_markdown).take(MAX_FILES + 1).collect();
         if files.len() > MAX_FILES {
             return Err(Error::Unfit(format!(
@@ -91,6 +94,12 @@ impl Roster {
     fn add(&mut self, file: &Path, taken: &[String]) -> Result<(), String> {
         let text = read_text(file, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
         let agent = Agent::parse(&text).map_err(|fault| fault.to_string())?;
+        let (config, runner) = (RunnerConfig::default(), crate::runner(&agent.runner));
+        // The user's config may still give a model that the file does not.
+        match runner.map(|runner| runner.admit(&Task::new(&agent, "", &config))) {
+            Some(Err(Error::Unhonoured { field: "model", .. })) if agent.model.is_none() => {}
+            admitted => admitted.transpose().map(drop).map_err(|error| error.to_string())?,
+        }
         let owner = match self.agents.get(&agent.name) {
             Some((other, _)) => other.as_ref().map(|it| it.display().to_string()),
             None => taken.contains(&agent.name).then(|| "a built-in tool".to_owned()),

@@ -6,7 +6,27 @@ use serde_json::Value;
 use crate::Fault;
 
 /// Names that a file may have for a tool which now has another.
-const RENAMED: &[(&str, &str)] = &[("Agent", "Task"), ("MultiEdit", "Edit"), ("LS", "Glob")];
+const RENAMED: &[(&str, &str)] = &[("Agent", "Task")];
+/// Tools that are gone, and what does their work now. Allowing one allows that; denying one denies nothing.
+const RETIRED: &[(&str, &str)] = &[("MultiEdit", "Edit"), ("LS", "Glob")];
+/// Claude Code minds their letter case.
+const USUAL: &[&str] = &[
+    "Agent",
+    "Bash",
+    "Edit",
+    "Glob",
+    "Grep",
+    "LS",
+    "MultiEdit",
+    "NotebookEdit",
+    "Read",
+    "Skill",
+    "Task",
+    "TodoWrite",
+    "WebFetch",
+    "WebSearch",
+    "Write",
+];
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Tools {
@@ -19,8 +39,32 @@ pub(crate) struct Tools {
 
 impl Tools {
     pub(crate) fn read(only: Option<Value>, never: Option<Value>) -> Result<Self, Fault> {
-        let only = only.map(|it| list("tools", &it)).transpose()?.filter(|names| names != &["*"]);
-        Ok(Self { only, never: never.map_or(Ok(Vec::new()), |it| list("disallowedTools", &it))? })
+        let mut only = only
+            .map(|it| list("tools", &it))
+            .transpose()?
+            .filter(|names| !names.iter().any(|it| it == "*"));
+        for (old, new) in RETIRED {
+            if let Some(names) = only
+                .as_mut()
+                .filter(|it| it.contains(&old.to_string()) && !it.contains(&new.to_string()))
+            {
+                names.push((*new).to_owned());
+            }
+        }
+        let never = never.map_or(Ok(Vec::new()), |it| list("disallowedTools", &it))?;
+        let meant = |name: &str| {
+            USUAL
+                .iter()
+                .find(|it| strsim::osa_distance(it, name) == 1)
+                .filter(|_| !USUAL.contains(&name))
+        };
+        match never.iter().find_map(|entry| Some((entry, meant(bare(entry))?))) {
+            Some((entry, tool)) => Err(Fault::new(
+                "disallowedTools",
+                format!("has {entry}, which denies nothing. Write {tool}."),
+            )),
+            None => Ok(Self { only, never }),
+        }
     }
 
     /// Whether `tool` may be used at all. An entry with a pattern, such as `Bash(git:*)`, covers only a part of it.
@@ -57,6 +101,11 @@ fn is_same<'a>(one: &'a str, other: &'a str) -> bool {
     usual(one).eq_ignore_ascii_case(usual(other))
 }
 
+fn in_usual_case(entry: &str) -> String {
+    let usual = USUAL.iter().find(|it| it.eq_ignore_ascii_case(bare(entry)));
+    usual.map_or(entry.to_owned(), |name| entry.replacen(bare(entry), name, 1))
+}
+
 /// From a list, or from one text with commas or blanks between the names.
 fn list(field: &str, value: &Value) -> Result<Vec<String>, Fault> {
     let unreadable = || Fault::new(field, "cannot be read. Write it like `Read, Grep`.");
@@ -77,7 +126,7 @@ fn list(field: &str, value: &Value) -> Result<Vec<String>, Fault> {
         depth == 0 && (c == ',' || c.is_whitespace())
     };
     let names: Vec<String> =
-        text.split(is_between).filter(|it| !it.is_empty()).map(str::to_owned).collect();
+        text.split(is_between).filter(|it| !it.is_empty()).map(in_usual_case).collect();
     let is_name = |entry: &String| {
         bare(entry).chars().all(|c| c.is_alphanumeric() || "_-.*/:".contains(c))
             && entry.contains('(') == entry.ends_with(')')

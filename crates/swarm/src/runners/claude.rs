@@ -73,16 +73,20 @@ impl Program for Claude {
     }
 
     fn read(&self, event: &Value, report: &mut Report) -> bool {
+        // Until the result replaces them, these are all that is known of a run that is cut short.
+        let message = &event["message"];
+        if let Some(id) = message["id"].as_str().filter(|id| *id != report.counted) {
+            id.clone_into(&mut report.counted);
+            report.turns += 1;
+            report.input_tokens += read_in(&message["usage"]);
+            report.output_tokens += count(&message["usage"]["output_tokens"]);
+        }
         if event["type"] != "result" {
             return false;
         }
         let usage = &event["usage"];
         report.turns = count(&event["num_turns"]) as u32;
-        report.input_tokens =
-            ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]
-                .iter()
-                .map(|it| count(&usage[it]))
-                .sum();
+        report.input_tokens = read_in(usage);
         (report.output_tokens, report.cost_usd) =
             (count(&usage["output_tokens"]), event["total_cost_usd"].as_f64());
         report.denied =
@@ -102,6 +106,13 @@ impl Program for Claude {
         report.end(ending, answer);
         false
     }
+}
+
+fn read_in(usage: &Value) -> u64 {
+    ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]
+        .iter()
+        .map(|it| count(&usage[it]))
+        .sum()
 }
 
 fn denial(call: &Value) -> String {

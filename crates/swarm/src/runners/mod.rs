@@ -108,6 +108,9 @@ pub struct Report {
     pub cost_usd: Option<f64>,
     /// The calls that were not made.
     pub denied: Vec<String>,
+    /// The id of the message that was counted last.
+    #[serde(skip)]
+    counted: String,
 }
 
 /// How a [`Task`] ended.

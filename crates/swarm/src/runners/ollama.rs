@@ -170,7 +170,9 @@ async fn chat(
     let mut request =
         json!({"model": task.model(), "messages": messages, "stream": false, "options": options});
     if wants_files {
-        let file = json!({"type": "object", "properties": {"path": {"type": "string"}, "text": {"type": "string"}}, "required": ["path", "text"]});
+        // Left to itself, a small model takes the project's own folder for the file.
+        let path = json!({"type": "string", "pattern": r#"^[^/"\\][^"\\]*$"#});
+        let file = json!({"type": "object", "properties": {"path": path, "text": {"type": "string"}}, "required": ["path", "text"]});
         request["format"] = json!({"type": "object", "properties": {"files": {"type": "array", "items": file}}, "required": ["files"]});
     }
     let client =
@@ -185,7 +187,7 @@ async fn chat(
     let reply: Value = response.json().await.map_err(|cause| {
         format!("its answer ({status}) cannot be read: {}", cause.without_url())
     })?;
-    if !status.is_success() {
+    if !status.is_success() || reply["error"].is_string() {
         let fix = if status == 404 {
             format!(" Run `ollama pull {}`.", task.model().unwrap_or_default())
         } else {
@@ -196,6 +198,11 @@ async fn chat(
     report.turns += 1;
     report.input_tokens += count(&reply["prompt_eval_count"]);
     report.output_tokens += count(&reply["eval_count"]);
+    if reply["done_reason"] == "length" {
+        return Err(format!(
+            "its answer was cut off at {ANSWER_TOKENS} tokens. Ask for less at a time."
+        ));
+    }
     Ok(reply["message"]["content"].as_str().unwrap_or_default().to_owned())
 }
 

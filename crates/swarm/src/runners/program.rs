@@ -75,6 +75,8 @@ impl<P: Program> Runner for Headless<P> {
     async fn run(&self, task: &Task<'_>, site: &dyn Site) -> Result<Report, Error> {
         let program = self.find(task.config).await?;
         let own = tempfile::Builder::new().prefix("pitcrew-agent-").tempdir()?;
+        #[cfg(unix)]
+        fs::set_permissions(own.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
         let dialect = pitcrew_editors::dialect(P::NAME).expect("each program has a hook");
         let mut gate = Gate::open(dialect, task.agent, site).await?;
         if P::IS_TIRELESS {
