@@ -4,6 +4,7 @@
 mod accuracy;
 mod bench;
 mod interop;
+mod lint;
 mod peers;
 mod repositories;
 mod tidy;
@@ -63,9 +64,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Tidy => tidy::run(),
-        Task::LintScripts => {
-            interop::lint_scripts().and_then(|()| bench::signatures::lint_script())
-        }
+        Task::LintScripts => lint::run(),
         Task::Schema => {
             let schema = format!("{:#}\n", pitcrew_crew::settings_schema());
             Ok(std::fs::write(workspace::root().join("docs/mcp-agent.schema.json"), schema)?)

@@ -9,9 +9,11 @@ use serde::Serialize;
 
 use crate::{markdown, text};
 
+const MAX_COLUMN_CHARS: usize = 200;
+
 /// One of pitcrew's own templates, filled with `context`.
 ///
-/// The filters `fence`, `line`, `md` and `exact` keep outside text as text; `clip` and `pad` fit it; `count`, `dollars` and `seconds` word a number.
+/// The filters `fence`, `line`, `md` and `exact` keep outside text as text; `clip`, `pad` and `columns` fit it; `count`, `grouped`, `dollars` and `seconds` word a number.
 pub fn render(template: &str, context: Value) -> String {
     static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
         let mut environment = Environment::new();
@@ -29,6 +31,8 @@ pub fn render(template: &str, context: Value) -> String {
             format!("${usd:.*}", if usd > 0.0 && usd < 0.1 { 4 } else { 2 })
         });
         environment.add_filter("count", count);
+        environment.add_filter("columns", columns);
+        environment.add_filter("grouped", grouped);
         environment.add_filter("exact", |body: &str| format!("{body:?}"));
         environment.add_filter("seconds", |ms: u64| format!("{:.1} s", ms as f64 / 1000.0));
         environment
@@ -48,6 +52,33 @@ fn count(number: usize, one: &str, many: Option<&str>) -> String {
         (_, Some(many)) => format!("{number} {many}"),
         (_, None) => format!("{number} {one}s"),
     }
+}
+
+/// `12,345`.
+fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}
+
+/// Lines of cells between tabs, each column as wide as its widest cell.
+fn columns(table: &str) -> String {
+    let rows = Vec::from_iter(table.lines().map(|line| Vec::from_iter(line.split('\t'))));
+    let width = |at: usize| {
+        rows.iter().filter_map(|row| Some(row.get(at)?.chars().count())).max().unwrap_or(0)
+    };
+    let widths = Vec::from_iter((0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width));
+    let line = |row: &Vec<&str>| {
+        let cells = Vec::from_iter(
+            row.iter()
+                .zip(&widths)
+                .map(|(cell, width)| format!("{cell:0$}", (*width).min(MAX_COLUMN_CHARS))),
+        );
+        cells.join("  ").trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
 }
 
 /// The text of a file in the calling crate's `templates/`.

@@ -41,3 +41,16 @@ fn is_hidden(c: char) -> bool {
         || matches!(c, '\u{200B}' | '\u{2060}' | '\u{FEFF}' | '\u{202A}'..='\u{202E}')
         || matches!(c, '\u{2066}'..='\u{2069}' | '\u{E0000}'..='\u{E007F}')
 }
+
+/// The lines that differ, as the hunks of a unified diff. It has no context, and no credential.
+pub fn diff(before: &str, after: &str) -> String {
+    use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
+    let (input, mut config) = (InternedInput::new(before, after), UnifiedDiffConfig::default());
+    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    diff.postprocess_lines(&input);
+    config.context_len(0);
+    crate::secret::redact(
+        &diff.unified_diff(&BasicLineDiffPrinter(&input.interner), config, &input).to_string(),
+    )
+    .into_owned()
+}

@@ -22,6 +22,9 @@ pub struct Event {
     /// The key of the ticket it was done for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ticket: Option<String>,
+    /// The editor's id for the conversation or, where no hook has told it, that of the server's session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<String>,
     /// What sort of thing it was, such as `step` or `git`.
     pub kind: String,
     /// Which one, such as `plan` or `fetch`.
@@ -34,6 +37,9 @@ pub struct Event {
     pub duration_ms: u64,
     /// The estimated size of the text it produced.
     pub tokens: usize,
+    /// How much larger, by estimate, that would have been with every file whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tokens_saved: Option<usize>,
     /// What a model really used, if a runner has said.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
@@ -69,12 +75,14 @@ impl Event {
             version: VERSION,
             at: Timestamp::now(),
             ticket: None,
+            conversation: None,
             kind: kind.to_owned(),
             name: name.to_owned(),
             detail: detail.into(),
             ok: true,
             duration_ms: 0,
             tokens: 0,
+            tokens_saved: None,
             usage: None,
         }
     }

@@ -1,7 +1,7 @@
 //! What pitcrew did, as JSON lines with no credentials in them.
 //!
 //! Each [`Event`] goes to an [`AuditSink`]. The [`Log`] is the sink that keeps them, and it gives a
-//! [`Summary`] of those that pass a [`Filter`].
+//! [`Summary`] or the [`Metrics`] of those that pass a [`Filter`].
 //!
 //! ```
 //! use pitcrew_audit::{AuditSink, Event, Filter, Log};
@@ -17,8 +17,10 @@
 
 mod event;
 mod log;
+mod metrics;
 mod summary;
 
 pub use event::{AuditSink, Event, Usage};
 pub use log::Log;
+pub use metrics::{Figures, Metrics};
 pub use summary::{Filter, Summary, Total};

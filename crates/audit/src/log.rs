@@ -3,9 +3,12 @@ use std::path::PathBuf;
 use pitcrew_agent_core::{secret, text};
 use pitcrew_storage::{Error, Journal};
 
-use crate::{AuditSink, Event, Filter, Summary};
+use crate::{AuditSink, Event, Filter, Metrics, Summary};
 
 const MAX_DETAIL_CHARS: usize = 2000;
+/// Together about a million events.
+const FILE_BYTES: u64 = 8 << 20;
+const KEPT_FILES: usize = 30;
 
 /// Events in a file that many processes append to.
 #[derive(Clone, Debug)]
@@ -16,7 +19,7 @@ pub struct Log {
 impl Log {
     /// The log at `path`. It is made with its first event.
     pub fn at(path: impl Into<PathBuf>) -> Self {
-        Self { journal: Journal::at(path) }
+        Self { journal: Journal::at(path).rotating(FILE_BYTES, KEPT_FILES) }
     }
 
     /// Reads the log once, keeping only totals and the latest events in memory.
@@ -24,6 +27,17 @@ impl Log {
         let mut summary = Summary::new(self.journal.path());
         summary.unreadable = self.journal.scan(|event| summary.add(event, filter))?;
         Ok(summary)
+    }
+
+    /// Reads the log once, keeping only figures and each ticket's latest milestones in memory.
+    pub fn measure(&self, filter: &Filter) -> Result<Metrics, Error> {
+        let mut metrics = Metrics::default();
+        let unreadable = self.journal.scan(|event| {
+            if filter.admits(&event) {
+                metrics.add(event);
+            }
+        })?;
+        Ok(Metrics { unreadable, ..metrics })
     }
 }
 

@@ -15,10 +15,14 @@ const MAX_LATEST: usize = 10_000;
 pub struct Filter {
     /// Only this ticket's.
     pub ticket: Option<String>,
+    /// Only those of the conversations whose ids start like this.
+    pub conversation: Option<String>,
     /// Only those of this kind or name.
     pub kind: Option<String>,
     /// Only those from this time on.
     pub since: Option<Timestamp>,
+    /// Only those before this time.
+    pub until: Option<Timestamp>,
     /// Only those that failed.
     pub failed: bool,
     /// How many to list: 20 unless given, and at most 10,000.
@@ -56,11 +60,16 @@ pub struct Total {
 }
 
 impl Filter {
-    fn admits(&self, event: &Event) -> bool {
+    pub(crate) fn admits(&self, event: &Event) -> bool {
         let is = |wanted: &String, found: &String| wanted.eq_ignore_ascii_case(found);
         self.ticket.iter().all(|key| event.ticket.iter().any(|ticket| is(key, ticket)))
             && self.kind.iter().all(|kind| is(kind, &event.kind) || is(kind, &event.name))
             && self.since.is_none_or(|since| event.at >= since)
+            && self.until.is_none_or(|until| event.at < until)
+            && self
+                .conversation
+                .iter()
+                .all(|id| event.conversation.iter().any(|it| it.starts_with(id)))
             && !(self.failed && event.ok)
     }
 }

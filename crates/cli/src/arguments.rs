@@ -32,7 +32,11 @@ pub struct Command {
 
 /// Takes a ticket to a checked change, with an AI coder. With no command it serves
 #[derive(Debug, Parser)]
-#[command(name = "pitcrew", version, after_help = "To see it work: pitcrew demo")]
+#[command(
+    name = "pitcrew",
+    version,
+    after_help = "To see it work: pitcrew demo\nTo use it in your editor: pitcrew setup"
+)]
 struct Arguments {
     /// The project's folder [default: the working directory]
     #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
@@ -63,11 +67,15 @@ enum Mcp {
     Serve(Serve),
 }
 
+pub(crate) fn grammar() -> clap::Command {
+    crate::examples::with_examples(Arguments::command(), "")
+}
+
 /// Reads the program's arguments. For help or a usage error, prints that and gives the exit code.
 pub fn parse(
     arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>,
 ) -> Result<Invocation, ExitCode> {
-    let mut grammar = Arguments::command();
+    let mut grammar = grammar();
     let matches = grammar.try_get_matches_from_mut(arguments).map_err(exit::usage)?;
     let Arguments { project, json, command, serve } =
         Arguments::from_arg_matches(&matches).map_err(exit::usage)?;

@@ -12,10 +12,13 @@
 
 mod arguments;
 mod commands;
+mod examples;
 mod exit;
 mod line;
 mod output;
+mod paint;
 mod serve;
+mod wizard;
 
 pub use arguments::{Command, Invocation, parse};
 pub use exit::fail;

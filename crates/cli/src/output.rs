@@ -1,9 +1,12 @@
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
+use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
+
+use crate::paint::paint;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -14,6 +17,11 @@ pub(crate) struct Output {
 }
 
 impl Output {
+    /// Whether a person is there to answer a question.
+    pub(crate) fn can_ask(self) -> bool {
+        !self.json && io::stdin().is_terminal() && io::stderr().is_terminal()
+    }
+
     pub(crate) fn result(self, result: &(impl Display + Serialize)) -> io::Result<()> {
         if self.json { print_json(result) } else { print(result) }
     }
@@ -60,9 +68,12 @@ pub(crate) async fn with_progress<T>(work: impl Future<Output = T>) -> T {
 }
 
 fn print(text: impl Display) -> io::Result<()> {
-    writeln!(io::stdout(), "{text}")
+    match AutoStream::choice(&io::stdout()) {
+        ColorChoice::Never => writeln!(io::stdout(), "{text}"),
+        _ => writeln!(anstream::stdout(), "{}", paint(&text.to_string())),
+    }
 }
 
 fn print_json(value: &impl Serialize) -> io::Result<()> {
-    print(serde_json::to_string_pretty(value)?)
+    writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value)?)
 }

@@ -11,6 +11,7 @@ use pitcrew_scope::{Cache, Context, Found, History, Scope};
 use serde::Serialize;
 
 use crate::project::distiller;
+use crate::trail::Step;
 use crate::{Error, Project};
 
 const COMMITS: usize = 1000;
@@ -69,8 +70,10 @@ impl Project {
             };
             let sandbox =
                 given(&request.ticket).map(|key| project.in_sandbox(Some(&key))).transpose()?;
-            let tree = sandbox
-                .map_or_else(|| project.repo.here().clone(), |(_, _, sandbox)| sandbox.tree());
+            let (trail, tree) = sandbox.map_or_else(
+                || (project.trail.clone(), project.repo.here().clone()),
+                |(project, _, sandbox)| (project.trail, sandbox.tree()),
+            );
             let inside = |path: &String| {
                 RepoPath::new(Path::new(path).strip_prefix(tree.path()).unwrap_or(path.as_ref()))
                     .ok_or_else(|| Error::NoFile(path.clone()))
@@ -81,8 +84,16 @@ impl Project {
                 .filter(|path| !matches!(path.trim(), "" | "." | "./"))
                 .map(inside)
                 .collect::<Result<Vec<_>, _>>()?;
-            project.search(&tree, |scope| {
+            let step = Step::begin("get_context");
+            let shown = project.search(&tree, |scope| {
                 show(scope, given(&request.query), &paths, given(&request.symbol))
+            });
+            let step = step.saving(shown.as_ref().ok().map(|it| it.context.tokens_saved));
+            trail.end(step, shown, |it| {
+                (
+                    format!("{} files", it.context.pieces.len()),
+                    pitcrew_agent_core::text::estimate_tokens(&it.to_string()),
+                )
             })
         })
         .await

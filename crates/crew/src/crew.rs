@@ -4,7 +4,10 @@ use std::sync::Arc;
 use pitcrew_downstream::pool::Pool;
 use pitcrew_sandbox::{Error as SandboxError, Executor, Git, Repo};
 
+use crate::hooks::Session;
+use crate::project::audit_log;
 use crate::specialists::Slots;
+use crate::trail::Trail;
 use crate::user_config::Home;
 use crate::{Error, Project};
 
@@ -16,6 +19,7 @@ pub struct Crew {
     pub(crate) project: Option<PathBuf>,
     pub(crate) pool: Pool,
     pub(crate) slots: Slots,
+    pub(crate) session: Option<Session>,
     /// The names that no agent may take.
     pub(crate) built_in: fn() -> Vec<String>,
 }
@@ -29,6 +33,7 @@ impl Crew {
             project,
             pool: Pool::default(),
             slots: Slots::default(),
+            session: None,
             built_in: Vec::new,
         }
     }
@@ -46,6 +51,11 @@ impl Crew {
     /// The same crew, in a server whose own tools have these `names`.
     pub fn with_built_in_tools(self, names: fn() -> Vec<String>) -> Self {
         Self { built_in: names, ..self }
+    }
+
+    /// The same crew, for a server: what it does is recorded as one conversation's.
+    pub fn in_session(self) -> Self {
+        Self { session: Some(Session::new()), ..self }
     }
 
     /// The same crew, with its config and caches in `home`.
@@ -82,6 +92,9 @@ impl Crew {
     }
 
     pub(crate) fn at(&self, repo: Repo) -> Project {
-        Project::new(repo, self.home.clone(), self.executor.clone(), self.pool.clone())
+        let mut trail = Trail::to(Arc::new(audit_log(&repo)));
+        trail.conversation = self.session.as_ref().map(|session| session.id.clone());
+        let Self { home, executor, pool, session, .. } = self.clone();
+        Project { repo, home, trail, executor, pool, session }
     }
 }

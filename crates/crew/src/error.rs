@@ -83,6 +83,12 @@ pub enum Error {
     NoFolder(PathBuf),
     #[error("{0:?} is no runner. Choose claude, codex, gemini or ollama.")]
     NoRunner(String),
+    #[error("{0:?} is no editor that pitcrew knows. `pitcrew setup --help` lists them.")]
+    NoEditor(String),
+    #[error("{0:?} is no service. Choose jira, confluence, github or sonar.")]
+    NoService(String),
+    #[error("the coder may not change files. Give it `permissionMode: acceptEdits`.")]
+    ReadOnlyCoder,
     #[error("{0} agents are running or waiting already. Call again when some have finished.")]
     Crowded(usize),
     #[error(

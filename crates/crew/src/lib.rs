@@ -27,9 +27,11 @@ mod distill;
 mod downstream;
 mod error;
 mod guard;
-mod history;
+mod hooks;
 mod matrix;
+mod onboarding;
 mod outcome;
+mod oversight;
 mod plan;
 mod project;
 mod pull_request;
@@ -65,9 +67,13 @@ pub use crate::distill::{Distilled, distill};
 pub use crate::downstream::{Catalogue, Results};
 pub use crate::error::Error;
 pub use crate::guard::{Judgement, Trusted};
-pub use crate::history::{History, HistoryQuery};
+pub use crate::hooks::{Hook, Released, hook_names};
 pub use crate::matrix::Matrix;
+pub use crate::onboarding::{
+    Choices, Diagnosis, Login, Onboarded, Survey, editor_ids, service_ids,
+};
 pub use crate::outcome::Outcome;
+pub use crate::oversight::{Board, Cleaned, History, HistoryQuery, MetricsReport};
 pub use crate::project::Project;
 pub use crate::reply::{bounded, bounded_json};
 pub use crate::review::Review;

@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pitcrew_agent_core::TicketKey;
@@ -10,6 +10,7 @@ use pitcrew_rules::Learned;
 use pitcrew_sandbox::{Executor, Git, Repo, Sandbox, Sandboxes, Worktrees};
 
 use crate::Error;
+use crate::hooks::Session;
 use crate::settings::Settings;
 use crate::trail::Trail;
 use crate::user_config::Home;
@@ -22,22 +23,18 @@ pub struct Project {
     pub(crate) trail: Trail,
     pub(crate) executor: Option<Arc<dyn Executor>>,
     pub(crate) pool: Pool,
+    pub(crate) session: Option<Session>,
 }
 
 impl Project {
-    pub(crate) fn new(
-        repo: Repo,
-        home: Home,
-        executor: Option<Arc<dyn Executor>>,
-        pool: Pool,
-    ) -> Self {
-        let trail = Trail::to(Arc::new(audit_log(&repo)));
-        Self { repo, home, trail, executor, pool }
-    }
-
     /// The user's checkout.
     pub fn path(&self) -> &Path {
         self.repo.checkout().path()
+    }
+
+    /// Where a report goes unless told otherwise, out of git's sight.
+    pub fn report_file(&self) -> PathBuf {
+        self.repo.state_dir().join("report.html")
     }
 
     /// Whether `word` is the key of a ticket that has a sandbox.
@@ -57,7 +54,12 @@ impl Project {
 
     /// The same project, with all that is done recorded for `ticket`.
     pub(crate) fn on(&self, ticket: &TicketKey) -> Self {
-        Self { trail: self.trail.on(ticket), ..self.clone() }
+        let mut trail = self.trail.on(ticket);
+        if let Some(session) = &self.session {
+            trail.conversation =
+                Some(session.conversation_in(self.custody(ticket).load().unwrap_or_default()));
+        }
+        Self { trail, ..self.clone() }
     }
 
     /// The same project, for a call that must write nothing, not even to the audit log.
@@ -84,6 +86,10 @@ impl Project {
     }
 
     pub(crate) fn sandboxes(&self) -> impl Sandboxes + use<> {
+        self.worktrees()
+    }
+
+    pub(crate) fn worktrees(&self) -> Worktrees {
         Worktrees::new(self.git())
     }
 

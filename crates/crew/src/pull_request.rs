@@ -94,6 +94,8 @@ impl Project {
                     "Pushed {} and {done} {}. `do {key}` reviews it.",
                     draft.branch, pull.url
                 );
+                self.state(&key).update(|state| state.pr_url = Some(pull.url.clone()))?;
+                self.let_go(&key)?;
                 pr = Some(pull);
                 message
             }

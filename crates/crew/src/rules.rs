@@ -109,6 +109,20 @@ impl Project {
         Ok(patterns)
     }
 
+    /// The project's files with well-known names, whoever follows them.
+    pub(crate) fn known_rules_files(&self) -> Result<Vec<String>, Error> {
+        let checkout = self.repo.checkout();
+        let files =
+            RuleFiles::find(checkout.root()?, &checkout.files(&self.git())?, &Selection::Known)?;
+        let rules = RuleSet::gather(&[&files], &[])?;
+        Ok(rules
+            .applied
+            .into_iter()
+            .map(|it| it.source)
+            .chain(rules.others.into_iter().map(|it| it.source))
+            .collect())
+    }
+
     /// Rules are read from the user's checkout, where a coder cannot change them.
     pub(crate) fn rule_sources(
         &self,

@@ -18,7 +18,7 @@ const MAX_PROPERTIES_BYTES: u64 = 1 << 20;
 /// Each of its methods gives nothing for a service that is not configured.
 pub(crate) struct Services<'p> {
     project: &'p Project,
-    accounts: Accounts,
+    pub(crate) accounts: Accounts,
     pub(crate) servers: Servers,
 }
 
@@ -39,7 +39,7 @@ impl Project {
         Branches::new(self.git())
     }
 
-    fn launcher(&self) -> Launcher {
+    pub(crate) fn launcher(&self) -> Launcher {
         let (executor, folder) = (self.executor.clone(), self.home.cache("servers", "".as_ref()));
         Arc::new(move |words| {
             let folder = folder.as_ref().ok_or_else(|| io::Error::other(Error::NoHome))?;

@@ -65,7 +65,12 @@ impl Crew {
 
     /// A log of this server's messages in `folder`.
     pub fn message_log(&self, folder: &Path) -> Result<MessageLog, Error> {
-        fs::create_dir_all(folder)
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder
+            .recursive(true)
+            .create(folder)
             .map_err(|cause| pitcrew_storage::Error::Write { path: folder.to_owned(), cause })?;
         let name = format!(
             "messages-{}-{}.jsonl",

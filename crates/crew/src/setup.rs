@@ -147,7 +147,7 @@ impl Workshop {
     }
 }
 
-fn commands(settings: &Settings, sandbox: &Path) -> Vec<String> {
+pub(crate) fn commands(settings: &Settings, sandbox: &Path) -> Vec<String> {
     let inferred = FROM_LOCKFILE
         .iter()
         .filter_map(|rows| rows.iter().find(|(name, _)| sandbox.join(name).is_file()));

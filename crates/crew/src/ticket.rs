@@ -16,11 +16,16 @@ const PASTED: &str = "TEXT-";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-struct TicketState {
+pub(crate) struct TicketState {
     criteria: Ledger,
     /// A pasted ticket, so that its key alone resumes it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pasted: Option<String>,
+    /// As last read, so that `status` asks no service.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) pr_url: Option<String>,
 }
 
 impl Format for TicketState {
@@ -95,6 +100,7 @@ impl Project {
             let readiness = Readiness::of(ticket, &mut state.criteria)?;
             state.pasted =
                 text.map(|text| secret::redact(text).into_owned()).or(state.pasted.take());
+            state.title = Some(ticket.title.clone());
             Ok(readiness)
         })?
     }
@@ -118,7 +124,7 @@ impl Project {
         self.repo.state_dir().join("tickets").join(key.as_str())
     }
 
-    fn state(&self, key: &TicketKey) -> Store<TicketState> {
+    pub(crate) fn state(&self, key: &TicketKey) -> Store<TicketState> {
         Store::at(self.ticket_dir(key).join("state.json"))
     }
 }

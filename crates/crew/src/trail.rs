@@ -16,6 +16,7 @@ use crate::Error;
 pub(crate) struct Trail {
     sink: Option<Arc<dyn AuditSink>>,
     ticket: Option<TicketKey>,
+    pub(crate) conversation: Option<String>,
 }
 
 /// A step that has begun.
@@ -23,6 +24,7 @@ pub(crate) struct Trail {
 pub(crate) struct Step {
     name: &'static str,
     started: Instant,
+    saved: Option<usize>,
 }
 
 /// What a step produced: a line about it, and its size in tokens.
@@ -30,17 +32,22 @@ pub(crate) type Product = (String, usize);
 
 impl Step {
     pub(crate) fn begin(name: &'static str) -> Self {
-        Self { name, started: Instant::now() }
+        Self { name, started: Instant::now(), saved: None }
+    }
+
+    /// The same step, whose text is shorter by `tokens` than the files that it shows.
+    pub(crate) fn saving(self, tokens: Option<usize>) -> Self {
+        Self { saved: tokens, ..self }
     }
 }
 
 impl Trail {
     pub(crate) fn to(sink: Arc<dyn AuditSink>) -> Self {
-        Self { sink: Some(sink), ticket: None }
+        Self { sink: Some(sink), ..Self::default() }
     }
 
     pub(crate) fn on(&self, ticket: &TicketKey) -> Self {
-        Self { sink: self.sink.clone(), ticket: Some(ticket.clone()) }
+        Self { ticket: Some(ticket.clone()), ..self.clone() }
     }
 
     /// Records how `step` went, and hands its result on.
@@ -53,7 +60,8 @@ impl Trail {
         let result = result.map_err(Into::into);
         let (detail, tokens) =
             result.as_ref().map_or_else(|error| (error.to_string(), 0), describe);
-        let event = Event::new("step", step.name, detail);
+        let mut event = Event::new("step", step.name, detail);
+        event.tokens_saved = step.saved;
         self.record(event.ended(result.is_ok(), step.started.elapsed()), tokens);
         result
     }
@@ -82,6 +90,7 @@ impl Trail {
 
     pub(crate) fn record(&self, mut event: Event, tokens: usize) {
         event.ticket = self.ticket.as_ref().map(ToString::to_string);
+        event.conversation.clone_from(&self.conversation);
         event.tokens = tokens;
         tracing::debug!(event.kind, event.name, event.ok, event.duration_ms);
         if let Some(sink) = &self.sink {

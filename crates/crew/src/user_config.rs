@@ -51,6 +51,9 @@ pub(crate) struct UserConfig {
 pub(crate) struct Defaults {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) rules_files: Option<Vec<String>>,
+    /// Where sandboxes go, unless the team has said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) sandbox_dir: Option<String>,
     /// What `pitcrew trust` last approved.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) trusted: Option<Grants>,

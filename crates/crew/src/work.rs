@@ -124,7 +124,7 @@ impl Project {
     }
 
     /// The order's key, and its ticket if that was pasted.
-    fn named_by(&self, order: &Order) -> Result<(TicketKey, Option<Ticket>), Error> {
+    pub(crate) fn named_by(&self, order: &Order) -> Result<(TicketKey, Option<Ticket>), Error> {
         match (self.key(order.ticket.as_deref()), &order.text) {
             (Ok(key), None) => Ok((key, None)),
             (key @ (Ok(_) | Err(Error::NoTicket)), Some(text)) => {
@@ -181,6 +181,9 @@ impl Project {
             work.open_pr = pull.as_ref().map(|pull| pull.number);
             let labels = settings.routing.refactor_labels.as_deref();
             let route = labels.map_or_else(LabelRouter::default, LabelRouter::new).route(&work);
+            if let Some(pull) = pull.as_ref().filter(|_| !order.dry_run) {
+                self.state(&ticket.key).update(|state| state.pr_url = Some(pull.url.clone()))?;
+            }
             Ok((readiness, route))
         };
         let describe =

@@ -27,11 +27,11 @@ pub enum Service {
 }
 
 /// The `services` of the user's config.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct SavedAccounts(BTreeMap<Service, Saved>);
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Saved {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,7 +80,8 @@ impl Service {
         }
     }
 
-    pub(crate) fn url_variable(self) -> &'static str {
+    /// The variable that holds its address.
+    pub fn url_variable(self) -> &'static str {
         match self {
             Self::Jira => "JIRA_URL",
             Self::Confluence => "CONFLUENCE_URL",
@@ -89,7 +90,8 @@ impl Service {
         }
     }
 
-    pub(crate) fn token_variables(self) -> &'static [&'static str] {
+    /// Those that may hold its token.
+    pub fn token_variables(self) -> &'static [&'static str] {
         match self {
             Self::Jira => &["JIRA_API_TOKEN"],
             Self::Confluence => &["CONFLUENCE_API_TOKEN"],
@@ -109,6 +111,23 @@ impl SavedAccounts {
     /// Whether nothing is saved.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Keeps an account in place of the service's last one. GitHub needs no `url`.
+    pub fn put(
+        &mut self,
+        service: Service,
+        url: Option<String>,
+        email: Option<String>,
+        token: Option<Secret>,
+    ) {
+        let saved = self.0.entry(service).or_default();
+        *saved = Saved { url, email, token, via: saved.via.take() };
+    }
+
+    /// Forgets a service's.
+    pub fn remove(&mut self, service: Service) {
+        self.0.remove(&service);
     }
 
     /// The tokens.

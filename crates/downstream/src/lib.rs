@@ -15,6 +15,7 @@ mod confluence;
 mod error;
 pub mod forge;
 mod github;
+mod identity;
 mod jira;
 mod local;
 mod markdown_ticket;

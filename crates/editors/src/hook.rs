@@ -4,6 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+/// The editors' envelopes differ only in where they keep these two.
+const CONVERSATION: &[&str] = &["/conversation_id", "/session_id", "/sessionId", "/taskId"];
+const FOLDER: &[&str] = &["/cwd", "/workspace_roots/0", "/workspaceRoots/0"];
+
 /// One editor's way of talking to a hook.
 pub trait Dialect: Send + Sync {
     /// What `payload` asks about.
@@ -31,6 +35,7 @@ pub struct Event {
     pub tool: String,
     /// What that comes to.
     pub action: Action,
+    can_ask: bool,
 }
 
 /// What an [`Event`] comes to.
@@ -68,18 +73,51 @@ pub enum Answer {
 /// A payload that is not what its editor sends.
 #[derive(Debug, thiserror::Error)]
 #[error("the hook's input cannot be read: {0}")]
-pub struct Unreadable(String);
+pub struct Unreadable(pub(crate) String);
 
 impl Event {
-    /// With the envelope that Claude Code, Codex and Gemini CLI share.
+    /// What can still be made out of an `input` that no dialect reads: whose it is, and where.
+    pub fn of_unreadable(input: &str) -> Self {
+        let member = |name: &str| {
+            let rest =
+                input.split_once(&format!("\"{name}\""))?.1.trim_start().strip_prefix(':')?;
+            Some((
+                name.to_owned(),
+                serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()?,
+            ))
+        };
+        let names = CONVERSATION.iter().chain(FOLDER).filter_map(|it| it.split('/').nth(1));
+        Self::new(&Value::Object(names.filter_map(member).collect()), "", Action::Other)
+    }
+
+    /// The answer that leaves it to a person, or refuses it where nobody would be asked.
+    pub fn ask(&self, reason: String) -> Answer {
+        if self.can_ask { Answer::Ask(reason) } else { Answer::Deny(cannot_ask(&reason)) }
+    }
+
     pub(crate) fn new(payload: &Value, tool: &str, action: Action) -> Self {
-        let text = |name: &str| payload[name].as_str();
+        let first = |places: &[&str]| {
+            places.iter().find_map(|it| payload.pointer(it)?.as_str().filter(|it| !it.is_empty()))
+        };
         Self {
-            conversation: text("session_id").map(str::to_owned),
-            folder: text("cwd").map(PathBuf::from),
+            conversation: first(CONVERSATION).map(str::to_owned),
+            folder: first(FOLDER).map(PathBuf::from),
             tool: tool.to_owned(),
             action,
+            can_ask: true,
         }
+    }
+
+    /// With the `folder` that the tool itself names.
+    pub(crate) fn below(mut self, folder: Option<&str>) -> Self {
+        if let Some(folder) = folder {
+            self.folder.get_or_insert_default().push(folder);
+        }
+        self
+    }
+
+    pub(crate) fn unable_to_ask(self) -> Self {
+        Self { can_ask: false, ..self }
     }
 
     pub(crate) fn stop(payload: &Value) -> Self {
@@ -111,10 +149,11 @@ impl Action {
         }
     }
 
-    /// The call of a tool that is named `mcp__SERVER__TOOL`, if it is.
+    /// The call of a tool that is named `mcp__SERVER__TOOL` or `mcp_pitcrew_TOOL`, if it is.
     pub(crate) fn of_other(tool: &str, input: &Value) -> Self {
-        match tool.strip_prefix("mcp__").and_then(|it| it.split_once("__")) {
-            Some((_, tool)) => Self::Call(tool.to_owned(), input.clone()),
+        let named = tool.strip_prefix("mcp__").and_then(|it| Some(it.split_once("__")?.1));
+        match named.or(tool.strip_prefix("mcp_pitcrew_")) {
+            Some(tool) => Self::Call(tool.to_owned(), input.clone()),
             None => Self::Other,
         }
     }
@@ -131,4 +170,10 @@ pub(crate) fn required<'a>(object: &'a Value, names: &[&str]) -> Result<&'a str,
 /// An "ask" in an editor that has no way to.
 pub(crate) fn cannot_ask(reason: &str) -> String {
     format!("{reason} This needs a person, and a hook cannot ask one here: have the user run it.")
+}
+
+/// Some editors send an object or a list as the text of its JSON.
+pub(crate) fn decoded(value: &Value) -> Value {
+    let parsed = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    parsed.filter(|it| it.is_object() || it.is_array()).unwrap_or_else(|| value.clone())
 }

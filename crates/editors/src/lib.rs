@@ -1,6 +1,7 @@
-//! What each AI editor says to a hook, and how it wants to be answered.
+//! How each AI editor is configured, what it says to a hook, and how it wants to be answered.
 //!
-//! A [`Dialect`] reads an editor's payload as an [`Event`], and words an [`Answer`] for it.
+//! An [`Editor`] names the [`ConfigFile`]s that register pitcrew with it on a [`Machine`]. Its
+//! [`Dialect`] reads a hook's payload as an [`Event`], and words an [`Answer`] for it.
 //!
 //! ```
 //! use pitcrew_editors::{Action, Answer, dialect};
@@ -13,19 +14,14 @@
 //! # Ok::<(), pitcrew_editors::Unreadable>(())
 //! ```
 
-mod claude;
-mod codex;
-mod gemini;
+mod config;
+mod editors;
 mod hook;
+mod install;
+mod machine;
 
+pub use config::{Change, ConfigFile, Refusal};
+pub use editors::{EDITORS, Editor, dialect, editor};
 pub use hook::{Action, Answer, Dialect, Event, Unreadable};
-
-/// The dialect of the editor with this id.
-pub fn dialect(editor: &str) -> Option<&'static dyn Dialect> {
-    match editor {
-        "claude" => Some(&claude::ClaudeCode),
-        "codex" => Some(&codex::Codex),
-        "gemini" => Some(&gemini::Gemini),
-        _ => None,
-    }
-}
+pub use install::Install;
+pub use machine::{Machine, System};

@@ -30,7 +30,7 @@ pub struct BuildLoop<'h> {
     pub(crate) state: PathBuf,
     pub(crate) ticket: Option<Assignment>,
     pub(crate) ledger: Ledger,
-    _lock: Lock,
+    _lock: Option<Lock>,
 }
 
 impl Site {
@@ -50,11 +50,17 @@ impl Assignment {
 
 impl<'h> BuildLoop<'h> {
     /// Waits for the site's lock, and reads its ledger.
-    pub fn open(
+    pub fn open(site: Site, host: &'h dyn Host) -> Result<Self, Error> {
+        let lock = Lock::acquire(&site.state.join("matrix.lock"))?;
+        Self::read(site, host, Some(lock))
+    }
+
+    /// Without the lock it is only to be looked at.
+    pub(crate) fn read(
         Site { snapshots, state, ticket }: Site,
         host: &'h dyn Host,
+        _lock: Option<Lock>,
     ) -> Result<Self, Error> {
-        let _lock = Lock::acquire(&state.join("matrix.lock"))?;
         let store = Store::at(if ticket.is_some() { &state } else { snapshots.tree().path() });
         let ledger = ledger_file(&state).load()?;
         Ok(Self { host, snapshots, store, state, ticket, ledger, _lock })

@@ -43,6 +43,7 @@ pub(crate) struct Server {
     served: Option<Served>,
     log: Option<MessageLog>,
     runs: Arc<Runs<Answer>>,
+    news: progress::News,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,7 +61,7 @@ impl Server {
         let _ =
             roster.left_out().iter().try_for_each(|file| writeln!(io::stderr(), "warning: {file}"));
         Ok(Self {
-            crew: crew.clone(),
+            crew: crew.clone().in_session(),
             roster: roster.into(),
             transport: Transport::Stdio,
             progress: Arc::new(|_| {}),
@@ -68,6 +69,7 @@ impl Server {
             served: None,
             log: options.log_dir.as_ref().map(|folder| crew.message_log(folder)).transpose()?,
             runs: Arc::default(),
+            news: progress::News::default(),
         })
     }
 
@@ -109,10 +111,13 @@ impl Server {
             tools::conform(&mut request, &self.roster).and_then(|()| self.admit(&request))
         {
             let text = if wants_json { notice("error", error) } else { refusal(error) };
+            if self.transport == Transport::Rest {
+                return Err(ErrorData::invalid_params(text, None));
+            }
             return Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into());
         }
-        let (call, (progress, lines)) =
-            (json!([request.name, request.arguments]).to_string(), progress::channel());
+        let call = json!([request.name, request.arguments]).to_string();
+        let (progress, lines) = self.news.of(&call);
         let (server, own) = (Self { progress, ..self.clone() }, context.clone());
         let work =
             async move { tools::ROUTER.call(ToolCallContext::new(&server, request, own)).await };

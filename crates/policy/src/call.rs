@@ -9,6 +9,12 @@ use crate::{Decision, rule, table};
 
 /// Where a program is what its name says.
 const SYSTEM_FOLDERS: &[&str] = &["/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"];
+const LOOKERS: &[&str] = &[
+    "cat", "cut", "diff", "echo", "find", "grep", "head", "jq", "ls", "nl", "pitcrew", "printf",
+    "pwd", "rg", "sed", "sleep", "sort", "stat", "tail", "test", "tree", "true", "wc", "which",
+];
+const GIT_LOOKERS: &[&str] =
+    &["blame", "diff", "grep", "log", "ls-files", "rev-parse", "show", "status"];
 const PROJECT_FOLDERS: &[&str] = &["node_modules/.bin", ".venv/bin", "venv/bin"];
 const PROJECT_WRAPPERS: &[&str] = &["gradlew", "mvnw"];
 
@@ -99,16 +105,30 @@ impl Judge<'_> {
         }
         // A program may have its own `-C`, which the shell does not follow.
         let mut own = Site::new(Shell::at(site.shell.folder.clone()), site.input.clone());
+        let was_acting = std::mem::replace(&mut self.is_acting, !only_looks(name, &arguments[1..]));
         match table::find(name) {
             Some(entry) => self.apply(entry, name, &arguments[1..], &mut own),
             None => self.unknown(program, &arguments[1..], site),
         }
+        if self.context.in_sight.is_some() {
+            self.read(".", &own.shell);
+        }
+        self.is_acting = was_acting;
         site.output = own.output;
     }
 
     pub(crate) fn unknown(&mut self, name: &str, arguments: &[String], site: &Site) {
         self.raise(rule::UNKNOWN_PROGRAM, name);
         arguments.iter().for_each(|word| self.mention(word, &site.shell));
+    }
+}
+
+/// Whether it changes no file but those that its arguments name as written.
+fn only_looks(name: &str, arguments: &[String]) -> bool {
+    match name {
+        _ if matches!(arguments, [only] if only == "--version" || only == "--help") => true,
+        "git" => arguments.first().is_some_and(|it| GIT_LOOKERS.contains(&it.as_str())),
+        _ => LOOKERS.contains(&name),
     }
 }
 

@@ -8,6 +8,9 @@ pub struct Context {
     pub sandbox: PathBuf,
     /// Where the command starts.
     pub working_dir: PathBuf,
+    /// A folder outside the sandbox that may be looked at, and never changed. With one, a command
+    /// may also start outside and `cd` into the sandbox.
+    pub in_sight: Option<PathBuf>,
     /// What `~` and `$HOME` stand for.
     pub home: Option<PathBuf>,
     /// The packages that the project declares, and any programs they bring under other names.
@@ -45,6 +48,7 @@ impl Context {
         Self {
             working_dir: sandbox.clone(),
             sandbox,
+            in_sight: None,
             home: std::env::home_dir(),
             dependencies: Vec::new(),
             scripts: Vec::new(),

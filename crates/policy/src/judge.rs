@@ -19,6 +19,8 @@ pub(crate) struct Judge<'a> {
     pub(crate) worst: Verdict,
     /// Whether a person has allowed the command in hand, so that only the team's own rules hold.
     pub(crate) is_waived: bool,
+    /// Whether the program in hand may change what it is only given to read, as a formatter does.
+    pub(crate) is_acting: bool,
     /// Whether an earlier command may have moved a folder that is there now.
     pub(crate) has_moved_files: bool,
     /// Every branch that may be checked out by now.
@@ -59,6 +61,7 @@ impl<'a> Judge<'a> {
             sandbox: place::real(&absolute(&context.sandbox)),
             worst: rule::allowed("everyday", "It is everyday work inside the sandbox."),
             is_waived: false,
+            is_acting: false,
             has_moved_files: false,
             heads: Vec::from_iter(context.git.head.clone().or_else(|| context.git.branch.clone())),
             jumps: Vec::new(),

@@ -26,7 +26,11 @@ const GUARDED: &[&str] = &[
 
 impl Judge<'_> {
     pub(crate) fn read(&mut self, path: &str, shell: &Shell) {
-        self.locate(path, shell);
+        let in_sight = self.context.in_sight.as_ref().filter(|_| !self.is_acting);
+        if !in_sight.is_some_and(|folder| real(&shell.folder.join(path)).starts_with(real(folder)))
+        {
+            self.locate(path, shell);
+        }
         if let Some(list) = path.strip_prefix('@') {
             self.locate(list, shell);
         }

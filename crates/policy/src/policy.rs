@@ -52,7 +52,9 @@ impl CommandPolicy for Policy {
     fn command(&self, line: &str, context: &Context) -> Verdict {
         let mut judge = Judge::new(context, &self.team);
         let shell = Shell::starting(context);
-        judge.read(".", &shell);
+        if context.in_sight.is_none() {
+            judge.read(".", &shell);
+        }
         judge.line(line, shell, Stream::Nothing);
         judge.worst
     }

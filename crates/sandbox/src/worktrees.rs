@@ -48,7 +48,7 @@ pub enum Origin {
 /// [`Sandboxes`] that are git worktrees.
 #[derive(Clone, Debug)]
 pub struct Worktrees {
-    git: Git,
+    pub(crate) git: Git,
 }
 
 impl Sandboxes for Worktrees {
@@ -85,7 +85,7 @@ impl Worktrees {
     }
 
     /// The ticket's record, with the new place of a sandbox that `git worktree move` has moved.
-    fn recorded(&self, key: &TicketKey) -> Result<Option<Sandbox>, Error> {
+    pub(crate) fn recorded(&self, key: &TicketKey) -> Result<Option<Sandbox>, Error> {
         let mut sandbox = self.git.repo.registry().load()?.sandboxes.remove(key.as_str());
         if let Some(lost) = sandbox.as_mut().filter(|sandbox| !sandbox.exists()) {
             let mut known = Refs::read(&self.git.repo)?.worktrees()?.into_iter();
@@ -157,7 +157,7 @@ impl Worktrees {
     }
 
     /// The refs as the remote has them now or, offline, as it had them last.
-    fn fetch(&self, notes: &mut Vec<String>) -> Result<Refs, Error> {
+    pub(crate) fn fetch(&self, notes: &mut Vec<String>) -> Result<Refs, Error> {
         let repo = &self.git.repo;
         if let Some(remote) = Refs::read(repo)?.remote {
             let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", &remote];

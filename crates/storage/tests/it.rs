@@ -51,6 +51,16 @@ fn a_torn_journal_line_hides_no_other() {
 }
 
 #[test]
+fn a_rotating_journal_keeps_its_newest_files_and_reads_them_in_order() {
+    let dir = tempfile::tempdir().unwrap();
+    let journal = Journal::at(dir.path().join("log.jsonl")).rotating(20, 3);
+    (0..25).for_each(|count| journal.append(&Laps { count }).unwrap());
+    let mut seen = Vec::new();
+    journal.scan(|laps: Laps| seen.push(laps.count)).unwrap();
+    assert_eq!(seen, Vec::from_iter(18..25));
+}
+
+#[test]
 fn text_reads_the_same_however_it_was_saved() {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("note.md");

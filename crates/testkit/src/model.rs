@@ -9,6 +9,8 @@ use crate::{Request, Response, Site};
 pub enum Step {
     /// Runs a shell command.
     Run(String),
+    /// Reads a file, by its absolute path.
+    Read(String),
     /// Writes a file, by its absolute path.
     Write(String, String),
     /// Calls a tool of the MCP server `pitcrew`.
@@ -66,6 +68,7 @@ fn anthropic(step: Step, id: &str) -> Vec<Value> {
         )
     };
     let (block, delta, stop) = match step {
+        Step::Read(path) => tool("Read", json!({"file_path": path})),
         Step::Run(command) => tool("Bash", json!({"command": command})),
         Step::Write(path, content) => tool("Write", json!({"file_path": path, "content": content})),
         Step::Call(name, arguments) => tool(&format!("mcp__pitcrew__{name}"), arguments),
@@ -88,6 +91,7 @@ fn anthropic(step: Step, id: &str) -> Vec<Value> {
 
 fn openai(step: Step, id: &str) -> Vec<Value> {
     let item = match step {
+        Step::Read(path) => return openai(Step::Run(format!("cat {path}")), id),
         Step::Run(command) => {
             json!({"type": "function_call", "call_id": id, "name": "exec_command", "arguments": json!({"cmd": command}).to_string()})
         }
@@ -113,6 +117,7 @@ fn gemini(step: Step) -> Vec<Value> {
     let tool =
         |name: &str, arguments: Value| json!({"functionCall": {"name": name, "args": arguments}});
     let part = match step {
+        Step::Read(path) => tool("read_file", json!({"file_path": path})),
         Step::Run(command) => tool("run_shell_command", json!({"command": command})),
         Step::Write(path, content) => {
             tool("write_file", json!({"file_path": path, "content": content}))

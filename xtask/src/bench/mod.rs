@@ -4,6 +4,8 @@ mod agents;
 mod check;
 mod evidence;
 mod guard;
+mod hook;
+mod report;
 mod review;
 mod scope;
 pub(crate) mod signatures;
@@ -29,6 +31,10 @@ pub(crate) enum Bench {
     Startup,
     /// `check-command`, beside cc-safety-net
     Guard,
+    /// An editor's hook, in and outside a ticket, beside cc-safety-net
+    Hook,
+    /// `report` over 100,000 events, beside 10,000
+    Report,
     /// The static part of `check`, beside `git status`
     Check,
     /// A first and a repeated check with evidence, beside the tests alone
@@ -68,6 +74,8 @@ impl Bench {
         match self {
             Self::Startup => startup::measure(pitcrew),
             Self::Guard => guard::measure(pitcrew),
+            Self::Hook => hook::measure(pitcrew),
+            Self::Report => report::measure(pitcrew),
             Self::Check => check::measure(pitcrew),
             Self::Review => review::measure(pitcrew),
             Self::Agents => agents::measure(pitcrew),

@@ -1,7 +1,5 @@
 //! The signatures in source files, by parsers that pitcrew does not use.
 
-use std::process::Command;
-
 use anyhow::{Context, Result};
 use pitcrew_testkit::Project;
 use proc_macro2::{TokenStream, TokenTree};
@@ -11,7 +9,7 @@ use syn::visit::{self, Visit};
 
 use crate::{peers, workspace};
 
-const TYPESCRIPT: &str = "typescript@5.9.3";
+pub(crate) const TYPESCRIPT: &str = "typescript@5.9.3";
 const SCRIPT: &str = "xtask/scripts/signatures.cjs";
 
 /// Those of one file, outside function bodies.
@@ -42,16 +40,6 @@ pub(super) fn in_rust(project: &Project, files: &[&str]) -> Result<Vec<Signature
         Ok(found)
     };
     files.iter().map(in_file).collect()
-}
-
-pub(crate) fn lint_script() -> Result<()> {
-    let (compiler, script) = (peers::node(&[TYPESCRIPT])?, workspace::root().join(SCRIPT));
-    let mut tsc = Command::new(compiler.join("tsc"));
-    tsc.args(["--noEmit", "--checkJs", "--strict", "--skipLibCheck", "--target", "es2022"]);
-    tsc.args(["--module", "commonjs", "--baseUrl"]).arg(compiler.join(".."));
-    workspace::run(tsc.arg(&script))?;
-    let oxlint = peers::node(&["oxlint@1.36.0"])?.join("oxlint");
-    workspace::run(Command::new(oxlint).arg("--deny-warnings").arg(script))
 }
 
 impl Signatures {

@@ -1,5 +1,6 @@
 pub(crate) mod coders;
 pub(crate) mod collections;
+pub(crate) mod editors;
 mod evidence;
 mod matrix;
 mod ollama;
@@ -7,15 +8,13 @@ mod runners;
 mod services;
 pub(crate) mod transports;
 
-use std::process::Command;
-
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use pitcrew_testkit::Project;
 
 use crate::{peers, workspace};
 
-const MCP: &str = "mcp==2.4.1";
+pub(crate) const MCP: &str = "mcp==2.4.1";
 const TICKET: &str = "# Round totals\n\nDone when:\n- `total` rejects a negative price\n";
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -36,12 +35,17 @@ pub(crate) enum Peer {
     Transports,
     /// Three public collections of agents, beside Claude Code's own loader
     Agents,
+    /// The three coding programs after `setup`, the wizard in a terminal, and the report in Chromium
+    Editors,
 }
 
 pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
     match peer {
         Peer::Mcp => mcp(also),
         Peer::Evidence => evidence::run(),
+        Peer::Editors => {
+            coders::test("editors::").and_then(|()| editors::run(&workspace::release()?))
+        }
         Peer::Services => services::run(),
         Peer::Transports => transports::run(&workspace::release()?),
         Peer::Agents => collections::run(&workspace::release()?),
@@ -51,27 +55,6 @@ pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
         }
         Peer::Ollama => ollama::run(&workspace::release()?),
     }
-}
-
-pub(crate) fn lint_scripts() -> Result<()> {
-    let bin = peers::python(&[MCP, "ruff==0.14.10", "mypy==1.19.1"])?;
-    let scripts = workspace::root().join("xtask/scripts");
-    let tool = |name: &str, arguments: &[&str]| {
-        workspace::run(Command::new(bin.join(name)).args(arguments).arg(&scripts))
-    };
-    let shell_scripts = [
-        ".ci/run",
-        "crates/matrix-loop/src/evidence/probe.sh",
-        "crates/mcp-server/tests/it/agents/stand_in.sh",
-    ];
-    workspace::run(
-        Command::new(peers::conda(&["shellcheck=0.11.0"])?.join("shellcheck"))
-            .current_dir(workspace::root())
-            .args(shell_scripts),
-    )?;
-    tool("ruff", &["check", "--no-cache"])?;
-    tool("ruff", &["format", "--check", "--no-cache"])?;
-    tool("mypy", &["--strict", "--cache-dir=/dev/null"])
 }
 
 fn mcp(also: &[String]) -> Result<()> {

@@ -8,6 +8,8 @@ use pitcrew_testkit::{Listening, Project};
 use super::{MCP, TICKET};
 use crate::{peers, workspace};
 
+/// The suite needs a newer Node than many machines have.
+pub(super) const NODE: &str = "nodejs=24.16.0";
 const CLIENTS: &[&str] =
     &["@modelcontextprotocol/sdk@1.32.3", "@modelcontextprotocol/client@2.6.0"];
 const CONFORMANCE: &str = "@modelcontextprotocol/conformance@0.2.0-alpha.12";
@@ -29,8 +31,7 @@ pub(super) fn run(pitcrew: &Path) -> Result<()> {
         workspace::run(&mut client)
     };
     drive(&peers::python(&[MCP])?.join("python"), "mcp_network.py", "".as_ref())?;
-    // The suite needs a newer Node than many machines have.
-    let node = peers::conda(&["nodejs=24.16.0"])?.join("node");
+    let node = peers::conda(&[NODE])?.join("node");
     drive(&node, "mcp_clients.cjs", &peers::node(CLIENTS)?)?;
     drive(&node, "conformance.cjs", &peers::node(&[CONFORMANCE])?)
 }

@@ -2,30 +2,44 @@ use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
 use clap::Args;
+use clap::builder::PossibleValuesParser;
+use pitcrew_crew::Crew;
 
 /// With words on stderr, every editor takes this for a denial.
 const BLOCK: u8 = 2;
+const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Args)]
 pub(crate) struct Arguments {
     /// Whose payload is on stdin
-    #[arg(value_parser = ["claude", "codex", "gemini"])]
+    #[arg(value_parser = PossibleValuesParser::new(pitcrew_crew::hook_names()))]
     editor: String,
+    /// Inside a ticket, skip the editor's own prompt for what the policy allows
+    #[arg(long)]
+    approve: bool,
     /// Where the pitcrew listens that started this run
     #[arg(long, hide = true)]
-    run: String,
+    run: Option<String>,
 }
 
-pub(super) fn run(arguments: &Arguments) -> ExitCode {
-    let mut payload = Vec::new();
-    let answer = io::stdin()
-        .read_to_end(&mut payload)
-        .and_then(|_| pitcrew_crew::relay(&arguments.run, &payload));
-    match answer.and_then(|answer| writeln!(io::stdout(), "{answer}")) {
+pub(super) fn run(arguments: &Arguments, crew: &Crew) -> ExitCode {
+    match answer(arguments, crew).and_then(|answer| writeln!(io::stdout(), "{answer}")) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(io::stderr(), "pitcrew could not judge this call: {error}");
             BLOCK.into()
         }
+    }
+}
+
+fn answer(Arguments { editor, approve, run }: &Arguments, crew: &Crew) -> io::Result<String> {
+    let mut payload = Vec::new();
+    io::stdin().take(MAX_PAYLOAD_BYTES).read_to_end(&mut payload)?;
+    match run {
+        Some(address) => pitcrew_crew::relay(address, &payload),
+        None => Ok(crew
+            .hook(editor, *approve)
+            .map_err(io::Error::other)?
+            .answer(&String::from_utf8_lossy(&payload))),
     }
 }

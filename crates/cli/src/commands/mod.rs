@@ -2,9 +2,11 @@
 
 mod agents;
 mod allow;
+mod audit;
 mod batch;
 mod check;
 mod check_command;
+mod clean;
 mod commit;
 mod demo;
 mod discard;
@@ -15,16 +17,20 @@ mod hook;
 mod matrix;
 mod publish;
 mod repair;
+mod report;
 mod review;
 mod rules;
 mod run;
 mod scope;
+mod setup;
 mod trust;
 
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Subcommand;
+use clap_complete::Shell;
 use pitcrew_crew::Crew;
 
 use crate::exit::Failure;
@@ -32,6 +38,10 @@ use crate::output::Output;
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Action {
+    /// Register pitcrew and its hooks with your editors, and save your defaults. Exits 1 if a part failed
+    Setup(setup::Arguments),
+    /// Try git, the config, each editor, service and runner, and give the fix for each fault. Exits 1 if there is one
+    Doctor,
     /// Start or resume a ticket: get its open questions, or a sandbox and a plan
     Do(r#do::Arguments),
     /// Judge the change by git and the project's tests. Exits 0 for passed, 1 for needs repair and 2 for rejected
@@ -46,6 +56,24 @@ pub(crate) enum Action {
     Publish(publish::Arguments),
     /// Work tickets unattended: plan, coder, check, repair and commit
     Run(run::Arguments),
+    /// Show every ticket with its stage, evidence, pull request and next step
+    Status {
+        /// Only this one
+        #[arg(value_name = "KEY")]
+        ticket: Option<String>,
+    },
+    /// Show what was done, from the audit log
+    Audit(audit::Arguments),
+    /// Write one HTML page with every ticket's timeline, evidence and figures
+    Report(report::Arguments),
+    /// Preview, then remove the sandboxes whose work is merged
+    Clean(clean::Arguments),
+    /// Have the hooks let go of a ticket's conversations, as only a person may
+    Release {
+        /// The ticket [default: that of this sandbox, or else all]
+        #[arg(value_name = "KEY")]
+        ticket: Option<String>,
+    },
     /// List the Markdown agents of a folder. Exits 1 if a file is left out
     Agents(agents::Arguments),
     /// Answer an editor's hook
@@ -66,7 +94,7 @@ pub(crate) enum Action {
     /// Fetch a sandbox's dependencies, as `do` has done in the background
     #[command(hide = true)]
     Prepare { key: String },
-    /// Show which rules apply, why, and what else exists
+    /// Show which rules apply and why, or add and remove learned ones
     Rules(rules::Arguments),
     /// List the files that a text is about, the best first
     Scope(scope::Arguments),
@@ -74,6 +102,11 @@ pub(crate) enum Action {
     Distill(distill::Arguments),
     /// Take a ticket all the way to its commit, in a small project made for the purpose
     Demo,
+    /// Print the completions for a shell
+    Completions {
+        /// Which one
+        shell: Shell,
+    },
 }
 
 impl Action {
@@ -84,6 +117,30 @@ impl Action {
         output: Output,
     ) -> Result<ExitCode, Failure> {
         match self {
+            Self::Setup(arguments) => return setup::run(arguments, crew, output).await,
+            Self::Doctor => {
+                let diagnosis = crew.diagnose().await;
+                output.verdict(&diagnosis)?;
+                return Ok(u8::from(!diagnosis.is_sound()).into());
+            }
+            Self::Status { ticket } => output.result(&crew.open(None)?.status(ticket).await?)?,
+            Self::Audit(arguments) => audit::run(arguments, crew, output).await?,
+            Self::Report(arguments) => report::run(arguments, crew, output).await?,
+            Self::Clean(arguments) => clean::run(arguments, crew, output).await?,
+            Self::Release { ticket } => {
+                output.result(&crew.open(None)?.release(ticket.as_deref())?)?
+            }
+            Self::Completions { shell } => {
+                // The library panics at a closed pipe.
+                let mut script = Vec::new();
+                clap_complete::generate(
+                    shell,
+                    &mut crate::arguments::grammar(),
+                    "pitcrew",
+                    &mut script,
+                );
+                io::stdout().write_all(&script)?;
+            }
             Self::Do(arguments) => r#do::run(arguments, crew, output).await?,
             Self::Check(arguments) => return check::run(arguments, crew, output).await,
             Self::Repair(arguments) => return repair::run(arguments, crew, output).await,
@@ -92,7 +149,7 @@ impl Action {
             Self::Publish(arguments) => publish::run(arguments, crew, output).await?,
             Self::Run(arguments) => return run::run(arguments, crew, output).await,
             Self::Agents(arguments) => return agents::run(arguments, crew, output),
-            Self::Hook(arguments) => return Ok(hook::run(&arguments)),
+            Self::Hook(arguments) => return Ok(hook::run(&arguments, crew)),
             Self::Allow(arguments) => allow::run(arguments, crew, output).await?,
             Self::Matrix(step) => matrix::run(step, crew, output).await?,
             Self::CheckCommand(arguments) => return check_command::run(&arguments, crew, output),

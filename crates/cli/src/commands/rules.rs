@@ -1,4 +1,4 @@
-use clap::Args;
+use clap::{Args, Subcommand};
 use pitcrew_crew::{Crew, RulesQuery};
 
 use crate::exit::Failure;
@@ -6,6 +6,8 @@ use crate::output::Output;
 
 #[derive(Debug, Args)]
 pub(crate) struct Arguments {
+    #[command(subcommand)]
+    edit: Option<Edit>,
     /// For work on the files that this ticket names
     #[arg(long, value_name = "KEY")]
     ticket: Option<String>,
@@ -23,8 +25,35 @@ pub(crate) struct Arguments {
     learned: bool,
 }
 
+#[derive(Debug, Subcommand)]
+enum Edit {
+    /// Keep a rule for every later plan
+    Add {
+        /// The rule, in a sentence
+        rule: String,
+        /// A regular expression for code that breaks it
+        #[arg(long)]
+        pattern: Option<String>,
+    },
+    /// Remove a learned rule
+    Remove {
+        /// As `rules --learned` shows it
+        id: String,
+    },
+    /// The same as no subcommand
+    #[command(hide = true)]
+    Show,
+}
+
 pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
     let project = crew.open(None)?;
+    match arguments.edit {
+        Some(Edit::Add { rule, pattern }) => {
+            return Ok(output.result(&project.teach(rule, pattern).await?)?);
+        }
+        Some(Edit::Remove { id }) => return Ok(output.result(&project.forget(id).await?)?),
+        Some(Edit::Show) | None => {}
+    }
     if arguments.learned {
         return Ok(output.result(&project.learned_rules().await?)?);
     }

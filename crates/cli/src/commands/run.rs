@@ -10,6 +10,9 @@ use pitcrew_crew::{Agent, Crew, Shift, runner_names};
 use crate::exit::Failure;
 use crate::output::Output;
 
+/// As a shell reports it.
+const INTERRUPTED: u8 = 130;
+
 #[derive(Debug, Args)]
 pub(crate) struct Arguments {
     /// The tickets [default: that of the sandbox you are in, else the open Matrix batch]
@@ -59,7 +62,14 @@ pub(super) async fn run(
     (shift.max_rounds, shift.max_cost, shift.timeout) =
         (arguments.max_rounds.into(), arguments.max_cost, arguments.timeout);
     // The work goes on with nobody reading.
-    let report = crew.run(shift, Arc::new(|line| drop(writeln!(io::stderr(), "{line}")))).await?;
+    let work = crew.run(shift, Arc::new(|line| drop(writeln!(io::stderr(), "{line}"))));
+    let report = tokio::select! {
+        report = work => report?,
+        Ok(()) = tokio::signal::ctrl_c() => {
+            writeln!(io::stderr(), "Interrupted. The same command goes on from here.")?;
+            return Ok(INTERRUPTED.into());
+        }
+    };
     output.verdict(&report)?;
     Ok(report.exit_code().into())
 }

@@ -14,6 +14,7 @@ use crate::matrix::Foreman;
 use crate::plan::{self, Dossier, Focus, Material};
 use crate::rules::RuleSources;
 use crate::runner::Cancelled;
+use crate::trail::Step;
 use crate::{Error, Project};
 
 /// Makes the ticket's sandbox, plans it as a batch, and writes the plan there.
@@ -75,7 +76,9 @@ fn prepare(job: &Job) -> Result<Ground, Error> {
     // Before the sandbox, so that a wrong name leaves nothing behind.
     let sources = project.rule_sources(&job.order.rules_files, settings)?;
 
-    let open = || project.sandboxes().open(&ticket.key, &settings.layout());
+    let mut layout = settings.layout();
+    layout.dir = layout.dir.or(project.home.defaults(project.path())?.sandbox_dir);
+    let open = || project.sandboxes().open(&ticket.key, &layout);
     let mut opened = trail.step("sandbox", open, |it| {
         (format!("{} on {}", it.sandbox.path.display(), it.sandbox.branch), 0)
     })?;
@@ -130,8 +133,11 @@ fn plan_in(
         dossier: Dossier { ticket, background },
         focus,
     };
-    let write = || plan::write(&material, |tokens| scope.pack(&found, tokens));
-    let plan = trail.step("plan", write, |plan| (plan.path.display().to_string(), plan.tokens))?;
+    let (step, plan) =
+        (Step::begin("plan"), plan::write(&material, |tokens| scope.pack(&found, tokens)));
+    let step = step.saving(plan.as_ref().ok().map(|plan| plan.context.tokens_saved));
+    let plan = trail.end(step, plan, |plan| (plan.path.display().to_string(), plan.tokens))?;
+    project.take_back(&ticket.key)?;
     project.learned().count_uses(&plan.text)?;
     opened.notes.extend(found.notes.iter().chain(&background.gaps).cloned());
     let setup = project.begin_setup(&ticket.key, &mut opened, settings)?;

@@ -5,7 +5,7 @@ mod perimeter;
 mod trust;
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use pitcrew_agent_core::{secret, text};
@@ -36,6 +36,7 @@ pub(crate) struct Guard {
     project: Project,
     policy: Policy,
     base: Option<String>,
+    in_sight: Option<PathBuf>,
     /// Whether a person has approved all that the settings ask for.
     pub(crate) is_trusted: bool,
     warnings: Vec<String>,
@@ -67,7 +68,7 @@ impl Project {
             );
         }
         let (policy, base) = (settings.policy.build(is_trusted), settings.layout().base);
-        Ok(Guard { project: self.clone(), policy, base, is_trusted, warnings })
+        Ok(Guard { project: self.clone(), policy, base, in_sight: None, is_trusted, warnings })
     }
 }
 
@@ -91,6 +92,7 @@ impl Guard {
         let started = Instant::now();
         let mut context = context::of_tree(tree, folder, line)?;
         context.git = context::of_git(tree.facts()?, sandbox, self.base.as_deref());
+        context.in_sight.clone_from(&self.in_sight);
         let mut verdict = self.policy.command(line, &context);
         for part in [&mut verdict.word, &mut verdict.reason] {
             *part = secret::redact(part).into_owned();

@@ -43,6 +43,12 @@ impl Project {
 }
 
 impl Perimeter {
+    /// For an editor, whose shell starts in the user's checkout.
+    pub(crate) fn with_checkout_in_sight(mut self) -> Self {
+        self.guard.in_sight = Some(self.guard.project.path().to_owned());
+        self
+    }
+
     /// The worst that is to be said against `action`, taken from `folder`.
     pub(crate) fn objection(
         &self,

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use pitcrew_agent_core::TicketKey;
 use pitcrew_agent_core::text::{CHARS_PER_TOKEN, clip, one_line};
 use pitcrew_checks::Patterns;
-use pitcrew_matrix_loop::{Assignment, BuildLoop, Host, HostError, Site, Terms};
+use pitcrew_matrix_loop::{Assignment, BuildLoop, Host, HostError, Overview, Site, Terms};
 use pitcrew_sandbox::{Access, Ran, Sandbox, Snapshots, Tree};
 use pitcrew_scope::{Found, Scope};
 
@@ -45,16 +45,23 @@ impl Foreman {
     }
 
     pub(crate) fn open(&self) -> Result<BuildLoop<'_>, Error> {
+        Ok(BuildLoop::open(self.site()?, self)?)
+    }
+
+    pub(crate) fn overview(&self) -> Result<Overview, Error> {
+        Ok(Overview::of(self.site()?, self)?)
+    }
+
+    fn site(&self) -> Result<Site, Error> {
         let snapshots = Snapshots::new(self.project.git(), self.tree.clone())?;
-        let site = match &self.workshop {
+        Ok(match &self.workshop {
             Some(Workshop { key, sandbox, .. }) => Site::new(
                 snapshots,
                 self.project.ticket_dir(key),
                 Some(Assignment::new(key.clone(), sandbox.clone())),
             ),
             None => Site::new(snapshots, self.tree.state_dir(), None),
-        };
-        Ok(BuildLoop::open(site, self)?)
+        })
     }
 
     fn about<T>(

@@ -111,7 +111,12 @@ impl Matrix {
             return project.trail.end(step, published, |_| (what.to_owned(), 0));
         }
         request.validate()?;
-        self.next_step("publish", move |it| it.publish(&request)).await
+        let for_real = request.for_real;
+        let published = self.next_step("publish", move |it| it.publish(&request)).await?;
+        if let (Place::Ticket(project, key), true) = (&self.place, for_real) {
+            project.let_go(key)?;
+        }
+        Ok(published)
     }
 
     /// Opens paths and waives findings. Only a person may call this.

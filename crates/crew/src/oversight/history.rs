@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use pitcrew_agent_core::{TicketKey, displayed_by};
-use pitcrew_audit::{Filter, Summary};
+use pitcrew_audit::{Filter, Metrics, Summary};
 use serde::Serialize;
 
 use crate::project::audit_log;
@@ -14,10 +14,14 @@ use crate::{Error, Project};
 pub struct HistoryQuery {
     /// Only this ticket's.
     pub ticket: Option<String>,
+    /// Only those of the conversations whose ids start like this.
+    pub conversation: Option<String>,
     /// Only those of this kind or name, such as `git` or `plan`.
     pub kind: Option<String>,
     /// Only those from this day (in UTC) or time on.
     pub since: Option<String>,
+    /// Only those up to this time, or to the end of this day.
+    pub until: Option<String>,
     /// Only those that failed.
     pub failed: bool,
     /// How many of the latest to list.
@@ -28,24 +32,44 @@ pub struct HistoryQuery {
 #[derive(Debug, Serialize)]
 pub struct History(Summary);
 
+/// What each ticket and conversation has cost.
+#[derive(Debug, Serialize)]
+pub struct MetricsReport(Metrics);
+
 displayed_by!(History, "history.txt");
+displayed_by!(MetricsReport, "metrics.txt");
+
+impl HistoryQuery {
+    pub(super) fn filter(self) -> Result<Filter, Error> {
+        let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
+        let ticket = given(self.ticket).map(|key| key.parse::<TicketKey>()).transpose()?;
+        let mut filter = Filter::default();
+        filter.ticket = ticket.map(|key| key.to_string());
+        (filter.conversation, filter.kind) = (given(self.conversation), given(self.kind));
+        filter.since = given(self.since).map(|it| time(it, "00:00")).transpose()?;
+        filter.until = given(self.until).map(|it| time(it, "23:59:59.999999999")).transpose()?;
+        (filter.failed, filter.limit) = (self.failed, self.limit);
+        Ok(filter)
+    }
+}
 
 impl Project {
     /// What the audit log holds.
     pub async fn history(&self, query: HistoryQuery) -> Result<History, Error> {
-        let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
-        let ticket = given(query.ticket).map(|key| key.parse::<TicketKey>()).transpose()?;
-        let mut filter = Filter::default();
-        filter.ticket = ticket.map(|key| key.to_string());
-        filter.kind = given(query.kind);
-        filter.since = given(query.since).map(time).transpose()?;
-        filter.failed = query.failed;
-        filter.limit = query.limit;
+        let filter = query.filter()?;
         self.blocking(move |project| Ok(History(audit_log(&project.repo).summarize(&filter)?)))
+            .await
+    }
+
+    /// The same, added up for each ticket and conversation.
+    pub async fn metrics(&self, query: HistoryQuery) -> Result<MetricsReport, Error> {
+        let filter = query.filter()?;
+        self.blocking(move |project| Ok(MetricsReport(audit_log(&project.repo).measure(&filter)?)))
             .await
     }
 }
 
-fn time(text: String) -> Result<Timestamp, Error> {
-    text.parse().or_else(|_| format!("{text}T00:00Z").parse()).map_err(|_| Error::Time(text))
+/// A day alone stands for the time `of_day` in it.
+fn time(text: String, of_day: &str) -> Result<Timestamp, Error> {
+    text.parse().or_else(|_| format!("{text}T{of_day}Z").parse()).map_err(|_| Error::Time(text))
 }

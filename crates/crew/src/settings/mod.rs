@@ -134,12 +134,16 @@ impl Settings {
         self.sandbox.setup.as_ref().map(Commands::as_slice)
     }
 
+    pub(crate) fn checks(&self) -> Option<&[String]> {
+        self.checks.as_ref().map(Commands::as_slice)
+    }
+
     /// The terms of a batch that is about `found`.
     pub(crate) fn terms(&self, found: &Found) -> Terms {
         let ContractSettings { allowed, forbidden, dependencies, max_repairs } =
             self.contract.clone();
         let mut terms = Terms::default();
-        terms.commands = self.checks.as_ref().map(|checks| checks.as_slice().to_vec());
+        terms.commands = self.checks().map(<[_]>::to_vec);
         (terms.allowed, terms.forbidden) = (allowed, forbidden);
         (terms.dependencies, terms.max_repairs) = (dependencies, max_repairs);
         (terms.requires_failure, terms.approves_manual) =

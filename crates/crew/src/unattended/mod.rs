@@ -6,12 +6,15 @@ use std::sync::Arc;
 
 use futures::{StreamExt, stream};
 use pitcrew_agent_core::{AgentKind, TicketKey, displayed_by, secret, template};
+use pitcrew_matrix_loop::Stage;
 use pitcrew_matrix_loop::{PromptRequest, PublishRequest};
 use pitcrew_storage::{Lock, read_text};
 use pitcrew_swarm::Agent;
 use serde::Serialize;
 
 use self::rounds::Rounds;
+use crate::matrix::Foreman;
+use crate::runner::Cancelled;
 use crate::specialists::{Slots, Station};
 use crate::{Crew, Error, Order, Progress};
 
@@ -55,6 +58,8 @@ struct Worked {
     input_tokens: u64,
     output_tokens: u64,
     cost_usd: Option<f64>,
+    #[serde(skip)]
+    has_unknown_cost: bool,
     denied: usize,
     commit: Option<String>,
     pr_url: Option<String>,
@@ -111,6 +116,9 @@ impl Crew {
             format!("{}\n\n{}", shift.agent.instructions, template!("unattended.md"))
                 .trim()
                 .to_owned();
+        if !shift.agent.mode.may_write() {
+            return Err(Error::ReadOnlyCoder);
+        }
         let mut keys: Vec<Option<TicketKey>> = Vec::new();
         for key in shift.tickets.iter().map(|key| key.parse()) {
             let key = Some(key?);
@@ -156,6 +164,9 @@ impl Crew {
         };
         let project = self.open(None)?;
         let _lock = Lock::at_once(&project.ticket_dir(&key).join("run.lock"))?;
+        if shift.opens_pr && project.services()?.forge()?.is_none() {
+            return Err(Error::NoForge);
+        }
         let order = |order: Order| Order { ticket: Some(key.to_string()), ..order };
         let mut outcome = project.work(order(Order::default())).await?;
         progress(&format!("{}, because {}", outcome.route.agent, outcome.route.reason));
@@ -224,8 +235,9 @@ impl Crew {
         let prompt = matrix.prompt(request).await?.text().to_owned();
         let station =
             Station::in_folder(&project, project.repo.here().path(), Arc::clone(&progress))?;
+        let stage = Foreman::new(&project, None, Cancelled::default())?.overview()?.stage;
         Rounds { slots: &self.slots, shift, matrix: &matrix, station, prompt, progress: &progress }
-            .until_committed(worked, false)
+            .until_committed(worked, !matches!(stage, Stage::Planned | Stage::Committed))
             .await
     }
 }

@@ -76,6 +76,7 @@ impl Rounds<'_> {
         let report = self.station.run(self.slots, agent, prompt, limits).await?;
         (self.progress)(&usage(&report));
         worked.add(&report);
+        worked.has_unknown_cost |= report.cost_usd.is_none();
         match report.ending {
             Ending::Failed => Err(Error::ToolFailed(report.answer)),
             Ending::Answered => Ok(report.answer),
@@ -108,6 +109,12 @@ impl Rounds<'_> {
     }
 
     fn limit_reached(&self, worked: &Worked) -> Option<String> {
+        if self.shift.max_cost.is_some() && worked.has_unknown_cost {
+            return Some(
+                "A round was cut short before it told its cost, so `--max-cost` allows no other."
+                    .to_owned(),
+            );
+        }
         let is_spent =
             self.shift.max_cost.zip(worked.cost_usd).is_some_and(|(most, spent)| spent >= most);
         let limit = if is_spent { "--max-cost" } else { "--max-rounds" };

@@ -1,9 +1,12 @@
 //! Gemini CLI.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
+use crate::config::{Json, Whole};
 use crate::hook::{cannot_ask, required};
-use crate::{Action, Answer, Dialect, Event, Unreadable};
+use crate::{Action, Answer, ConfigFile, Dialect, Editor, Event, Install, Machine, Unreadable};
 
 /// Its tools, and Claude Code's names for them.
 const TOOLS: &[(&str, &str)] = &[
@@ -22,7 +25,61 @@ const TOOLS: &[(&str, &str)] = &[
     ("invoke_agent", "Task"),
 ];
 
+/// It reads no file that git ignores, as git does a sandbox and its plan. This file, found from the
+/// top of a project, makes the exception. Where it is not there, it has no effect.
+const EXCEPTIONS: &str = ".git/pitcrew/gemini-ignore";
+const READABLE: &str = "!/.sandboxes/*/\n!.mcp-plan-*.md\n";
+
 pub(crate) struct Gemini;
+
+impl Editor for Gemini {
+    fn id(&self) -> &'static str {
+        "gemini"
+    }
+
+    fn name(&self) -> &'static str {
+        "Gemini CLI"
+    }
+
+    fn folder(&self, machine: &Machine) -> PathBuf {
+        machine.folder("GEMINI_CLI_HOME", "").join(".gemini")
+    }
+
+    fn files(&self, install: &Install) -> Vec<ConfigFile> {
+        let entries = Json::default()
+            .with_server("mcpServers", install.server())
+            .with_listed(&["context", "fileFiltering", "customIgnoreFilePaths"], EXCEPTIONS)
+            .with_hook(
+                "BeforeTool",
+                install.nested_hook(
+                    self.id(),
+                    Some("run_shell_command|write_file|replace|mcp_pitcrew_.*"),
+                ),
+            )
+            .with_hook("AfterAgent", install.nested_hook(self.id(), None));
+        let settings =
+            ConfigFile::new(self.folder(&install.machine).join("settings.json"), entries);
+        let checkout = install.project.iter().filter(|it| it.join(".git").is_dir());
+        [settings]
+            .into_iter()
+            .chain(checkout.map(|it| ConfigFile::new(it.join(EXCEPTIONS), Whole(READABLE))))
+            .collect()
+    }
+
+    fn dialect(&self) -> Option<&dyn Dialect> {
+        Some(self)
+    }
+
+    fn notebooks(&self, machine: &Machine) -> Vec<PathBuf> {
+        ["tmp", "GEMINI.md"].map(|it| self.folder(machine).join(it)).into()
+    }
+
+    fn obstacle(&self, machine: &Machine) -> Option<&'static str> {
+        (super::settings(&self.folder(machine).join("settings.json"))["hooksConfig"]["enabled"]
+            == false)
+            .then_some("turn `hooksConfig.enabled` on in its settings.json")
+    }
+}
 
 impl Dialect for Gemini {
     fn read(&self, payload: &Value) -> Result<Event, Unreadable> {
@@ -37,11 +94,8 @@ impl Dialect for Gemini {
             ("Write" | "Edit", _) => Action::write(input, &["file_path"])?,
             _ => Action::Other,
         };
-        let mut event = Event::new(payload, tool, action);
-        if let Some(below) = input["dir_path"].as_str().filter(|_| tool == "Bash") {
-            event.folder.get_or_insert_default().push(below);
-        }
-        Ok(event)
+        Ok(Event::new(payload, tool, action)
+            .below(input["dir_path"].as_str().filter(|_| tool == "Bash")))
     }
 
     fn answer(&self, answer: &Answer) -> Value {

@@ -25,7 +25,8 @@ const BUILT_IN: &[&str] = &[
     "cd", "echo", "test", "[", "true", "false", "exit", "export", "set", "source", ".", "for", "if",
 ];
 
-pub(crate) fn infer(files: &[RepoPath], read: impl Fn(&str) -> Option<String>) -> Vec<String> {
+/// The commands that test a project, by its sorted `files` and the manifests among them.
+pub fn infer(files: &[RepoPath], read: impl Fn(&str) -> Option<String>) -> Vec<String> {
     let has = |path: &str| files.binary_search_by(|file| file.as_str().cmp(path)).is_ok();
     let is_near = |file: &&RepoPath| {
         let mut folders = file.folder().split_terminator('/');

@@ -7,6 +7,8 @@ mod cli;
 #[cfg(target_os = "linux")]
 mod confined;
 mod context;
+#[cfg(unix)]
+mod editors;
 mod guard;
 #[cfg(unix)]
 mod matrix;

@@ -59,6 +59,7 @@ fn the_tools_list_small_and_annotated() {
     downstream_call(arguments, post, project_path, server, tool) destructive openWorld
     downstream_list_tools(project_path, server, tool) openWorld readOnly
     execute_parallel_pipeline(concurrency, post, project_path, steps) destructive openWorld
+    generate_task_metrics_report(conversation, project_path, since, ticket, until) readOnly
     get_context(paths, project_path, query, symbol, ticket) readOnly
     list_agents(project_path, query) readOnly
     list_behavior_rules(project_path) readOnly
@@ -68,7 +69,7 @@ fn the_tools_list_small_and_annotated() {
     matrix_prompt(batch_id, coder, project_path, ticket, write_files) idempotent
     matrix_publish(build_id, dry_run, matrix_commit_id, project_path, target, ticket) idempotent openWorld
     matrix_repair(batch_id, coder, issue, project_path, restore, ticket, validation_id) idempotent
-    parse_audit_log(failed, kind, limit, project_path, since, ticket) readOnly
+    parse_audit_log(conversation, failed, kind, limit, project_path, since, ticket, until) readOnly
     remove_behavior_rule(id, project_path) destructive idempotent
     run_agent(agent, project_path, prompt, ticket) destructive openWorld
     run_command(command, project_path, ticket, timeout) destructive openWorld
@@ -180,7 +181,7 @@ fn every_step_and_git_command_is_audited() {
         Latest first:
         - <time> SHOP-1 step plan (N ms): <temp>/sandbox-SHOP-1/.mcp-plan-SHOP-1.md
 
-        Next: narrow it with `ticket`, `kind`, `since` or `failed`, or list more with `limit`.
+        Next: narrow it with `ticket`, `conversation`, `kind`, `since`, `until` or `failed`, or list more with `limit`.
         ");
     });
 }

@@ -145,14 +145,16 @@ pub(super) fn pitcrew(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     let command = own.first().or(call.operands.first());
     let hidden =
         own.iter().filter(|_| call.options.iter().any(|it| matches!(it.role, Role::Ruled(_))));
-    if let Some(word) =
-        command.into_iter().chain(hidden).find(|it| is_one_of(&["trust", "allow", "release"], it))
+    if let Some(word) = command
+        .into_iter()
+        .chain(hidden)
+        .find(|it| is_one_of(&["trust", "allow", "release", "setup"], it))
     {
         return judge.raise(rule::PERSON_ONLY, &format!("pitcrew {word}"));
     }
     match command {
-        // These apply the policy themselves.
-        Some(word) if is_one_of(&["exec", "check-command"], word) => {}
+        // These apply the policy themselves, or only read.
+        Some(word) if is_one_of(&["exec", "check-command", "status", "audit"], word) => {}
         Some(word)
             if is_one_of(
                 &["do", "rules", "distill", "discard", "check", "repair", "commit", "publish"],

@@ -23,6 +23,7 @@ const SUBCOMMANDS: &[(Reach, &[&str])] = &[
     ),
     (Reach::Local, &["mv", "reset", "restore", "rm", "stash", "status"]),
     (Reach::Local, &["clean", "config", "diff-tree", "grep", "log", "update-index", "update-ref"]),
+    (Reach::Local, &["merge-tree", "version"]),
     (Reach::Checkout, &["checkout-index", "read-tree"]),
     (Reach::Checkout, &["checkout", "cherry-pick", "merge", "revert", "switch", "worktree"]),
     (Reach::Remote, &["fetch", "ls-remote", "pull", "push"]),

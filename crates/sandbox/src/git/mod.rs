@@ -48,6 +48,13 @@ impl Git {
         Self { observer: Arc::new(observer), ..self }
     }
 
+    /// That of the `git` on the `PATH`, such as `2.47.3`.
+    pub fn version() -> Result<String, Error> {
+        let nowhere = Tree { path: std::env::temp_dir(), git_dir: PathBuf::new() };
+        let launch = Launch::new(&nowhere, &["version"]);
+        Ok(launch.printed(&launch.output()?)?.trim().trim_start_matches("git version ").to_owned())
+    }
+
     /// Makes a new repository of the files in `folder`, with one commit on `main`. Its commits are
     /// pitcrew's own, unsigned and free of the user's hooks.
     pub fn init(folder: &Path) -> Result<Repo, Error> {

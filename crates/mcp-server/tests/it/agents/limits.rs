@@ -57,7 +57,11 @@ fn what_cannot_be_run_says_why() {
             "../agents/helper.md",
             &format!("---\nname: helper\ndescription: Helps.\ncwd: .\n{fields}\n---\n"),
         );
-        assert_has(&desk.ask().1, &[wanted]);
+        // What the file alone shows is refused as it is loaded.
+        assert_has(
+            &(desk.ask().1 + &show(&desk.project, &mut desk.command(&["agents", "../agents"]))),
+            &[wanted],
+        );
     }
     desk.agent("");
     for prompt in [String::new(), "x".repeat(10_001)] {

@@ -1,4 +1,5 @@
 #!/bin/bash
+# shellcheck disable=SC1090
 # Stands in for Claude Code: it takes the steps in $SCRIPTS, asks the hook about each, and reports as that does.
 arguments=" $* "
 option() { [[ $arguments =~ \ $1\ ([^ ]+) ]] && echo "${BASH_REMATCH[1]}"; }

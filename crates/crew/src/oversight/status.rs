@@ -1,0 +1,120 @@
+//! Where every ticket stands. No service is asked.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use pitcrew_agent_core::{Finding, TicketKey, displayed_by};
+use pitcrew_matrix_loop::{Evidence, Overview, Stage, State};
+use pitcrew_sandbox::Sandbox;
+use serde::Serialize;
+
+use crate::matrix::Foreman;
+use crate::runner::Cancelled;
+use crate::{Error, Project};
+
+/// Every ticket with its stage, evidence, pull request and next step.
+#[derive(Debug, Serialize)]
+pub struct Board {
+    pub(super) tickets: Vec<Row>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub(super) struct Row {
+    ticket: String,
+    title: Option<String>,
+    stage: &'static str,
+    sandbox: Option<PathBuf>,
+    branch: Option<String>,
+    /// Whether the hooks hold those who work on it.
+    is_guarded: bool,
+    /// How many criteria have a passing test or steps for a person.
+    criteria_met: usize,
+    evidence: Vec<Evidence>,
+    findings: Vec<Finding>,
+    pr_url: Option<String>,
+    next: String,
+}
+
+displayed_by!(Board, "status.txt");
+
+impl Project {
+    /// All tickets that have been worked on, or only `ticket`.
+    pub async fn status(&self, ticket: Option<String>) -> Result<Board, Error> {
+        let wanted = ticket.map(|key| key.parse::<TicketKey>()).transpose()?;
+        self.unrecorded().blocking(move |project| project.board(wanted.as_ref())).await
+    }
+
+    pub(super) fn board(&self, wanted: Option<&TicketKey>) -> Result<Board, Error> {
+        let sandboxes = BTreeMap::from_iter(self.worktrees().all()?);
+        let folders =
+            self.repo.state_dir().join("tickets").read_dir().into_iter().flatten().flatten();
+        let read = folders
+            .filter(|it| it.path().join("state.json").exists())
+            .filter_map(|it| it.file_name().to_str()?.parse().ok());
+        let mut keys = Vec::from_iter(BTreeSet::from_iter(read.chain(sandboxes.keys().cloned())));
+        keys.retain(|key| wanted.is_none_or(|wanted| wanted == key));
+        if let Some(unknown) = wanted.filter(|_| keys.is_empty()) {
+            return Err(Error::NoSandbox(unknown.clone()));
+        }
+        // SHOP-9 comes before SHOP-10.
+        keys.sort_by_key(|key| {
+            (
+                key.as_str().trim_end_matches(|c: char| c.is_ascii_digit()).to_owned(),
+                key.as_str().len(),
+            )
+        });
+        let row = |key: &TicketKey| {
+            let broken = |error: Error| Row {
+                ticket: key.to_string(),
+                stage: "broken",
+                next: error.to_string(),
+                ..Row::default()
+            };
+            self.row(key, sandboxes.get(key)).unwrap_or_else(broken)
+        };
+        Ok(Board { tickets: keys.iter().map(row).collect() })
+    }
+
+    fn row(&self, key: &TicketKey, recorded: Option<&Sandbox>) -> Result<Row, Error> {
+        let (sandbox, state) = (recorded.filter(|it| it.path.is_dir()), self.state(key).load()?);
+        let overview = match sandbox {
+            Some(_) => Some(Foreman::new(self, Some(key), Cancelled::default())?.overview()?),
+            None => Overview::of_last_commit(&self.ticket_dir(key))?,
+        };
+        let is_released = self.custody(key).load()?.is_released;
+        let (stage, next) = match (sandbox, overview.as_ref().map(|it| it.stage)) {
+            (None, _) if recorded.is_some() => ("lost", format!("do {key} restores its sandbox")),
+            (None, stage) if stage.is_some() || is_released => ("done", "nothing".to_owned()),
+            (_, None) => ("not_begun", format!("do {key}, once its questions are answered")),
+            (_, Some(Stage::Planned)) => ("planned", "follow the plan".to_owned()),
+            (_, Some(Stage::NeedsRepair)) => ("needs_repair", format!("pitcrew repair {key}")),
+            (_, Some(Stage::Rejected)) => ("rejected", format!("pitcrew repair {key}")),
+            (_, Some(Stage::Passed)) => ("passed", format!("pitcrew commit {key}")),
+            (_, Some(Stage::Committed)) if is_released && state.pr_url.is_some() => {
+                ("published", "pitcrew clean, once it is merged".to_owned())
+            }
+            (_, Some(Stage::Committed)) => {
+                ("committed", format!("pitcrew publish {key} --target pr"))
+            }
+            (_, Some(_)) => ("unchecked", format!("pitcrew check {key}")),
+        };
+        let (evidence, findings) =
+            overview.map(|it| (it.evidence, it.findings)).unwrap_or_default();
+        Ok(Row {
+            ticket: key.to_string(),
+            title: state.title,
+            stage,
+            sandbox: sandbox.map(|it| it.path.clone()),
+            branch: recorded.map(|it| it.branch.clone()),
+            is_guarded: sandbox.is_some() && !is_released,
+            criteria_met: evidence
+                .iter()
+                .filter(|it| !matches!(it.state, State::Failing | State::Missing))
+                .count(),
+            evidence,
+            findings,
+            pr_url: state.pr_url,
+            next,
+        })
+    }
+}

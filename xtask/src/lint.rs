@@ -1,0 +1,55 @@
+//! The usual linter and type checker for each script.
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::bench::signatures::TYPESCRIPT;
+use crate::interop::MCP;
+use crate::interop::editors::PUPPETEER;
+use crate::{peers, workspace};
+
+const SCRIPTS: &str = "xtask/scripts";
+const SHELL_SCRIPTS: &[&str] = &[
+    ".ci/run",
+    "crates/matrix-loop/src/evidence/probe.sh",
+    "crates/mcp-server/tests/it/agents/stand_in.sh",
+];
+
+pub(crate) fn run() -> Result<()> {
+    let run = |command: &mut Command| workspace::run(command.current_dir(workspace::root()));
+    run(Command::new(peers::conda(&["shellcheck=0.11.0"])?.join("shellcheck")).args(SHELL_SCRIPTS))?;
+
+    let python =
+        peers::python(&[MCP, "ruff==0.14.10", "mypy==1.19.1", "types-pexpect==4.9.0.20250916"])?;
+    run(Command::new(python.join("ruff")).args(["check", "--no-cache", SCRIPTS]))?;
+    run(Command::new(python.join("ruff")).args(["format", "--check", "--no-cache", SCRIPTS]))?;
+    run(Command::new(python.join("mypy")).args(["--strict", "--cache-dir=/dev/null", SCRIPTS]))?;
+
+    let node = peers::node(&[TYPESCRIPT, PUPPETEER, "@types/node@24.10.4", "oxlint@1.36.0"])?;
+    run(Command::new(node.join("oxlint")).args(["--deny-warnings", SCRIPTS]))?;
+    // The compiler looks for packages only above a script.
+    let beside = node.join("../..");
+    let mut tsc = Command::new(node.join("tsc"));
+    for script in workspace::root()
+        .join(SCRIPTS)
+        .read_dir()?
+        .flatten()
+        .filter(|it| it.path().extension().is_some_and(|it| it == "cjs"))
+    {
+        fs::copy(script.path(), beside.join(script.file_name()))?;
+        tsc.arg(script.file_name());
+    }
+    let options = [
+        "--noEmit",
+        "--checkJs",
+        "--strict",
+        "--skipLibCheck",
+        "--target",
+        "es2022",
+        "--module",
+        "nodenext",
+    ];
+    workspace::run(tsc.args(options).current_dir(beside))
+}
