@@ -38,6 +38,8 @@ pub struct Prompt {
     batch_id: String,
     coder: String,
     prompt: String,
+    #[serde(skip)]
+    goal: String,
     prompt_path: Option<PathBuf>,
     helper_files: Vec<HelperFile>,
     rules_path: Option<PathBuf>,
@@ -57,6 +59,11 @@ impl Prompt {
     /// What the coder is told.
     pub fn text(&self) -> &str {
         &self.prompt
+    }
+
+    /// The batch's goal alone.
+    pub fn goal(&self) -> &str {
+        &self.goal
     }
 }
 
@@ -100,6 +107,7 @@ impl BuildLoop<'_> {
             note: if coder.is_gitpilot() { note } else { "" },
             coder: coder.id,
             prompt,
+            goal: secret::redact_certain(&batch.goal_md).into_owned(),
             prompt_path,
             helper_files,
             rules_path,

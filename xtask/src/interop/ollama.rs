@@ -56,7 +56,8 @@ pub(super) fn run(pitcrew: &Path) -> Result<()> {
     )?;
     let page = project.read("frontend/index.html");
     println!("{page}");
-    ensure!(page.contains("Hello Matrix"), "the page does not say it");
+    // A model that only copies the goal has the words too.
+    ensure!(page.contains("<h1>Hello Matrix"), "no heading says it");
     ensure!(project.path().join(".matrix/commits/001.json").is_file(), "there is no commit");
     Ok(())
 }

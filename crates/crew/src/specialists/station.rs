@@ -32,6 +32,8 @@ const LAST_RESORT: Duration = Duration::from_secs(25 * 3600);
 /// The [`Site`] of a ticket's sandbox, or of a folder.
 pub(crate) struct Station {
     pub(crate) project: Project,
+    /// That of the batch which is worked here.
+    pub(crate) goal: Option<String>,
     key: Option<TicketKey>,
     place: Sandbox,
     tree: Tree,
@@ -113,7 +115,7 @@ impl Station {
             .to_owned();
         let settings = project.settings()?;
         let perimeter = project.perimeter(&settings, key.as_ref().map(|key| (key, &place)))?;
-        Ok(Self { project, key, place, tree, settings, perimeter, pitcrew, progress })
+        Ok(Self { project, goal: None, key, place, tree, settings, perimeter, pitcrew, progress })
     }
 
     pub(crate) async fn run(
@@ -131,6 +133,7 @@ impl Station {
         let config = self.project.home.config()?.runners.remove(runner.name()).unwrap_or_default();
         let mut task = Task::new(agent, prompt, &config);
         (task.timeout, task.max_cost) = (limits.timeout, limits.max_cost);
+        task.goal = self.goal.as_deref();
         runner.admit(&task)?;
 
         let _slot = slots.take().await?;

@@ -232,9 +232,11 @@ impl Crew {
         let mut request = PromptRequest::default();
         // A local model's helper file is GitPilot's, as it is for Matrix Builder.
         request.coder = Some(shift.agent.runner.clone()).filter(|runner| runner != "ollama");
-        let prompt = matrix.prompt(request).await?.text().to_owned();
-        let station =
+        let written = matrix.prompt(request).await?;
+        let prompt = written.text().to_owned();
+        let mut station =
             Station::in_folder(&project, project.repo.here().path(), Arc::clone(&progress))?;
+        station.goal = Some(written.goal().to_owned());
         let stage = Foreman::new(&project, None, Cancelled::default())?.overview()?.stage;
         Rounds { slots: &self.slots, shift, matrix: &matrix, station, prompt, progress: &progress }
             .until_committed(worked, !matches!(stage, Stage::Planned | Stage::Committed))

@@ -82,6 +82,8 @@ pub struct Task<'a> {
     pub agent: &'a Agent,
     /// On what.
     pub prompt: &'a str,
+    /// The goal alone, for a model that cannot take in the whole prompt.
+    pub goal: Option<&'a str>,
     /// What the user has set for its runner.
     pub config: &'a RunnerConfig,
     /// Seconds after which to end it, if not those of the config.
@@ -134,7 +136,7 @@ pub enum Ending {
 impl<'a> Task<'a> {
     /// With the config's deadline, and no limit on cost.
     pub fn new(agent: &'a Agent, prompt: &'a str, config: &'a RunnerConfig) -> Self {
-        Self { agent, prompt, config, timeout: None, max_cost: None }
+        Self { agent, prompt, goal: None, config, timeout: None, max_cost: None }
     }
 
     /// The agent's model, or else the config's.

@@ -20,6 +20,8 @@ const LEAST_CONTEXT_TOKENS: usize = 4096;
 const ANSWER_TOKENS: usize = 4096;
 /// A model that has been told twice why a file is refused will not do better.
 const MAX_ATTEMPTS: u32 = 3;
+/// A model with fewer copies the code that a prompt quotes, and loses sight of the goal.
+const TINY_PARAMETERS: u64 = 1_000_000_000;
 
 pub(super) struct Ollama;
 
@@ -97,10 +99,16 @@ async fn converse(
     let writes = agent.mode.may_write() && agent.tools.permits("Write");
     let system =
         format!("{}\n\n{}", task.instructions(), if writes { template!("files.md") } else { "" });
-    let mut messages = vec![
-        json!({"role": "system", "content": system.trim()}),
-        json!({"role": "user", "content": task.prompt}),
-    ];
+    let mut messages = match task.goal {
+        Some(goal) if is_tiny(task, url).await == Some(true) => {
+            site.progress("The model is tiny, so it gets the goal without rules or context");
+            vec![json!({"role": "user", "content": goal})]
+        }
+        _ => vec![
+            json!({"role": "system", "content": system.trim()}),
+            json!({"role": "user", "content": task.prompt}),
+        ],
+    };
     let mut written = Vec::new();
     while report.turns < agent.max_turns.min(MAX_ATTEMPTS) {
         site.progress("Asking the model");
@@ -155,6 +163,13 @@ async fn converse(
         ),
     );
     Ok(())
+}
+
+async fn is_tiny(task: &Task<'_>, url: &str) -> Option<bool> {
+    let request = client(&url.parse().ok()?).ok()?.post(format!("{url}api/show"));
+    let model: Value =
+        request.json(&json!({"model": task.model()})).send().await.ok()?.json().await.ok()?;
+    Some(model["model_info"]["general.parameter_count"].as_u64()? < TINY_PARAMETERS)
 }
 
 async fn chat(
