@@ -18,5 +18,9 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
     if malformed || text.contains('\0') {
         return Err(Error::NotText { path: path.to_owned() });
     }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.into_owned()
+    })
 }

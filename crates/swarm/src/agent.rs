@@ -85,7 +85,7 @@ impl Agent {
             description: fields.text("description")?.ok_or_else(|| {
                 Fault::new("description", "is missing. Say when to call the agent.")
             })?,
-            instructions: body.trim().replace("\r\n", "\n"),
+            instructions: body.trim().split('\r').collect(),
             appends: choice(
                 &mut fields,
                 "appendToSystemPrompt",

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{fmt, thread};
 
 use ignore::WalkBuilder;
 use pitcrew_storage::read_text;
@@ -68,8 +68,8 @@ impl Roster {
         }
 
         let mut roster = Self { agents: BTreeMap::new(), left_out: Vec::new() };
-        for file in files {
-            if let Err(why) = roster.add(&file, taken) {
+        for (agent, file) in read_all(&files).into_iter().zip(files) {
+            if let Err(why) = agent.and_then(|agent| roster.add(&file, agent, taken)) {
                 roster.left_out.push(LeftOut { file, why });
             }
         }
@@ -91,15 +91,7 @@ impl Roster {
         &self.left_out
     }
 
-    fn add(&mut self, file: &Path, taken: &[String]) -> Result<(), String> {
-        let text = read_text(file, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
-        let agent = Agent::parse(&text).map_err(|fault| fault.to_string())?;
-        let (config, runner) = (RunnerConfig::default(), crate::runner(&agent.runner));
-        // The user's config may still give a model that the file does not.
-        match runner.map(|runner| runner.admit(&Task::new(&agent, "", &config))) {
-            Some(Err(Error::Unhonoured { field: "model", .. })) if agent.model.is_none() => {}
-            admitted => admitted.transpose().map(drop).map_err(|error| error.to_string())?,
-        }
+    fn add(&mut self, file: &Path, agent: Agent, taken: &[String]) -> Result<(), String> {
         let owner = match self.agents.get(&agent.name) {
             Some((other, _)) => other.as_ref().map(|it| it.display().to_string()),
             None => taken.contains(&agent.name).then(|| "a built-in tool".to_owned()),
@@ -113,6 +105,34 @@ impl Roster {
         self.agents.insert(agent.name.clone(), (Some(file.to_owned()), agent));
         Ok(())
     }
+}
+
+/// On every core, since a server lists no tool until this is done.
+fn read_all(files: &[PathBuf]) -> Vec<Result<Agent, String>> {
+    let share = files.len().div_ceil(thread::available_parallelism().map_or(1, usize::from)).max(1);
+    thread::scope(|scope| {
+        let readers = Vec::from_iter(
+            files
+                .chunks(share)
+                .map(|files| scope.spawn(|| Vec::from_iter(files.iter().map(|it| read(it))))),
+        );
+        readers
+            .into_iter()
+            .flat_map(|reader| reader.join().expect("reading does not panic"))
+            .collect()
+    })
+}
+
+fn read(file: &Path) -> Result<Agent, String> {
+    let text = read_text(file, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
+    let agent = Agent::parse(&text).map_err(|fault| fault.to_string())?;
+    let (config, runner) = (RunnerConfig::default(), crate::runner(&agent.runner));
+    // The user's config may still give a model that the file does not.
+    match runner.map(|runner| runner.admit(&Task::new(&agent, "", &config))) {
+        Some(Err(Error::Unhonoured { field: "model", .. })) if agent.model.is_none() => {}
+        admitted => admitted.transpose().map(drop).map_err(|error| error.to_string())?,
+    }
+    Ok(agent)
 }
 
 impl fmt::Display for LeftOut {

@@ -64,6 +64,12 @@ fn what_cannot_be_run_says_why() {
         );
     }
     desk.agent("");
+    assert_has(
+        &desk.run(&["SHOP-1", "--agent=../agents/helper.md"]),
+        &["`permissionMode: acceptEdits`"],
+    );
+    assert_has(&desk.run(&["SHOP-1", "--pr"]), &["GitHub is not configured"]);
+    assert!(!desk.project.beside("sandbox-SHOP-1").exists());
     for prompt in [String::new(), "x".repeat(10_001)] {
         assert_has(
             &desk.client().call("helper", json!({"prompt": prompt})).unwrap_err(),

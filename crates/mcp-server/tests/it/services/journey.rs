@@ -69,6 +69,8 @@ fn a_ticket_goes_from_questions_to_a_fix_plan() {
             && team.project.git(&["ls-remote", "origin", BRANCH]).is_empty()
     );
     call("matrix_publish", json!({"target": "pr", "dry_run": false}));
+    let row = &team.json(&["status"])["tickets"][0];
+    assert_eq!((&row["stage"], &row["is_guarded"]), (&json!("published"), &json!(false)));
     let pull = github.hub().pulls[0].clone();
     assert_eq!(
         (&pull["title"], &pull["body"], &pull["draft"]),
