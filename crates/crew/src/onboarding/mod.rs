@@ -15,7 +15,7 @@ pub use self::doctor::Diagnosis;
 pub use self::logins::{Login, service_ids};
 use crate::{Error, Project};
 
-/// Inside the checkout, since most editors write nowhere else. Tools pass over a folder with a dot.
+/// Inside the checkout, since most editors write nowhere else. Many tools skip a folder with a dot.
 const SANDBOX_DIR: &str = ".sandboxes/{key}";
 
 /// What there is to choose from.
