@@ -7,6 +7,8 @@ mod interop;
 mod lint;
 mod peers;
 mod repositories;
+#[cfg(target_os = "linux")]
+mod stress;
 mod tidy;
 mod workspace;
 
@@ -28,6 +30,9 @@ enum Task {
         /// Only this benchmark
         only: Option<bench::Bench>,
     },
+    /// Try to break it: crowds, kills, faults, fuzzing, limits
+    #[cfg(target_os = "linux")]
+    Stress(stress::Options),
     /// Test against a pinned real peer
     Interop {
         peer: interop::Peer,
@@ -69,6 +74,8 @@ fn main() -> Result<()> {
             let schema = format!("{:#}\n", pitcrew_crew::settings_schema());
             Ok(std::fs::write(workspace::root().join("docs/mcp-agent.schema.json"), schema)?)
         }
+        #[cfg(target_os = "linux")]
+        Task::Stress(options) => stress::run(options),
         Task::Bench { only } => bench::run(only),
         Task::Interop { peer, also } => interop::run(peer, &also),
         Task::Fixes { repository } => accuracy::fixes::fixes(repository),

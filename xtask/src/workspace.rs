@@ -27,6 +27,16 @@ pub(crate) fn release() -> Result<PathBuf> {
     Ok(target()?.join("release/pitcrew"))
 }
 
+/// The same for the one that the tests use, which is then not built a second time.
+#[cfg(target_os = "linux")]
+pub(crate) fn debug() -> Result<PathBuf> {
+    if std::env::var_os("PITCREW_BINARY").is_some() {
+        return release();
+    }
+    run(cargo().args(["test", "--workspace", "--locked", "--no-run", "--quiet"]))?;
+    Ok(target()?.join("debug/pitcrew"))
+}
+
 pub(crate) fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot start {command:?}"))?;
     ensure!(status.success(), "{command:?} failed");

@@ -53,6 +53,7 @@ struct Arguments {
 #[derive(Debug, Subcommand)]
 enum Top {
     /// Serve the tools to an AI editor over MCP
+    #[command(after_help = "Example: pitcrew serve --enableHttpTransport --agentsDir agents")]
     Serve(Serve),
     /// Matrix Builder's spelling of `serve`
     #[command(subcommand, hide = true)]
@@ -68,7 +69,7 @@ enum Mcp {
 }
 
 pub(crate) fn grammar() -> clap::Command {
-    crate::examples::with_examples(Arguments::command(), "")
+    Arguments::command()
 }
 
 /// Reads the program's arguments. For help or a usage error, prints that and gives the exit code.
@@ -111,5 +112,31 @@ impl Command {
         let result = self.action.run(&crew, self.project.as_deref(), output).await;
         crew.shut_down().await;
         result.unwrap_or_else(exit::of_failure)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_an_example_that_parses() {
+        fn check(command: &clap::Command) {
+            for inner in
+                command.get_subcommands().filter(|it| !it.is_hide_set() && it.get_name() != "help")
+            {
+                let help = inner
+                    .get_after_help()
+                    .unwrap_or_else(|| panic!("{inner} has none"))
+                    .to_string();
+                let words = shlex::split(help.strip_prefix("Example: ").unwrap()).unwrap();
+                assert!(words.iter().any(|it| it == inner.get_name()), "{help}");
+                assert!(parse(words).is_ok(), "{help}");
+                check(inner);
+            }
+        }
+        let mut grammar = grammar();
+        grammar.build();
+        check(&grammar);
     }
 }

@@ -12,7 +12,6 @@
 
 mod arguments;
 mod commands;
-mod examples;
 mod exit;
 mod line;
 mod output;

@@ -1,14 +1,13 @@
 //! Skeletons of files that a person names.
 
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::{fmt, iter, thread};
+use std::{fmt, iter};
 
 use ignore::WalkBuilder;
 use pitcrew_agent_core::secret;
 use pitcrew_distiller::{Distiller, Language, MAX_SOURCE_BYTES, excerpt};
 use pitcrew_storage::read_text;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::Error;
@@ -40,7 +39,10 @@ pub fn distill(paths: &[PathBuf]) -> Result<impl Iterator<Item = Distilled>, Err
     let mut jobs = paths.iter().flat_map(|path| jobs_under(path));
     let batches = iter::from_fn(move || {
         let batch: Vec<Job> = jobs.by_ref().take(BATCH).collect();
-        (!batch.is_empty()).then(|| on_all_cores(batch))
+        let done = batch
+            .into_par_iter()
+            .map(|job| job.map_or_else(|skipped| skipped, |path| Distilled::of(&path)));
+        Some(done.collect::<Vec<_>>()).filter(|done| !done.is_empty())
     });
     Ok(batches.flatten())
 }
@@ -62,24 +64,6 @@ fn jobs_under(root: &Path) -> impl Iterator<Item = Job> {
             _ => Ok(entry.into_path()),
         })
     })
-}
-
-/// The results of `jobs`, in their order.
-fn on_all_cores(jobs: Vec<Job>) -> Vec<Distilled> {
-    let cores = thread::available_parallelism().map_or(1, NonZero::get).min(jobs.len());
-    let mut results: Vec<Option<Distilled>> = jobs.iter().map(|_| None).collect();
-    let queue = Mutex::new(iter::zip(jobs, &mut results));
-    let next = || queue.lock().ok()?.next();
-    thread::scope(|scope| {
-        for _ in 0..cores {
-            scope.spawn(|| {
-                while let Some((job, result)) = next() {
-                    *result = Some(job.map_or_else(|skipped| skipped, |path| Distilled::of(&path)));
-                }
-            });
-        }
-    });
-    results.into_iter().flatten().collect()
 }
 
 impl Distilled {

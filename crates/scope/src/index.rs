@@ -9,11 +9,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use foldhash::{HashMap, HashSet};
 use pitcrew_agent_core::RepoPath;
 use pitcrew_distiller::MAX_SOURCE_BYTES;
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::candidates::{self, Part};
 use crate::terms::{self, Term};
-use crate::{Scope, definitions, parallel};
+use crate::{Scope, definitions};
 
 pub(crate) const FILE: &str = "terms";
 const HEADER_BYTES: usize = 20;
@@ -53,27 +54,30 @@ impl<'a> Index<'a> {
         let known: HashMap<u64, &[u8]> =
             records(cached).map(|bytes| (Record(bytes.into()).key(), bytes)).collect();
         let (files, made) = (candidates::select(scope.root, scope.files), AtomicUsize::new(0));
-        let read = parallel::map(&files, |Workspace { content, counts }: &mut Workspace, path| {
-            let file = scope.root.path().join(path);
-            let size = file.symlink_metadata().ok().filter(|it| it.is_file())?.len();
-            if size > MAX_SOURCE_BYTES as u64 {
-                return Some(None);
-            }
-            content.clear();
-            File::open(file).and_then(|file| file.take(size).read_to_end(content)).ok()?;
-            let key = xxh3_64(content);
-            Some(Some(Record(known.get(&key).copied().map_or_else(
-                || {
-                    let made = made.fetch_add(1, Relaxed) + 1;
-                    scope
-                        .progress
-                        .filter(|_| made % PROGRESS_STEP == 0)
-                        .inspect(|tell| tell(made, files.len()));
-                    Cow::Owned(record(key, content, counts))
-                },
-                Cow::Borrowed,
-            ))))
-        });
+        let read =
+            files.par_iter().map_init(Workspace::default, |Workspace { content, counts }, path| {
+                let file = scope.root.path().join(path);
+                let size = file.symlink_metadata().ok().filter(|it| it.is_file())?.len();
+                if size > MAX_SOURCE_BYTES as u64 {
+                    return Some(None);
+                }
+                content.clear();
+                File::open(file).and_then(|file| file.take(size).read_to_end(content)).ok()?;
+                let key = xxh3_64(content);
+                Some(Some(Record(known.get(&key).copied().map_or_else(
+                    || {
+                        let made = made.fetch_add(1, Relaxed) + 1;
+                        scope
+                            .progress
+                            .filter(|_| made % PROGRESS_STEP == 0)
+                            .inspect(|tell| tell(made, files.len()));
+                        Cow::Owned(record(key, content, counts))
+                    },
+                    Cow::Borrowed,
+                ))))
+            });
+
+        let read: Vec<_> = read.collect();
 
         let mut index = Self { documents: Vec::new(), too_large: Vec::new() };
         for (path, record) in

@@ -28,7 +28,6 @@ mod index;
 mod mentions;
 mod noise;
 mod pack;
-mod parallel;
 mod passages;
 mod paths;
 mod query;

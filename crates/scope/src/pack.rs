@@ -5,10 +5,11 @@ use std::ops::RangeInclusive;
 use pitcrew_agent_core::text::CHARS_PER_TOKEN;
 use pitcrew_agent_core::{RepoPath, budget};
 use pitcrew_distiller::{Language, Symbol, SymbolKind, excerpt};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::passages::Passage;
-use crate::{Found, Hit, Scope, definitions, parallel};
+use crate::{Found, Hit, Scope, definitions};
 
 const SMALL_FILE_CHARS: usize = 5000;
 /// Less than this tells a reader no more than the path does.
@@ -115,10 +116,11 @@ pub(crate) fn fill(scope: &Scope<'_>, hits: &[&Hit], tokens: usize) -> Context {
             .is_some()
     };
     let shown: Vec<_> = hits.iter().enumerate().take(MAX_PIECES).take_while(fits).collect();
-    let views = parallel::map(&shown, |(), &(rank, hit): &(usize, &&Hit)| {
+    let views = shown.par_iter().map(|&(rank, hit)| {
         (hit.is_named || rank < MAX_OPENED)
             .then(|| Views::of(scope, hit, FUNCTIONS.get(rank).copied().unwrap_or_default()))
     });
+    let views: Vec<_> = views.collect();
     let shares =
         shares(&Vec::from_iter(views.iter().map(|views| views.as_ref()?.as_ref().ok())), room);
 

@@ -2,14 +2,15 @@
 
 use foldhash::{HashMap, HashSet};
 use pitcrew_agent_core::RepoPath;
+use rayon::prelude::*;
 
 use crate::candidates::Part;
 use crate::history::Log;
 use crate::index::{Document, Table};
 use crate::passages::Passages;
 use crate::paths::Named;
-use crate::query::{Counts, Query, Word};
-use crate::{Hit, Scope, parallel};
+use crate::query::{Counts, Query};
+use crate::{Hit, Scope};
 
 /// How many of the best files are read function by function.
 const FINALISTS: usize = 30;
@@ -88,10 +89,10 @@ impl<'a> Ranking<'a> {
             let found = query.words.iter().map(|word| table.count(word.term)).enumerate();
             Counts { found: found.filter(|(_, count)| *count > 0).collect(), length }
         };
-        let counted = parallel::map(documents, |(), it: &Document<'_>| {
-            (count(it.terms(), it.length()), count(it.declared(), it.declared().len()))
-        });
-        let (counts, declared): (Vec<_>, Vec<_>) = counted.into_iter().unzip();
+        let counted = documents
+            .par_iter()
+            .map(|it| (count(it.terms(), it.length()), count(it.declared(), it.declared().len())));
+        let (counts, declared): (Vec<_>, Vec<_>) = counted.unzip();
         let (values, words, totals) =
             (query.values(&counts), query.score(&counts), vec![0.0; documents.len()]);
         let mut ranking = Self {
@@ -210,13 +211,13 @@ impl<'a> Ranking<'a> {
     /// Each of the query's names is shared among the files that declare it.
     fn declarers(&self) -> Vec<f32> {
         let mut scores = vec![0.0; self.documents.len()];
-        let declarers = parallel::map(&self.query.names, |(), name: &Word<'_>| {
+        let declarers = self.query.names.par_iter().map(|name| {
             Vec::from_iter(
                 (0..self.documents.len())
                     .filter(|at| self.documents[*at].declared().count(name.term) > 0),
             )
         });
-        for (name, declarers) in self.query.names.iter().zip(declarers) {
+        for (name, declarers) in self.query.names.iter().zip(declarers.collect::<Vec<_>>()) {
             let rivals = declarers
                 .iter()
                 .filter(|at| self.documents[**at].part != Part::Tests)
@@ -264,14 +265,14 @@ impl<'a> Ranking<'a> {
 
     fn look_closer(&mut self, scope: &Scope<'_>) {
         let finalists: Vec<_> = self.order(false).into_iter().take(FINALISTS).collect();
-        let read = |(): &mut (), at: &usize| {
+        let read = |at: &usize| {
             Passages::of(
                 &scope.read(self.documents[*at].path).unwrap_or_default(),
                 self.query,
                 &self.values,
             )
         };
-        self.passages = finalists.iter().copied().zip(parallel::map(&finalists, read)).collect();
+        self.passages = finalists.par_iter().map(|at| (*at, read(at))).collect();
         let of = |score: fn(&Passages) -> f32| {
             Vec::from_iter(
                 (0..self.documents.len()).map(|at| self.passages.get(&at).map_or(0.0, score)),

@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::{fmt, thread};
 
 use ignore::WalkBuilder;
 use pitcrew_storage::read_text;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{Agent, Error, RunnerConfig, Task};
@@ -68,7 +69,9 @@ impl Roster {
         }
 
         let mut roster = Self { agents: BTreeMap::new(), left_out: Vec::new() };
-        for (agent, file) in read_all(&files).into_iter().zip(files) {
+        // On every core, since a server lists no tool until this is done.
+        let agents: Vec<_> = files.par_iter().map(|file| read(file)).collect();
+        for (agent, file) in agents.into_iter().zip(files) {
             if let Err(why) = agent.and_then(|agent| roster.add(&file, agent, taken)) {
                 roster.left_out.push(LeftOut { file, why });
             }
@@ -105,22 +108,6 @@ impl Roster {
         self.agents.insert(agent.name.clone(), (Some(file.to_owned()), agent));
         Ok(())
     }
-}
-
-/// On every core, since a server lists no tool until this is done.
-fn read_all(files: &[PathBuf]) -> Vec<Result<Agent, String>> {
-    let share = files.len().div_ceil(thread::available_parallelism().map_or(1, usize::from)).max(1);
-    thread::scope(|scope| {
-        let readers = Vec::from_iter(
-            files
-                .chunks(share)
-                .map(|files| scope.spawn(|| Vec::from_iter(files.iter().map(|it| read(it))))),
-        );
-        readers
-            .into_iter()
-            .flat_map(|reader| reader.join().expect("reading does not panic"))
-            .collect()
-    })
 }
 
 fn read(file: &Path) -> Result<Agent, String> {

@@ -15,5 +15,5 @@ mod site;
 pub use client::Client;
 pub use listening::Listening;
 pub use model::{Step, codex_config, model_variables};
-pub use project::Project;
+pub use project::{Project, files_under};
 pub use site::{Fault, Request, Response, Site};

@@ -91,3 +91,16 @@ impl Project {
         text.replace(self.top.to_str().unwrap(), "<temp>")
     }
 }
+
+/// Every file below `folder`, in order. Links are not followed.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = ignore::WalkBuilder::new(folder)
+        .standard_filters(false)
+        .sort_by_file_name(Ord::cmp)
+        .build();
+    entries
+        .flatten()
+        .filter(|it| it.file_type().is_some_and(|it| it.is_file()))
+        .map(|it| it.into_path())
+        .collect()
+}

@@ -8,6 +8,7 @@ use crate::output::Output;
 #[derive(Debug, Subcommand)]
 pub(crate) enum Step {
     /// Write a bundle for an idea, in this folder
+    #[command(after_help = "Example: pitcrew matrix init 'A Hello World website'")]
     Init {
         /// What is to be built
         idea: String,
@@ -19,6 +20,7 @@ pub(crate) enum Step {
         title: Option<String>,
     },
     /// Plan the next batch
+    #[command(after_help = "Example: pitcrew matrix next 'Add the home page'")]
     Next {
         /// What it is to achieve [default: the bundle's idea]
         goal: Option<String>,
@@ -30,6 +32,7 @@ pub(crate) enum Step {
         dry_run: bool,
     },
     /// Print a batch's prompt, and put its gist in the coder's helper file
+    #[command(after_help = "Example: pitcrew matrix prompt --coder claude-code")]
     Prompt {
         #[command(flatten)]
         batch: Batch,
@@ -41,6 +44,7 @@ pub(crate) enum Step {
         dry_run: bool,
     },
     /// List the batches and their commits
+    #[command(after_help = "Example: pitcrew matrix timeline")]
     Timeline {
         /// Those of this ticket
         key: Option<String>,

@@ -36,73 +36,101 @@ use pitcrew_crew::Crew;
 use crate::exit::Failure;
 use crate::output::Output;
 
+// Deferred, so that a hook does not wait for the flags of all the others to be built.
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Action {
     /// Register pitcrew and its hooks with your editors, and save your defaults. Exits 1 if a part failed
+    #[command(after_help = "Example: pitcrew setup --editor claude --yes")]
     Setup(setup::Arguments),
     /// Try git, the config, each editor, service and runner, and give the fix for each fault. Exits 1 if there is one
+    #[command(after_help = "Example: pitcrew doctor")]
     Doctor,
     /// Start or resume a ticket: get its open questions, or a sandbox and a plan
+    #[command(after_help = "Example: pitcrew do PROJ-142")]
     Do(r#do::Arguments),
     /// Judge the change by git and the project's tests. Exits 0 for passed, 1 for needs repair and 2 for rejected
+    #[command(after_help = "Example: pitcrew check PROJ-142")]
     Check(check::Arguments),
     /// Print a prompt for the last check's findings. Exits 1 once a person has to look
+    #[command(after_help = "Example: pitcrew repair PROJ-142")]
     Repair(repair::Arguments),
     /// Record what has just passed. For a ticket, also make the git commit
+    #[command(after_help = "Example: pitcrew commit PROJ-142")]
     Commit(commit::Arguments),
     /// Review the pull request or the branch. A preview by default
+    #[command(after_help = "Example: pitcrew review PROJ-142 --post")]
     Review(review::Arguments),
     /// Open the draft pull request, or write a commit's archive. A dry run by default
+    #[command(after_help = "Example: pitcrew publish PROJ-142 --target pr --no-dry-run")]
     Publish(publish::Arguments),
     /// Work tickets unattended: plan, coder, check, repair and commit
+    #[command(after_help = "Example: pitcrew run PROJ-142 PROJ-143 --jobs 2 --pr")]
     Run(run::Arguments),
     /// Show every ticket with its stage, evidence, pull request and next step
+    #[command(after_help = "Example: pitcrew status")]
     Status {
         /// Only this one
         #[arg(value_name = "KEY")]
         ticket: Option<String>,
     },
     /// Show what was done, from the audit log
+    #[command(after_help = "Example: pitcrew audit --ticket PROJ-142 --kind deny")]
     Audit(audit::Arguments),
     /// Write one HTML page with every ticket's timeline, evidence and figures
+    #[command(after_help = "Example: pitcrew report --since 2026-03-01 --out report.html")]
     Report(report::Arguments),
     /// Preview, then remove the sandboxes whose work is merged
+    #[command(after_help = "Example: pitcrew clean --yes")]
     Clean(clean::Arguments),
     /// Have the hooks let go of a ticket's conversations, as only a person may
+    #[command(after_help = "Example: pitcrew release PROJ-142")]
     Release {
         /// The ticket [default: that of this sandbox, or else all]
         #[arg(value_name = "KEY")]
         ticket: Option<String>,
     },
     /// List the Markdown agents of a folder. Exits 1 if a file is left out
+    #[command(after_help = "Example: pitcrew agents .claude/agents")]
     Agents(agents::Arguments),
     /// Answer an editor's hook
+    #[command(after_help = "Example: pitcrew hook claude")]
     Hook(hook::Arguments),
     /// Waive a finding or open a path, as only a person may
+    #[command(after_help = "Example: pitcrew allow PROJ-142 .github/workflows/ci.yml")]
     Allow(allow::Arguments),
     /// Start and show the build loop without a ticket
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example: pitcrew matrix timeline")]
     Matrix(matrix::Step),
     /// Judge a shell command. Exits 0 for allow, 1 for ask and 2 for deny
+    #[command(after_help = "Example: pitcrew check-command -- 'git push --force'")]
     CheckCommand(check_command::Arguments),
     /// Run a command in a ticket's sandbox, confined, if the policy allows it
+    #[command(after_help = "Example: pitcrew exec PROJ-142 -- npm test")]
     Exec(exec::Arguments),
     /// Move a sandbox's files to its trash, or back
+    #[command(after_help = "Example: pitcrew discard PROJ-142 scratch.py")]
     Discard(discard::Arguments),
     /// Approve what .mcp-agent.json allows beyond the built-in policy
+    #[command(after_help = "Example: pitcrew trust")]
     Trust(trust::Arguments),
     /// Fetch a sandbox's dependencies, as `do` has done in the background
     #[command(hide = true)]
     Prepare { key: String },
     /// Show which rules apply and why, or add and remove learned ones
+    #[command(after_help = "Example: pitcrew rules --ticket PROJ-142")]
     Rules(rules::Arguments),
     /// List the files that a text is about, the best first
+    #[command(after_help = "Example: pitcrew scope")]
     Scope(scope::Arguments),
     /// Print source files without their bodies
+    #[command(after_help = "Example: pitcrew distill src")]
     Distill(distill::Arguments),
     /// Take a ticket all the way to its commit, in a small project made for the purpose
+    #[command(after_help = "Example: pitcrew demo")]
     Demo,
     /// Print the completions for a shell
+    #[command(after_help = "Example: pitcrew completions zsh")]
     Completions {
         /// Which one
         shell: Shell,

@@ -28,6 +28,7 @@ pub(crate) struct Arguments {
 #[derive(Debug, Subcommand)]
 enum Edit {
     /// Keep a rule for every later plan
+    #[command(after_help = "Example: pitcrew rules add 'Never log an email address'")]
     Add {
         /// The rule, in a sentence
         rule: String,
@@ -36,6 +37,7 @@ enum Edit {
         pattern: Option<String>,
     },
     /// Remove a learned rule
+    #[command(after_help = "Example: pitcrew rules remove L3")]
     Remove {
         /// As `rules --learned` shows it
         id: String,

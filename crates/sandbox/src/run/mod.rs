@@ -16,6 +16,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, fs, io, thread};
 
@@ -182,9 +183,12 @@ impl Confined {
         };
 
         let (secrets, listener) = (&job.access.secrets, job.listener);
+        let (is_printing, silence) = mpsc::channel::<()>();
         thread::scope(|scope| {
-            let transcript = scope
-                .spawn(move || Transcript::record(Overheard::new(output, secrets, listener), log));
+            let transcript = scope.spawn(move || {
+                let _is_printing = is_printing;
+                Transcript::record(Overheard::new(output, secrets, listener), log)
+            });
             let status = loop {
                 if must_stop() {
                     break None;
@@ -193,7 +197,10 @@ impl Confined {
                 }
                 #[cfg(unix)]
                 relay.iter().for_each(|relay| relay.serve(&must_stop));
-                thread::sleep(process::TICK);
+                // The supervisor holds the output open to the last, so the end of that is the end of the run.
+                if silence.recv_timeout(process::TICK) == Err(RecvTimeoutError::Disconnected) {
+                    break Some(child.wait()?);
+                }
             };
             // This closes the supervisor's stdin, which tells it to end the tree.
             child.wait()?;

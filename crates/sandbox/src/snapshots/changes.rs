@@ -1,6 +1,4 @@
 use std::collections::HashMap;
-use std::num::NonZero;
-use std::thread;
 
 use gix::ObjectId;
 use gix::bstr::{BString, ByteSlice};
@@ -8,6 +6,7 @@ use gix::diff::tree::recorder::Change;
 use gix::objs::TreeRefIter;
 use gix::objs::tree::EntryMode;
 use pitcrew_agent_core::{ChangeSet, FileChange, RepoPath};
+use rayon::prelude::*;
 
 use super::{Snapshots, blob, text};
 use crate::Error;
@@ -44,18 +43,13 @@ impl Snapshots {
             self.pair_moves(from, to, &mut differences)?;
         }
 
-        let share =
-            differences.len().div_ceil(thread::available_parallelism().map_or(1, NonZero::get));
-        thread::scope(|scope| {
-            let readers = Vec::from_iter(differences.chunks(share.max(1)).map(|part| {
-                let repository = self.repository.clone();
-                scope.spawn(move || part.iter().map(|it| it.read(&repository)).collect::<Vec<_>>())
-            }));
-            readers
-                .into_iter()
-                .flat_map(|reader| reader.join().expect("reading does not panic"))
-                .collect()
-        })
+        let shared = self.repository.clone().into_sync();
+        differences
+            .par_iter()
+            .map_init(|| shared.to_thread_local(), |repository, it| it.read(repository))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect()
     }
 
     fn differences(&self, from: &str, to: &str) -> Result<Vec<Difference>, Error> {
