@@ -13,6 +13,7 @@
 mod arguments;
 mod commands;
 mod exit;
+mod input;
 mod line;
 mod output;
 mod paint;

@@ -22,6 +22,7 @@
 mod agents;
 mod context;
 mod crew;
+mod dependencies;
 mod discard;
 mod distill;
 mod downstream;
@@ -44,7 +45,6 @@ mod runs;
 mod services;
 mod serving;
 mod settings;
-mod setup;
 mod specialists;
 mod ticket;
 mod trail;

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pitcrew_agent_core::{TicketKey, displayed_by, secret};
-use pitcrew_sandbox::{Confinement, GitGuard, Transcript};
+use pitcrew_matrix_loop::own_source_first;
+use pitcrew_sandbox::{Access, Confinement, GitGuard, Transcript};
 use serde::Serialize;
 
+use crate::dependencies::SetupFailure;
 use crate::settings::MAX_TIMEOUT;
-use crate::setup::SetupFailure;
 use crate::workshop::Workshop;
 use crate::{Error, Judgement, Project, runner};
 
@@ -105,7 +106,13 @@ fn run(mut workshop: Workshop, request: &RunRequest) -> Result<RunReport, Error>
         .split(|c: char| c.is_whitespace() || ";&|(".contains(c))
         .any(|word| word == "git");
     let commit = workshop.sandbox.tree().facts()?.commit;
+    let mut access = Access::default();
+    if !only_reads {
+        access.prelude =
+            own_source_first(&path, &workshop.sandbox.tree().files(&workshop.project.git())?);
+    }
     let (ran, log_path) = workshop.runner.run(runner::Run {
+        access,
         git_guard: calls_git.then_some(&git_guard as GitGuard<'_>),
         ..runner::Run::new("command", &request.command, &workshop.sandbox)
     })?;

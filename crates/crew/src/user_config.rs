@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use etcetera::BaseStrategy;
 use pitcrew_agent_core::secret::Secret;
@@ -91,12 +92,20 @@ impl Home {
     }
 
     pub(crate) fn config(&self) -> Result<UserConfig, Error> {
-        Ok(self
-            .config_file()
-            .ok()
-            .map(|file| Store::at(file).load())
-            .transpose()?
-            .unwrap_or_default())
+        static WARNING: Once = Once::new();
+        let Ok(file) = self.config_file() else { return Ok(UserConfig::default()) };
+        let config: UserConfig = Store::at(&file).load()?;
+        let unknown =
+            config.unknown.keys().chain(config.projects.values().flat_map(|it| it.unknown.keys()));
+        WARNING.call_once(|| {
+            unknown.for_each(|name| {
+                tracing::warn!(
+                    "{} has the unknown setting `{name}`, which is ignored",
+                    file.display()
+                )
+            });
+        });
+        Ok(config)
     }
 
     pub(crate) fn defaults(&self, project: &Path) -> Result<Defaults, Error> {

@@ -209,7 +209,9 @@ impl BuildLoop<'_> {
         if !is_committed() {
             let usual = format!("{}: {}", ticket.key, batch.title);
             let message = message.map(str::trim).filter(|it| !it.is_empty()).unwrap_or(&usual);
-            self.host.commit(&secret::redact(&text::clip(message, MAX_MESSAGE_CHARS)))?;
+            let made = self.host.commit(&secret::redact(&text::clip(message, MAX_MESSAGE_CHARS)));
+            // The git of a call that was killed may have got there first.
+            made.or_else(|error| if is_committed() { Ok(()) } else { Err(error) })?;
         }
         if is_committed() {
             Ok(self.snapshots.commit())

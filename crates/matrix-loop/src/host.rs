@@ -16,6 +16,11 @@ pub trait Host {
     /// The rules and the context for `goal` as Markdown, in at most `room` characters.
     fn briefing(&self, goal: &str, room: Option<usize>) -> Result<String, HostError>;
 
+    /// The check commands that the settings name now, which a batch takes up when it is planned again.
+    fn checks(&self) -> Option<&[String]> {
+        None
+    }
+
     /// The learned rules that have a pattern.
     fn patterns(&self) -> Result<Patterns, HostError>;
 

@@ -124,7 +124,7 @@ impl BuildLoop<'_> {
     pub(crate) fn tagging(&self, contract: &Contract) -> String {
         let key = self.key().filter(|_| !self.ledger.criteria.is_empty());
         let page = key.map(|key| {
-            render(template!("tagging.md"), context! { key, language => &contract.language })
+            render(template!("tagging.md"), context! { key, language => &contract.language, is_refactoring => contract.refactored.is_some() })
         });
         page.unwrap_or_default().trim().to_owned()
     }

@@ -122,6 +122,12 @@ impl BuildLoop<'_> {
                     self.store.path(&name).display()
                 ),
             ),
+            None if self.ticket.is_some() && given(&request.target).is_none() => (
+                None,
+                format!(
+                    "Dry run: {id} is ready. Give the target `pr` for its pull request, or `bundle` for an archive."
+                ),
+            ),
             None => (
                 None,
                 format!(

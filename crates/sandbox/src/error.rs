@@ -42,6 +42,10 @@ pub enum Error {
     #[non_exhaustive]
     Git { command: String, message: String },
     #[error(
+        "git's lock is taken. If no git command is running, one was killed: delete {0} and try again."
+    )]
+    GitLocked(PathBuf),
+    #[error(
         "{0} is a git repository inside the sandbox, and git would obey its config. Discard its .git, or have the user run this command."
     )]
     NestedRepository(PathBuf),
@@ -55,6 +59,11 @@ pub enum Error {
     )]
     #[non_exhaustive]
     ChangeTooLarge { files: usize, mebibytes: usize },
+    #[error(
+        "{path} has over {mebibytes} MiB, which git would have to store. Add it to .gitignore, or move it away."
+    )]
+    #[non_exhaustive]
+    HugeFile { path: PathBuf, mebibytes: u64 },
     #[error(
         "the newest stash was made on another branch, and may be the user's own. Leave it there."
     )]
@@ -87,6 +96,12 @@ pub enum Error {
 }
 
 impl Error {
+    /// The error for the lock file that git has `said` is in its way, if it has.
+    pub fn of_lock_in(said: &str) -> Option<Self> {
+        let (before, _) = said.split_once(".lock': File exists")?;
+        Some(Self::GitLocked(format!("{}.lock", before.split_once("nable to create '")?.1).into()))
+    }
+
     pub(crate) fn unreadable(cause: impl std::fmt::Display) -> Self {
         Self::Unreadable(cause.to_string())
     }

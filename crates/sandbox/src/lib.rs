@@ -27,6 +27,7 @@ mod layout;
 mod process;
 mod refs;
 mod registry;
+mod remains;
 mod repo;
 mod retire;
 mod run;

@@ -27,15 +27,14 @@ pub fn find_program(program: &str) -> Option<PathBuf> {
     places.into_iter().find(|it: &PathBuf| it.is_file()).and_then(|it| std::path::absolute(it).ok())
 }
 
-/// Feeds `command` its `input` and collects its output, or ends it when told to and gives `None`.
+/// Feeds `command` its `input`, if its stdin is a pipe, and collects its output, or ends it when told to and gives `None`.
 pub(crate) fn output(
     command: &mut Command,
     input: Vec<u8>,
     must_stop: &dyn Fn() -> bool,
 ) -> io::Result<Option<Output>> {
     lead_group(command);
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let (id, stdin) = (child.id(), child.stdin.take());
     thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
     let (done, result) = mpsc::channel();

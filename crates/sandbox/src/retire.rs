@@ -1,11 +1,10 @@
 //! Telling which sandboxes are finished, and removing them.
 
 use pitcrew_agent_core::TicketKey;
-use pitcrew_storage::Lock;
 use serde::Serialize;
 
 use crate::refs::{Refs, Tip};
-use crate::{Error, Sandbox, Worktrees};
+use crate::{Error, Sandbox, Worktrees, remains};
 
 /// How many of the base's commits are tried as the squash of a branch, and by how many of its files they are found.
 const MAX_CANDIDATES: usize = 50;
@@ -53,14 +52,10 @@ impl Worktrees {
     /// What would be lost or interrupted with `sandbox`, if anything.
     pub fn unfinished(&self, sandbox: &Sandbox) -> Result<Option<Unfinished>, Error> {
         if sandbox.exists() {
-            let (tree, status) = (
-                sandbox.tree(),
-                ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"],
-            );
-            if !self.git.run(&tree, &status)?.is_empty() {
+            if self.is_dirty(sandbox)? {
                 return Ok(Some(Unfinished::Dirty));
             }
-            if tree.facts()?.branch.as_ref() != Some(&sandbox.branch) {
+            if sandbox.tree().facts()?.branch.as_ref() != Some(&sandbox.branch) {
                 return Ok(Some(Unfinished::OffBranch));
             }
         }
@@ -96,16 +91,28 @@ impl Worktrees {
 
     /// Removes a ticket's worktree and its record. Git refuses one that is dirty or locked. The branch stays.
     pub fn retire(&self, key: &TicketKey, sandbox: &Sandbox) -> Result<(), Error> {
-        let repo = &self.git.repo;
-        let _lock = Lock::acquire(&repo.state_dir().join("worktrees.lock"))?;
+        let Self { git } = self.locked()?;
+        let is_plain = || {
+            Ok::<_, Error>(
+                !["locked", "modules"].iter().any(|it| sandbox.git_dir.join(it).exists())
+                    && !self.is_dirty(sandbox)?,
+            )
+        };
+        remains::remove_aside(&sandbox.path, sandbox.exists() && is_plain()?)?;
         // Anything else that lies there now is not ours.
-        if sandbox.exists() || sandbox.git_dir.exists() && !sandbox.path.exists() {
-            self.git.run(
-                repo.checkout(),
+        if sandbox.exists() || sandbox.git_dir.join("gitdir").exists() && !sandbox.path.exists() {
+            git.run(
+                git.repo.checkout(),
                 &["worktree", "remove", "--", &sandbox.path.to_string_lossy()],
             )?;
         }
-        Ok(repo.registry().update(|all| drop(all.sandboxes.remove(key.as_str())))?)
+        Ok(git.repo.registry().update(|all| drop(all.sandboxes.remove(key.as_str())))?)
+    }
+
+    fn is_dirty(&self, sandbox: &Sandbox) -> Result<bool, Error> {
+        let status =
+            ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"];
+        Ok(!self.git.run(&sandbox.tree(), &status)?.is_empty())
     }
 
     /// Whether `base` has a commit to which merging `tip` would add nothing, as after a squash or a rebase.

@@ -1,11 +1,10 @@
 use std::path::{Path, PathBuf};
 
 use pitcrew_agent_core::{RepoPath, TicketKey};
-use pitcrew_storage::Lock;
 use serde::Serialize;
 
 use crate::refs::{Refs, Tip};
-use crate::{Error, Git, Layout, Sandbox, Tree, exclude, include, tree};
+use crate::{Error, Git, Layout, Sandbox, Tree, exclude, include, remains, tree};
 
 /// Gives each ticket a place to work.
 pub trait Sandboxes: Send + Sync {
@@ -53,14 +52,13 @@ pub struct Worktrees {
 
 impl Sandboxes for Worktrees {
     fn open(&self, key: &TicketKey, layout: &Layout) -> Result<Opened, Error> {
-        let repo = &self.git.repo;
-        let _lock = Lock::acquire(&repo.state_dir().join("worktrees.lock"))?;
+        let (repo, locked) = (&self.git.repo, self.locked()?);
         let mut notes = Vec::new();
         let (sandbox, origin) = match self.recorded(key)? {
             Some(sandbox) if sandbox.exists() => {
                 (self.resume(sandbox, &mut notes)?, Origin::Resumed)
             }
-            lost => self.create(key, layout, lost, &mut notes)?,
+            lost => locked.create(key, layout, lost, &mut notes)?,
         };
         repo.registry().update(|all| all.sandboxes.insert(key.to_string(), sandbox.clone()))?;
         exclude::hide(repo, &sandbox)?;
@@ -82,6 +80,11 @@ impl Worktrees {
     /// The worktrees of the gateway's repository.
     pub fn new(git: Git) -> Self {
         Self { git }
+    }
+
+    /// The same, for as long as it lives the only one that may add or remove any.
+    pub(crate) fn locked(&self) -> Result<Self, Error> {
+        self.git.holding("worktrees.lock").map(Self::new)
     }
 
     /// The ticket's record, with the new place of a sandbox that `git worktree move` has moved.
@@ -122,6 +125,7 @@ impl Worktrees {
         let checkout = self.git.repo.checkout();
         let path = layout.folder(key, checkout.path())?;
         let named = layout.branch(key)?;
+        remains::clear_half_made(&self.git.repo, &path)?;
         self.reconnect(&path)?;
         let refs = self.fetch(notes)?;
         let base = refs.base(layout.base.as_deref())?;
@@ -204,7 +208,8 @@ impl Worktrees {
         let add = ["worktree", "add", "--quiet", "--", &path.to_string_lossy(), branch];
         if let Err(error) = self.git.run(checkout, &add) {
             if is_new {
-                self.git.run(checkout, &["branch", "--delete", "--force", "--", branch])?;
+                // One that stays is adopted by the next call, and the first error is the one to tell.
+                let _ = self.git.run(checkout, &["branch", "--delete", "--force", "--", branch]);
             }
             return Err(unusable("dir")(error));
         }
@@ -214,7 +219,10 @@ impl Worktrees {
 }
 
 fn unusable(setting: &'static str) -> impl Fn(Error) -> Error {
-    move |cause| Error::Unusable { setting, cause: Box::new(cause) }
+    move |cause| match cause {
+        Error::GitLocked(_) => cause,
+        _ => Error::Unusable { setting, cause: Box::new(cause) },
+    }
 }
 
 /// Commits that the user may take to be in the sandbox, and that are not.

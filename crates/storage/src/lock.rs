@@ -1,7 +1,7 @@
 use std::fs::{File, TryLockError};
 use std::path::Path;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use crate::Error;
 use crate::atomic::make_parent;
@@ -15,7 +15,7 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 #[derive(Debug)]
 #[must_use = "the lock is released when it is dropped"]
 pub struct Lock {
-    _file: File,
+    file: File,
 }
 
 impl Lock {
@@ -29,6 +29,11 @@ impl Lock {
         Self::within(path, LONGEST_PAUSE)
     }
 
+    /// A handle that holds the lock too. A child that is given it holds it even if this process is killed.
+    pub fn share(&self) -> io::Result<File> {
+        self.file.try_clone()
+    }
+
     fn within(path: &Path, patience: Duration) -> Result<Self, Error> {
         let file = make_parent(path)
             .and_then(|_| File::options().create(true).append(true).read(true).open(path))
@@ -37,7 +42,7 @@ impl Lock {
         let mut pause = Duration::from_millis(1);
         while Instant::now() < deadline {
             match file.try_lock() {
-                Ok(()) => return Ok(Self { _file: file }),
+                Ok(()) => return Ok(Self { file }),
                 Err(TryLockError::WouldBlock) => thread::sleep(pause),
                 Err(TryLockError::Error(cause)) => return Err(Error::writing(path)(cause)),
             }
@@ -49,5 +54,12 @@ impl Lock {
     /// The lock that guards `path`, kept beside it because `path` itself gets replaced.
     pub(crate) fn guarding(path: &Path) -> Result<Self, Error> {
         Self::acquire(&path.with_added_extension("lock"))
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // Else a process that a child has left behind could keep it. Closing does the rest.
+        let _ = self.file.unlock();
     }
 }

@@ -50,7 +50,7 @@ const LIMITS: &[(&str, &str, Excess)] = &[
         Ok(shop.command(&["check-command", "--", &"a".repeat(100_000), &"a".repeat(100_000)]))
     }),
     ("a nested command", "too-", |shop| {
-        Ok(shop.command(&["check-command", "--", &"echo $(".repeat(15_000)]))
+        Ok(shop.command(&["check-command", "--", &"( ".repeat(50_000)]))
     }),
     ("a hook's payload", "{}", |shop| from_huge(shop, &["hook", "claude"])),
     ("a message", "16 MiB", |shop| from_huge(shop, &["serve"])),

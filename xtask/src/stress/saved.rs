@@ -59,7 +59,11 @@ pub(super) fn run(trial: &mut Trial) -> Result<String> {
         for (habit, save) in HABITS {
             match read(*save)? {
                 said if said == clean => same += 1,
-                said if said.code != Some(0) && said.text.contains(name) => named += 1,
+                said if said.text.contains(name)
+                    && (said.code != Some(0) || !clean.text.contains(name)) =>
+                {
+                    named += 1
+                }
                 said => misread.push(format!(
                     "{file} with {habit} gives {}\nand not {}",
                     said.text, clean.text
@@ -68,7 +72,7 @@ pub(super) fn run(trial: &mut Trial) -> Result<String> {
         }
     }
     ensure!(misread.is_empty(), "{}", misread.join("\n"));
-    Ok(format!("{same} files gave the clean one's result, and {named} an error that names them"))
+    Ok(format!("{same} files gave the clean one's result, and {named} a message that names them"))
 }
 
 fn scrubbed(said: Said, project: &Project) -> Said {

@@ -27,6 +27,7 @@ exit $status
 
 pub(super) const FILES: &[(&str, &str)] = &[
     (".gitignore", "/.tickets\n"),
+    (".mcp-agent.json", r#"{"sandbox": {"dir": "../sandbox-{key}"}}"#),
     ("AGENTS.md", "No floats.\n"),
     ("Makefile", "test:\n\t@sh tests/run.sh\n"),
     ("src/cart.rs", "pub fn total() -> u64 {\n    0\n}\n"),
@@ -182,15 +183,23 @@ impl Stage {
             ensure!(said.code == Some(0), "it failed");
             match self {
                 Self::Setup => {
-                    let files = [".mcp.json", ".cursor/mcp.json"]
-                        .map(|it| fs::read_to_string(shop.checkout.join(it)));
+                    let home = shop.project.beside("home");
+                    let files = [
+                        ".claude.json",
+                        ".claude/settings.json",
+                        ".codex/config.toml",
+                        ".cursor/mcp.json",
+                        ".cursor/hooks.json",
+                    ]
+                    .map(|it| fs::read_to_string(home.join(it)));
                     ensure!(
                         files.iter().all(|it| it.as_ref().is_ok_and(|it| it.contains("pitcrew"))),
                         "{files:?}"
                     );
-                    let new = shop
-                        .git(&shop.checkout, &["status", "--porcelain", "--untracked-files=all"]);
-                    ensure!(!new.contains(".pitcrew-"), "it left {new}");
+                    let left = files_under(&home)
+                        .into_iter()
+                        .find(|it| it.to_string_lossy().contains(".pitcrew-"));
+                    ensure!(left.is_none(), "it left {left:?}");
                 }
                 Self::Do => {
                     ensure!(

@@ -1,9 +1,8 @@
-use std::io;
-
 use clap::Args;
 use pitcrew_crew::{AgentKind, Crew, Order};
 
 use crate::exit::Failure;
+use crate::input;
 use crate::output::Output;
 
 #[derive(Debug, Args)]
@@ -50,7 +49,7 @@ pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Re
     order.force(refactor, AgentKind::Refactor).force(squad, AgentKind::Squad);
     order.ticket = arguments.key;
     order.text = match arguments.text {
-        Some(text) if text == "-" => Some(io::read_to_string(io::stdin())?),
+        Some(text) if text == "-" => Some(input::text()?),
         text => text,
     };
     order.rules_files = arguments.rules_files;

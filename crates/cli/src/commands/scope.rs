@@ -1,9 +1,10 @@
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 
 use clap::Args;
 use pitcrew_crew::Crew;
 
 use crate::exit::Failure;
+use crate::input;
 use crate::output::Output;
 
 #[derive(Debug, Args)]
@@ -19,11 +20,7 @@ pub(crate) struct Arguments {
 }
 
 pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
-    let mut text = arguments.text.join(" ").into_bytes();
-    if text.is_empty() {
-        io::stdin().read_to_end(&mut text)?;
-    }
-    let text = String::from_utf8_lossy(&text).into_owned();
+    let text = if arguments.text.is_empty() { input::text()? } else { arguments.text.join(" ") };
     let ranked = crew.open_any()?.rank(text, arguments.limit).await?;
     if output.json {
         return Ok(output.json(&ranked)?);

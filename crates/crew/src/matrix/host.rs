@@ -88,6 +88,10 @@ impl Host for Foreman {
         })?)
     }
 
+    fn checks(&self) -> Option<&[String]> {
+        self.settings.checks()
+    }
+
     fn patterns(&self) -> Result<Patterns, HostError> {
         Ok(self.project.patterns()?)
     }
@@ -130,6 +134,9 @@ impl Host for Foreman {
             .run(Run { git_guard: Some(&guard), ..Run::new("commit", &line, &workshop.sandbox) })?;
         if ran.exit_code == Some(0) {
             return Ok(());
+        }
+        if let Some(locked) = pitcrew_sandbox::Error::of_lock_in(&ran.transcript.tail) {
+            return Err(locked.into());
         }
         let output = clip(&one_line(&ran.transcript.tail), MAX_REFUSAL_CHARS).into_owned();
         Err(Error::CommitRefused { output, log }.into())

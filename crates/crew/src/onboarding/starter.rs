@@ -55,7 +55,7 @@ impl Project {
         let context = context! {
             sources => value(&commonest(&sources)),
             tests => value(&commonest(&tests)),
-            setup => value(&crate::setup::commands(&settings, self.path())),
+            setup => value(&crate::dependencies::commands(&settings, self.path())),
             checks => value(&settings.checks().map_or_else(|| pitcrew_matrix_loop::infer_commands(&files, read), <[_]>::to_vec)),
             tools => value(&BTreeMap::from_iter(in_pyproject.map(|(_, tool)| (*tool, "pyproject.toml")).chain(configured))),
             has_typed_commits => 2 * log.iter().filter(|(message, _)| is_typed(message)).count() > log.len(),

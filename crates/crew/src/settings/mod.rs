@@ -2,6 +2,7 @@
 
 mod contract;
 mod policy;
+mod spelling;
 
 use std::time::Duration;
 
@@ -169,8 +170,18 @@ impl Settings {
         let value: Option<Value> =
             jsonc_parser::parse_to_serde_value(text, &ParseOptions::default())
                 .map_err(|error| error.to_string())?;
-        let Some(value) = value else { return Ok(Self::default()) };
+        let Some(mut value) = value else { return Ok(Self::default()) };
+        // The schema takes longer to make than a hook has, so it is not asked about a clean file.
+        Self::of(&value).ok().filter(|it| it.warnings.is_empty()).map_or_else(
+            || {
+                spelling::respell(&mut value, &settings_schema());
+                Self::of(&value)
+            },
+            Ok,
+        )
+    }
 
+    fn of(value: &Value) -> Result<Self, String> {
         // Not an error: a teammate's newer pitcrew may know the setting.
         let mut warnings = Vec::new();
         let mut warn = |path: serde_ignored::Path<'_>| match path.to_string().as_str() {

@@ -12,7 +12,7 @@ use super::{Examination, Issue};
 use crate::contract::commands;
 use crate::evidence::{Observation, Probe};
 use crate::mirror::manners;
-use crate::{BuildLoop, Contract, Error};
+use crate::{BuildLoop, Contract, Error, own_source_first};
 
 const MAX_LOG_BYTES: u64 = 80 << 20;
 /// A shell's exit code for a program that is not there.
@@ -204,8 +204,17 @@ impl BuildLoop<'_> {
         let finding = match result.status {
             Ending::Passed => None,
             Ending::Skipped if self.ticket.is_some() => {
-                let remedy = "Give it something to run, or ask the user to install what it needs or to waive this.";
-                Some(Finding::new("check-skipped", format!("`{line}` did not run: {why}."), remedy))
+                let remedy = "Give it something to run. Or have the user install what it needs, or set `sandbox.setup` or `checks` in .mcp-agent.json, and `do` the ticket again.";
+                let set_up = self
+                    .host
+                    .set_up()?
+                    .map(|it| format!(" The set-up has failed: {it}."))
+                    .unwrap_or_default();
+                Some(Finding::new(
+                    "check-skipped",
+                    format!("`{line}` did not run: {why}.{set_up}"),
+                    remedy,
+                ))
             }
             Ending::Skipped => {
                 let has_run = could_run_before
@@ -277,7 +286,12 @@ impl BuildLoop<'_> {
         }
         self.host.set_up()?;
         let (place, mut access) = match sandbox {
-            Some(sandbox) => (sandbox, manners()),
+            Some(sandbox) => {
+                let mut access = manners();
+                access.prelude +=
+                    &own_source_first(&sandbox.path, &self.snapshots.files(snapshot)?);
+                (sandbox, access)
+            }
             None => {
                 let mirror = self.mirror(
                     snapshot,

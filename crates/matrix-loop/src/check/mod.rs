@@ -14,6 +14,7 @@ use pitcrew_agent_core::{ChangeSet, Criterion, Finding, RepoPath, Severity, text
 
 pub(crate) use self::claim::relative;
 pub(crate) use self::commands::CommandResult;
+use self::commands::Ending;
 pub(crate) use self::verdict::Issue;
 pub use self::verdict::{Status, Verdict};
 use crate::change::is_authored;
@@ -84,7 +85,14 @@ impl BuildLoop<'_> {
         }
 
         self.add_evidence(&contract, &base, &mut found)?;
-        let verdict = self.verdict(&batch, base, found, claimed);
+        let mut verdict = self.verdict(&batch, base, found, claimed);
+        if let Some(key) =
+            self.key().filter(|_| self.host.checks().is_some_and(|it| it != contract.commands))
+        {
+            verdict.warnings.push(format!(
+                "`checks` has changed since the plan. `do {key}` again takes that up"
+            ));
+        }
         self.ledger.runs.retain(|snapshot, _| [&verdict.base, &verdict.tree].contains(&snapshot));
         if verdict.status == Status::Passed {
             self.ledger.rounds.clear();
@@ -137,7 +145,10 @@ impl BuildLoop<'_> {
             let lost = self.lost_tests(base, found)?;
             found.issues.extend(lost);
         }
-        let ran = found.commands.iter().filter(|it| it.log_path.is_some());
+        let ran = found
+            .commands
+            .iter()
+            .filter(|it| it.log_path.is_some() && it.status != Ending::Skipped);
         let observations: Vec<_> =
             ran.filter_map(|it| self.observation(&found.tree, &it.command)).collect();
         let (evidence, issues) =

@@ -7,6 +7,28 @@ const LEADS: &[&str] =
     &["use", "using", "install", "adopt", "crate", "package", "library", "dependency"];
 const KINDS: &[&str] = &["crate", "package", "library", "dependency", "dev-dependency"];
 const FILLERS: &[&str] = &["a", "an", "the", "new", "as", "on", "of", "npm", "add"];
+/// They stand where a name would.
+const POINTERS: &[&str] = &[
+    "another",
+    "any",
+    "both",
+    "different",
+    "each",
+    "existing",
+    "it",
+    "its",
+    "one",
+    "only",
+    "other",
+    "our",
+    "same",
+    "that",
+    "their",
+    "them",
+    "these",
+    "this",
+    "those",
+];
 const NEGATIONS: &[&str] =
     &["no", "not", "never", "without", "avoid", "don't", "remove", "drop", "instead", "replace"];
 
@@ -66,7 +88,9 @@ pub(super) fn asked_for(goal: &str) -> Vec<String> {
             names.extend(KINDS.contains(&second.as_str()).then(|| first.clone()));
         }
     }
-    names.into_iter().filter(|name| name.len() > 1 && !name.contains('*')).take(MAX_ASKED).collect()
+    let is_name =
+        |name: &String| name.len() > 1 && !name.contains('*') && !POINTERS.contains(&name.as_str());
+    names.into_iter().filter(is_name).take(MAX_ASKED).collect()
 }
 
 /// The lower-case words of each clause, up to one that turns it into what is not wanted.

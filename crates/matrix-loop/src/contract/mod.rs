@@ -165,6 +165,7 @@ pub(crate) fn surroundings(goal: &str, named: &[RepoPath], files: &[RepoPath]) -
         folder => folder.rfind("src/").map_or(folder, |at| &folder[..at + "src/".len()]).to_owned(),
     };
     let mut places: Vec<String> = named.iter().map(around).collect();
+    places.extend(documents(goal, files));
     let is_product = |path: &&RepoPath| path.is_source() && !path.is_test();
     let is_said = named.iter().any(|path| goal.contains(path.file_name()) && is_product(&path));
     let is_small = files.iter().filter(is_product).count() <= SMALL_PROJECT_FILES;
@@ -180,4 +181,21 @@ pub(crate) fn surroundings(goal: &str, named: &[RepoPath], files: &[RepoPath]) -
         places.extend(if tops.is_empty() { vec![EVERYTHING.to_owned()] } else { tops });
     }
     places
+}
+
+/// The README where `goal` speaks of it, and the docs too where it speaks of those.
+fn documents(goal: &str, files: &[RepoPath]) -> BTreeSet<String> {
+    let words = dependencies::wanted_words(goal).concat();
+    let wants_docs = words
+        .iter()
+        .any(|word| word == "docs" || word.starts_with("documentation") || word == "documented");
+    let wants_readme = wants_docs || words.iter().any(|word| word.starts_with("readme"));
+    let place = |file: &RepoPath| match file.as_str().split_once('/') {
+        Some((top @ ("doc" | "docs"), _)) if wants_docs => Some(format!("{top}/")),
+        None if wants_readme && file.as_str().to_lowercase().starts_with("readme") => {
+            Some(file.to_string())
+        }
+        _ => None,
+    };
+    files.iter().filter_map(place).collect()
 }

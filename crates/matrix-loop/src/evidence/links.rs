@@ -200,6 +200,13 @@ fn least<T: Ord>(scores: &[Option<T>]) -> Vec<usize> {
 /// How loosely `given` is the test's name or a suite's, with any of the suites and the file before
 /// it: whether it is spelt otherwise, and whether it leaves outer suites out.
 fn misfit(given: &str, path: &[String], file: &str) -> Option<(bool, bool)> {
+    // A doctest is `src/lib.rs - Cart::total (line 3)`, which also goes by `Cart::total`.
+    if let Some((item, _)) =
+        path.join("::").split_once(".rs - ").and_then(|(_, it)| it.split_once(" (line "))
+        && format!("::{item}").ends_with(&format!("::{given}"))
+    {
+        return Some((true, true));
+    }
     let (plain, file) = (folded(given), folded(file));
     let parts: Vec<_> = path.iter().map(|part| folded(part)).collect();
     let runs = (0..parts.len()).flat_map(|from| (from + 1..=parts.len()).map(move |to| from..to));

@@ -2,6 +2,7 @@
 
 mod call;
 mod claims;
+mod constancy;
 mod control;
 mod links;
 mod locate;
@@ -16,6 +17,7 @@ use pitcrew_checks::reports::{Outcome, TestResult};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::claims::Claim;
+use self::constancy::asks_for_no_change;
 pub(crate) use self::control::Control;
 use self::links::{Links, Test, nearest};
 pub(crate) use self::probe::{Probe, Report};
@@ -97,6 +99,8 @@ impl BuildLoop<'_> {
         let controls = self.control((base, tree, change), &tests, &passing)?;
         let is_broken = tests.is_empty() && observations.iter().any(|it| it.has_failed);
 
+        let is_green = !observations.is_empty() && observations.iter().all(|it| !it.has_failed);
+
         let (mut table, mut issues) = (Vec::new(), Vec::new());
         for (criterion, links) in criteria.into_iter().zip(links) {
             let ran = links.tests.iter().map(|at| Witness::of(&tests[*at], controls.get(at)));
@@ -110,6 +114,7 @@ impl BuildLoop<'_> {
             witnesses.sort_by_key(|witness| witness.state);
             witnesses.truncate(MAX_SHOWN);
 
+            let is_unlinked = witnesses.is_empty();
             let mut evidence = Evidence::new(criterion, witnesses, base, tree);
             match self.ledger.claims.get(&evidence.criterion) {
                 Some(Claim::Manual { manual, text })
@@ -117,6 +122,15 @@ impl BuildLoop<'_> {
                 {
                     (evidence.state, evidence.manual, evidence.note) =
                         (State::Manual, Some(manual.clone()), None);
+                }
+                _ if is_unlinked
+                    && is_green
+                    && asks_for_no_change(&evidence.text, contract.refactored.is_some()) =>
+                {
+                    (evidence.state, evidence.note) = (
+                        State::Covered,
+                        Some("It asks for no change, and all tests pass.".to_owned()),
+                    );
                 }
                 _ if evidence.state == State::Missing
                     && tests.is_empty()

@@ -210,7 +210,9 @@ impl Evidence {
                     "Add a test with `{key} {id}` in its name or in a comment directly above it, or name one in `evidence`."
                 ),
             ),
-            State::Covered if contract.requires_failure && contract.refactored.is_none() => {
+            State::Covered
+                if contract.requires_failure && contract.refactored.is_none() && test.is_some() =>
+            {
                 ("evidence-covered", "Add a test for it that fails without the change.".to_owned())
             }
             State::Manual if contract.approves_manual => (

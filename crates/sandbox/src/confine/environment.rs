@@ -54,6 +54,7 @@ const MAX_SETTINGS_BYTES: u64 = 256 << 10;
 
 pub(super) fn for_run(
     sandbox: &Path,
+    users_own: &[PathBuf],
     home: &Path,
     temp: &Path,
     real_home: &Path,
@@ -69,7 +70,9 @@ pub(super) fn for_run(
 
     let own = [sandbox.join("node_modules/.bin"), sandbox.join(".venv/bin"), home.join("venv/bin")];
     let path = env::join_paths(
-        own.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
+        own.into_iter()
+            .chain(users_own.iter().map(|it| it.join("bin")))
+            .chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
     );
     variables.extend(path.ok().map(|path| ("PATH".to_owned(), text(path.as_ref()))));
     let places = [("HOME", home), ("TMPDIR", temp), ("TMP", temp), ("TEMP", temp)]

@@ -73,6 +73,11 @@ impl Profile {
             .chain(DEVICES.iter().map(PathBuf::from))
             .chain(job.access.writable.clone());
 
+        // The user's Python environment serves a sandbox that has none, active or not.
+        let mut users_own =
+            [".venv", "venv"].map(|name| job.git.repo.checkout().path().join(name)).to_vec();
+        users_own.retain(|folder| folder.join("pyvenv.cfg").is_file());
+
         let cargo = env::var_os("CARGO_HOME").map(PathBuf::from).into_iter();
         let hidden = CREDENTIAL_PLACES.iter().filter_map(env::var_os).map(PathBuf::from);
         let hidden = hidden
@@ -96,12 +101,13 @@ impl Profile {
                 [&sandbox.path, &sandbox.checkout, &job.git.repo.common_dir, helper]
                     .map(Path::to_owned),
             )
+            .chain(users_own.clone())
             .chain(job.access.readable.clone());
 
         let mut hidden = real(hidden);
         hidden.retain(|path| path.parent().is_some());
         let secrets = job.access.secrets.iter().map(|(name, _)| name.clone()).collect();
-        let environment = environment::for_run(&sandbox.path, job.home, temp, &home);
+        let environment = environment::for_run(&sandbox.path, &users_own, job.home, temp, &home);
         Self {
             level,
             writable: real(writable),

@@ -1,8 +1,9 @@
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use pitcrew_agent_core::{secret, text};
+use pitcrew_storage::Lock;
 
 use crate::{Error, Tree, process};
 
@@ -31,7 +32,7 @@ const SUBCOMMANDS: &[(Reach, &[&str])] = &[
 
 /// Short enough that a reply still reaches an editor when the network swallows the request.
 const REMOTE_DEADLINE: Duration = Duration::from_secs(20);
-const LOCAL_DEADLINE: Duration = Duration::from_secs(540);
+pub(super) const LOCAL_DEADLINE: Duration = Duration::from_secs(540);
 
 /// A repository nested in a sandbox has its own config, which could name a program for git to run.
 const ALWAYS: &[&str] =
@@ -67,7 +68,8 @@ impl<'a> Launch<'a> {
         }
     }
 
-    pub(super) fn output(&self) -> Result<Output, Error> {
+    /// With a `lock`, git holds that until it ends.
+    pub(super) fn output(&self, lock: Option<&Lock>) -> Result<Output, Error> {
         let row = SUBCOMMANDS.iter().find(|(_, names)| names.contains(&self.arguments[0]));
         let &(reach, _) =
             row.ok_or_else(|| self.failure("pitcrew does not run that subcommand"))?;
@@ -86,7 +88,15 @@ impl<'a> Launch<'a> {
             ("GIT_TERMINAL_PROMPT", "0"),
             ("GIT_OPTIONAL_LOCKS", "0"),
             ("GIT_EDITOR", ":"),
+            // Its messages are read, and go into English sentences.
+            ("LANGUAGE", "en"),
         ]);
+        let lock = lock
+            .filter(|_| self.input.is_empty())
+            .map(Lock::share)
+            .transpose()
+            .map_err(Error::Run)?;
+        command.stdin(lock.map_or_else(Stdio::piped, Stdio::from));
         command.envs(self.index.map(|index| ("GIT_INDEX_FILE", index)));
         command.args(ALWAYS.iter().chain(self.config).flat_map(|setting| ["-c", setting]));
 
@@ -106,7 +116,8 @@ impl<'a> Launch<'a> {
         let found_nothing =
             matches!(self.arguments[0], "check-ignore" | "grep") && output.status.code() == Some(1);
         if !output.status.success() && !found_nothing {
-            return Err(self.failure(&String::from_utf8_lossy(&output.stderr)));
+            let said = String::from_utf8_lossy(&output.stderr);
+            return Err(Error::of_lock_in(&said).unwrap_or_else(|| self.failure(&said)));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }

@@ -13,7 +13,9 @@ use pitcrew_storage::{Lock, Root};
 
 use self::launch::Launch;
 use crate::tree::pointer;
-use crate::{Error, Repo, Tree};
+use crate::{Error, Repo, Tree, process};
+
+const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Runs git with an array of arguments and no shell, in a [`Tree`] of one repository. It runs a hook
 /// only confined, since hooks may be files that a coder can edit.
@@ -21,6 +23,7 @@ use crate::{Error, Repo, Tree};
 pub struct Git {
     pub(crate) repo: Repo,
     observer: Arc<dyn Fn(GitCall<'_>) + Send + Sync>,
+    lock: Option<Arc<Lock>>,
 }
 
 /// One run of git, for an observer.
@@ -40,7 +43,7 @@ pub struct GitCall<'a> {
 impl Git {
     /// The gateway for `repo`.
     pub fn new(repo: &Repo) -> Self {
-        Self { repo: repo.clone(), observer: Arc::new(|_| {}) }
+        Self { repo: repo.clone(), observer: Arc::new(|_| {}), lock: None }
     }
 
     /// The same gateway, telling `observer` of every run.
@@ -48,11 +51,22 @@ impl Git {
         Self { observer: Arc::new(observer), ..self }
     }
 
+    /// The same gateway, holding the lock `name` of the repository's state. So does each git that it starts,
+    /// so that the next holder waits even for one that has outlived a killed pitcrew.
+    pub(crate) fn holding(&self, name: &str) -> Result<Self, Error> {
+        let lock = Lock::acquire(&self.repo.state_dir().join(name))?;
+        Ok(Self { lock: Some(lock.into()), ..self.clone() })
+    }
+
     /// That of the `git` on the `PATH`, such as `2.47.3`.
     pub fn version() -> Result<String, Error> {
         let nowhere = Tree { path: std::env::temp_dir(), git_dir: PathBuf::new() };
         let launch = Launch::new(&nowhere, &["version"]);
-        Ok(launch.printed(&launch.output()?)?.trim().trim_start_matches("git version ").to_owned())
+        Ok(launch
+            .printed(&launch.output(None)?)?
+            .trim()
+            .trim_start_matches("git version ")
+            .to_owned())
     }
 
     /// Makes a new repository of the files in `folder`, with one commit on `main`. Its commits are
@@ -72,7 +86,7 @@ impl Git {
                 config: &["init.defaultRefFormat=files"],
                 ..Launch::new(&tree, arguments)
             };
-            launch.printed(&launch.output()?)?;
+            launch.printed(&launch.output(None)?)?;
         }
         Repo::discover(folder)
     }
@@ -89,7 +103,7 @@ impl Git {
                 config: &["init.defaultRefFormat=files"],
                 ..Launch::new(&tree, &["init", "--template="])
             };
-            launch.printed(&launch.output()?)?;
+            launch.printed(&launch.output(None)?)?;
         }
         Ok(Repo::of(tree))
     }
@@ -116,7 +130,7 @@ impl Git {
         arguments: &[&str],
         input: &str,
     ) -> Result<String, Error> {
-        self.watch(&Launch { input, ..Launch::new(tree, arguments) }, |_| {})
+        self.patiently(&Launch { input, ..Launch::new(tree, arguments) })
     }
 
     pub(crate) fn on_index(
@@ -126,10 +140,29 @@ impl Git {
         arguments: &[&str],
         input: &str,
     ) -> Result<String, Error> {
-        self.watch(
-            &Launch { config, input, index: Some(index), ..Launch::new(tree, arguments) },
-            |_| {},
-        )
+        self.patiently(&Launch {
+            config,
+            input,
+            index: Some(index),
+            ..Launch::new(tree, arguments)
+        })
+    }
+
+    pub(crate) fn add_all(
+        &self,
+        (tree, index): (&Tree, &Path),
+        config: &[&str],
+        must_stop: &dyn Fn() -> bool,
+    ) -> Result<(), Error> {
+        let started = Instant::now();
+        let must_stop = || must_stop() || started.elapsed() > launch::LOCAL_DEADLINE;
+        let launch = Launch {
+            config,
+            index: Some(index),
+            must_stop: Some(&must_stop),
+            ..Launch::new(tree, &["add", "--all"])
+        };
+        self.watch(&launch, |_| {}).map(drop)
     }
 
     /// Git looks into a tracked repository with that one's own config, which a coder can write.
@@ -144,6 +177,22 @@ impl Git {
         nested.find(is_foreign).map_or(Ok(()), |folder| Err(Error::NestedRepository(folder)))
     }
 
+    /// An editor's own git takes locks all the time, and lets go of them in a moment.
+    fn patiently(&self, launch: &Launch<'_>) -> Result<String, Error> {
+        let started = Instant::now();
+        let has_time = || started.elapsed() < LOCK_PATIENCE;
+        loop {
+            match self.watch(launch, |_| {}) {
+                Err(Error::GitLocked(lock)) if has_time() => {
+                    while lock.exists() && has_time() {
+                        std::thread::sleep(process::TICK);
+                    }
+                }
+                result => return result,
+            }
+        }
+    }
+
     /// What `launch` printed, if it worked. `inspect` sees its output either way.
     fn watch(
         &self,
@@ -152,7 +201,10 @@ impl Git {
     ) -> Result<String, Error> {
         let started = Instant::now();
         let result = if launch.tree.git_dir.starts_with(&self.repo.common_dir) {
-            launch.output().inspect(inspect).and_then(|output| launch.printed(&output))
+            launch
+                .output(self.lock.as_deref())
+                .inspect(inspect)
+                .and_then(|output| launch.printed(&output))
         } else {
             Err(launch.failure("that tree belongs to another repository"))
         };

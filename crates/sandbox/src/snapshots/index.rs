@@ -86,6 +86,14 @@ impl<'a> Index<'a> {
         Ok(written.map_err(Error::unreadable)?.to_string())
     }
 
+    pub(super) fn add_all(
+        &self,
+        config: &[&str],
+        must_stop: &dyn Fn() -> bool,
+    ) -> Result<(), Error> {
+        self.owner.git.add_all((&self.owner.tree, &self.path), config, must_stop)
+    }
+
     pub(super) fn run(&self, arguments: &[&str], input: &str) -> Result<String, Error> {
         self.run_with(&self.owner.tree, &[], arguments, input)
     }

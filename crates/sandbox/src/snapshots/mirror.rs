@@ -47,6 +47,8 @@ impl Snapshots {
         let root = Root::open(folder)?;
         let tree = Tree { path: root.path().to_owned(), git_dir: self.tree.git_dir.clone() };
         let index = Index::kept(self, folder.with_added_extension("index"));
+        // The folder has one user at a time, so a lock here is that of a git that was killed.
+        let _ = fs::remove_file(folder.with_added_extension("index.lock"));
         index.run_with(
             &tree,
             &["core.sparseCheckout=false"],

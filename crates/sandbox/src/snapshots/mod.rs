@@ -5,8 +5,10 @@ mod edit;
 mod index;
 mod mirror;
 
+use std::cell::OnceCell;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use gix::ObjectId;
 use pitcrew_agent_core::RepoPath;
@@ -32,6 +34,8 @@ const LITTER: &[&str] = &[
     ".DS_Store",
 ];
 const MAX_FILE_BYTES: u64 = 16 << 20;
+const HUGE_FILE_BYTES: u64 = 1 << 30;
+const SLOW: Duration = Duration::from_millis(300);
 const MAX_COMMITS: usize = 100;
 
 /// The snapshots of one [`Tree`]. Each is known by its tree's hash.
@@ -61,8 +65,33 @@ impl Snapshots {
             "core.looseCompression=0",
             "core.splitIndex=false",
         ];
-        index.run_with(&self.tree, &config, &["add", "--all"], "")?;
-        index.write_tree()
+        // Git would take minutes to store a huge file. Looking for one takes time too, so that waits until it is slow.
+        let (started, huge) = (Instant::now(), OnceCell::new());
+        let is_hopeless =
+            || started.elapsed() > SLOW && huge.get_or_init(|| self.huge_file(config[0])).is_some();
+        let added = index.add_all(&config, &is_hopeless);
+        if let Some(Some(path)) = huge.into_inner() {
+            return Err(Error::HugeFile { path, mebibytes: HUGE_FILE_BYTES >> 20 });
+        }
+        added.and_then(|()| index.write_tree())
+    }
+
+    /// One that is new or changed, and that Git LFS does not take.
+    fn huge_file(&self, excludes: &str) -> Option<PathBuf> {
+        let list = [
+            "ls-files",
+            "-z",
+            "--modified",
+            "--others",
+            "--exclude-standard",
+            "--",
+            ":(exclude,attr:filter=lfs)",
+        ];
+        let listed = Index::copy(self)
+            .and_then(|index| index.run_with(&self.tree, &[excludes], &list, ""))
+            .ok()?;
+        let mut files = listed.split_terminator('\0').map(|path| self.tree.path.join(path));
+        files.find(|file| file.symlink_metadata().is_ok_and(|it| it.len() > HUGE_FILE_BYTES))
     }
 
     /// The commit that is checked out.

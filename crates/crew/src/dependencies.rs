@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use pitcrew_agent_core::TicketKey;
+use pitcrew_agent_core::{TicketKey, template};
 use pitcrew_sandbox::{Opened, Origin};
 use pitcrew_storage::{Format, Lock, Store};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use crate::settings::Settings;
 use crate::workshop::Workshop;
 use crate::{Error, Project};
 
-/// For each ecosystem, the command of the first lockfile that is there.
+/// For each ecosystem, the command of the first of these files that is there.
 const FROM_LOCKFILE: &[&[(&str, &str)]] = &[
     &[
         ("pnpm-lock.yaml", "pnpm install --frozen-lockfile"),
@@ -28,13 +28,13 @@ const FROM_LOCKFILE: &[&[(&str, &str)]] = &[
         ("poetry.lock", "poetry install"),
         ("requirements.txt", PIP),
         ("requirements-dev.txt", PIP),
+        ("pyproject.toml", PIP),
+        ("setup.py", PIP),
     ],
     &[("go.sum", "go mod download")],
 ];
-/// The packages of the user's own environment stay in reach, since a project may not list pytest.
-const PIP: &str = "python3 -c 'import site; print(*site.getsitepackages(), sep=chr(10))' >> ~/outer.pth && \
-    python3 -m venv --system-site-packages ~/venv && cp ~/outer.pth ~/venv/lib/python*/site-packages && \
-    for list in requirements{,-dev,-test}.txt; do test ! -f $list || ~/venv/bin/pip install -r $list || exit; done";
+/// It stands for the script `pip.sh`.
+const PIP: &str = "pip install";
 
 /// How a sandbox's set-up went.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -136,7 +136,8 @@ impl Workshop {
     }
 
     fn attempt(&self, command: &str) -> Result<Option<SetupFailure>, Error> {
-        let (ran, log) = self.runner.run(Run::new("setup", command, &self.sandbox))?;
+        let line = if command == PIP { template!("pip.sh") } else { command };
+        let (ran, log) = self.runner.run(Run::new("setup", line, &self.sandbox))?;
         let why = match ran.exit_code {
             Some(0) => return Ok(None),
             Some(127) => "needs a program that is not installed".to_owned(),
