@@ -13,6 +13,7 @@ use crate::{peers, workspace};
 const SCRIPTS: &str = "xtask/scripts";
 const SHELL_SCRIPTS: &[&str] = &[
     ".ci/run",
+    "crates/crew/templates/pip.sh",
     "crates/matrix-loop/src/evidence/probe.sh",
     "crates/mcp-server/tests/it/agents/stand_in.sh",
 ];

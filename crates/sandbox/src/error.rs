@@ -15,6 +15,8 @@ pub enum Error {
     Reftable(PathBuf),
     #[error("cannot read the repository: {0}. See whether `git status` works there.")]
     Unreadable(String),
+    #[error("cannot write to the repository: {0}. See that .git can be written, and the disk has room.")]
+    Unwritable(String),
     #[error("the repository has no commit to start from. Make a first commit.")]
     NoCommit,
     #[error(
@@ -104,5 +106,14 @@ impl Error {
 
     pub(crate) fn unreadable(cause: impl std::fmt::Display) -> Self {
         Self::Unreadable(cause.to_string())
+    }
+
+    /// The system's reason, such as a full disk, is the last of the causes.
+    pub(crate) fn unwritable(cause: impl std::error::Error) -> Self {
+        let mut deepest: &dyn std::error::Error = &cause;
+        while let Some(source) = deepest.source() {
+            deepest = source;
+        }
+        Self::Unwritable(deepest.to_string())
     }
 }

@@ -35,9 +35,10 @@ pub(crate) fn paths(text: &str) -> Vec<Place> {
 fn in_line(line: &str) -> impl Iterator<Item = Place> {
     let words = line.split(|c: char| c.is_whitespace() || "`\"'<>,;:#?|*={}“”".contains(c));
     // Routes such as `app/(shop)/[id]/page.tsx` hold brackets, and so does the prose around a path.
-    let is_route = |word: &str| word.contains("/[") || word.contains("/(");
-    let words = words
-        .flat_map(move |word| word.split(move |c: char| !is_route(word) && "()[]".contains(c)));
+    let words = words.flat_map(|word| {
+        let is_route = word.contains("/[") || word.contains("/(");
+        word.split(move |c: char| !is_route && "()[]".contains(c))
+    });
     let is_frame = is_frame(line);
     words.filter_map(move |word| {
         let word =

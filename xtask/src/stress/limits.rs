@@ -22,7 +22,7 @@ type Excess = fn(&Shop) -> Result<Command>;
 /// With words that the refusal has.
 const LIMITS: &[(&str, &str, Excess)] = &[
     ("a ticket", "1024 KiB", |shop| with_huge(shop, ".tickets/SHOP-2.md", &["do", "SHOP-2"])),
-    ("a paste", "MiB", |shop| from_huge(shop, &["do", "--text", "-"])),
+    ("a paste", "1024 KiB", |shop| from_huge(shop, &["do", "--text", "-"])),
     ("criteria", "200", |shop| {
         let list: String = (0..20_000).map(|n| format!("- Item {n} is shown\n")).collect();
         write(&shop.checkout.join(".tickets/SHOP-2.md"), format!("# Many\n\nDone when:\n{list}"))?;

@@ -31,7 +31,7 @@ impl Snapshots {
                 Edit::Remove => None,
                 Edit::From(other) => entry(&self.open(other)?, path)?,
                 Edit::Write(content) => {
-                    let id = self.repository.write_blob(content).map_err(Error::unreadable)?;
+                    let id = self.repository.write_blob(content).map_err(Error::unwritable)?;
                     Some((old.map_or(EntryKind::Blob, |(kind, _)| kind), id.detach()))
                 }
             };
@@ -43,7 +43,7 @@ impl Snapshots {
             .map_err(Error::unreadable)?;
             is_edited = true;
         }
-        let id = if is_edited { editor.write().map_err(Error::unreadable)? } else { tree.id() };
+        let id = if is_edited { editor.write().map_err(Error::unwritable)? } else { tree.id() };
         Ok(id.to_string())
     }
 }

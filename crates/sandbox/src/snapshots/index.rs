@@ -83,7 +83,7 @@ impl<'a> Index<'a> {
                 .map_err(Error::unreadable)?;
         }
         let written = editor.write(|tree| repository.write_object(tree).map(gix::Id::detach));
-        Ok(written.map_err(Error::unreadable)?.to_string())
+        Ok(written.map_err(Error::unwritable)?.to_string())
     }
 
     pub(super) fn add_all(
