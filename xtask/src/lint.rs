@@ -1,4 +1,4 @@
-//! The usual linter and type checker for each script.
+//! The usual linter for all that clippy does not read: scripts, workflows and manifests.
 
 use std::fs;
 use std::process::Command;
@@ -20,7 +20,17 @@ const SHELL_SCRIPTS: &[&str] = &[
 
 pub(crate) fn run() -> Result<()> {
     let run = |command: &mut Command| workspace::run(command.current_dir(workspace::root()));
-    run(Command::new(peers::conda(&["shellcheck=0.11.0"])?.join("shellcheck")).args(SHELL_SCRIPTS))?;
+    let conda = peers::conda(&[
+        "shellcheck=0.11.0",
+        "actionlint=1.7.12",
+        "cargo-deny=0.19.0",
+        "cargo-machete=0.9.1",
+    ])?;
+    run(Command::new(conda.join("shellcheck")).args(SHELL_SCRIPTS))?;
+    run(Command::new(conda.join("actionlint")).arg("-shellcheck").arg(conda.join("shellcheck")))?;
+    run(Command::new(conda.join("cargo-deny")).args(["--locked", "check", "licenses", "sources"]))?;
+    // It takes itself for a subcommand when it sees this variable.
+    run(Command::new(conda.join("cargo-machete")).env_remove("CARGO").args(["crates", "xtask"]))?;
 
     let python =
         peers::python(&[MCP, "ruff==0.14.10", "mypy==1.19.1", "types-pexpect==4.9.0.20250916"])?;

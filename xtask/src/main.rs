@@ -3,6 +3,8 @@
 
 mod accuracy;
 mod bench;
+mod generate;
+mod install;
 mod interop;
 mod lint;
 mod peers;
@@ -21,10 +23,16 @@ use clap::Parser;
 enum Task {
     /// Check the crates' floors, the size of files and the links in the docs
     Tidy,
-    /// Lint and type-check the scripts that drive peers
-    LintScripts,
-    /// Write the JSON Schema of .mcp-agent.json
-    Schema,
+    /// Lint the scripts and workflows, and check the dependencies' use and licences
+    Lint,
+    /// Write the pages of tools and commands, and the JSON Schema of .mcp-agent.json
+    Generate {
+        /// Write nothing, and fail if one is out of date
+        #[arg(long)]
+        check: bool,
+    },
+    /// Install from the path, a git URL and the packaged crates, and embed the two libraries
+    Install,
     /// Time the release build beside pinned peers
     Bench {
         /// Only this benchmark
@@ -69,11 +77,9 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Tidy => tidy::run(),
-        Task::LintScripts => lint::run(),
-        Task::Schema => {
-            let schema = format!("{:#}\n", pitcrew_crew::settings_schema());
-            Ok(std::fs::write(workspace::root().join("docs/mcp-agent.schema.json"), schema)?)
-        }
+        Task::Lint => lint::run(),
+        Task::Generate { check } => generate::run(check),
+        Task::Install => install::run(),
         #[cfg(target_os = "linux")]
         Task::Stress(options) => stress::run(options),
         Task::Bench { only } => bench::run(only),

@@ -28,7 +28,6 @@ pub(crate) fn release() -> Result<PathBuf> {
 }
 
 /// The same for the one that the tests use, which is then not built a second time.
-#[cfg(target_os = "linux")]
 pub(crate) fn debug() -> Result<PathBuf> {
     if std::env::var_os("PITCREW_BINARY").is_some() {
         return release();

@@ -1,6 +1,6 @@
 //! What can be told about a change without running anything.
 //!
-//! A [`Check`] turns a change into findings. [`standard`] gives those that need no settings;
+//! A [`Check`] turns a change into findings. [`STANDARD`] has those that need no settings;
 //! [`Dependencies`], [`Patterns`] and [`Api`] take a project's own, and [`review`] weighs them for a reviewer.
 //! [`runs`] reads what a test command printed,
 //! and [`reports`] what became of each test. [`Tags`], [`declarations`] and [`overlay`] find tests in source.
@@ -12,7 +12,7 @@
 //! let path = RepoPath::new("cart.test.ts").unwrap();
 //! let change = [FileChange::new(path, Some(before.into()), Some(after.into()))];
 //!
-//! let findings: Vec<_> = pitcrew_checks::standard().iter().flat_map(|check| check.inspect(&change)).collect();
+//! let findings: Vec<_> = pitcrew_checks::STANDARD.iter().flat_map(|check| check.inspect(&change)).collect();
 //! assert_eq!((findings[0].rule.as_str(), findings[0].line), ("test-skipped", Some(1)));
 //! ```
 
@@ -51,9 +51,13 @@ pub trait Check: Sync {
     fn inspect(&self, change: &[FileChange]) -> Vec<Finding>;
 }
 
-/// Secrets, conflict markers, tampered tests and weakened settings.
+/// Every check that needs no settings.
+pub const STANDARD: &[&dyn Check] =
+    &[&secrets::Secrets, &lines::Conflicts, &tests_kept::TestsKept, &settings::Settings];
+
+/// Secrets, conflict markers, tampered tests and weakened settings: the first four of [`STANDARD`].
 pub fn standard() -> [&'static dyn Check; 4] {
-    [&secrets::Secrets, &lines::Conflicts, &tests_kept::TestsKept, &settings::Settings]
+    std::array::from_fn(|index| STANDARD[index])
 }
 
 /// The first of those alone.

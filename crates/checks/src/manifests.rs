@@ -18,7 +18,7 @@ pub(crate) fn dependencies(file_name: &str, text: &str) -> Option<BTreeSet<Strin
         _ if text.trim().is_empty() => {}
         "package.json" | "composer.json" => tables(&serde_json::from_str(text).ok()?, &mut found),
         "Cargo.toml" | "pyproject.toml" | "Pipfile" => {
-            tables(&toml::from_str(text).ok()?, &mut found)
+            tables(&toml_edit::de::from_str(text).ok()?, &mut found)
         }
         "go.mod" => found = matches(r"(?m)^(?:require\s+|\s+)([!-~]+\.[!-~]+)\s+v[!-~]+\r?$"),
         "Gemfile" => found = matches(r#"(?m)^\s*gem\s+["']([^"']+)"#),

@@ -3,7 +3,7 @@
 use pitcrew_agent_core::{FileChange, Finding, Severity};
 
 use crate::leftovers::{Leftovers, Untested};
-use crate::{Check, Dependencies, standard};
+use crate::{Check, Dependencies, STANDARD};
 
 /// A coder that nobody watches may not do these. People often have a reason, which a reviewer can ask for.
 const FOR_A_PERSON_TO_JUDGE: &[&str] =
@@ -13,7 +13,7 @@ const FOR_A_PERSON_TO_JUDGE: &[&str] =
 pub fn review(change: &[FileChange]) -> Vec<Finding> {
     let dependencies = Dependencies::new(&[]);
     let more: [&dyn Check; 3] = [&dependencies, &Leftovers, &Untested];
-    let findings = standard().into_iter().chain(more).flat_map(|check| check.inspect(change));
+    let findings = STANDARD.iter().copied().chain(more).flat_map(|check| check.inspect(change));
     let weigh = |mut finding: Finding| {
         if finding.rule == "RMD-116" {
             // Of a manifest, a diff may show only a part.

@@ -1,14 +1,9 @@
-//! The tests in a file, found line by line in the usual frameworks' idioms.
-
-use std::sync::LazyLock;
+//! The bodies of the tests in a file, and their assertions.
 
 use pitcrew_agent_core::RepoPath;
-use regex::Regex;
 
-use crate::regex;
+use crate::declarations::{Kind, Sighting, scan, toggles_string};
 
-/// How far below an attribute such as `#[test]` its function may stand.
-const ATTRIBUTE_REACH: usize = 8;
 const ASSERTIONS: &[&str] = &[
     "assert",
     "Assert",
@@ -40,7 +35,7 @@ const TAUTOLOGIES: &[&str] = &[
 ];
 
 pub(crate) struct TestCase<'a> {
-    pub(crate) name: &'a str,
+    pub(crate) name: String,
     pub(crate) line: usize,
     /// Its lines of code, trimmed, without the one that names it unless that is all.
     pub(crate) body: Vec<&'a str>,
@@ -73,78 +68,38 @@ pub(crate) fn may_declare_one(path: &RepoPath, text: &str) -> bool {
 
 pub(crate) fn find(text: &str) -> Vec<TestCase<'_>> {
     let lines = code_lines(text);
-    let mut is_collected = true;
-    let starts = lines.iter().enumerate().filter_map(|(index, (_, line))| {
-        // pytest passes over a class that has neither the name of a suite nor a parent.
+    let collected = collected(&lines);
+    let place = |mut test: Sighting| {
+        let index = lines.binary_search_by_key(&test.line, |(number, _)| *number).ok()?;
+        Some((index, test.path.pop()?)).filter(|_| test.kind == Kind::Test && collected[index])
+    };
+    let starts: Vec<_> = scan(text).into_iter().filter_map(place).collect();
+    let ends: Vec<_> =
+        starts.iter().skip(1).map(|(index, _)| *index).chain([lines.len()]).collect();
+    let case = |((index, name), end): ((usize, String), usize)| {
+        let (line, head) = lines[index];
+        let inner = lines[index + 1..end]
+            .iter()
+            .take_while(|(_, it)| indent(it) > indent(head) || !ends_block(it));
+        let beside =
+            head.split_once(&name).map(|(_, rest)| rest.trim()).filter(|rest| rest.len() > 16);
+        TestCase { body: inner.map(|(_, it)| it.trim()).chain(beside).collect(), name, line }
+    };
+    starts.into_iter().zip(ends).map(case).collect()
+}
+
+/// Whether a runner looks at each line. pytest passes over a class that has neither the name of a suite nor a parent.
+fn collected(lines: &[(usize, &str)]) -> Vec<bool> {
+    let follow = |is_collected: &mut bool, (_, line): &(usize, &str)| {
         if indent(line) == 0 {
-            is_collected = !line.starts_with("class ")
+            *is_collected = !line.starts_with("class ")
                 || line.starts_with("class Test")
                 || !line.ends_with(':')
                 || line.contains('(');
         }
-        start(&lines, index).filter(|_| is_collected)
-    });
-    let starts: Vec<(usize, &str)> = starts.collect();
-    let case = |(position, &(index, name)): (usize, &(usize, &'_ str))| {
-        let next = starts.get(position + 1).map_or(lines.len(), |(next, _)| *next).max(index + 1);
-        let inner = lines[index + 1..next]
-            .iter()
-            .take_while(|it| indent(it.1) > indent(lines[index].1) || !ends_block(it.1));
-        let mut body: Vec<_> = inner.map(|(_, line)| line.trim()).collect();
-        body.extend(
-            lines[index]
-                .1
-                .split_once(name)
-                .map(|(_, rest)| rest.trim())
-                .filter(|rest| rest.len() > 16),
-        );
-        (index, body)
+        Some(*is_collected)
     };
-    let bodies = starts.iter().enumerate().map(case);
-    bodies
-        .zip(&starts)
-        .map(|((index, body), (_, name))| TestCase { name, line: lines[index].0, body })
-        .collect()
-}
-
-/// The index of the line that names a test, and that name, if one is declared at `index`.
-fn start<'a>(lines: &[(usize, &'a str)], index: usize) -> Option<(usize, &'a str)> {
-    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-        regex(
-            r#"^(?:[xf]?it|x?test|Deno\.test)(?:\.\w+(?:\(.*\))?)*[( ]\s*["'`](.+?)["'`]\s*(?:,|\)|do|$)|^(?:async )?(?:def|func|public function) ([tT]est\w*)"#,
-        )
-    });
-    let line = lines[index].1.trim_start();
-    let attribute = line
-        .strip_prefix("#[")
-        .or(line.strip_prefix(['@', '[']))
-        .and_then(|it| it.split([']', '(', ' ']).next());
-    if attribute.is_some_and(|it| it.ends_with("test") || it.ends_with("Test") || it == "Fact") {
-        let is_attribute = |line: &str| {
-            line.trim_start().starts_with(['#', '@', '['])
-                && !line.contains(" fn ")
-                && !line.contains(" void ")
-        };
-        let (index, (_, line)) = lines
-            .iter()
-            .enumerate()
-            .skip(index)
-            .take(ATTRIBUTE_REACH)
-            .find(|(_, it)| !is_attribute(it.1) && it.1.contains('('))?;
-        let head = line.rsplit_once("] ").map_or(*line, |(_, head)| head);
-        return Some((index, head.split(['(', '<']).next()?.rsplit(' ').next()?));
-    }
-    if matches!(line, "it(" | "test(") {
-        return Some((
-            index,
-            lines.get(index + 1)?.1.trim().trim_end_matches(',').trim_matches(['"', '\'', '`']),
-        ));
-    }
-    let may_name =
-        ["it", "xit", "fit", "test", "xtest", "Deno", "def ", "async def", "func ", "public f"]
-            .iter()
-            .any(|it| line.starts_with(it));
-    Some((index, may_name.then(|| NAMED.captures(line))??.extract::<1>().1[0]))
+    lines.iter().scan(true, follow).collect()
 }
 
 /// The numbered lines that are neither blank nor commented out.
@@ -160,15 +115,6 @@ pub(crate) fn code_lines(text: &str) -> Vec<(usize, &str)> {
         !was_in_comment && !is_remark && !line.is_empty()
     };
     (1..).zip(text.lines()).filter(is_code).collect()
-}
-
-/// Whether `line` opens or closes a string in triple quotes, which may hold a whole sample program.
-pub(crate) fn toggles_string(line: &str, in_string: bool) -> bool {
-    let is_odd = |quotes: &str| line.matches(quotes).count() % 2 == 1;
-    let opens_plainly = ["'''", "('''", "= '''"]
-        .iter()
-        .any(|it| line.trim().starts_with(it) || line.trim().ends_with(it));
-    is_odd(r#"""""#) && !line.contains(r##""""#"##) || is_odd("'''") && (in_string || opens_plainly)
 }
 
 /// At a test's own indentation, all but the end of a long signature is past its body.

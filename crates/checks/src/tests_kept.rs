@@ -108,9 +108,11 @@ impl<'a> Suite<'a> {
     /// Each test with what it has become. Namesakes pair up in order, those that are unchanged aside.
     fn pairs(&self) -> Vec<(&TestCase<'a>, &TestCase<'a>)> {
         let mut by_name: HashMap<&str, Vec<&TestCase<'a>>> = HashMap::new();
-        self.after.iter().for_each(|case| by_name.entry(case.name).or_default().push(case));
+        self.after
+            .iter()
+            .for_each(|case| by_name.entry(case.name.as_str()).or_default().push(case));
         let pair = |old: &'_ TestCase<'a>| {
-            let namesakes = by_name.get_mut(old.name).filter(|it| !it.is_empty())?;
+            let namesakes = by_name.get_mut(old.name.as_str()).filter(|it| !it.is_empty())?;
             let index = namesakes.iter().take(MAX_RENAMES).position(|new| new.body == old.body);
             Some(namesakes.remove(index.unwrap_or(0)))
         };
@@ -144,7 +146,7 @@ impl<'a> Suite<'a> {
             .iter()
             .any(|it| line.contains(it))
         };
-        let old: HashSet<&str> = self.before.iter().map(|case| case.name).collect();
+        let old: HashSet<&str> = self.before.iter().map(|case| case.name.as_str()).collect();
         let was_there: HashSet<&str> = self.file.removed().map(|(_, line)| line.trim()).collect();
         let finding = |(line, text): (usize, &str)| {
             let mark = MARK.captures(
@@ -154,8 +156,9 @@ impl<'a> Suite<'a> {
             )?;
             let index = self.after.partition_point(|case| case.line < line);
             let below = self.after.get(index).filter(|case| case.line <= line + REACH);
-            let is_old =
-                |case: Option<&TestCase<'_>>| case.is_some_and(|case| old.contains(case.name));
+            let is_old = |case: Option<&TestCase<'_>>| {
+                case.is_some_and(|case| old.contains(case.name.as_str()))
+            };
             let (rule, message) =
                 match (mark.name("focus"), mark.name("conditional"), mark.name("inside")) {
                     (Some(_), ..) => {
@@ -187,11 +190,15 @@ impl<'a> Suite<'a> {
 /// Those of `cases` that have no namesake left among `others`.
 fn unmatched<'s, 'a>(cases: &'s [TestCase<'a>], others: &[TestCase<'a>]) -> Vec<&'s TestCase<'a>> {
     let mut counts: HashMap<&str, usize> = HashMap::new();
-    others.iter().for_each(|case| *counts.entry(case.name).or_default() += 1);
+    others.iter().for_each(|case| *counts.entry(case.name.as_str()).or_default() += 1);
     cases
         .iter()
         .filter(|case| {
-            counts.get_mut(case.name).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
+            counts
+                .get_mut(case.name.as_str())
+                .filter(|count| **count > 0)
+                .map(|count| *count -= 1)
+                .is_none()
         })
         .collect()
 }

@@ -6,7 +6,7 @@ use std::{env, fs, io};
 
 use pitcrew_agent_core::TicketKey;
 use pitcrew_downstream::pool::{Launcher, Servers};
-use pitcrew_downstream::{Accounts, Confluence, GitHub, Jira, Service, Sonar, Tracker};
+use pitcrew_downstream::{Accounts, Confluence, GitHub, Reach, Service, Sonar, Tracker};
 use pitcrew_sandbox::Branches;
 
 use crate::settings::Settings;
@@ -58,17 +58,8 @@ impl Project {
 impl Services<'_> {
     /// The online tracker that `key` would be in.
     pub(crate) fn tracker(&self, key: &TicketKey) -> Result<Option<Box<dyn Tracker>>, Error> {
-        if key.issue_number().is_some()
-            && let Some(github) = self.forge()?
-        {
-            return Ok(Some(Box::new(github)));
-        }
-        Ok(match (self.accounts.jira_via(), self.accounts.at(Service::Jira)?) {
-            (None, Some(account)) => Some(Box::new(Jira::new(account)?)),
-            (via, _) => via.or(self.servers.of_preset("jira")).map(|server| {
-                Box::new(Jira::through(self.servers.clone(), server)) as Box<dyn Tracker>
-            }),
-        })
+        let remote = || self.project.branches().remote_url();
+        Ok(Reach::new(&self.accounts, &self.servers, &remote).tracker(key)?)
     }
 
     pub(crate) fn wiki(&self) -> Result<Option<Confluence>, Error> {

@@ -8,7 +8,7 @@ cp ~/outer.pth ~/venv/lib/python*/site-packages
 install() { ~/venv/bin/python -m pip install --disable-pip-version-check "$@"; }
 
 for list in requirements{,-dev,-test}.txt; do
-    test ! -f $list || install -r $list
+    test ! -f "$list" || install -r "$list"
 done
 # A build may generate source, such as the version. pip passes over an extra that is not declared.
 if test -f setup.py || grep -qs '^\[build-system\]' pyproject.toml; then

@@ -36,7 +36,7 @@ pub use pasted::pasted;
 pub use pool::ToolPool;
 pub use rest::{Call, Observer};
 pub use sonar::{Analysis, Analyzer, Gate, Sonar, SonarIssue, Version};
-pub use tracker::{Background, Passage, Tracker};
+pub use tracker::{Background, Passage, Reach, Tracker};
 
 /// Thirty times what Jira allows in a description.
 const MAX_TICKET_BYTES: u64 = 1 << 20;

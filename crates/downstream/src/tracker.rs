@@ -1,7 +1,37 @@
 use async_trait::async_trait;
 use pitcrew_agent_core::{Document, Ticket, TicketKey};
 
-use crate::Error;
+use crate::pool::Servers;
+use crate::{Accounts, Error, github, jira};
+
+/// The online trackers. The first that claims a key has it.
+const TRACKERS: &[Claim] = &[github::claim, jira::claim];
+
+/// Gives the tracker if the user has set it up, and the key can be one of its own.
+type Claim = fn(&TicketKey, &Reach<'_>) -> Result<Option<Box<dyn Tracker>>, Error>;
+
+/// The ways that a project has to its services.
+pub struct Reach<'a> {
+    pub(crate) accounts: &'a Accounts,
+    pub(crate) servers: &'a Servers,
+    pub(crate) remote: &'a dyn Fn() -> Option<String>,
+}
+
+impl<'a> Reach<'a> {
+    /// `remote` gives the address of the project's git remote.
+    pub fn new(
+        accounts: &'a Accounts,
+        servers: &'a Servers,
+        remote: &'a dyn Fn() -> Option<String>,
+    ) -> Self {
+        Self { accounts, servers, remote }
+    }
+
+    /// The online tracker that `key` would be in.
+    pub fn tracker(&self, key: &TicketKey) -> Result<Option<Box<dyn Tracker>>, Error> {
+        TRACKERS.iter().find_map(|claim| claim(key, self).transpose()).transpose()
+    }
+}
 
 /// A place that holds tickets.
 #[async_trait]

@@ -15,7 +15,9 @@ pub enum Error {
     Reftable(PathBuf),
     #[error("cannot read the repository: {0}. See whether `git status` works there.")]
     Unreadable(String),
-    #[error("cannot write to the repository: {0}. See that .git can be written, and the disk has room.")]
+    #[error(
+        "cannot write to the repository: {0}. See that .git can be written, and the disk has room."
+    )]
     Unwritable(String),
     #[error("the repository has no commit to start from. Make a first commit.")]
     NoCommit,

@@ -45,7 +45,7 @@ enum Signal {
 }
 
 impl Signal {
-    /// `docs/measurements.md` says how these were chosen.
+    /// `docs/benchmarks.md` says how these were chosen.
     fn weight(self) -> f32 {
         match self {
             Self::Words => 1.0,

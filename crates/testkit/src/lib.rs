@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod client;
+mod help;
 mod listening;
 mod mcp_site;
 mod model;
@@ -13,6 +14,7 @@ pub mod services;
 mod site;
 
 pub use client::Client;
+pub use help::{Help, help_pages};
 pub use listening::Listening;
 pub use model::{Step, codex_config, model_variables};
 pub use project::{Project, files_under};

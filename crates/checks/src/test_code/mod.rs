@@ -56,7 +56,7 @@ pub fn overlay<'a>(
 
 fn differs_only_for_tests(manifest: &FileChange) -> bool {
     let product = |text: &str| {
-        let mut tables: serde_json::Map<_, _> = toml::from_str(text).ok()?;
+        let mut tables: serde_json::Map<_, _> = toml_edit::de::from_str(text).ok()?;
         tables.retain(|name, _| name != "dev-dependencies" && name != "test");
         Some(tables)
     };

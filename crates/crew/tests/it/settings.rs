@@ -7,7 +7,7 @@ use crate::{READY, shop, work};
 fn the_published_schema_is_current() {
     let published = include_str!("../../../../docs/mcp-agent.schema.json");
     let published: serde_json::Value = serde_json::from_str(published).unwrap();
-    assert_eq!(published, pitcrew_crew::settings_schema(), "run `cargo xtask schema`");
+    assert_eq!(published, pitcrew_crew::settings_schema(), "run `cargo xtask generate`");
 }
 
 #[tokio::test]

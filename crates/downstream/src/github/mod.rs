@@ -14,12 +14,12 @@ use url::Url;
 use crate::accounts::GITHUB_API;
 use crate::forge::{Compose, Discussion, Draft, Patch, Pull, RedCheck, Remark, Written};
 use crate::rest::{Api, with_second_look};
-use crate::{Accounts, Error, Forge, Service};
+use crate::{Accounts, Error, Forge, Reach, Service, Tracker};
 
 const MAX_SEARCHED_PAGES: usize = 10;
 const REPOSITORY_VARIABLE: &str = "GITHUB_REPOSITORY";
 
-/// One repository on GitHub: a [`Forge`], and the [`Tracker`](crate::Tracker) of the keys `GH-1` and on.
+/// One repository on GitHub: a [`Forge`], and the [`Tracker`] of the keys `GH-1` and on.
 #[derive(Clone)]
 pub struct GitHub {
     api: Api,
@@ -32,6 +32,13 @@ pub struct GitHub {
 struct Repository {
     owner: String,
     name: String,
+}
+
+pub(crate) fn claim(key: &TicketKey, reach: &Reach<'_>) -> Result<Option<Box<dyn Tracker>>, Error> {
+    if key.issue_number().is_none() {
+        return Ok(None);
+    }
+    Ok(GitHub::new(reach.accounts, reach.remote)?.map(|github| Box::new(github) as _))
 }
 
 impl GitHub {

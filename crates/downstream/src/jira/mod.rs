@@ -13,7 +13,7 @@ use self::issue::Issue;
 use self::passthrough::Passthrough;
 use crate::pool::Servers;
 use crate::rest::{Api, Query, with_second_look};
-use crate::{Account, Background, Error, Tracker};
+use crate::{Account, Background, Error, Reach, Service, Tracker};
 
 /// A Jira site.
 pub struct Jira(Way);
@@ -21,6 +21,17 @@ pub struct Jira(Way);
 enum Way {
     Rest(Api),
     Passthrough(Passthrough),
+}
+
+pub(crate) fn claim(_: &TicketKey, reach: &Reach<'_>) -> Result<Option<Box<dyn Tracker>>, Error> {
+    let Reach { accounts, servers, .. } = *reach;
+    let jira = match (accounts.jira_via(), accounts.at(Service::Jira)?) {
+        (None, Some(account)) => Some(Jira::new(account)?),
+        (via, _) => {
+            via.or(servers.of_preset("jira")).map(|server| Jira::through(servers.clone(), server))
+        }
+    };
+    Ok(jira.map(|jira| Box::new(jira) as _))
 }
 
 impl Jira {

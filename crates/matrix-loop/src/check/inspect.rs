@@ -27,8 +27,9 @@ impl BuildLoop<'_> {
         let own: [&dyn Check; 3] =
             [&Dependencies::new(&dependencies), &Scripts::new(&contract.commands), &patterns];
         findings.extend(
-            pitcrew_checks::standard()
-                .into_iter()
+            pitcrew_checks::STANDARD
+                .iter()
+                .copied()
                 .chain(own)
                 .flat_map(|check| check.inspect(change)),
         );

@@ -14,6 +14,8 @@ mod guard;
 mod matrix;
 mod mcp;
 #[cfg(target_os = "linux")]
+mod promises;
+#[cfg(target_os = "linux")]
 mod services;
 
 use std::env;

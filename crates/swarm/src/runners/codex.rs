@@ -80,7 +80,7 @@ impl Program for Codex {
         }
         task.model().into_iter().for_each(|model| config["model"] = model.into());
 
-        let text = toml::to_string(&config)
+        let text = toml_edit::ser::to_string_pretty(&config)
             .map_err(|cause| Error::Unfit(format!("Codex's config cannot be written: {cause}")))?;
         bench.file("config/config.toml", &text)?;
         bench.lend(&home.join("auth.json"), "config/auth.json");
@@ -123,7 +123,7 @@ impl Program for Codex {
 fn users_config(path: &std::path::Path) -> Result<Value, Error> {
     let text = read_text(path, MAX_CONFIG_BYTES)
         .or_else(|error| if error.is_not_found() { Ok(String::new()) } else { Err(error) })?;
-    let mut config: Map<String, Value> = toml::from_str(&text).map_err(|cause| {
+    let mut config: Map<String, Value> = toml_edit::de::from_str(&text).map_err(|cause| {
         Error::Unfit(format!("{} is broken: {}. Correct it.", path.display(), cause.message()))
     })?;
     config.retain(|name, _| KEPT.contains(&name.as_str()));

@@ -1,6 +1,6 @@
 //! What evidence is bound to, and how it is given and shown.
 
-use pitcrew_testkit::Project;
+use pitcrew_testkit::{Client, Project};
 use serde_json::{Value, json};
 
 use super::{EDITED, Session, states, text};
@@ -18,17 +18,22 @@ const RUNNER: &str = r#"status=0
 } >"${PITCREW_REPORTS:-.}/all.xml"
 exit $status
 "#;
-const TAGGED: &str = "SHOP-1 AC1 is one: 1$\nSHOP-1 AC2 is a number:u64\n";
+pub(crate) const TAGGED: &str = "SHOP-1 AC1 is one: 1$\nSHOP-1 AC2 is a number:u64\n";
 
-fn started(settings: Value, tests: &str) -> Session {
-    let session = Session::on_ticket(Project::new(&[
+/// A project with one ticket, and a runner that writes JUnit reports.
+pub(crate) fn counting(settings: &Value) -> Project {
+    Project::new(&[
         (".tickets/SHOP-1.md", TICKET),
         (".mcp-agent.json", &settings.to_string()),
         ("Makefile", "test:\n\t@sh tests/run.sh\n"),
         ("src/cart.rs", "pub fn total() -> u64 {\n    0\n}\n"),
         ("tests/run.sh", RUNNER),
         ("tests/list", ""),
-    ]));
+    ])
+}
+
+fn started(settings: Value, tests: &str) -> Session {
+    let session = Session::on_ticket(counting(&settings));
     session.write("src/cart.rs", EDITED);
     session.write("tests/list", tests);
     session
@@ -183,4 +188,42 @@ fn a_bad_report_is_an_error_and_none_is_explained() {
     let mut session = started(json!({}), "");
     let verdict = session.expect(&[], "needs_repair", &["evidence-missing"]);
     assert!(text(&verdict["issues"][0]["message"]).contains("JUnit XML"));
+}
+
+#[test]
+fn a_small_fix_takes_three_calls_of_the_core_tools() {
+    let project = counting(&json!({}));
+    let mut client = Client::legacy(&mut crate::pitcrew(&project, &["serve", "--tools", "core"]));
+    let listed = client.request("tools/list", json!({}))["result"]["tools"].take();
+    client.call("do", json!({"ticket": "SHOP-1"})).unwrap();
+    let plan = project.read("../sandbox-SHOP-1/.mcp-plan-SHOP-1.md");
+    for tool in plan.split('`').filter(|word| word.starts_with("matrix_") || word.ends_with("_command")) {
+        assert!(listed.as_array().unwrap().iter().any(|it| it["name"] == tool), "{tool} is not listed");
+    }
+    project.write("../sandbox-SHOP-1/src/cart.rs", EDITED);
+    project.write("../sandbox-SHOP-1/tests/list", TAGGED);
+    let ticket = json!({"ticket": "SHOP-1"});
+    assert_eq!(super::call(&mut client, "check", &ticket)["next_tool"], "matrix_commit");
+    assert_eq!(super::call(&mut client, "commit", &ticket)["status"], "ok");
+    assert_eq!(project.git(&["show", "feature/SHOP-1:src/cart.rs"]), EDITED.trim_end());
+}
+
+#[test]
+fn what_a_ticket_asks_beside_code_costs_no_further_call() {
+    let project = counting(&json!({}));
+    let ticket = format!("{}- The existing tests still pass\n", TICKET.replace("`.", "`, and say so in the readme."));
+    project.commit(&[(".tickets/SHOP-1.md", &ticket), ("README.md", "# Shop\n")]);
+    let mut session = Session::on_ticket(project);
+    session.write("src/cart.rs", EDITED);
+    session.write("tests/list", TAGGED);
+    session.append("README.md", "The total is 1.\n");
+    assert_eq!(states(&session.expect(&[], "passed", &[])), ["proven", "covered", "covered"]);
+}
+
+#[test]
+fn a_check_says_that_its_commands_are_no_longer_the_settings() {
+    let mut session = started(json!({}), TAGGED);
+    session.project.write(".mcp-agent.json", r#"{"Checks": ["make test", "make lint"]}"#);
+    let verdict = session.call("check", json!({}));
+    assert!(text(&verdict["warnings"][0]).contains("`do SHOP-1` again"), "{verdict:#}");
 }

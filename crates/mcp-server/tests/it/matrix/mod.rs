@@ -1,7 +1,7 @@
 //! The build loop over MCP.
 
 mod bundle;
-mod evidence;
+pub(crate) mod evidence;
 mod existing;
 mod faults;
 mod runners;
@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use crate::with_rust;
 
-const IDEA: &str = "Create a simple Hello World website";
+pub(crate) const IDEA: &str = "Create a simple Hello World website";
 const PAGE: &str = "frontend/index.html";
 const HELLO: &str = "<h1>Hello Matrix</h1>\n";
 
@@ -36,7 +36,7 @@ const SCRIPTED: &[(&str, &str)] = &[
     ("src/cart.rs", "pub fn total() -> u64 {\n    0\n}\n"),
     ("tests/cart.sh", "grep -q 'fn total' src/cart.rs || { echo 'FAILED: no total'; exit 1; }\n"),
 ];
-const EDITED: &str = "pub fn total() -> u64 {\n    1\n}\n";
+pub(crate) const EDITED: &str = "pub fn total() -> u64 {\n    1\n}\n";
 
 /// A project, a server for it, and the folder that the coder works in.
 struct Session {

@@ -116,6 +116,35 @@ fn pytest() {
 
 #[test]
 #[ignore = "needs Python"]
+fn pytest_with_no_lockfile_and_no_settings() {
+    let settings = fixture!("pytest").split("--- ").find(|part| part.starts_with("base .mcp-agent.json"));
+    let fixture = fixture!("pytest").replace(settings.unwrap(), "base requirements-dev.txt\npytest==8.4.2\n");
+    check_all(&fixture, "tests/test_total.py:12");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn an_editable_install_of_the_checkout_does_not_stand_in_for_the_sandbox() {
+    let test = "import unittest, shop\n\nclass T(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(shop.ONE, 1)\n";
+    let project = Project::new(&[
+        (".tickets/SHOP-1.md", "# Tidy\n\nChange `src/shop/__init__.py`.\n\nDone when:\n- All tests pass\n"),
+        (".gitignore", ".venv\n__pycache__\n"),
+        ("Makefile", "test:\n\tpython -m unittest discover -s tests\n"),
+        ("src/shop/__init__.py", "ONE = 1\n"),
+        ("tests/test_shop.py", test),
+    ]);
+    let link = "python3 -m venv --without-pip .venv && cd .venv/lib/*/site-packages && echo \"$OLDPWD/src\" >shop.pth";
+    assert!(project.command("sh").args(["-c", link]).status().unwrap().success());
+    let mut session = Session::on_ticket(project);
+    session.write("src/shop/__init__.py", "ONE = 2\n");
+    let verdict = session.call("check", json!({}));
+    assert_eq!(verdict["commands"][0]["status"], "failed", "{verdict:#}");
+    session.write("src/shop/__init__.py", "ONE = 2 - 1\n");
+    session.expect(&[], "passed", &[]);
+}
+
+#[test]
+#[ignore = "needs Python"]
 fn unittest() {
     check_all(fixture!("unittest"), "tests/test_total.py:8");
 }

@@ -1,0 +1,85 @@
+//! The files of the manual that the binary dictates.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use pitcrew_testkit::{Client, Project, help_pages};
+use serde_json::{Value, json};
+
+use crate::workspace;
+
+const NOTICE: &str = "Written by `cargo xtask generate`. [Replies and JSON](interface.md) has what they have in common.";
+
+pub(crate) fn run(check: bool) -> Result<()> {
+    let (binary, project) = (workspace::debug()?, Project::new(&[]));
+    let files = [
+        ("docs/mcp-agent.schema.json", format!("{:#}\n", pitcrew_crew::settings_schema())),
+        ("docs/tools.md", tools(&project, &binary)?),
+        ("docs/commands.md", commands(&project, &binary)?),
+    ];
+    for (name, text) in files {
+        let path = workspace::root().join(name);
+        if check {
+            let is_current = fs::read_to_string(path).is_ok_and(|old| old == text);
+            ensure!(is_current, "{name} is out of date. Run `cargo xtask generate`.");
+        } else {
+            fs::write(path, text)?;
+        }
+    }
+    Ok(())
+}
+
+fn tools(project: &Project, binary: &Path) -> Result<String> {
+    let list = |set: &str| {
+        let mut client = Client::legacy(project.command(binary).args(["serve", "--tools", set]));
+        let reply = client.request("tools/list", json!({}));
+        reply["result"]["tools"].as_array().cloned().context("the server lists no tools")
+    };
+    let (mut page, core) = (format!("# Tools\n\n{NOTICE}\n"), list("core")?);
+    for tool in list("built-in")? {
+        let mark = if core.iter().any(|it| it["name"] == tool["name"]) { " (core)" } else { "" };
+        writeln!(page, "\n## `{}`{mark}\n\n{}\n", text(&tool["name"]), text(&tool["description"]))?;
+        let schema = &tool["inputSchema"];
+        for (name, argument) in schema["properties"].as_object().into_iter().flatten() {
+            let is_required =
+                schema["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
+            let need = if is_required { ", required" } else { "" };
+            let line = format!(
+                "- `{name}` ({}{need}) {}",
+                text(&argument["type"]),
+                text(&argument["description"])
+            );
+            writeln!(page, "{}", line.trim_end())?;
+        }
+    }
+    Ok(page)
+}
+
+fn commands(project: &Project, binary: &Path) -> Result<String> {
+    let pages = help_pages(project, binary, &[]);
+    let words = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
+    let shared: Vec<_> = pages[0].section("Options:").map(words).collect();
+    let mut page = format!("# Commands\n\n{NOTICE}\n\n```text\n{}```\n", pages[0].text);
+    for help in &pages[1..] {
+        let own: Vec<_> = help
+            .text
+            .lines()
+            .filter(|line| !shared.contains(&words(line)))
+            .map(str::trim_end)
+            .collect();
+        let own = own.join("\n");
+        writeln!(
+            page,
+            "\n## `{}`\n\n```text\n{}\n```",
+            help.words.join(" "),
+            own.trim_end_matches("Options:").trim_end()
+        )?;
+    }
+    Ok(page)
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or("any").replace('\n', " ")
+}
