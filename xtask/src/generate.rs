@@ -59,27 +59,17 @@ fn tools(project: &Project, binary: &Path) -> Result<String> {
 
 fn commands(project: &Project, binary: &Path) -> Result<String> {
     let pages = help_pages(project, binary, &[]);
-    let words = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
-    let shared: Vec<_> = pages[0].section("Options:").map(words).collect();
     let mut page = format!("# Commands\n\n{NOTICE}\n\n```text\n{}```\n", pages[0].text);
     for help in &pages[1..] {
-        let own: Vec<_> = help
-            .text
-            .lines()
-            .filter(|line| !shared.contains(&words(line)))
-            .map(str::trim_end)
-            .collect();
-        let own = own.join("\n");
-        writeln!(
-            page,
-            "\n## `{}`\n\n```text\n{}\n```",
-            help.words.join(" "),
-            own.trim_end_matches("Options:").trim_end()
-        )?;
+        let own = help.text.split("\n\n").filter(|part| !part.starts_with("Global options:"));
+        let own =
+            own.flat_map(|part| part.lines().filter(|line| !line.contains("--help")).chain([""]));
+        let own = own.map(str::trim_end).collect::<Vec<_>>().join("\n").replace("Options:\n\n", "");
+        writeln!(page, "\n## `{}`\n\n```text\n{own}```", help.words.join(" "))?;
     }
     Ok(page)
 }
 
 fn text(value: &Value) -> String {
-    value.as_str().unwrap_or("any").replace('\n', " ")
+    value.as_str().unwrap_or_default().replace('\n', " ")
 }

@@ -119,6 +119,16 @@ impl Command {
 mod tests {
     use super::*;
 
+    /// The doc comment of a flattened struct would take its place.
+    #[test]
+    fn a_command_describes_itself_as_the_list_does() {
+        let (listed, mut built) = (grammar(), grammar());
+        built.build();
+        for (listed, built) in listed.get_subcommands().zip(built.get_subcommands()) {
+            assert_eq!(listed.get_about(), built.get_about());
+        }
+    }
+
     #[test]
     fn every_command_has_an_example_that_parses() {
         fn check(command: &clap::Command) {

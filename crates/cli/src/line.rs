@@ -1,6 +1,6 @@
 use clap::Args;
 
-/// A shell command line among pitcrew's own arguments.
+// A shell command line among pitcrew's own arguments.
 #[derive(Debug, Args)]
 pub(crate) struct Line {
     /// The command line, as one quoted argument or as its words

@@ -116,7 +116,7 @@ impl Outcome {
             ),
             (is_redacted, "something like a credential was taken out of a criterion"),
             (
-                order.ticket.is_none() && order.text.is_some(),
+                order.ticket.is_none() && ticket.key.as_str().starts_with(crate::ticket::PASTED),
                 "to revise a pasted ticket, give its key with the new text",
             ),
         ];

@@ -12,7 +12,7 @@ use crate::plan::Dossier;
 use crate::{Error, Project};
 
 /// How the keys start that are made for pasted tickets.
-const PASTED: &str = "TEXT-";
+pub(crate) const PASTED: &str = "TEXT-";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

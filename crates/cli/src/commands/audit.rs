@@ -22,7 +22,7 @@ pub(crate) struct Arguments {
     metrics: bool,
 }
 
-/// Which events count.
+// Which events count.
 #[derive(Debug, Args)]
 pub(super) struct Selection {
     /// Only this ticket's events

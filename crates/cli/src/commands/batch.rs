@@ -3,7 +3,7 @@ use pitcrew_crew::{Crew, Matrix};
 
 use crate::exit::Failure;
 
-/// Which batch a step of the loop is about.
+// Which batch a step of the loop is about.
 #[derive(Debug, Args)]
 pub(crate) struct Batch {
     /// The ticket [default: that of the sandbox you are in, else the project's own loop]

@@ -24,6 +24,8 @@ mod php;
 #[cfg(feature = "python")]
 mod python;
 #[cfg(feature = "all-languages")]
+mod released;
+#[cfg(feature = "all-languages")]
 mod robustness;
 #[cfg(feature = "ruby")]
 mod ruby;

@@ -37,7 +37,7 @@ fn a_vague_ticket_gets_questions_and_no_sandbox() {
     1. AC1 says "Search is fast". Which time or rate is meant by "fast"?
     ```
 
-    Next: send these questions to the product owner, put the answers in the ticket, and `do SHOP-2` again. To go ahead without them, call `agent_developer` (or add `--developer`).
+    Next: send these questions to the product owner, put the answers in the ticket, and `do SHOP-2` again. To go ahead without them, `do` it with `developer` (`--developer`).
     "#);
     assert!(!project.beside("sandbox-SHOP-2").exists());
 }

@@ -6,6 +6,7 @@ mod bash;
 mod cases;
 mod context;
 mod properties;
+mod released;
 
 use std::fs;
 use std::os::unix::fs::symlink;

@@ -68,10 +68,8 @@ fn every_transport_serves_every_tool_at_once() {
         assert!(events.any(|line| line.contains("Hello.")));
     }
 
-    let log = fs::read_to_string(
-        fs::read_dir(desk.project.beside("logs")).unwrap().next().unwrap().unwrap().path(),
-    )
-    .unwrap();
+    let logs = pitcrew_testkit::files_under(&desk.project.beside("logs"));
+    let log: String = logs.iter().map(|file| fs::read_to_string(file).unwrap()).collect();
     assert_has(
         &log,
         &[r#""transport":"rest""#, r#""transport":"http""#, "Use [redacted]", "Hello."],

@@ -24,7 +24,7 @@ fn hook(project: &Project, arguments: &[&str], payload: &str) -> Value {
 }
 
 /// One of Claude Code's, which began in the checkout.
-struct Chat<'a>(&'a Project, &'a str);
+pub(crate) struct Chat<'a>(pub(crate) &'a Project, pub(crate) &'a str);
 
 impl Chat<'_> {
     /// The decision and its reason, or nothing for no opinion.
@@ -36,7 +36,7 @@ impl Chat<'_> {
         self.0.scrub(parts.join(" ").trim())
     }
 
-    fn runs(&self, command: &str) -> String {
+    pub(crate) fn runs(&self, command: &str) -> String {
         self.uses("Bash", json!({"command": command}))
     }
 

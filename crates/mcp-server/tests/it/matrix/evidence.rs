@@ -197,8 +197,13 @@ fn a_small_fix_takes_three_calls_of_the_core_tools() {
     let listed = client.request("tools/list", json!({}))["result"]["tools"].take();
     client.call("do", json!({"ticket": "SHOP-1"})).unwrap();
     let plan = project.read("../sandbox-SHOP-1/.mcp-plan-SHOP-1.md");
-    for tool in plan.split('`').filter(|word| word.starts_with("matrix_") || word.ends_with("_command")) {
-        assert!(listed.as_array().unwrap().iter().any(|it| it["name"] == tool), "{tool} is not listed");
+    for tool in
+        plan.split('`').filter(|word| word.starts_with("matrix_") || word.ends_with("_command"))
+    {
+        assert!(
+            listed.as_array().unwrap().iter().any(|it| it["name"] == tool),
+            "{tool} is not listed"
+        );
     }
     project.write("../sandbox-SHOP-1/src/cart.rs", EDITED);
     project.write("../sandbox-SHOP-1/tests/list", TAGGED);
@@ -211,7 +216,10 @@ fn a_small_fix_takes_three_calls_of_the_core_tools() {
 #[test]
 fn what_a_ticket_asks_beside_code_costs_no_further_call() {
     let project = counting(&json!({}));
-    let ticket = format!("{}- The existing tests still pass\n", TICKET.replace("`.", "`, and say so in the readme."));
+    let ticket = format!(
+        "{}- The existing tests still pass\n",
+        TICKET.replace("`.", "`, and say so in the readme.")
+    );
     project.commit(&[(".tickets/SHOP-1.md", &ticket), ("README.md", "# Shop\n")]);
     let mut session = Session::on_ticket(project);
     session.write("src/cart.rs", EDITED);

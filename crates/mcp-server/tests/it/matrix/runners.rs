@@ -117,8 +117,10 @@ fn pytest() {
 #[test]
 #[ignore = "needs Python"]
 fn pytest_with_no_lockfile_and_no_settings() {
-    let settings = fixture!("pytest").split("--- ").find(|part| part.starts_with("base .mcp-agent.json"));
-    let fixture = fixture!("pytest").replace(settings.unwrap(), "base requirements-dev.txt\npytest==8.4.2\n");
+    let settings =
+        fixture!("pytest").split("--- ").find(|part| part.starts_with("base .mcp-agent.json"));
+    let fixture =
+        fixture!("pytest").replace(settings.unwrap(), "base requirements-dev.txt\npytest==8.4.2\n");
     check_all(&fixture, "tests/test_total.py:12");
 }
 
@@ -127,7 +129,10 @@ fn pytest_with_no_lockfile_and_no_settings() {
 fn an_editable_install_of_the_checkout_does_not_stand_in_for_the_sandbox() {
     let test = "import unittest, shop\n\nclass T(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(shop.ONE, 1)\n";
     let project = Project::new(&[
-        (".tickets/SHOP-1.md", "# Tidy\n\nChange `src/shop/__init__.py`.\n\nDone when:\n- All tests pass\n"),
+        (
+            ".tickets/SHOP-1.md",
+            "# Tidy\n\nChange `src/shop/__init__.py`.\n\nDone when:\n- All tests pass\n",
+        ),
         (".gitignore", ".venv\n__pycache__\n"),
         ("Makefile", "test:\n\tpython -m unittest discover -s tests\n"),
         ("src/shop/__init__.py", "ONE = 1\n"),

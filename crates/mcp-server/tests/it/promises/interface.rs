@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::{env, fs};
 
-use pitcrew_distiller::{Language, public_api};
-use pitcrew_testkit::{Client, Project, files_under, help_pages};
+use pitcrew_testkit::{Client, help_pages};
 use serde_json::{Value, json};
 
 use super::{json, workspace};
@@ -24,7 +23,8 @@ fn hold(name: &str, present: &Facts) {
     let lost: Vec<_> = released.difference(present).collect();
     assert!(lost.is_empty(), "released, and no longer so: {lost:#?}");
     if env::var_os(RELEASE).is_some() {
-        return fs::write(path, present.iter().flat_map(|fact| [fact, "\n"]).collect::<String>()).unwrap();
+        return fs::write(path, present.iter().flat_map(|fact| [fact, "\n"]).collect::<String>())
+            .unwrap();
     }
     let new: Vec<_> = present.difference(&released).collect();
     assert!(new.is_empty(), "to promise these, run the test with {RELEASE}=1: {new:#?}");
@@ -40,7 +40,11 @@ fn tools_keep_their_arguments() {
             facts.insert(format!("{name} is in {set}"));
             facts.insert(format!("{name} needs {}", schema.get("required").unwrap_or(&json!([]))));
             let arguments = schema["properties"].as_object().unwrap().iter();
-            facts.extend(arguments.map(|(key, it)| format!("{name} takes {key}: {}", it["type"].as_str().unwrap())));
+            facts.extend(
+                arguments.map(|(key, it)| {
+                    format!("{name} takes {key}: {}", it["type"].as_str().unwrap())
+                }),
+            );
         }
     }
     hold("tools", &facts);
@@ -51,9 +55,19 @@ fn commands_keep_their_flags() {
     let mut facts = Facts::new();
     for help in help_pages(&shop(), env!("CARGO_BIN_EXE_pitcrew").as_ref(), &[]) {
         let command = [&["pitcrew".to_owned()], &help.words[..]].concat().join(" ");
-        let forms = help.section("Arguments:").chain(help.section("Options:")).filter_map(|line| line.split("  ").next());
-        let forms = forms.flat_map(|form| form.split(", ")).filter(|form| form.starts_with(['-', '[', '<']));
-        facts.extend(forms.filter(|form| !["-h", "--help"].contains(form)).map(|form| format!("{command} {form}")));
+        let own = ["Arguments:", "Options:", "Serving:"]
+            .into_iter()
+            .flat_map(|heading| help.section(heading));
+        let global = help.section("Global options:").filter(|_| help.words.is_empty());
+        let forms = own.chain(global).filter_map(|line| line.split("  ").next());
+        let forms = forms
+            .flat_map(|form| form.split(", "))
+            .filter(|form| form.starts_with(['-', '[', '<']));
+        facts.extend(
+            forms
+                .filter(|form| !["-h", "--help"].contains(form))
+                .map(|form| format!("{command} {form}")),
+        );
         facts.insert(command);
     }
     hold("commands", &facts);
@@ -72,13 +86,12 @@ fn results_keep_their_fields() {
     note("check-command", &["--ticket=SHOP-1", "--", "git push --force"]);
     project.write("../sandbox-SHOP-1/src/cart.rs", "// f64\n");
     project.write("../sandbox-SHOP-1/tests/list", TAGGED);
-    project.write("../sandbox-SHOP-1/notes.txt", "To do.\n");
     note("exec", &["SHOP-1", "--", "make test"]);
     note("check", &["SHOP-1"]);
     note("repair", &["SHOP-1"]);
     note("review", &["SHOP-1"]);
-    note("discard", &["SHOP-1", "notes.txt"]);
-    note("allow", &["SHOP-1", "docs/", "--reason=They are outdated."]);
+    note("discard", &["SHOP-1", "all.xml"]);
+    note("allow", &["SHOP-1", "Makefile", "--reason=It needs a target."]);
     project.write("../sandbox-SHOP-1/src/cart.rs", EDITED);
     note("check", &["SHOP-1"]);
     note("commit", &["SHOP-1"]);
@@ -87,7 +100,17 @@ fn results_keep_their_fields() {
     note("matrix timeline", &["SHOP-1"]);
     note("scope", &["the total of a cart"]);
     note("distill", &["src"]);
-    for name in ["status", "rules", "rules --learned", "audit", "audit --metrics", "report", "agents", "release", "clean"] {
+    for name in [
+        "status",
+        "rules",
+        "rules --learned",
+        "audit",
+        "audit --metrics",
+        "report",
+        "agents",
+        "release",
+        "clean",
+    ] {
         note(name, &[]);
     }
     note("rules remove", &["1"]);
@@ -99,35 +122,22 @@ fn results_keep_their_fields() {
     hold("results", &facts);
 }
 
-/// The path and type of all that `value` holds.
+/// The path and type of all that `value` holds. The keys of a table are data, and no promise.
 fn fields(path: &str, value: &Value, facts: &mut Facts) {
     let kind = match value {
         Value::Null => return,
         Value::Bool(_) => "boolean",
         Value::Number(_) => "number",
         Value::String(_) => "string",
-        Value::Array(items) => return items.iter().for_each(|item| fields(&format!("{path}[]"), item, facts)),
-        Value::Object(map) => return map.iter().for_each(|(key, item)| fields(&format!("{path}.{key}"), item, facts)),
+        Value::Array(items) => {
+            return items.iter().for_each(|item| fields(&format!("{path}[]"), item, facts));
+        }
+        Value::Object(map) => {
+            let is_table = [".totals", ".stage_ms", ".tickets"].iter().any(|it| path.ends_with(it));
+            return map.iter().for_each(|(key, item)| {
+                fields(&format!("{path}.{}", if is_table { "*" } else { key }), item, facts)
+            });
+        }
     };
     facts.insert(format!("{path}: {kind}"));
-}
-
-#[test]
-fn the_libraries_keep_their_items() {
-    let mut facts = Facts::new();
-    for name in ["policy", "distiller"] {
-        let files = files_under(&workspace(&format!("crates/{name}/src")));
-        let api = |file| public_api(Language::Rust, &fs::read_to_string(file).unwrap()).unwrap().items;
-        let items: Vec<_> = files.iter().flat_map(api).collect();
-        let public: BTreeSet<_> = items.iter().filter(|it| it.parents.is_empty() && it.signature.contains("pub ")).map(|it| &*it.name).collect();
-        for item in &items {
-            // An impl for a private type is nobody's business.
-            let head = item.parents.first().unwrap_or(&item.signature);
-            let owner = head.rsplit(' ').next().and_then(|it| it.split('<').next()).unwrap();
-            if !item.signature.contains("pub use") && (!head.contains("impl") || public.contains(owner)) {
-                facts.insert([&[name.to_owned()], &item.parents[..], std::slice::from_ref(&item.signature)].concat().join(" > "));
-            }
-        }
-    }
-    hold("libraries", &facts);
 }
