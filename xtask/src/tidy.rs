@@ -69,9 +69,8 @@ fn dependencies(package: &Value) -> Vec<String> {
 fn file(name: &str, path: &Path, text: &str) -> Vec<String> {
     let mut faults = Vec::new();
     if name.ends_with(".md") {
-        let links = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
-        let broken =
-            links.filter(|link| !link.contains("://") && !path.with_file_name(link).exists());
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        let broken = links.filter(|link| !link.contains("://") && !leads_somewhere(path, link));
         faults.extend(broken.map(|link| format!("links to {link}, which is not there")));
     } else if text.lines().count() > MAX_LINES {
         faults.push(format!("has over {MAX_LINES} lines: split it"));
@@ -82,6 +81,23 @@ fn file(name: &str, path: &Path, text: &str) -> Vec<String> {
         faults.push("starts a program, which only the sandbox crate may".to_owned());
     }
     faults
+}
+
+fn leads_somewhere(from: &Path, link: &str) -> bool {
+    let Some((file, anchor)) = link.split_once('#') else {
+        return from.with_file_name(link).exists();
+    };
+    let page = if file.is_empty() { from.to_owned() } else { from.with_file_name(file) };
+    let anchor_of = |heading: &str| {
+        heading
+            .to_lowercase()
+            .replace(' ', "-")
+            .replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+    };
+    let text = fs::read_to_string(page).unwrap_or_default();
+    text.lines()
+        .filter_map(|line| line.strip_prefix('#')?.split_once(' '))
+        .any(|(_, it)| anchor_of(it) == anchor)
 }
 
 fn short_name(package: &Value) -> &str {

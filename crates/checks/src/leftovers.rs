@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use pitcrew_agent_core::{FileChange, Finding, RepoPath, Severity};
 use regex::Regex;
 
-use crate::{Check, regex, test_cases};
+use crate::source::code_line_numbers;
+use crate::{Check, regex};
 
 /// Of one rule in one file. More say nothing new.
 const MAX_OF_A_KIND: usize = 5;
@@ -78,7 +79,7 @@ impl Check for Leftovers {
             change.iter().flat_map(FileChange::removed).map(|(_, line)| line.trim()).collect();
         let mut findings = Vec::new();
         for file in change.iter().filter(|file| file.path.is_source()) {
-            let code = code_lines(file);
+            let code = code_line_numbers(file);
             for (leftover, pattern) in LEFTOVERS.iter().zip(&*PATTERNS) {
                 let is_left = |&(line, text): &(usize, &str)| {
                     let text = text.trim();
@@ -115,7 +116,7 @@ impl Check for Untested {
             let is_logic =
                 file.path.is_source() && !["css", "html", "scss"].contains(&file.path.extension());
             is_logic && is_product(&file.path) && {
-                let code = code_lines(file);
+                let code = code_line_numbers(file);
                 file.added().any(|(line, _)| code.contains(&line))
             }
         };
@@ -127,15 +128,6 @@ impl Check for Untested {
                 .at(&file.path, None)
         }))
     }
-}
-
-fn code_lines(file: &FileChange) -> HashSet<usize> {
-    let is_code = |(_, text): &(usize, &str)| !text.trim_start().starts_with("* ");
-    test_cases::code_lines(file.new_text())
-        .into_iter()
-        .filter(is_code)
-        .map(|(line, _)| line)
-        .collect()
 }
 
 fn is_product(path: &RepoPath) -> bool {

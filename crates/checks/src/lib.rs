@@ -28,6 +28,7 @@ pub mod runs;
 mod scripts;
 mod secrets;
 mod settings;
+mod source;
 mod tags;
 mod test_cases;
 mod test_code;

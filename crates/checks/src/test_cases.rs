@@ -2,7 +2,8 @@
 
 use pitcrew_agent_core::RepoPath;
 
-use crate::declarations::{Kind, Sighting, scan, toggles_string};
+use crate::declarations::{Kind, Sighting, scan};
+use crate::source::{Line, Source};
 
 const ASSERTIONS: &[&str] = &[
     "assert",
@@ -34,19 +35,15 @@ const TAUTOLOGIES: &[&str] = &[
     "assert_eq!(1, 1)",
 ];
 
+/// In a longer test, an early return is taken to be there for a reason.
+const MAX_CUT_SHORT_LINES: usize = 12;
+
 pub(crate) struct TestCase<'a> {
     pub(crate) name: String,
     pub(crate) line: usize,
     /// Its lines of code, trimmed, without the one that names it unless that is all.
     pub(crate) body: Vec<&'a str>,
-}
-
-impl TestCase<'_> {
-    pub(crate) fn assertions(&self) -> usize {
-        let is_left =
-            |line: &&&str| matches!(**line, "return" | "return;") && self.body.len() <= 12;
-        self.body.iter().take_while(|line| !is_left(line)).filter(|line| is_assertion(line)).count()
-    }
+    pub(crate) assertions: usize,
 }
 
 pub(crate) fn is_assertion(line: &str) -> bool {
@@ -61,68 +58,68 @@ pub(crate) fn may_hold_tests(path: &RepoPath) -> bool {
     path.extension() == "rs" || path.is_test() && path.is_source()
 }
 
-/// Saves reading most Rust files line by line.
-pub(crate) fn may_declare_one(path: &RepoPath, text: &str) -> bool {
-    path.extension() != "rs" || text.contains("test]") || text.contains("test(")
-}
-
-pub(crate) fn find(text: &str) -> Vec<TestCase<'_>> {
-    let lines = code_lines(text);
+pub(crate) fn find<'a>(path: &'a RepoPath, text: &'a str) -> Vec<TestCase<'a>> {
+    // That saves reading most Rust files line by line.
+    let has_no_mark = || !["test]", "test(", "test_case"].iter().any(|it| text.contains(it));
+    if !may_hold_tests(path) || path.extension() == "rs" && has_no_mark() {
+        return Vec::new();
+    }
+    let source = Source::new(path.extension(), text);
+    let lines: Vec<_> = source.code_lines().collect();
     let collected = collected(&lines);
     let place = |mut test: Sighting| {
-        let index = lines.binary_search_by_key(&test.line, |(number, _)| *number).ok()?;
+        let index = lines.binary_search_by_key(&test.line, |line| line.number).ok()?;
         Some((index, test.path.pop()?)).filter(|_| test.kind == Kind::Test && collected[index])
     };
-    let starts: Vec<_> = scan(text).into_iter().filter_map(place).collect();
+    let starts: Vec<_> = scan(&source).into_iter().filter_map(place).collect();
     let ends: Vec<_> =
         starts.iter().skip(1).map(|(index, _)| *index).chain([lines.len()]).collect();
-    let case = |((index, name), end): ((usize, String), usize)| {
-        let (line, head) = lines[index];
-        let inner = lines[index + 1..end]
-            .iter()
-            .take_while(|(_, it)| indent(it) > indent(head) || !ends_block(it));
-        let beside =
-            head.split_once(&name).map(|(_, rest)| rest.trim()).filter(|rest| rest.len() > 16);
-        TestCase { body: inner.map(|(_, it)| it.trim()).chain(beside).collect(), name, line }
+    starts
+        .into_iter()
+        .zip(ends)
+        .map(|((index, name), end)| case(name, lines[index], &lines[index + 1..end]))
+        .collect()
+}
+
+fn case<'a>(name: String, head: Line<'_, 'a>, below: &[Line<'_, 'a>]) -> TestCase<'a> {
+    let length =
+        below.iter().take_while(|line| line.indent > head.indent || !ends_block(line.code)).count();
+    let inner = &below[..length];
+    let beside =
+        head.text.split_once(&name).map(|(_, rest)| rest.trim()).filter(|rest| rest.len() > 16);
+    let is_way_out = |index: usize| {
+        let opener = inner[..index].iter().rfind(|line| line.indent < inner[index].indent);
+        let is_closure =
+            |code: &str| ["=>", "|", "func", "def ", "fn "].iter().any(|it| code.contains(it));
+        matches!(inner[index].code, "return" | "return;")
+            && !opener.is_some_and(|line| is_closure(line.code))
     };
-    starts.into_iter().zip(ends).map(case).collect()
+    let reached =
+        (0..length).filter(|_| length <= MAX_CUT_SHORT_LINES).find(|index| is_way_out(*index));
+    let asserting = inner[..reached.unwrap_or(length)].iter().map(|line| line.code).chain(beside);
+    TestCase {
+        assertions: asserting.filter(|code| is_assertion(code)).count(),
+        body: inner.iter().map(|line| line.text).chain(beside).collect(),
+        name,
+        line: head.number,
+    }
 }
 
 /// Whether a runner looks at each line. pytest passes over a class that has neither the name of a suite nor a parent.
-fn collected(lines: &[(usize, &str)]) -> Vec<bool> {
-    let follow = |is_collected: &mut bool, (_, line): &(usize, &str)| {
-        if indent(line) == 0 {
-            *is_collected = !line.starts_with("class ")
-                || line.starts_with("class Test")
-                || !line.ends_with(':')
-                || line.contains('(');
+fn collected(lines: &[Line<'_, '_>]) -> Vec<bool> {
+    let follow = |is_collected: &mut bool, &Line { indent, code, .. }: &Line<'_, '_>| {
+        if indent == 0 {
+            *is_collected = !code.starts_with("class ")
+                || code.starts_with("class Test")
+                || !code.ends_with(':')
+                || code.contains('(');
         }
         Some(*is_collected)
     };
     lines.iter().scan(true, follow).collect()
 }
 
-/// The numbered lines that are neither blank nor commented out.
-pub(crate) fn code_lines(text: &str) -> Vec<(usize, &str)> {
-    let (mut in_comment, mut in_string) = (false, false);
-    let is_code = |(_, line): &(usize, &str)| {
-        let line = line.trim();
-        let was_in_comment = in_comment || in_string || line.starts_with("/*");
-        in_comment = was_in_comment && !in_string && !line.contains("*/");
-        in_string ^= toggles_string(line, in_string);
-        let is_remark = line.starts_with("//")
-            || line.starts_with('#') && !line.starts_with("#[") && !line.starts_with("#![");
-        !was_in_comment && !is_remark && !line.is_empty()
-    };
-    (1..).zip(text.lines()).filter(is_code).collect()
-}
-
-/// At a test's own indentation, all but the end of a long signature is past its body.
-fn ends_block(line: &str) -> bool {
-    let line = line.trim();
-    !(line == "{" || line.starts_with(')') && line.ends_with(['{', ':']))
-}
-
-fn indent(line: &str) -> usize {
-    line.len() - line.trim_start().len()
+/// At a test's own indentation, all but the end of a long signature or of a table is past its body.
+fn ends_block(code: &str) -> bool {
+    !(code == "{" || code.starts_with([')', ']']) && code.ends_with(['{', ':', '(']))
 }

@@ -1,12 +1,14 @@
 //! A coder can make a suite pass by taking tests out of it.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use pitcrew_agent_core::{FileChange, Finding, RepoPath};
 use regex::Regex;
 
-use crate::test_cases::{self, TestCase, is_assertion, may_hold_tests};
+use crate::source::code_line_numbers;
+use crate::test_cases::{TestCase, find, is_assertion, may_hold_tests};
 use crate::{Check, regex};
 
 /// Comparing bodies costs the product of the gone and the new, so only this many new ones are tried.
@@ -85,13 +87,6 @@ impl Check for TestsKept {
 
 impl<'a> Suite<'a> {
     fn of(file: &'a FileChange) -> Option<Self> {
-        let find = |path, text| {
-            if may_hold_tests(path) && test_cases::may_declare_one(path, text) {
-                test_cases::find(text)
-            } else {
-                Vec::new()
-            }
-        };
         let is_named = |path: &RepoPath| {
             path.extension() == "rs"
                 || ["test", "spec"].iter().any(|it| path.file_name().to_lowercase().contains(it))
@@ -175,14 +170,10 @@ impl<'a> Suite<'a> {
             )
         };
         let marks: Vec<Finding> = self.file.added().filter_map(finding).collect();
-        let code = if marks.is_empty() {
-            Vec::new()
-        } else {
-            test_cases::code_lines(self.file.new_text())
-        };
+        let code = LazyCell::new(|| code_line_numbers(self.file));
         marks
             .into_iter()
-            .filter(|mark| code.binary_search_by_key(&mark.line, |(line, _)| Some(*line)).is_ok())
+            .filter(|mark| mark.line.is_some_and(|line| code.contains(&line)))
             .collect()
     }
 }
@@ -212,8 +203,8 @@ fn is_renamed(old: &TestCase<'_>, new: &TestCase<'_>) -> bool {
 /// All its assertions are gone, or some are and nothing has taken their place.
 fn is_stripped(old: &TestCase<'_>, new: &TestCase<'_>) -> bool {
     old.body != new.body
-        && new.assertions() < old.assertions()
-        && (new.assertions() == 0 || only_lost_lines(old, new))
+        && new.assertions < old.assertions
+        && (new.assertions == 0 || only_lost_lines(old, new))
 }
 
 fn only_lost_lines(old: &TestCase<'_>, new: &TestCase<'_>) -> bool {

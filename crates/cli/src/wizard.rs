@@ -65,9 +65,7 @@ fn project(crew: &Crew) -> Result<Project, Failure> {
     let mut folder = crew.open(None).ok().map(|it| it.path().to_string_lossy().into_owned());
     loop {
         let typed = text("Which project?", folder.take())?.unwrap_or_default();
-        let from_home =
-            typed.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-        match crew.open(Some(&from_home.unwrap_or_else(|| typed.into()))) {
+        match crew.open(Some(&pitcrew_storage::expand_home(&typed))) {
             Ok(project) => return Ok(project),
             Err(error) => writeln!(io::stderr(), "{error}")?,
         }

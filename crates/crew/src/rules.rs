@@ -154,9 +154,11 @@ impl Project {
         if query.save && query.rules_files.is_empty() {
             save(None)?;
         }
-        let sources = self.rule_sources(&query.rules_files, &settings)?;
+        let mut sources = self.rule_sources(&query.rules_files, &settings)?;
         if query.save && !query.rules_files.is_empty() {
             save(Some(query.rules_files))?;
+            // The report is of what holds from now on, which the team's settings may still decide.
+            sources = self.rule_sources(&[], &settings)?;
         }
 
         let here = self.repo.here();

@@ -106,7 +106,7 @@ impl Server {
         context: RequestContext<RoleServer>,
     ) -> Answer {
         let wants_json =
-            request.name.starts_with("matrix_") && self.roster.get(&request.name).is_none();
+            tools::is_of_matrix(&request.name) && self.roster.get(&request.name).is_none();
         if let Err(error) =
             tools::conform(&mut request, &self.roster).and_then(|()| self.admit(&request))
         {

@@ -24,7 +24,9 @@ impl TeamRule {
         pattern: &str,
         reason: Option<&str>,
     ) -> Result<Self, InvalidPattern> {
-        let mut words = syntax::plain_words(pattern).unwrap_or_default();
+        // Text that is copied from a page may have no-break spaces, and the rule would then never hold.
+        let spaced = pattern.replace(|c: char| c.is_whitespace() && !c.is_ascii(), " ");
+        let mut words = syntax::plain_words(&spaced).unwrap_or_default();
         let is_open = words.pop_if(|last| last == "*").is_some();
         if words.is_empty() || words.iter().any(|word| word.contains('*')) {
             return Err(InvalidPattern(pattern.to_owned()));

@@ -64,12 +64,8 @@ impl Tree {
                 .chain(is_mirror.then(|| "+refs/*:refs/*".to_owned()))
                 .collect::<Vec<_>>()
         };
-        let hooks = setting("core.hooksPath").map(|path| {
-            match (path.strip_prefix("~/"), std::env::home_dir()) {
-                (Some(rest), Some(home)) => home.join(rest),
-                _ => self.path.join(path),
-            }
-        });
+        let hooks = setting("core.hooksPath")
+            .map(|path| self.path.join(pitcrew_storage::expand_home(&path)));
         Ok(Facts {
             commit: repository.head().ok().and_then(|head| head.id()).map(|id| id.to_string()),
             default_branch: refs.remote_default(),

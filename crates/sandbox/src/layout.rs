@@ -22,9 +22,7 @@ pub struct Layout {
 impl Layout {
     pub(crate) fn folder(&self, key: &TicketKey, checkout: &Path) -> Result<PathBuf, Error> {
         let dir = fill("dir", self.dir.as_deref().unwrap_or(".."), "/sandbox-", key)?;
-        let from_home =
-            dir.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-        let folder = real_path(&from_home.unwrap_or_else(|| checkout.join(&dir)));
+        let folder = real_path(&checkout.join(pitcrew_storage::expand_home(&dir)));
         if folder.components().any(|part| part.as_os_str().eq_ignore_ascii_case(".git")) {
             return Err(Error::Layout {
                 setting: "dir",

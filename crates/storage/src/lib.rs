@@ -25,6 +25,7 @@
 
 mod atomic;
 mod error;
+mod home;
 mod journal;
 mod lock;
 mod root;
@@ -33,6 +34,7 @@ mod text;
 
 pub use atomic::write_atomic;
 pub use error::Error;
+pub use home::expand_home;
 pub use journal::Journal;
 pub use lock::Lock;
 pub use root::Root;

@@ -101,12 +101,7 @@ impl Agent {
                 }
             },
             mode: choice(&mut fields, "permissionMode", MODES)?,
-            cwd: fields.text("cwd")?.map(|folder| {
-                match folder.strip_prefix("~/").zip(std::env::home_dir()) {
-                    Some((rest, home)) => home.join(rest),
-                    None => PathBuf::from(folder),
-                }
-            }),
+            cwd: fields.text("cwd")?.as_deref().map(pitcrew_storage::expand_home),
             model: fields.text("model")?.filter(|model| model != "inherit"),
             runner: choice(
                 &mut fields,

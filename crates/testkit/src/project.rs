@@ -82,13 +82,26 @@ impl Project {
         let kept = ["PATH", "SYSTEMROOT"].map(|name| Some((name, env::var_os(name)?)));
         command.current_dir(self.path()).env_clear().envs(kept.into_iter().flatten());
         command.env("HOME", self.beside("home")).env("PITCREW_HOME", self.beside("home/pitcrew"));
+        if cfg!(windows) {
+            command.envs(
+                ["USERPROFILE", "APPDATA", "LOCALAPPDATA"].map(|name| (name, self.beside("home"))),
+            );
+            command.env("TEMP", env::temp_dir());
+        }
         command.env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
 
     /// `text` with `<temp>` for the temporary folder.
     pub fn scrub(&self, text: &str) -> String {
-        text.replace(self.top.to_str().unwrap(), "<temp>")
+        let top = self.top.to_str().unwrap();
+        // JSON doubles the backslashes of a path on Windows.
+        let text = text.replace(&top.replace('\\', r"\\"), "<temp>").replace(top, "<temp>");
+        let slashed = |word: &str| match cfg!(windows) && word.contains("<temp>") {
+            true => word.replace(r"\\", "/").replace('\\', "/"),
+            false => word.to_owned(),
+        };
+        text.split_inclusive(char::is_whitespace).map(slashed).collect()
     }
 }
 

@@ -20,6 +20,7 @@ const RULES_EACH: usize = 5;
 #[derive(Default)]
 struct Claims {
     calls: usize,
+    lessons: usize,
     rules: BTreeSet<String>,
     commands: Vec<String>,
     /// The record's path, and its id.
@@ -61,6 +62,12 @@ pub(super) fn run(trial: &mut Trial) -> Result<String> {
             "{command} is not in the log once"
         );
     }
+
+    let lessons = events.iter().filter(|event| event["name"] == "teach").count();
+    ensure!(
+        lessons == all.iter().map(|it| it.lessons).sum::<usize>(),
+        "the log has {lessons} lessons"
+    );
 
     let commits: BTreeSet<_> = all.iter().flat_map(|it| &it.commits).collect();
     let worktrees = shop.git(&shop.checkout, &["worktree", "list"]);
@@ -121,6 +128,7 @@ fn make_calls(shop: &Shop, me: usize, count: usize, mut rng: Rng) -> Result<Clai
                 let rule = format!("Rule {} of server {me}.", rng.usize(..RULES_EACH));
                 call("capture_behavior_feedback", json!({"rule": rule}))?;
                 claims.rules.insert(rule);
+                claims.lessons += 1;
             }
             5 => {
                 let taught =
@@ -129,6 +137,7 @@ fn make_calls(shop: &Shop, me: usize, count: usize, mut rng: Rng) -> Result<Clai
                 let id = words
                     .find(|it| it.strip_prefix('R').is_some_and(|it| it.parse::<u32>().is_ok()));
                 call("remove_behavior_rule", json!({"id": id}))?;
+                claims.lessons += 1;
             }
             6 => drop(call("parse_audit_log", json!({}))?),
             _ => {

@@ -112,6 +112,9 @@ fn meet(
                     "that names no cause"
                 );
                 shop.ensure_whole()?;
+                if said.code == Some(0) {
+                    stage.finish(&shop, &key, said.clone())?;
+                }
                 stage.finish(&shop, &key, shop.say(&stage.arguments(&key))?)
             };
             recover().with_context(|| format!("with {what}, {stage:?} gave {said:?}"))?;

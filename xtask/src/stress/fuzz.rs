@@ -7,7 +7,7 @@ use std::{env, fs, thread};
 
 use anyhow::{Result, bail};
 use fastrand::Rng;
-use pitcrew_agent_core::{Document, RepoPath};
+use pitcrew_agent_core::{Document, FileChange, RepoPath};
 use pitcrew_checks::reports;
 use pitcrew_policy::{CommandPolicy, Context, Policy};
 use serde_json::Value;
@@ -82,6 +82,8 @@ fn test_code(text: &str) {
         ["a.rs", "a.test.ts", "test_a.py", "a_test.go"].into_iter().filter_map(RepoPath::new)
     {
         black_box(pitcrew_checks::declarations(&file, text));
+        let change = [FileChange::new(file, Some(text.to_owned()), Some(format!("\n{text}")))];
+        black_box(pitcrew_checks::review(&change));
     }
 }
 

@@ -23,7 +23,7 @@ type Excess = fn(&Shop) -> Result<Command>;
 const LIMITS: &[(&str, &str, Excess)] = &[
     ("a ticket", "1024 KiB", |shop| with_huge(shop, ".tickets/SHOP-2.md", &["do", "SHOP-2"])),
     ("a paste", "1024 KiB", |shop| from_huge(shop, &["do", "--text", "-"])),
-    ("criteria", "200", |shop| {
+    ("criteria", "200.", |shop| {
         let list: String = (0..20_000).map(|n| format!("- Item {n} is shown\n")).collect();
         write(&shop.checkout.join(".tickets/SHOP-2.md"), format!("# Many\n\nDone when:\n{list}"))?;
         Ok(shop.command(&["do", "SHOP-2"]))
@@ -71,7 +71,7 @@ const LIMITS: &[(&str, &str, Excess)] = &[
     ("paths to discard", "1000", |shop| {
         Ok(shop.command(&[vec!["discard", "SHOP-1"], vec!["a"; 5000]].concat()))
     }),
-    ("a pipeline", "50", |shop| {
+    ("a pipeline", "50 steps", |shop| {
         let steps = Vec::from_iter(
             (0..5000).map(|n| json!({"id": format!("s{n}"), "server": "a", "tool": "b"})),
         );
@@ -87,6 +87,9 @@ const LIMITS: &[(&str, &str, Excess)] = &[
     }),
 ];
 
+/// These answer, or pass over the one input, and go on. All others fail.
+const GO_ON: &[&str] = &["a rules file", "a query", "a hook's payload", "a message", "a pipeline"];
+
 pub(super) fn run(trial: &mut Trial) -> Result<String> {
     let (patience, mut slowest, mut faults) =
         (trial.count(5, 30), (Duration::ZERO, ""), Vec::new());
@@ -96,7 +99,8 @@ pub(super) fn run(trial: &mut Trial) -> Result<String> {
         let (mut call, started) = (capped(&shop, &make(&shop)?, patience)?, Instant::now());
         let said = Said::by(&mut call)?;
         slowest = slowest.max((started.elapsed(), name));
-        if !matches!(said.code, Some(0..=3)) || !said.text.contains(refusal) {
+        let codes = if GO_ON.contains(&name) { 0..=0 } else { 1..=3 };
+        if !said.code.is_some_and(|code| codes.contains(&code)) || !said.text.contains(refusal) {
             faults.push(format!(
                 "{name}: {:?} {}",
                 said.code,

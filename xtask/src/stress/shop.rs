@@ -34,6 +34,13 @@ pub(super) const FILES: &[(&str, &str)] = &[
     ("tests/run.sh", RUNNER),
 ];
 
+/// What the user's editors hold already, which nothing may lose.
+const USERS_OWN: &[(&str, &str)] = &[
+    ("../home/.claude.json", r#"{"mcpServers": {"notes": {"command": "their-notes"}}}"#),
+    ("../home/.codex/config.toml", "[mcp_servers.notes]\ncommand = 'their-notes'\n"),
+    ("../home/.cursor/mcp.json", r#"{"mcpServers": {"notes": {"command": "their-notes"}}}"#),
+];
+
 pub(super) struct Shop {
     pub(super) project: Project,
     /// Where the user works: the project, or a clone of it.
@@ -51,7 +58,7 @@ pub(super) enum Stage {
 }
 
 /// How a call ended, and all that it printed.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Said {
     pub(super) code: Option<i32>,
     pub(super) text: String,
@@ -62,7 +69,7 @@ pub(super) const STAGES: [Stage; 5] =
 
 impl Shop {
     pub(super) fn new(trial: &Trial, more: &[(&str, &str)]) -> Result<Self> {
-        let project = Project::new(&[FILES, more].concat()).with_origin();
+        let project = Project::new(&[FILES, USERS_OWN, more].concat()).with_origin();
         fs::create_dir(project.beside("tmp"))?;
         Ok(Self { checkout: project.path(), project, pitcrew: trial.pitcrew.clone() })
     }
@@ -123,6 +130,11 @@ impl Shop {
         for file in files.filter(|it| it.extension().is_some_and(|it| it == "json")) {
             serde_json::from_slice::<Value>(&fs::read(&file)?)
                 .with_context(|| file.display().to_string())?;
+        }
+        for (name, _) in USERS_OWN {
+            let text = self.project.read(name);
+            let parses = name.ends_with(".toml") || text.parse::<Value>().is_ok();
+            ensure!(parses && text.contains("their-notes"), "{name} holds {text}");
         }
         self.json(&["status"]).and(self.json(&["audit"])).map(drop)
     }

@@ -6,7 +6,8 @@ mod scan;
 use pitcrew_agent_core::RepoPath;
 
 pub use self::results::folded;
-pub(crate) use self::scan::{Kind, Sighting, scan, toggles_string};
+pub(crate) use self::scan::{Kind, Sighting, scan};
+use crate::source::Source;
 
 const MAX_NESTING: usize = 32;
 
@@ -32,5 +33,5 @@ pub fn declarations(file: &RepoPath, text: &str) -> Vec<Declaration> {
         path: it.path,
         comment: it.comment,
     };
-    scan(text).into_iter().map(declare).collect()
+    scan(&Source::new(file.extension(), text)).into_iter().map(declare).collect()
 }

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::MAX_NESTING;
 use crate::regex;
+use crate::source::{LITERAL, Line, Source};
 
 /// How long the table of an `it.each` may be.
 const MAX_TABLE_BYTES: usize = 64 << 10;
@@ -33,72 +34,74 @@ struct Heading {
     comment: String,
     /// Brackets that an attribute has left open.
     depth: isize,
-    in_block_comment: bool,
     marks_test: bool,
+    marks_fixture: bool,
 }
 
-pub(crate) fn scan(text: &str) -> Vec<Sighting> {
-    let (mut found, mut heading, mut offset) = (Vec::new(), Heading::default(), 0);
-    let (mut suites, mut in_string) = (Vec::<(usize, String)>::new(), false);
-    for (line, whole) in (1..).zip(text.split_inclusive('\n')) {
-        let code = whole.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
-        let (indent, rest) = (whole.len() - code.len(), &text[offset + whole.len() - code.len()..]);
-        offset += whole.len();
-        let was_in_string = in_string;
-        in_string ^= toggles_string(code, in_string);
-        if was_in_string || heading.takes(code.trim_end()) {
+pub(crate) fn scan(source: &Source<'_>) -> Vec<Sighting> {
+    let (mut found, mut heading) = (Vec::new(), Heading::default());
+    let mut suites = Vec::<(usize, Kind, String)>::new();
+    for line in source.lines() {
+        if heading.takes(line) {
             continue;
         }
-        let Heading { comment, marks_test, .. } = std::mem::take(&mut heading);
-        let Some((kind, name)) = called(rest).or_else(|| defined(code, marks_test)) else {
-            suites.retain(|(outer, _)| {
-                *outer != indent || !matches!(code.trim_end(), "}" | "})" | "});")
+        let above = std::mem::take(&mut heading);
+        let Some((mut kind, name)) =
+            called(source, line.at).or_else(|| defined(source, line.code, &above))
+        else {
+            suites.retain(|(outer, ..)| {
+                *outer != line.indent || !matches!(line.code, "}" | "})" | "});")
             });
             continue;
         };
-        suites.retain(|(outer, _)| *outer < indent);
+        suites.retain(|(outer, ..)| *outer < line.indent);
         suites.truncate(MAX_NESTING);
-        suites.push((indent, name));
-        found.push(Sighting {
-            kind,
-            line,
-            path: suites.iter().map(|(_, name)| name.clone()).collect(),
-            comment,
-        });
+        if source.extension == "py" && suites.iter().any(|(_, outer, _)| *outer == Kind::Test) {
+            kind = Kind::Other;
+        }
+        suites.push((line.indent, kind, name));
+        let path = suites.iter().map(|(.., name)| name.clone()).collect();
+        found.push(Sighting { kind, line: line.number, path, comment: above.comment });
     }
     found
 }
 
 impl Heading {
     /// Whether `line` is a comment or a part of an attribute.
-    fn takes(&mut self, line: &str) -> bool {
-        let is_attribute = self.depth > 0
-            || line.starts_with("#[")
-            || line.starts_with('@')
-            || line.starts_with("[Fact")
-            || line.starts_with("[T");
-        if is_attribute && !self.in_block_comment {
-            self.marks_test |= self.depth == 0
-                && !line.starts_with("#[cfg(")
-                && ["test", "Test", "Fact", "Theory"].iter().any(|it| line.contains(it));
-            let count = |marks: [char; 2]| line.matches(marks).count().cast_signed();
-            self.depth = (self.depth + count(['(', '[']) - count([')', ']'])).max(0);
-            // Brackets in a string upset the count, and so must not swallow the function.
-            let has_function = line.contains(" fn ") || line.contains(" void ");
-            return !has_function
-                && !["def test", "async def test", "fn "].iter().any(|it| line.starts_with(it));
+    fn takes(&mut self, Line { text, code, .. }: Line<'_, '_>) -> bool {
+        if code.is_empty() && !text.is_empty() {
+            self.comment.extend([text, "\n"]);
+            return true;
         }
-        let is_comment =
-            self.in_block_comment || ["//", "/*", "#"].iter().any(|it| line.starts_with(it));
-        self.in_block_comment =
-            (self.in_block_comment || line.starts_with("/*")) && !line.contains("*/");
-        self.comment.extend([line, "\n"].into_iter().filter(|_| is_comment));
-        is_comment
+        let attribute = code.strip_prefix("#[").or(code.strip_prefix(['@', '[']));
+        let is_list = code.starts_with('[') && !code[1..].starts_with(char::is_uppercase);
+        match attribute.filter(|_| !is_list) {
+            _ if self.depth > 0 => {}
+            Some(attribute) => self.note(attribute),
+            None => return false,
+        }
+        let count = |marks: [char; 2]| code.matches(marks).count().cast_signed();
+        self.depth = (self.depth + count(['(', '[']) - count([')', ']'])).max(0);
+        // The end of an attribute may follow a literal of several lines, and so not be seen.
+        let has_function = code.contains(" fn ") || code.contains(" void ");
+        !has_function
+            && !["def ", "async def ", "fn ", "class "].iter().any(|it| code.starts_with(it))
+    }
+
+    fn note(&mut self, attribute: &str) {
+        let applied = attribute.strip_prefix("cfg_attr(").and_then(|it| it.rsplit_once(", "));
+        let path =
+            applied.map_or(attribute, |(_, applied)| applied).split(['(', ')', ']', ' ']).next();
+        let name = path.and_then(|it| it.rsplit([':', '.']).next()).unwrap_or_default();
+        self.marks_test |= ["test", "Test", "Fact", "Theory"]
+            .iter()
+            .any(|it| name.starts_with(it) || name.ends_with(it));
+        self.marks_fixture |= name == "fixture";
     }
 }
 
 /// The name of a test function, or of a class or module that may hold some.
-fn defined(line: &str, is_marked: bool) -> Option<(Kind, String)> {
+fn defined(source: &Source<'_>, code: &str, above: &Heading) -> Option<(Kind, String)> {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r"^(?:async )?(?:def|func(?: \([^)]*\))?|(?:public )?function) ((?:[tT]est|Example|Fuzz)\w*)|^(?:[a-z()]+ )*(?:class (\w+)|mod (\w+) *\{)",
@@ -106,71 +109,54 @@ fn defined(line: &str, is_marked: bool) -> Option<(Kind, String)> {
     });
     static MARKED: LazyLock<Regex> =
         LazyLock::new(|| regex(r"\b(?:fn|fun|void|Task) `?([\w ]+)`?[(<]"));
-    let name = |found: regex::Captures<'_>| found.extract::<1>().1[0].to_owned();
+    let name = |found: &regex::Captures<'_>| found.extract::<1>().1[0].to_owned();
     // Most lines declare nothing, and a match without groups says so sooner.
-    if NAMED.is_match(line) {
-        let found = NAMED.captures(line)?;
-        let is_test =
-            found.get(1).is_some() && !line.trim_start_matches("async ").starts_with("function");
-        return Some((if is_test { Kind::Test } else { Kind::Other }, name(found)));
+    if !NAMED.is_match(code) {
+        return Some((Kind::Test, name(&above.marks_test.then(|| MARKED.captures(code))??)));
     }
-    Some((Kind::Test, name(is_marked.then(|| MARKED.captures(line))??)))
+    let found = NAMED.captures(code)?;
+    let is_test = found.get(1).is_some_and(|function| match source.extension {
+        "go" => !function.as_str().starts_with('t'),
+        _ => !above.marks_fixture && !code.trim_start_matches("async ").starts_with("function"),
+    });
+    Some((if is_test { Kind::Test } else { Kind::Other }, name(&found)))
 }
 
-/// The title in a call such as `it('…'`, `test.each([…])('…'` or `t.Run("…"` at the start of `code`.
-fn called(code: &str) -> Option<(Kind, String)> {
+/// The title in a call such as `it('…'`, `test.each([…])('…'` or `t.Run("…"` that starts `at` this byte.
+fn called(source: &Source<'_>, at: usize) -> Option<(Kind, String)> {
     static CALL: LazyLock<Regex> = LazyLock::new(|| {
         regex(
-            r"^(?:await )?(?:(?<test>[xf]?it|x?test|Deno\.test)|[xf]?describe|suite|context|\w+\.(?:test|Run))(?<chain>(?:\.\w+)*)(?:[(`]| [\x22'])",
+            r"^(?:await )?(?:(?<test>[xf]?it|x?test|Deno\.test)|[xf]?describe|suite|context|\w+\.(?:test|Run))(?<chain>(?:[ \t\r\n]*\.\w+)*)(?:<[^()]{1,200}>)?(?:\(| ?\x22)",
         )
     });
+    let end = source.code.floor_char_boundary(at + MAX_TABLE_BYTES);
+    let code = &source.code[at..end];
     let call = CALL.is_match(code).then(|| CALL.captures(code))??;
-    let mut rest = &code[call.get_match().end() - 1..code.floor_char_boundary(MAX_TABLE_BYTES)];
+    let mut rest = &code[call.get_match().end() - 1..];
     if ["each", "for", "If"].iter().any(|it| call["chain"].ends_with(it)) {
-        rest = &rest[group_length(rest)?..];
+        rest = after_group(rest)?;
     }
     // Ruby needs no brackets.
-    let title = if call[0].contains(" \"") || call[0].contains(" '") {
-        rest
-    } else {
-        rest.strip_prefix('(')?.trim_start()
-    };
-    if !title.starts_with(['"', '\'', '`']) {
+    let title = rest.strip_prefix('(').unwrap_or(rest).trim_start();
+    let after = title.trim_start_matches(LITERAL);
+    if title.len() == after.len() {
         return (!call[0].contains(".test")).then(|| (Kind::Other, ANYTHING.to_owned()));
     }
-    let (quoted, after) = title.split_at(group_length(title)?);
+    let name = source.text.get(end - title.len() + 1..end - after.len() - 1)?;
     let computed = if after.trim_start().starts_with('+') { ANYTHING } else { "" };
     let kind = if call.name("test").is_some() { Kind::Test } else { Kind::Other };
-    Some((kind, format!("{}{computed}", &quoted[1..quoted.len() - 1])))
+    Some((kind, format!("{name}{computed}")))
 }
 
-/// The length of the string, or of the bracket with all in it, that `code` starts with.
-fn group_length(code: &str) -> Option<usize> {
-    let (mut depth, mut quote, mut bytes) = (0_usize, None, code.bytes().enumerate());
-    while let Some((at, byte)) = bytes.next() {
-        match (quote, byte) {
-            (_, b'\\') => _ = bytes.next(),
-            (Some(open), _) => quote = (byte != open).then_some(open),
-            (None, b'/') if code[at..].starts_with("//") => {
-                _ = bytes.find(|(_, byte)| *byte == b'\n')
-            }
-            (None, b'"' | b'\'' | b'`') => quote = Some(byte),
-            (None, b'(') => depth += 1,
-            (None, b')') => depth = depth.checked_sub(1)?,
-            _ => {}
-        }
-        if depth == 0 && quote.is_none() {
-            return Some(at + 1);
-        }
+/// What follows the literal, or the bracket with all in it, that `code` starts with.
+fn after_group(code: &str) -> Option<&str> {
+    if code.starts_with(LITERAL) {
+        return Some(code.trim_start_matches(LITERAL));
     }
-    None
-}
-
-/// Whether `line` opens or closes a string in triple quotes, which may hold a whole sample program.
-pub(crate) fn toggles_string(line: &str, in_string: bool) -> bool {
-    let is_odd = |quotes: &str| line.matches(quotes).count() % 2 == 1;
-    let opens_plainly = ["'''", "('''", "= '''"]
-        .iter()
-        .any(|it| line.trim().starts_with(it) || line.trim().ends_with(it));
-    is_odd(r#"""""#) && !line.contains(r##""""#"##) || is_odd("'''") && (in_string || opens_plainly)
+    let mut depth = 0;
+    let end = code.bytes().position(|byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        depth == 0
+    })?;
+    code.get(end + 1..)
 }

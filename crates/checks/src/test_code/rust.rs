@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::regex;
+use crate::source::Source;
 
 const MAX_NESTING: usize = 16;
 
@@ -97,23 +98,6 @@ fn items(code: &str) -> Vec<Item<'_>> {
     items
 }
 
-/// `source` with blanks for its comments and literals, in which a brace means nothing.
 fn code(source: &str) -> String {
-    static INERT: LazyLock<Regex> = LazyLock::new(|| {
-        regex(
-            r##"//.*|/\*(?s:.*?)\*/|\b[bc]?r(#*)"|"(?s:\\.|[^"\\])*"|'(?:\\[^\n][^'\n]{0,8}|[^'\\\n])'"##,
-        )
-    });
-    let mut code = String::with_capacity(source.len());
-    while let Some(found) = INERT.captures_at(source, code.len()) {
-        let Range { start, mut end } = found.get_match().range();
-        if let Some(hashes) = found.get(1) {
-            let close = format!("\"{}", hashes.as_str());
-            end = source[end..].find(&close).map_or(source.len(), |at| end + at + close.len());
-        }
-        code += &source[code.len()..start];
-        code.extend(std::iter::repeat_n(' ', end - start));
-    }
-    code += &source[code.len()..];
-    code
+    Source::new("rs", source).code
 }

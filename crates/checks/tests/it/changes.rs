@@ -213,3 +213,59 @@ fn a_run_that_checked_nothing_is_told_from_one_that_failed() {
         runs::failures("ok 1 - new\nnot ok 2 - adds (2ms)")
     );
 }
+
+#[test]
+fn comments_and_literals_are_not_read_as_code() {
+    let rust =
+        "#[test]\nfn adds() {\n    let text = r#\"\nfn x() {\n\"#;\n    assert!(adds(text));\n}\n";
+    check(
+        "src/cart.rs",
+        rust,
+        &[
+            ("    assert!(adds(text));\n", "", "test-weakened"),
+            ("#[test]", "// A \"\"\" mark.\nconst A: &str = \"\n/*.log\";\n#[test]", ""),
+            ("#[test]", "#[error(\"no `(`\")]\nstruct A<'a>(&'a u8, ['\"'; 1]);\n#[test]", ""),
+            ("#[test]", "#[cfg_attr(test, allow(unused))]", "test-deleted"),
+            ("#[test]", "#[cfg_attr(not(miri), tokio::test)]", ""),
+            ("#[test]", "#[test_case(1)]", ""),
+        ],
+    );
+    let script = "it.each([\n  1,\n])('adds', (n) => {\n  expect(add(n)).toBe(2)\n})\n";
+    check(
+        "cart.test.ts",
+        script,
+        &[
+            ("1,", "/can't[/]/, /* won't */ `${`//`}\n/*`,", ""),
+            ("it.each(", "it\n  .each<number>(", ""),
+            ("('adds'", "(/* Why. */ 'adds'", ""),
+            ("  expect", "  const spy = () => {\n    return\n  }\n  expect", ""),
+            ("  expect", "  if (n) {\n    return\n  }\n  expect", "test-weakened"),
+            ("expect(add(n)).toBe(2)", "log('expect(2)')", "test-weakened"),
+        ],
+    );
+}
+
+#[test]
+fn a_helper_with_a_name_like_a_test_is_none() {
+    let go = "func testServer() *S {\n\treturn nil\n}\n\nfunc TestAdds(t *testing.T) {\n\tt.Fatal(`\nno`)\n}\n";
+    check(
+        "cart_test.go",
+        go,
+        &[
+            ("func testServer() *S {\n\treturn nil\n}", "", ""),
+            ("TestAdds", "testAdds", "test-deleted"),
+        ],
+    );
+    let (fixture, second) = (
+        "@pytest.fixture\ndef test_client():\n    return 1\n",
+        "def test_b():\n    assert halves()\n",
+    );
+    check(
+        "tests/test_cart.py",
+        &format!("{fixture}def test_a():\n    assert adds()\n{second}"),
+        &[
+            (fixture, "", ""),
+            (second, "    def test_b():\n        assert halves()\n", "test-deleted"),
+        ],
+    );
+}

@@ -92,23 +92,7 @@ impl Matrix {
     /// Opens a ticket's pull request or writes a commit's archive, or says what would happen.
     pub async fn publish(&self, request: PublishRequest) -> Result<Published, Error> {
         if request.is_for_pull_request() {
-            let Place::Ticket(project, key) = &self.place else {
-                return Err(LoopError::NoTicket.into());
-            };
-            self.planned()?;
-            let ticket = project.ticket(key).await?.redacted();
-            let criteria = project.readiness(&ticket, None)?.criteria;
-            let proposal = self
-                .step_with("proposal", Some(criteria), move |it| {
-                    it.proposal(request.commit.as_deref())
-                })
-                .await?;
-            let (step, published) = (
-                Step::begin("publish"),
-                project.propose(&ticket, proposal, request.for_real).await,
-            );
-            let what = if request.for_real { "pull request" } else { "pull request, dry run" };
-            return project.trail.end(step, published, |_| (what.to_owned(), 0));
+            return self.pull_request(request).await;
         }
         request.validate()?;
         let for_real = request.for_real;
@@ -117,6 +101,22 @@ impl Matrix {
             project.let_go(key)?;
         }
         Ok(published)
+    }
+
+    async fn pull_request(&self, request: PublishRequest) -> Result<Published, Error> {
+        let Place::Ticket(project, key) = &self.place else {
+            return Err(LoopError::NoTicket.into());
+        };
+        self.planned()?;
+        let ticket = project.ticket(key).await?.redacted();
+        let criteria = project.readiness(&ticket, None)?.criteria;
+        let proposal = self
+            .step_with("proposal", Some(criteria), move |it| it.proposal(request.commit.as_deref()))
+            .await?;
+        let (step, published) =
+            (Step::begin("publish"), project.propose(&ticket, proposal, request.for_real).await);
+        let what = if request.for_real { "pull request" } else { "pull request, dry run" };
+        project.trail.end(step, published, |_| (what.to_owned(), 0))
     }
 
     /// Opens paths and waives findings. Only a person may call this.

@@ -198,9 +198,12 @@ impl Evidence {
             State::Failing => {
                 ("evidence-failing", "Fix the code until that test passes.".to_owned())
             }
-            State::Missing if self.note.as_deref() == Some(super::HOW_TO_REPORT) => {
-                ("evidence-missing", "Have the runner start, and report on each test.".to_owned())
-            }
+            State::Missing if self.note.as_deref() == Some(super::HOW_TO_REPORT) => (
+                "evidence-missing",
+                format!(
+                    "Have the runner start, and report on each test. If it cannot, give {id} a reason and steps in `evidence`, or ask the user for `pitcrew allow {key} {id}`."
+                ),
+            ),
             State::Missing if test.is_some() => {
                 ("evidence-missing", "Have the check commands run that test.".to_owned())
             }

@@ -21,8 +21,7 @@ pub(crate) fn conform(request: &mut CallToolRequestParams, roster: &Roster) -> R
     let Some(tool) = super::ROUTER.get(&request.name).cloned().map(|it| super::plain(it, &[]))
     else {
         // Matrix Builder's clients expect an error of the tool's, and others one of the protocol's.
-        let is_matrix = request.name.starts_with("matrix_");
-        return if is_matrix {
+        return if super::is_of_matrix(&request.name) {
             Err(format!("there is no tool {:?}.", request.name))
         } else {
             Ok(())
@@ -34,7 +33,7 @@ pub(crate) fn conform(request: &mut CallToolRequestParams, roster: &Roster) -> R
 fn conform_to(tool: &Tool, request: &mut CallToolRequestParams) -> Result<(), String> {
     let known =
         tool.input_schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
-    let fold = |name: &str| name.replace('_', "").to_lowercase();
+    let fold = |name: &str| name.replace(['_', '-'], "").to_lowercase();
     let mut arguments = Map::new();
     for (given, value) in
         request.arguments.take().into_iter().flatten().filter(|(_, it)| !it.is_null())

@@ -107,6 +107,11 @@ struct Publish {
     place: Place,
 }
 
+/// Whether `name` is like those of these tools, whose every reply is JSON.
+pub(crate) fn is_of_matrix(name: &str) -> bool {
+    name.starts_with("matrix_")
+}
+
 #[tool_router(router = matrix_tools, vis = "pub(super)")]
 impl Server {
     /// Plan a batch of work from a goal, and pin its allowed files and check commands.

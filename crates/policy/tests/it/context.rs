@@ -79,3 +79,10 @@ fn a_refusal_names_the_word_and_the_way_forward() {
     assert_eq!((verdict.rule, verdict.word.as_str()), ("delete", "rm"));
     assert!(verdict.alternative.unwrap().contains("discard_files"));
 }
+
+#[test]
+fn a_pattern_with_no_break_spaces_holds() {
+    let mut sandbox = Sandbox::new();
+    sandbox.policy.add(Decision::Deny, "cargo\u{A0}bench", None).unwrap();
+    sandbox.check(["deny: cargo bench"]);
+}
