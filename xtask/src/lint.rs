@@ -4,6 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use anyhow::Result;
+use pitcrew_testkit::files_under;
 
 use crate::bench::signatures::TYPESCRIPT;
 use crate::interop::MCP;
@@ -11,6 +12,7 @@ use crate::interop::editors::PUPPETEER;
 use crate::{peers, workspace};
 
 const SCRIPTS: &str = "xtask/scripts";
+const DETOUR: &str = "crates/matrix-loop/src/evidence/detour.cjs";
 const SHELL_SCRIPTS: &[&str] = &[
     ".ci/run",
     "crates/crew/templates/pip.sh",
@@ -39,18 +41,17 @@ pub(crate) fn run() -> Result<()> {
     run(Command::new(python.join("mypy")).args(["--strict", "--cache-dir=/dev/null", SCRIPTS]))?;
 
     let node = peers::node(&[TYPESCRIPT, PUPPETEER, "@types/node@24.10.4", "oxlint@1.36.0"])?;
-    run(Command::new(node.join("oxlint")).args(["--deny-warnings", SCRIPTS]))?;
+    run(Command::new(node.join("oxlint")).args(["--deny-warnings", SCRIPTS, DETOUR]))?;
     // The compiler looks for packages only above a script.
     let beside = node.join("../..");
     let mut tsc = Command::new(node.join("tsc"));
-    for script in workspace::root()
-        .join(SCRIPTS)
-        .read_dir()?
-        .flatten()
-        .filter(|it| it.path().extension().is_some_and(|it| it == "cjs"))
-    {
-        fs::copy(script.path(), beside.join(script.file_name()))?;
-        tsc.arg(script.file_name());
+    let scripts = files_under(&workspace::root().join(SCRIPTS))
+        .into_iter()
+        .chain([workspace::root().join(DETOUR)]);
+    for script in scripts.filter(|it| it.extension().is_some_and(|it| it == "cjs")) {
+        let name = script.file_name().unwrap_or_default();
+        fs::copy(&script, beside.join(name))?;
+        tsc.arg(name);
     }
     let options = [
         "--noEmit",

@@ -60,7 +60,8 @@ pub(crate) fn may_hold_tests(path: &RepoPath) -> bool {
 
 pub(crate) fn find<'a>(path: &'a RepoPath, text: &'a str) -> Vec<TestCase<'a>> {
     // That saves reading most Rust files line by line.
-    let has_no_mark = || !["test]", "test(", "test_case"].iter().any(|it| text.contains(it));
+    let has_no_mark =
+        || !["test]", "test(", "test)]", "test_case"].iter().any(|it| text.contains(it));
     if !may_hold_tests(path) || path.extension() == "rs" && has_no_mark() {
         return Vec::new();
     }

@@ -54,7 +54,8 @@ pub(crate) struct SetupFailure {
 
 impl fmt::Display for SetupFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` {}", self.command, self.why)
+        write!(f, "`{}` {}", self.command, self.why)?;
+        self.log.iter().try_for_each(|log| write!(f, " (log: {})", log.display()))
     }
 }
 

@@ -114,6 +114,11 @@ impl Outcome {
                 order.post && matches!(route.agent, AgentKind::Developer | AgentKind::Refactor),
                 "nothing was posted: only questions and reviews are",
             ),
+            (
+                route.agent == AgentKind::Developer
+                    && ticket.title.to_lowercase().starts_with("refactor"),
+                "it has no label for a refactoring. If behaviour must stay, `do` it with `refactor` (`--refactor`)",
+            ),
             (is_redacted, "something like a credential was taken out of a criterion"),
             (
                 order.ticket.is_none() && ticket.key.as_str().starts_with(crate::ticket::PASTED),

@@ -95,6 +95,9 @@ fn peak_mib(pid: u32) -> Result<f64> {
 
 /// From spawn to exit, of a command that must print `wanted`.
 fn whole_process(command: &mut Command, input: &str, wanted: &str) -> Result<Sample> {
+    // This makes it a real fork. A child that borrows our memory until it starts inherits our peak.
+    #[cfg(target_os = "linux")]
+    std::os::unix::process::CommandExt::gid(command, rustix::process::getgid().as_raw());
     let started = Instant::now();
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes())).transpose()?;

@@ -1,5 +1,6 @@
 //! Ten times the input costs no more than ten times as much.
 
+use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
 use anyhow::{Result, ensure};
@@ -56,7 +57,10 @@ pub(super) fn run(trial: &mut Trial) -> Result<String> {
         let cost = |units: usize| -> Result<[f64; 2]> {
             let shop = Shop::new(trial, &[])?;
             shop.work("SHOP-1", &[Stage::Do])?;
-            let ended = shop.command(make(&shop, units)?).stdout(Stdio::null()).spawn()?.wait4()?;
+            let mut command = shop.command(make(&shop, units)?);
+            // This makes it a real fork. A child that borrows our memory until it starts inherits our peak.
+            command.gid(rustix::process::getgid().as_raw());
+            let ended = command.stdout(Stdio::null()).spawn()?.wait4()?;
             ensure!(ended.status.success(), "the {name} of {units} units gave {}", ended.status);
             Ok([
                 (ended.rusage.utime + ended.rusage.stime).as_secs_f64(),

@@ -46,6 +46,9 @@ pub(crate) fn scan(source: &Source<'_>) -> Vec<Sighting> {
             continue;
         }
         let above = std::mem::take(&mut heading);
+        if line.code.is_empty() {
+            continue;
+        }
         let Some((mut kind, name)) =
             called(source, line.at).or_else(|| defined(source, line.code, &above))
         else {

@@ -269,3 +269,10 @@ fn a_helper_with_a_name_like_a_test_is_none() {
         ],
     );
 }
+
+#[test]
+fn a_test_below_a_blank_line_is_found_once() {
+    let found =
+        pitcrew_checks::declarations(&RepoPath::new("a.test.js").unwrap(), "\n\ntest('adds', f)\n");
+    assert_eq!(Vec::from_iter(found.iter().map(|it| it.line)), [3]);
+}

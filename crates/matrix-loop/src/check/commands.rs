@@ -231,7 +231,7 @@ impl BuildLoop<'_> {
             }
             Ending::Failed => match self.host.set_up()? {
                 Some(failure) => {
-                    let remedy = "If that is the cause, remove it and `do` the ticket again, which repeats the set-up.";
+                    let remedy = "Read the set-up's log. Once its fault is mended, `do` the ticket again, which repeats the set-up.";
                     Some(Finding::new(
                         "check-failed",
                         format!("`{line}` failed ({why}) after a failed set-up: {failure}."),

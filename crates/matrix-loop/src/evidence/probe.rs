@@ -18,7 +18,7 @@ use crate::Error;
 use crate::contract::commands::quote;
 
 const SCRIPT: &str = include_str!("probe.sh");
-const PROGRAMS: &str = "cargo go node pytest python python3";
+const PROGRAMS: &str = "cargo go node pytest python python3 yarn";
 const MAX_REPORT_BYTES: u64 = 64 << 20;
 const HEAD_BYTES: u64 = 4096;
 const NO_REPORTS_IN: &[&str] = &[".git", "node_modules", ".venv", "venv"];
@@ -48,6 +48,7 @@ impl Probe {
         if folder.exists() {
             fs::remove_dir_all(&folder).map_err(fail)?;
         }
+        write_atomic(&folder.join("detour.cjs"), include_str!("detour.cjs"))?;
         write_atomic(&script, SCRIPT)?;
         // pytest fills in $PWD itself, so that each package of a monorepo has its own report.
         access.prelude += &format!(

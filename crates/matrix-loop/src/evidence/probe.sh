@@ -19,6 +19,10 @@ if ! real=$(PATH=$outer_path command -v "$name"); then
     exit 127
 fi
 
+if [[ $name == yarn && -d $PITCREW_REPORTS && $NODE_OPTIONS != *detour.cjs* ]]; then
+    export NODE_OPTIONS="$NODE_OPTIONS --require \"$PITCREW_REPORTS/detour.cjs\""
+fi
+
 runner=
 case "$name $* " in
     "node "*" --test "* | "node --test "*) runner=node ;;

@@ -103,7 +103,10 @@ impl Witness {
 
     pub(super) fn silent(test: &Declaration, is_broken: bool) -> Self {
         let (state, note) = match is_broken {
-            true => (State::Failing, "Its test does not compile or load."),
+            true => (
+                State::Failing,
+                "Its test gave no result: it does not compile or load, or the run failed before it.",
+            ),
             false => (
                 State::Missing,
                 "Its test did not run: the commands filter it out, or do not reach it.",

@@ -75,8 +75,16 @@ pub(super) fn for_run(
             .chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
     );
     variables.extend(path.ok().map(|path| ("PATH".to_owned(), text(path.as_ref()))));
-    let places = [("HOME", home), ("TMPDIR", temp), ("TMP", temp), ("TEMP", temp)]
-        .map(|(name, it)| (name, text(it)));
+    // Run by root, Yarn would not look in the home folder for its cache.
+    let cache = home.join(".cache");
+    let places = [
+        ("HOME", home),
+        ("XDG_CACHE_HOME", &cache),
+        ("TMPDIR", temp),
+        ("TMP", temp),
+        ("TEMP", temp),
+    ]
+    .map(|(name, it)| (name, text(it)));
     // Not `NO_COLOR`, which a project's tests may look at. Colours are taken out of the output instead.
     let manners = [("PAGER", "cat"), ("npm_config_yes", "false"), ("GIT_OPTIONAL_LOCKS", "0")]
         .map(|(name, it)| (name, it.to_owned()));

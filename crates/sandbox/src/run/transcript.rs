@@ -38,6 +38,8 @@ impl Transcript {
         let (mut output, mut log) = (BufReader::new(output), BufWriter::new(log));
         let (mut transcript, mut tail) = (Self::default(), Tail::default());
         let (mut bytes, mut logged, mut quoting) = (Vec::new(), 0, 0);
+        // Go prints what a test has to say before its verdict.
+        let mut remarks = Tail::default();
         while output.by_ref().take(MAX_READ_BYTES).read_until(b'\n', &mut bytes)? > 0 {
             let line = String::from_utf8_lossy(&bytes);
             let line = secret::redact_certain(&COLOUR.replace_all(&line, "")).into_owned();
@@ -54,9 +56,20 @@ impl Transcript {
             let line = line.trim_end().rsplit('\r').next().unwrap_or_default();
             quoting =
                 if is_failure(line) { 1 + LINES_AFTER_FAILURE } else { quoting.saturating_sub(1) };
-            if quoting > 0 && transcript.failures.len() < FAILURE_BYTES - MAX_LINE_CHARS {
-                transcript.failures +=
-                    &format!("{}: {}\n", transcript.lines, text::clip(line, MAX_LINE_CHARS));
+            let quoted = || format!("{}: {}\n", transcript.lines, text::clip(line, MAX_LINE_CHARS));
+            if quoting == 0 && line.starts_with(' ') && line.contains("_test.go:") {
+                remarks.push(quoted());
+                remarks.keep(FAILURE_BYTES / 3);
+            }
+            let is_verdict = line.starts_with("--- ");
+            let remarked =
+                if is_verdict { std::mem::take(&mut remarks).lines } else { VecDeque::new() };
+            if quoting > 0 {
+                for quote in remarked.into_iter().chain([quoted()]) {
+                    if transcript.failures.len() < FAILURE_BYTES - MAX_LINE_CHARS {
+                        transcript.failures += &quote;
+                    }
+                }
             }
             transcript.cut |= line.len() > WHOLE_BYTES;
             tail.push(
@@ -110,4 +123,21 @@ fn is_failure(line: &str) -> bool {
         Regex::new(pattern).expect("it is tested")
     });
     FAILURE.is_match(line)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_go_failure_is_quoted_with_what_its_test_said() {
+        let passing =
+            "=== RUN   TestA\n    a_test.go:3: fine\n--- PASS: TestA (0.00s)\n".repeat(100);
+        let log = format!(
+            "{passing}=== RUN   TestB/two\n    b_test.go:7: got 9\n--- FAIL: TestB (0.00s)\n{passing}"
+        );
+        let failures =
+            Transcript::record(log.as_bytes(), io::sink()).expect("it is in memory").failures;
+        assert!(failures.starts_with("302:     b_test.go:7: got 9\n303: --- FAIL"), "{failures}");
+    }
 }

@@ -100,6 +100,15 @@ fn jest() {
 
 #[test]
 #[ignore = "needs npm"]
+fn jest_behind_yarn() {
+    let fixture = fixture!("jest")
+        .replace(r#""jest": "30"#, r#""yarn": "1.22.22", "jest": "30"#)
+        .replace(r#"{"sandbox""#, r#"{"checks": ["yarn test"], "sandbox""#);
+    check_all(&fixture, "packages/cart/[id]/total.test.js:5");
+}
+
+#[test]
+#[ignore = "needs npm"]
 fn node_test() {
     check_all(fixture!("node"), "test/total.test.js:7");
 }
