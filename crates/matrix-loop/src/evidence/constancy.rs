@@ -2,6 +2,7 @@
 
 const ABOUT_TESTS: &[&str] = &["test", "tests", "suite"];
 const PASSING: &[&str] = &["pass", "passes", "passing", "green"];
+const UNTOUCHED: &[&str] = &["unchanged", "unmodified", "untouched"];
 const ABOUT_BEHAVIOUR: &[&str] =
     &["api", "behavior", "behaviour", "behavioral", "behavioural", "functional", "interface"];
 const CONSTANT: &[&str] = &["unchanged", "same", "identical", "preserved", "no", "not"];
@@ -45,7 +46,7 @@ pub(super) fn asks_for_no_change(text: &str, is_refactoring: bool) -> bool {
     let has = |list: &[&str]| words.iter().any(|word| list.contains(word));
     let of_refactoring =
         if is_refactoring { [ABOUT_BEHAVIOUR, CONSTANT].concat() } else { Vec::new() };
-    let known = [ABOUT_TESTS, PASSING, FILLERS, &of_refactoring].concat();
+    let known = [ABOUT_TESTS, PASSING, UNTOUCHED, FILLERS, &of_refactoring].concat();
     words.iter().all(|word| known.contains(word))
         && (has(ABOUT_TESTS) && has(PASSING) || has(ABOUT_BEHAVIOUR) && has(CONSTANT))
 }
@@ -58,6 +59,7 @@ mod tests {
     fn one_word_about_anything_else_needs_a_test() {
         for (text, in_any, in_refactoring) in [
             ("All existing tests still pass.", true, true),
+            ("Existing tests pass unchanged", true, true),
             ("No behaviour change; existing tests pass", false, true),
             ("The public API and behaviour are unchanged", false, true),
             ("The new tests pass", false, false),

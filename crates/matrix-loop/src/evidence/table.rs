@@ -213,7 +213,7 @@ impl Evidence {
             State::Missing => (
                 "evidence-missing",
                 format!(
-                    "Add a test with `{key} {id}` in its name or in a comment directly above it, or name one in `evidence`."
+                    "Add a test with `{key} {id}` in its name or in a comment directly above it, or name one in `evidence`. If no test can show it, give a reason and steps there."
                 ),
             ),
             State::Covered
