@@ -12,7 +12,7 @@
 //! let path = RepoPath::new("cart.test.ts").unwrap();
 //! let change = [FileChange::new(path, Some(before.into()), Some(after.into()))];
 //!
-//! let findings: Vec<_> = pitcrew_checks::STANDARD.iter().flat_map(|check| check.inspect(&change)).collect();
+//! let findings = pitcrew_checks::inspect(&change, &[]);
 //! assert_eq!((findings[0].rule.as_str(), findings[0].line), ("test-skipped", Some(1)));
 //! ```
 
@@ -35,6 +35,7 @@ mod test_code;
 mod tests_kept;
 
 use pitcrew_agent_core::{FileChange, Finding};
+use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 
 pub use api::Api;
@@ -55,6 +56,11 @@ pub trait Check: Sync {
 /// Every check that needs no settings.
 pub const STANDARD: &[&dyn Check] =
     &[&secrets::Secrets, &lines::Conflicts, &tests_kept::TestsKept, &settings::Settings];
+
+/// The findings of the [`STANDARD`] checks and then of a project's `own`, which all run at once.
+pub fn inspect(change: &[FileChange], own: &[&dyn Check]) -> Vec<Finding> {
+    STANDARD.par_iter().chain(own).flat_map_iter(|check| check.inspect(change)).collect()
+}
 
 /// Secrets, conflict markers, tampered tests and weakened settings: the first four of [`STANDARD`].
 pub fn standard() -> [&'static dyn Check; 4] {

@@ -3,7 +3,7 @@
 use pitcrew_agent_core::{FileChange, Finding, Severity};
 
 use crate::leftovers::{Leftovers, Untested};
-use crate::{Check, Dependencies, STANDARD};
+use crate::{Dependencies, inspect};
 
 /// A coder that nobody watches may not do these. People often have a reason, which a reviewer can ask for.
 const FOR_A_PERSON_TO_JUDGE: &[&str] =
@@ -11,9 +11,7 @@ const FOR_A_PERSON_TO_JUDGE: &[&str] =
 
 /// All that needs no contract, with debug leftovers, new TODOs, silenced lints and missing tests.
 pub fn review(change: &[FileChange]) -> Vec<Finding> {
-    let dependencies = Dependencies::new(&[]);
-    let more: [&dyn Check; 3] = [&dependencies, &Leftovers, &Untested];
-    let findings = STANDARD.iter().copied().chain(more).flat_map(|check| check.inspect(change));
+    let findings = inspect(change, &[&Dependencies::new(&[]), &Leftovers, &Untested]);
     let weigh = |mut finding: Finding| {
         if finding.rule == "RMD-116" {
             // Of a manifest, a diff may show only a part.
@@ -26,5 +24,5 @@ pub fn review(change: &[FileChange]) -> Vec<Finding> {
         }
         Some(finding)
     };
-    findings.filter_map(weigh).collect()
+    findings.into_iter().filter_map(weigh).collect()
 }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use pitcrew_agent_core::{FileChange, Finding, RepoPath};
+use rayon::prelude::*;
 use regex::Regex;
 
 use crate::source::code_line_numbers;
@@ -28,7 +29,7 @@ struct Suite<'a> {
 
 impl Check for TestsKept {
     fn inspect(&self, change: &[FileChange]) -> Vec<Finding> {
-        let suites: Vec<_> = change.iter().filter_map(Suite::of).collect();
+        let suites: Vec<_> = change.par_iter().filter_map(Suite::of).collect();
         let mut arrivals: Vec<&TestCase<'_>> =
             suites.iter().flat_map(|suite| unmatched(&suite.after, &suite.before)).collect();
         let mut findings = Vec::new();

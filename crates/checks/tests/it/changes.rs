@@ -1,7 +1,7 @@
 //! A file before and after in, the rules it breaks out.
 
 use pitcrew_agent_core::{FileChange, RepoPath};
-use pitcrew_checks::{Check, Dependencies, STANDARD, Scripts, runs};
+use pitcrew_checks::{Check, Dependencies, Scripts, runs};
 
 fn file(path: &str, before: &str, after: &str) -> FileChange {
     let text = |text: &str| (!text.is_empty()).then(|| text.to_owned());
@@ -11,7 +11,7 @@ fn file(path: &str, before: &str, after: &str) -> FileChange {
 fn rules(change: &[FileChange]) -> String {
     let allowed = ["@types/*".to_owned()];
     let own: [&dyn Check; 2] = [&Dependencies::new(&allowed), &Scripts::new(&[])];
-    let findings = STANDARD.iter().copied().chain(own).flat_map(|check| check.inspect(change));
+    let findings = pitcrew_checks::inspect(change, &own).into_iter();
     findings.map(|finding| finding.rule).collect::<Vec<_>>().join(" ")
 }
 

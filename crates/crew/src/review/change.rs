@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pitcrew_agent_core::{ChangeSet, Criterion, FileChange};
+use pitcrew_agent_core::{ChangeSet, Criterion, FileChange, Finding};
 use pitcrew_checks::{Tags, declarations};
 use pitcrew_downstream::forge::{Patch, Pull};
 use pitcrew_downstream::{Forge, GitHub};
@@ -23,6 +23,8 @@ const MAX_LISTED_FILES: usize = 3000;
 pub(super) struct Change {
     pub(super) reviewed: String,
     pub(super) files: ChangeSet,
+    /// Those that need no settings. They are sought while the services are still to answer.
+    pub(super) findings: Vec<Finding>,
     /// By file, the lines that the forge takes a comment on.
     pub(super) commentable: BTreeMap<String, BTreeSet<usize>>,
     pub(super) standing: Option<Standing>,
@@ -52,11 +54,7 @@ impl Project {
                         .then(|| format!("only {MAX_LISTED_FILES} files were listed")),
                 );
                 (
-                    Change {
-                        files: patches.iter().filter_map(sketch).collect(),
-                        gaps,
-                        ..Change::default()
-                    },
+                    Change { gaps, ..Change::of(patches.iter().filter_map(sketch).collect()) },
                     patches,
                 )
             }
@@ -90,8 +88,7 @@ impl Project {
             (None, None) => self.span_of_branch(subject, &snapshots)?,
         };
         let Some([base, tree]) = span else { return Ok(Change { reviewed, ..Change::default() }) };
-        let mut change =
-            Change { reviewed, files: snapshots.changes(&base, &tree)?, ..Change::default() };
+        let mut change = Change { reviewed, ..Change::of(snapshots.changes(&base, &tree)?) };
 
         if let Some(open) = &mut build_loop {
             let is_fork = subject.pull.as_ref().is_some_and(|pull| pull.is_fork);
@@ -148,6 +145,10 @@ impl Project {
 }
 
 impl Change {
+    fn of(files: ChangeSet) -> Self {
+        Self { findings: pitcrew_checks::review(&files), files, ..Self::default() }
+    }
+
     /// A check's, or else the tests that the change links to each criterion, which nobody has seen pass.
     pub(super) fn evidence(&self, Subject { key, criteria, .. }: &Subject) -> Vec<Evidence> {
         if let Some(standing) = &self.standing {

@@ -46,8 +46,7 @@ pub(super) fn collect(
             .find(|(number, _)| Some(*number) == line)
             .map(|(_, text)| text.trim())
     };
-    let mut findings =
-        [pitcrew_checks::review(&change.files), patterns.inspect(&change.files)].concat();
+    let mut findings = [change.findings.clone(), patterns.inspect(&change.files)].concat();
     let new = issues
         .iter()
         .filter(|issue| are_all_new || added_line(issue.path.as_deref(), issue.line).is_some());

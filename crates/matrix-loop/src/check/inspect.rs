@@ -26,13 +26,7 @@ impl BuildLoop<'_> {
             (self.dependencies(contract, base, change)?, self.host.patterns()?);
         let own: [&dyn Check; 3] =
             [&Dependencies::new(&dependencies), &Scripts::new(&contract.commands), &patterns];
-        findings.extend(
-            pitcrew_checks::STANDARD
-                .iter()
-                .copied()
-                .chain(own)
-                .flat_map(|check| check.inspect(change)),
-        );
+        findings.extend(pitcrew_checks::inspect(change, &own));
         findings
             .extend(contract.refactored.iter().flat_map(|files| Api::new(files).inspect(change)));
         let buried = self.buried(&findings)?;
