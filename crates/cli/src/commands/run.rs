@@ -64,14 +64,27 @@ pub(super) async fn run(
     // The work goes on with nobody reading.
     let work = crew.run(shift, Arc::new(|line| drop(writeln!(io::stderr(), "{line}"))));
     let report = tokio::select! {
-        report = work => report?,
-        Ok(()) = tokio::signal::ctrl_c() => {
-            writeln!(io::stderr(), "Interrupted. The same command goes on from here.")?;
-            return Ok(INTERRUPTED.into());
-        }
+        report = work => Some(report?),
+        Ok(()) = tokio::signal::ctrl_c() => None,
+        Some(()) = terminated() => None,
+    };
+    let Some(report) = report else {
+        writeln!(io::stderr(), "Interrupted. The same command goes on from here.")?;
+        return Ok(INTERRUPTED.into());
     };
     output.verdict(&report)?;
     Ok(report.exit_code().into())
+}
+
+/// How a CI job is cancelled. Dying of it would leave the coder's prompt and settings in the temp folder.
+async fn terminated() -> Option<()> {
+    cfg_select! {
+        unix => {
+            use tokio::signal::unix::{SignalKind, signal};
+            signal(SignalKind::terminate()).ok()?.recv().await
+        }
+        _ => { None }
+    }
 }
 
 fn dollars(text: &str) -> Result<f64, &'static str> {

@@ -1,7 +1,7 @@
 //! The policy's fronts. No command here is run.
 
 use insta::assert_snapshot;
-use pitcrew_testkit::{Client, Project};
+use pitcrew_testkit::{Client, Project, help_pages};
 use serde_json::{Value, json};
 
 use crate::{pitcrew, run, shop, show};
@@ -14,6 +14,24 @@ fn rule(project: &Project, folder: &str, line: &str) -> String {
     );
     let verdict: Value = serde_json::from_str(shown.split("[exit").next().unwrap()).unwrap();
     verdict["rule"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_coder_may_take_each_step_with_any_flag_that_keeps_it_in_the_sandbox() {
+    let (project, mut questioned) = (shop(), Vec::new());
+    let steps = ["do", "scope", "rules", "check", "repair", "commit", "review", "publish"];
+    for step in steps.map(str::to_owned) {
+        for help in help_pages(&project, env!("CARGO_BIN_EXE_pitcrew").as_ref(), &[step]) {
+            let forms = help.section("Options:").filter_map(|line| line.split("  ").next());
+            for flag in forms.flat_map(|it| it.split([',', ' '])).filter(|it| it.starts_with('-')) {
+                let line = format!("pitcrew {} {flag} src", help.words.join(" "));
+                if !run(&project, &["check-command", "--", &line]).starts_with("allow") {
+                    questioned.push(flag.to_owned());
+                }
+            }
+        }
+    }
+    assert_eq!(questioned, ["--post", "--save", "--post", "--no-dry-run"]);
 }
 
 #[test]

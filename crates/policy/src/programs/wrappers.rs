@@ -140,6 +140,10 @@ pub(super) fn interpreter(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Sit
 }
 
 pub(super) fn pitcrew(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+    const STEPS: &[&str] = &[
+        "do", "rules", "scope", "distill", "discard", "check", "repair", "commit", "review",
+        "publish",
+    ];
     let own = &call.operands[..call.before_dashes.unwrap_or(call.operands.len())];
     let is_one_of = |names: &[&str], word: &String| names.contains(&word.as_str());
     let command = own.first().or(call.operands.first());
@@ -155,14 +159,7 @@ pub(super) fn pitcrew(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     match command {
         // These apply the policy themselves, or only read.
         Some(word) if is_one_of(&["exec", "check-command", "status", "audit"], word) => {}
-        Some(word)
-            if is_one_of(
-                &["do", "rules", "distill", "discard", "check", "repair", "commit", "publish"],
-                word,
-            ) =>
-        {
-            judge.operands(call, site)
-        }
+        Some(word) if is_one_of(STEPS, word) => judge.operands(call, site),
         _ => judge.unknown(&format!("pitcrew {}", command.map_or("", |it| it)), own, site),
     }
 }

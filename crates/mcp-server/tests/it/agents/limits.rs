@@ -2,6 +2,7 @@ use std::process::Stdio;
 
 use pitcrew_testkit::Step;
 use pitcrew_testkit::services::Services;
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use super::conduct::{CODE, TEST};
@@ -35,6 +36,32 @@ fn a_deadline_or_a_cancellation_ends_the_whole_tree() {
     desk.project.write("../home/pitcrew/config.json", r#"{"runners": {"claude": {"timeout": 2}}}"#);
     assert_has(&desk.ask().1, &["ended after 2s"]);
     assert_ends(&desk, "pid");
+}
+
+#[test]
+fn a_round_of_unknown_cost_is_the_last_under_a_limit() {
+    let desk = Desk::stand_in();
+    desk.project.commit(&[("Makefile", SLEEPER), (".mcp-agent.json", r#"{"checks": []}"#)]);
+    desk.script(&[run("make test")], &[]);
+    assert_has(
+        &desk.run(&["SHOP-1", "--timeout=1", "--max-cost=100"]),
+        &["cut short before it told its cost", "[exit 1]"],
+    );
+}
+
+#[test]
+fn a_terminated_run_leaves_nothing_behind() {
+    let desk = Desk::stand_in();
+    desk.project.commit(&[("Makefile", SLEEPER)]);
+    desk.script(&[run("make test")], &[]);
+    let temp = tempfile::tempdir().unwrap();
+    let mut job = desk.command(&["run", "SHOP-1"]);
+    let mut job = job.env("TMPDIR", temp.path()).stderr(Stdio::null()).spawn().unwrap();
+    eventually(|| desk.has("../sandbox-SHOP-1/pid"));
+    kill_process(Pid::from_child(&job), Signal::TERM).unwrap();
+    assert_eq!(job.wait().unwrap().code(), Some(130));
+    assert_ends(&desk, "../sandbox-SHOP-1/pid");
+    assert_eq!(temp.path().read_dir().unwrap().count(), 0);
 }
 
 #[test]

@@ -41,6 +41,7 @@ fn every_transport_serves_every_tool_at_once() {
     assert_eq!(server.post("/api/helper", &[], &json!({"prompt": ""})).0, 500);
     assert_eq!(server.post("/api/none", &[], &json!({})).0, 404);
     assert_eq!(server.post("/api/helper", &[], &json!([])).0, 400);
+    assert_eq!(server.post("/api/show_rules", &[], &json!({"colour": "red"})).0, 400);
     assert_has(
         &server.get("/openapi.json").collect::<String>(),
         &["/api/helper", "/api/matrix_check", "bearer"],

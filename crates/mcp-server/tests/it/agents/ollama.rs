@@ -13,6 +13,9 @@ fn a_local_model_builds_a_batch_from_the_files_that_the_contract_allows() {
             _ if request.body["model"] == "absent" => {
                 return Response::json(404, json!({"error": "model not found"}));
             }
+            _ if request.body["model"] == "wordy" => {
+                return Response::json(200, json!({"done_reason": "length"}));
+            }
             Some(2) => &["../outside.html", "MATRIX_BLUEPRINT.yaml", "stray/index.html"],
             _ => &["frontend/index.html"],
         };
@@ -33,6 +36,7 @@ fn a_local_model_builds_a_batch_from_the_files_that_the_contract_allows() {
 
     assert_has(&shift("absent", &ollama.url), &["ollama pull absent", "[exit 3]"]);
     assert_has(&project.read(".gitpilotrules"), &["Add the Hello World page"]);
+    assert_has(&shift("wordy", &ollama.url), &["cut off", "[exit 3]"]);
     let gone = Site::serve(|_| Response::text(502, "text/plain", ""));
     assert_has(&shift("small", &gone.url), &["Ollama does not answer", "ollama serve", "[exit 3]"]);
 
@@ -40,4 +44,9 @@ fn a_local_model_builds_a_batch_from_the_files_that_the_contract_allows() {
     assert_has(&project.read(".matrix/commits/001.json"), &["frontend/index.html", "small"]);
     assert!(!project.beside("outside.html").exists() && !project.path().join("stray").exists());
     assert_has(&shift("small", &ollama.url), &["committed already"]);
+
+    // What an interrupted coder has left is checked before any model is asked.
+    run(&project, &["matrix", "next", "Add a page of help"]);
+    project.write("frontend/help.html", "<h1>Help</h1>\n");
+    assert_has(&shift("absent", &ollama.url), &["committed     0"]);
 }

@@ -40,11 +40,14 @@ fn tools_keep_their_arguments() {
             facts.insert(format!("{name} is in {set}"));
             facts.insert(format!("{name} needs {}", schema.get("required").unwrap_or(&json!([]))));
             let arguments = schema["properties"].as_object().unwrap().iter();
-            facts.extend(
-                arguments.map(|(key, it)| {
-                    format!("{name} takes {key}: {}", it["type"].as_str().unwrap())
-                }),
-            );
+            for (key, argument) in arguments {
+                let mut take = |what: String| facts.insert(format!("{name} takes {key}{what}"));
+                take(format!(": {}", argument["type"].as_str().unwrap()));
+                argument["items"]["type"].as_str().map(|kind| take(format!("[]: {kind}")));
+                for choice in argument["enum"].as_array().into_iter().flatten() {
+                    take(format!(" = {choice}"));
+                }
+            }
         }
     }
     hold("tools", &facts);
@@ -119,6 +122,9 @@ fn results_keep_their_fields() {
     note("matrix init", &[IDEA]);
     note("matrix next", &["Add the page"]);
     note("matrix prompt", &[]);
+    project.write("frontend/index.html", "<h1>Hello</h1>\n");
+    note("run", &["--runner=ollama", "--model=small"]);
+    note("doctor", &[]);
     hold("results", &facts);
 }
 

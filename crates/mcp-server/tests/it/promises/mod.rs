@@ -5,7 +5,7 @@ mod stored;
 
 use std::path::{Path, PathBuf};
 
-use pitcrew_testkit::Project;
+use pitcrew_testkit::{Project, Response, Site};
 use serde_json::Value;
 
 use crate::pitcrew;
@@ -17,7 +17,9 @@ fn workspace(path: &str) -> PathBuf {
 /// What a command prints with `--json`, whatever its verdict.
 #[track_caller]
 fn json(project: &Project, arguments: &[&str]) -> Value {
-    let output = pitcrew(project, &[&["--json"], arguments].concat()).output().unwrap();
+    let ollama = Site::serve(|_| Response::json(200, Value::Null));
+    let mut command = pitcrew(project, &[&["--json"], arguments].concat());
+    let output = command.env("OLLAMA_HOST", &ollama.url).output().unwrap();
     assert!(output.status.code().is_some_and(|code| code < 3), "{arguments:?}: {output:?}");
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{arguments:?}: {output:?}"))
 }
