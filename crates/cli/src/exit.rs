@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use pitcrew_agent_core::secret;
 use pitcrew_crew::Decision;
 
-const FAILURE: u8 = 3;
+pub(crate) const FAILURE: u8 = 3;
 const USAGE: u8 = 64;
 
 /// Why a command did not finish.

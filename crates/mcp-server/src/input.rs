@@ -17,7 +17,8 @@ pub(crate) fn checked() -> impl AsyncRead {
 }
 
 async fn pass_on(mut server: DuplexStream) -> io::Result<()> {
-    let (mut stdin, mut is_rest) = (BufReader::new(tokio::io::stdin()), false);
+    let (mut stdin, mut is_rest) =
+        (BufReader::with_capacity(PIPE_BYTES, tokio::io::stdin()), false);
     loop {
         let mut line = Vec::new();
         let length = (&mut stdin).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await?;

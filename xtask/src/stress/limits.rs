@@ -88,7 +88,15 @@ const LIMITS: &[(&str, &str, Excess)] = &[
 ];
 
 /// These answer, or pass over the one input, and go on. All others fail.
-const GO_ON: &[&str] = &["a rules file", "a query", "a hook's payload", "a message", "a pipeline"];
+const GO_ON: &[&str] = &[
+    "a rules file",
+    "a source file",
+    "nested source",
+    "a query",
+    "a hook's payload",
+    "a message",
+    "a pipeline",
+];
 
 pub(super) fn run(trial: &mut Trial) -> Result<String> {
     let (patience, mut slowest, mut faults) =

@@ -1,9 +1,10 @@
 use std::io::{self, Write};
+use std::process::ExitCode;
 
 use clap::Args;
 use pitcrew_crew::Crew;
 
-use crate::exit::Failure;
+use crate::exit::{FAILURE, Failure};
 use crate::output::Output;
 use crate::wizard;
 
@@ -20,7 +21,11 @@ pub(crate) struct Arguments {
     dry_run: bool,
 }
 
-pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
+pub(super) async fn run(
+    arguments: Arguments,
+    crew: &Crew,
+    output: Output,
+) -> Result<ExitCode, Failure> {
     let (project, Arguments { tickets, yes, dry_run }) = (crew.open(None)?, arguments);
     let mut cleaned = project.clean(tickets, dry_run || !yes).await?;
     if !yes && !dry_run && output.can_ask() && !cleaned.finished().is_empty() {
@@ -34,9 +39,10 @@ pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Re
             "Remove those that are finished, with their ignored files and caches?",
             false,
         )? {
-            return Ok(());
+            return Ok(ExitCode::SUCCESS);
         }
         cleaned = project.clean(cleaned.finished(), false).await?;
     }
-    Ok(output.result(&cleaned)?)
+    output.verdict(&cleaned)?;
+    Ok(if cleaned.has_failed() { FAILURE.into() } else { ExitCode::SUCCESS })
 }

@@ -154,7 +154,7 @@ impl Action {
             Self::Status { ticket } => output.result(&crew.open(None)?.status(ticket).await?)?,
             Self::Audit(arguments) => audit::run(arguments, crew, output).await?,
             Self::Report(arguments) => report::run(arguments, crew, output).await?,
-            Self::Clean(arguments) => clean::run(arguments, crew, output).await?,
+            Self::Clean(arguments) => return clean::run(arguments, crew, output).await,
             Self::Release { ticket } => {
                 output.result(&crew.open(None)?.release(ticket.as_deref())?)?
             }

@@ -34,6 +34,11 @@ impl Cleaned {
     pub fn finished(&self) -> Vec<String> {
         self.sandboxes.iter().filter(|it| it.is_removed).map(|it| it.ticket.to_string()).collect()
     }
+
+    /// Whether one could not be judged, or not be removed.
+    pub fn has_failed(&self) -> bool {
+        self.sandboxes.iter().any(|it| it.error.is_some())
+    }
 }
 
 impl Project {

@@ -78,6 +78,9 @@ fn clean_removes_what_is_merged_in_any_way_and_nothing_else() {
         json!(["dirty", "not_begun", "unpushed", null, "unpushed", "unmerged", null])
     );
     assert!(project.beside("sandbox-MERGED-1").exists());
+    project.git(&["worktree", "lock", "../sandbox-MERGED-1"]);
+    assert_has(&run(&project, &["clean", "--yes"]), &["failed", "locked", "removed", "[exit 3]"]);
+    project.git(&["worktree", "unlock", "../sandbox-MERGED-1"]);
     run(&project, &["clean", "--yes"]);
     let left = Vec::from_iter(
         names
