@@ -14,6 +14,7 @@ mod arguments;
 mod commands;
 mod exit;
 mod input;
+mod interrupt;
 mod line;
 mod output;
 mod paint;
@@ -22,4 +23,5 @@ mod wizard;
 
 pub use arguments::{Command, Invocation, parse};
 pub use exit::fail;
+pub use interrupt::until_interrupted;
 pub use serve::{Serve, ToolSet};

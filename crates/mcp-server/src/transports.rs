@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::process::ExitCode;
 
 use futures::future::{BoxFuture, try_join_all};
-use pitcrew_cli::{Serve, fail};
+use pitcrew_cli::{Serve, fail, until_interrupted};
 use pitcrew_crew::Crew;
 use pitcrew_http::Guard;
 use rmcp::ServiceExt;
@@ -18,9 +18,10 @@ use crate::server::{Server, Transport};
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 type Serving = BoxFuture<'static, Result<(), Failure>>;
 
-/// Serves until the input closes or, with a port open, until it is stopped.
+/// Serves until it is stopped or, with no port open, until the input closes.
 pub(crate) async fn serve(crew: Crew, options: Serve) -> ExitCode {
-    let result = async { try_join_all(open(&crew, &options).await?).await }.await;
+    let serving = async { try_join_all(open(&crew, &options).await?).await };
+    let result = until_interrupted(serving).await.transpose();
     crew.shut_down().await;
     result.map_or_else(fail, |_| ExitCode::SUCCESS)
 }

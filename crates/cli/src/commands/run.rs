@@ -8,6 +8,7 @@ use clap::builder::PossibleValuesParser;
 use pitcrew_crew::{Agent, Crew, Shift, runner_names};
 
 use crate::exit::Failure;
+use crate::interrupt::until_interrupted;
 use crate::output::Output;
 
 /// As a shell reports it.
@@ -63,28 +64,12 @@ pub(super) async fn run(
         (arguments.max_rounds.into(), arguments.max_cost, arguments.timeout);
     // The work goes on with nobody reading.
     let work = crew.run(shift, Arc::new(|line| drop(writeln!(io::stderr(), "{line}"))));
-    let report = tokio::select! {
-        report = work => Some(report?),
-        Ok(()) = tokio::signal::ctrl_c() => None,
-        Some(()) = terminated() => None,
-    };
-    let Some(report) = report else {
+    let Some(report) = until_interrupted(work).await.transpose()? else {
         writeln!(io::stderr(), "Interrupted. The same command goes on from here.")?;
         return Ok(INTERRUPTED.into());
     };
     output.verdict(&report)?;
     Ok(report.exit_code().into())
-}
-
-/// How a CI job is cancelled. Dying of it would leave the coder's prompt and settings in the temp folder.
-async fn terminated() -> Option<()> {
-    cfg_select! {
-        unix => {
-            use tokio::signal::unix::{SignalKind, signal};
-            signal(SignalKind::terminate()).ok()?.recv().await
-        }
-        _ => { None }
-    }
 }
 
 fn dollars(text: &str) -> Result<f64, &'static str> {

@@ -1,7 +1,7 @@
 use std::process::Stdio;
 
-use pitcrew_testkit::Step;
 use pitcrew_testkit::services::Services;
+use pitcrew_testkit::{Client, Step};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
@@ -62,6 +62,24 @@ fn a_terminated_run_leaves_nothing_behind() {
     assert_eq!(job.wait().unwrap().code(), Some(130));
     assert_ends(&desk, "../sandbox-SHOP-1/pid");
     assert_eq!(temp.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_stopped_server_leaves_nothing_behind() {
+    for signal in [Signal::INT, Signal::TERM] {
+        let desk = Desk::stand_in();
+        desk.project.commit(&[("Makefile", SLEEPER)]);
+        desk.agent("permissionMode: acceptEdits");
+        desk.script(&[run("make test")], &[]);
+        let temp = tempfile::tempdir().unwrap();
+        let mut client =
+            Client::legacy(desk.command(&["--agentsDir=../agents"]).env("TMPDIR", temp.path()));
+        client.begin("tools/call", json!({"name": "helper", "arguments": {"prompt": "Go."}}));
+        eventually(|| desk.has("pid"));
+        kill_process(Pid::from_raw(client.pid().cast_signed()).unwrap(), signal).unwrap();
+        assert_ends(&desk, "pid");
+        eventually(|| temp.path().read_dir().unwrap().count() == 0);
+    }
 }
 
 #[test]
