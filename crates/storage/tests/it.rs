@@ -3,7 +3,7 @@
 
 use std::{fs, thread};
 
-use pitcrew_storage::{Error, Format, Journal, Root, Store, read_text};
+use pitcrew_storage::{Error, Format, Journal, Store, read_text};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -85,7 +85,7 @@ fn paths_cannot_leave_a_root() {
         fs::write(dir.path().join(file), file).unwrap();
     }
     std::os::unix::fs::symlink(dir.path(), tree.join("up")).unwrap();
-    let root = Root::open(&tree).unwrap();
+    let root = pitcrew_storage::Root::open(&tree).unwrap();
     for path in
         ["../secret", "up/secret", ".git/config", dir.path().join("secret").to_str().unwrap()]
     {

@@ -61,6 +61,7 @@ pub struct Change {
     pub before: String,
     /// What it is to hold.
     pub after: String,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix marks a file as a program"))]
     is_program: bool,
 }
 

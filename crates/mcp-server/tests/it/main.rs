@@ -71,6 +71,7 @@ fn run(project: &Project, arguments: &[&str]) -> String {
     show(project, &mut pitcrew(project, arguments))
 }
 
+#[cfg(unix)]
 #[track_caller]
 fn assert_has(text: &str, parts: &[&str]) {
     for part in parts {
@@ -79,6 +80,7 @@ fn assert_has(text: &str, parts: &[&str]) {
 }
 
 /// Waits for something that another process does.
+#[cfg(target_os = "linux")]
 #[track_caller]
 fn eventually(is_so: impl Fn() -> bool) {
     let pauses = (0..1200).map(|_| std::thread::sleep(std::time::Duration::from_millis(50)));
