@@ -20,7 +20,7 @@ pub(crate) fn checked() -> impl AsyncRead {
 }
 
 fn pass_on(mut server: DuplexStream) -> io::Result<()> {
-    let (mut stdin, mut is_rest) = (BufReader::with_capacity(PIPE_BYTES, io::stdin()), false);
+    let mut stdin = BufReader::with_capacity(PIPE_BYTES, io::stdin());
     loop {
         let mut line = Vec::new();
         let length = (&mut stdin).take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
@@ -28,8 +28,11 @@ fn pass_on(mut server: DuplexStream) -> io::Result<()> {
         let text = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line).trim_ascii();
         match serde_json::from_slice::<IgnoredAny>(text) {
             _ if length == 0 => return Ok(()),
-            _ if std::mem::replace(&mut is_rest, is_cut) || text.is_empty() => {}
-            _ if is_cut => refuse(&format!("it is longer than {} MiB", MAX_LINE_BYTES >> 20))?,
+            _ if is_cut => {
+                refuse(&format!("it is longer than {} MiB", MAX_LINE_BYTES >> 20))?;
+                stdin.skip_until(b'\n')?;
+            }
+            _ if text.is_empty() => {}
             Ok(_) => block_on(server.write_all(&[text, b"\n"].concat()))?,
             Err(cause) => refuse(&cause.to_string())?,
         }

@@ -44,6 +44,7 @@ pub use git::{Git, GitCall};
 pub use layout::{Layout, real_path};
 pub use process::{find_program, is_installed};
 pub use registry::Sandbox;
+pub use remains::remove_folder;
 pub use repo::Repo;
 pub use retire::Unfinished;
 pub use run::{Access, Confined, Executor, GitGuard, Job, Listener, Ran, Transcript, helper};

@@ -1,5 +1,7 @@
 //! What is left of a worktree when git or pitcrew is killed while it is made or removed.
 
+#[cfg(unix)]
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -17,7 +19,7 @@ pub(crate) fn clear_half_made(repo: &Repo, path: &Path) -> Result<(), Error> {
             continue;
         }
         if !git_dir.join("index").exists() {
-            remove(path).and_then(|()| remove(&git_dir))?;
+            remove_folder(path).and_then(|()| remove_folder(&git_dir))?;
         } else if reason == "initializing" {
             fs::remove_file(git_dir.join("locked")).map_err(Error::Run)?;
         }
@@ -28,18 +30,30 @@ pub(crate) fn clear_half_made(repo: &Repo, path: &Path) -> Result<(), Error> {
 /// Deletes `folder` under another name, so that a part of it is never taken for a sandbox with changes.
 pub(crate) fn remove_aside(folder: &Path, is_ours: bool) -> Result<(), Error> {
     let aside: PathBuf = folder.with_added_extension("pitcrew-removed");
-    remove(&aside)?;
+    remove_folder(&aside)?;
     if is_ours {
         fs::rename(folder, &aside).map_err(writing(folder))?;
     }
-    remove(&aside)
+    remove_folder(&aside)
 }
 
-fn remove(folder: &Path) -> Result<(), Error> {
+/// Deletes `folder` if it is there, with the folders in it that Go, Bazel and the like make read-only.
+pub fn remove_folder(folder: &Path) -> Result<(), Error> {
     match fs::remove_dir_all(folder) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
-        removed => removed.map_err(writing(folder)),
+        #[cfg(unix)]
+        Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied && !folder.is_symlink() => {
+            let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build();
+            for entry in entries.flatten().filter(|it| it.file_type().is_some_and(|it| it.is_dir()))
+            {
+                // The removal says what is wrong, if this was needed.
+                let _ = fs::set_permissions(entry.path(), fs::Permissions::from_mode(0o700));
+            }
+            fs::remove_dir_all(folder)
+        }
+        removed => removed,
     }
+    .map_err(writing(folder))
 }
 
 fn writing(path: &Path) -> impl Fn(io::Error) -> Error {

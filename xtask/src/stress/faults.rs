@@ -29,8 +29,7 @@ pub(super) fn full_disk(trial: &mut Trial) -> Result<String> {
         let end = io::copy(&mut io::repeat(0), &mut ballast).map_err(|it| it.kind());
         ensure!(end == Err(io::ErrorKind::StorageFull), "the disk gave {end:?}");
         ballast.set_len(ballast.metadata()?.len() - room)?;
-        let causes =
-            ["space", "write error", "unable to write", "couldn't write"].map(str::to_owned).into();
+        let causes = vec!["space".to_owned()];
         Ok(Fault {
             what: format!("{room} bytes free"),
             causes,

@@ -53,7 +53,13 @@ const LIMITS: &[(&str, &str, Excess)] = &[
         Ok(shop.command(&["check-command", "--", &"( ".repeat(50_000)]))
     }),
     ("a hook's payload", "{}", |shop| from_huge(shop, &["hook", "claude"])),
-    ("a message", "16 MiB", |shop| from_huge(shop, &["serve"])),
+    ("a message", "16 MiB", |shop| {
+        // All of it is read to find the next line, and a file that large would time the page cache.
+        let (serve, mut piped) = (shop.command(&["serve"]), Command::new("sh"));
+        piped.args(["-c", &format!(r#"head -c {HUGE} /dev/zero | "$0" serve"#)]);
+        piped.arg(serve.get_program());
+        Ok(piped)
+    }),
     ("a goal", "20000", |shop| Ok(shop.command(&["matrix", "next", &"tea ".repeat(30_000)]))),
     ("a change", "5000 files", |shop| {
         many(&shop.sandbox("SHOP-1"), "rs").map(|()| shop.command(&["check", "SHOP-1"]))

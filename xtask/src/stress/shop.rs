@@ -1,6 +1,7 @@
 //! A small project, and the stages that take a ticket through it.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -26,7 +27,7 @@ exit $status
 "#;
 
 pub(super) const FILES: &[(&str, &str)] = &[
-    (".gitignore", "/.tickets\n"),
+    (".gitignore", "/.tickets\n/modules\n"),
     (".mcp-agent.json", r#"{"sandbox": {"dir": "../sandbox-{key}"}}"#),
     ("AGENTS.md", "No floats.\n"),
     ("Makefile", "test:\n\t@sh tests/run.sh\n"),
@@ -127,7 +128,9 @@ impl Shop {
 
     pub(super) fn ensure_whole(&self) -> Result<()> {
         let files = [self.state(), self.home()].into_iter().flat_map(|it| files_under(&it));
-        for file in files.filter(|it| it.extension().is_some_and(|it| it == "json")) {
+        // The caches hold copies of the project's own files, which the next check writes again.
+        let stores = files.filter(|it| !it.starts_with(self.home().join("caches")));
+        for file in stores.filter(|it| it.extension().is_some_and(|it| it == "json")) {
             serde_json::from_slice::<Value>(&fs::read(&file)?)
                 .with_context(|| file.display().to_string())?;
         }
@@ -180,7 +183,9 @@ impl Stage {
             }
             Self::Commit => {}
             Self::Clean => {
-                drop(shop.git(&sandbox, &["push", "origin", &format!("HEAD:{}", shop.base())]))
+                shop.git(&sandbox, &["push", "origin", &format!("HEAD:{}", shop.base())]);
+                write(&sandbox.join("modules/go.mod"), "")?;
+                fs::set_permissions(sandbox.join("modules"), fs::Permissions::from_mode(0o555))?;
             }
         }
         Ok(())

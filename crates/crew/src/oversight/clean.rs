@@ -1,11 +1,10 @@
 //! Removing the sandboxes whose work is in the base.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use pitcrew_agent_core::{TicketKey, displayed_by};
 use pitcrew_audit::Event;
-use pitcrew_sandbox::{Sandbox, Unfinished};
+use pitcrew_sandbox::{Sandbox, Unfinished, remove_folder};
 use serde::Serialize;
 
 use crate::{Error, Project};
@@ -85,7 +84,7 @@ impl Project {
             // The record goes last, so that a clean which is cut short finds the rest again.
             let home = self.home.cache(key.as_str(), &sandbox.tree().state_dir());
             let scratch = home.as_ref().map(|home| home.with_added_extension("scratch"));
-            home.into_iter().chain(scratch).try_for_each(|folder| remove(&folder))?;
+            home.into_iter().chain(scratch).try_for_each(|folder| remove_folder(&folder))?;
             self.on(key).worktrees().retire(key, sandbox)?;
             self.let_go(key)?;
             self.on(key)
@@ -94,23 +93,4 @@ impl Project {
         }
         Ok(unfinished)
     }
-}
-
-/// Go makes the folders of its module cache read-only.
-fn remove(folder: &Path) -> Result<(), pitcrew_storage::Error> {
-    if !folder.exists() {
-        return Ok(());
-    }
-    #[cfg(unix)]
-    for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten() {
-        if entry.file_type().is_some_and(|it| it.is_dir()) {
-            // The removal says what is wrong, if this was needed.
-            let _ = fs::set_permissions(
-                entry.path(),
-                std::os::unix::fs::PermissionsExt::from_mode(0o700),
-            );
-        }
-    }
-    fs::remove_dir_all(folder)
-        .map_err(|cause| pitcrew_storage::Error::Write { path: folder.to_owned(), cause })
 }

@@ -117,6 +117,11 @@ impl<'a> Launch<'a> {
             matches!(self.arguments[0], "check-ignore" | "grep") && output.status.code() == Some(1);
         if !output.status.success() && !found_nothing {
             let said = String::from_utf8_lossy(&output.stderr);
+            #[cfg(unix)]
+            let said = match super::hindrance::behind(&said, &self.tree.git_dir) {
+                Some(cause) => format!("{cause}. Git said: {said}").into(),
+                None => said,
+            };
             return Err(Error::of_lock_in(&said).unwrap_or_else(|| self.failure(&said)));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())

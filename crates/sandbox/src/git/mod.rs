@@ -1,5 +1,7 @@
 //! The one place that starts `git`.
 
+#[cfg(unix)]
+mod hindrance;
 mod launch;
 #[cfg(unix)]
 mod on_behalf;
