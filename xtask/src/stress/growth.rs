@@ -11,6 +11,8 @@ use super::shop::{Shop, Stage, write};
 
 /// Ten, and room for noise.
 const MAX_RATIO: f64 = 12.0;
+/// The cheapest counts, since a busy machine only ever adds to a cost.
+const RUNS: usize = 3;
 
 /// Makes an input of this many units, and gives the call.
 type Input = fn(&Shop, usize) -> Result<&'static [&'static str]>;
@@ -67,7 +69,12 @@ pub(super) fn run(trial: &mut Trial) -> Result<String> {
                 ended.rusage.maxrss as f64,
             ])
         };
-        let (small, large) = (cost(units)?, cost(units * 10)?);
+        let least = |units: usize| {
+            (0..RUNS).try_fold([f64::MAX; 2], |least, _| {
+                cost(units).map(|cost| [0, 1].map(|kind| least[kind].min(cost[kind])))
+            })
+        };
+        let (small, large) = (least(units)?, least(units * 10)?);
         let [time, memory] = [0, 1].map(|kind| large[kind] / small[kind]);
         worst = worst.max(time).max(memory);
         seen.push(format!("{name} {time:.1} and {memory:.1}"));
