@@ -12,7 +12,9 @@ use crate::workspace;
 /// From the ground up. A crate depends only on lower floors.
 const FLOORS: &[&[&str]] = &[
     &["agent-core", "storage", "policy", "distiller"],
+    &["ecosystems"],
     &["router", "rules", "sandbox", "scope", "downstream", "audit", "checks", "editors", "http"],
+    &["evidence"],
     &["matrix-loop", "swarm"],
     &["crew"],
     &["cli"],

@@ -22,7 +22,6 @@ mod dependencies;
 mod leftovers;
 mod lines;
 mod manifests;
-pub mod reports;
 mod review;
 pub mod runs;
 mod scripts;
@@ -35,13 +34,14 @@ mod test_code;
 mod tests_kept;
 
 use pitcrew_agent_core::{FileChange, Finding};
+use pitcrew_ecosystems::regex;
 use rayon::prelude::*;
-use regex::{Regex, RegexBuilder};
 
 pub use api::Api;
 pub use declarations::{Declaration, declarations, folded};
 pub use dependencies::{Dependencies, is_lockfile, is_manifest};
 pub use lines::Patterns;
+pub use pitcrew_ecosystems::reports;
 pub use review::review;
 pub use scripts::Scripts;
 pub use tags::Tags;
@@ -70,13 +70,4 @@ pub fn standard() -> [&'static dyn Check; 4] {
 /// The first of those alone.
 pub fn secrets() -> &'static dyn Check {
     &secrets::Secrets
-}
-
-/// One of our own patterns. With ASCII classes it compiles in a fraction of the time.
-fn regex(pattern: &str) -> Regex {
-    let ascii = pattern
-        .replace(r"\b", r"(?-u:\b)")
-        .replace(r"\w", "[0-9A-Za-z_]")
-        .replace(r"\s", r"[\ \t]");
-    RegexBuilder::new(&ascii).build().expect("the patterns are tested")
 }

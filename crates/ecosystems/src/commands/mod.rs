@@ -1,0 +1,3 @@
+//! The commands that install and test a project.
+
+pub(crate) struct Commands {}

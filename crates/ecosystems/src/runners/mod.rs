@@ -1,0 +1,3 @@
+//! Getting a result for each test out of a runner.
+
+pub(crate) struct Runners {}

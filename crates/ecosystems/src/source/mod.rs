@@ -1,0 +1,3 @@
+//! Tests, skips and assertions in source code.
+
+pub(crate) struct Syntax {}

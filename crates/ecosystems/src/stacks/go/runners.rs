@@ -1,0 +1,3 @@
+use crate::runners::Runners;
+
+pub(super) const RUNNERS: Runners = Runners {};

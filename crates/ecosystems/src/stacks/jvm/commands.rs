@@ -1,0 +1,3 @@
+use crate::commands::Commands;
+
+pub(super) const COMMANDS: Commands = Commands {};

@@ -1,0 +1,15 @@
+//! Java and Kotlin, with Maven or Gradle.
+
+mod commands;
+mod runners;
+mod syntax;
+mod tools;
+
+use super::Stack;
+
+pub(super) const STACK: Stack = Stack {
+    commands: &commands::COMMANDS,
+    tools: &tools::TOOLS,
+    syntax: syntax::SYNTAX,
+    runners: &runners::RUNNERS,
+};

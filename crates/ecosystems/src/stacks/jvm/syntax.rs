@@ -1,0 +1,3 @@
+use crate::source::Syntax;
+
+pub(super) const SYNTAX: &[Syntax] = &[];

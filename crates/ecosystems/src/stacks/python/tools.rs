@@ -1,0 +1,3 @@
+use crate::tools::Tools;
+
+pub(super) const TOOLS: Tools = Tools {};

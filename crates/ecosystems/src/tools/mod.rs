@@ -1,0 +1,3 @@
+//! The folders and variables that tools use.
+
+pub(crate) struct Tools {}
