@@ -1,28 +1,10 @@
 //! The two snapshots that a change lies between.
 
 use pitcrew_agent_core::{RepoPath, block};
+use pitcrew_ecosystems::tools;
 use pitcrew_sandbox::Edit;
 
 use crate::{BuildLoop, Error, ids};
-
-const GENERATED: &[&str] = &[
-    "build",
-    "coverage",
-    "dist",
-    "gen",
-    "generated",
-    "__generated__",
-    "__pycache__",
-    "htmlcov",
-    "node_modules",
-    "out",
-    "site",
-    "target",
-    "venv",
-    "vendor",
-    "test-results",
-    "reports",
-];
 
 impl BuildLoop<'_> {
     /// What the change is measured from.
@@ -91,7 +73,5 @@ pub(crate) fn is_authored(path: &RepoPath) -> bool {
 }
 
 pub(crate) fn is_generated(folder: &str) -> bool {
-    folder
-        .split('/')
-        .any(|name| GENERATED.contains(&name) || name.starts_with('.') && name != ".github")
+    folder.split('/').any(tools::is_generated_folder)
 }

@@ -47,7 +47,9 @@ pub use registry::Sandbox;
 pub use remains::remove_folder;
 pub use repo::Repo;
 pub use retire::Unfinished;
-pub use run::{Access, Confined, Executor, GitGuard, Job, Listener, Ran, Transcript, helper};
+pub use run::{
+    Access, Confined, Executor, GitGuard, Job, LikelyCause, Listener, Ran, Transcript, helper,
+};
 pub use snapshots::{Builds, Edit, Mirror, Snapshots};
 pub use trash::Trash;
 pub use tree::Tree;

@@ -1,10 +1,9 @@
 //! What the loop gets from the rest of pitcrew.
 
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::path::PathBuf;
 
 use pitcrew_agent_core::TicketKey;
-use pitcrew_agent_core::text::{CHARS_PER_TOKEN, clip, one_line};
+use pitcrew_agent_core::text::CHARS_PER_TOKEN;
 use pitcrew_checks::Patterns;
 use pitcrew_matrix_loop::{Assignment, BuildLoop, Host, HostError, Overview, Site, Terms};
 use pitcrew_sandbox::{Access, Ran, Sandbox, Snapshots, Tree};
@@ -16,8 +15,6 @@ use crate::runner::{Cancelled, Run, Runner};
 use crate::settings::Settings;
 use crate::workshop::Workshop;
 use crate::{Error, Project};
-
-const MAX_REFUSAL_CHARS: usize = 1500;
 
 /// The loop's [`Host`].
 pub(crate) struct Foreman {
@@ -120,25 +117,6 @@ impl Host for Foreman {
 
     fn commit(&self, message: &str) -> Result<(), HostError> {
         let workshop = self.workshop.as_ref().ok_or(Error::NoTicket)?;
-        workshop.set_up()?;
-        // A team may deny its coders `git commit` so that they come here. What hooks call is judged.
-        let is_ours = AtomicBool::new(true);
-        let guard = |line: &str, folder: &Path| match is_ours.swap(false, Relaxed) {
-            true => Ok(()),
-            false => workshop.guard_git(line, folder),
-        };
-        let line =
-            format!("git commit --message={}", shlex::try_quote(&message.replace('\0', ""))?);
-        let (ran, log) = self
-            .runner
-            .run(Run { git_guard: Some(&guard), ..Run::new("commit", &line, &workshop.sandbox) })?;
-        if ran.exit_code == Some(0) {
-            return Ok(());
-        }
-        if let Some(locked) = pitcrew_sandbox::Error::of_lock_in(&ran.transcript.tail) {
-            return Err(locked.into());
-        }
-        let output = clip(&one_line(&ran.transcript.tail), MAX_REFUSAL_CHARS).into_owned();
-        Err(Error::CommitRefused { output, log }.into())
+        super::commit::commit(workshop, message)
     }
 }

@@ -1,5 +1,6 @@
 //! The build loop's steps, for a ticket or for a folder.
 
+mod commit;
 mod host;
 mod place;
 

@@ -21,4 +21,6 @@ pub(super) struct EvidenceSettings {
     pub(super) require_failure: bool,
     /// A `manual` criterion blocks a pass until a person runs `pitcrew allow`.
     pub(super) approve_manual: bool,
+    /// A test that also fails on the base blocks a pass.
+    pub(super) strict: bool,
 }

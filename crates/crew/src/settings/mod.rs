@@ -149,6 +149,7 @@ impl Settings {
         (terms.dependencies, terms.max_repairs) = (dependencies, max_repairs);
         (terms.requires_failure, terms.approves_manual) =
             (self.evidence.require_failure, self.evidence.approve_manual);
+        terms.is_strict = self.evidence.strict;
         terms.named = found.paths().cloned().collect();
         terms
     }

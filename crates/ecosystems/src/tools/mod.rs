@@ -1,3 +1,158 @@
 //! The folders and variables that tools use.
+//!
+//! A confined run has a home folder of its own, and cannot read the user's. The tables here say
+//! what each stack's tools need in order to work there as they do in the user's checkout.
 
-pub(crate) struct Tools {}
+mod common;
+
+use std::path::Path;
+
+use pitcrew_agent_core::RepoPath;
+
+use crate::stacks::STACKS;
+
+/// What one stack's tools keep where. In a folder's name, a `*` stands for any text.
+#[non_exhaustive]
+pub struct Tools {
+    /// Version managers that must still find what they installed in the user's home folder.
+    pub homes: &'static [ToolHome],
+    /// Folders in the user's home where installers put programs and their libraries.
+    pub installed_folders: &'static [&'static str],
+    /// Folders in the user's home whose `bin` is on the `PATH`, and which hold credentials too.
+    pub folders_with_credentials: &'static [&'static str],
+    /// Settings such as a team's mirror, without which no dependency could be fetched.
+    pub settings_files: &'static [HomeFile],
+    /// Files with credentials, which a variable may have moved out of the user's home.
+    pub credentials_files: &'static [HomeFile],
+    /// Tools look for these in every folder above a project, and fail on one that they cannot read.
+    pub looked_up_files: &'static [&'static str],
+    /// Variables that name places which a run cannot write, or which belong to the user's checkout.
+    pub dropped_variables: &'static [&'static str],
+    /// Variables that every run gets.
+    pub run_variables: &'static [(&'static str, Value)],
+    /// Folders of a project that hold its dependencies' programs, and so go on the `PATH`.
+    pub project_programs: &'static [&'static str],
+    /// Folders of a run's home that go on the `PATH` after those.
+    pub home_programs: &'static [&'static str],
+    /// Environments in the user's checkout, which serve a sandbox that has none.
+    pub environments: &'static [Environment],
+    /// Patterns, as in `.gitignore`, for what tools leave in a project that ignores nothing yet.
+    pub litter: &'static [&'static str],
+    /// What an install leaves in a project, and which holds none of the project's own built code.
+    pub dependency_folders: &'static [&'static str],
+    /// What tools keep between runs or report into, and make again when it is gone.
+    pub cache_folders: &'static [&'static str],
+    /// Folders whose source files were written by a tool, and not by a person or a coder.
+    pub generated_folders: &'static [&'static str],
+    /// Gives the shell lines that have a run use the source in a folder, given its files.
+    pub(crate) own_source_first: fn(&Path, &[RepoPath]) -> String,
+}
+
+/// The folder of a version manager.
+pub struct ToolHome {
+    /// The variable that tells the tool where its folder is.
+    pub variable: &'static str,
+    /// Where that is in the user's home by default.
+    pub folder: &'static str,
+    /// Whether a run may read all of it. If not, `installed_folders` names the parts that it may.
+    pub is_readable: bool,
+}
+
+/// A file in the user's home folder.
+pub struct HomeFile {
+    /// Its path from there.
+    pub path: &'static str,
+    /// The variable that names another folder for the file, if the tool has one.
+    pub folder_variable: Option<&'static str>,
+}
+
+/// A folder in a project that holds an interpreter and its packages.
+pub struct Environment {
+    /// Its name.
+    pub folder: &'static str,
+    /// The file in it that shows it to be an environment.
+    pub marker: &'static str,
+    /// The folder in it that goes on the `PATH`.
+    pub programs: &'static str,
+}
+
+/// The value of one of a run's variables.
+#[derive(Clone, Copy)]
+pub enum Value {
+    /// This text.
+    Text(&'static str),
+    /// The path of this folder in the run's own home.
+    InHome(&'static str),
+}
+
+impl Tools {
+    /// The base for a stack's table, so that it names only what it has.
+    pub(crate) const NONE: Self = Self {
+        homes: &[],
+        installed_folders: &[],
+        folders_with_credentials: &[],
+        settings_files: &[],
+        credentials_files: &[],
+        looked_up_files: &[],
+        dropped_variables: &[],
+        run_variables: &[],
+        project_programs: &[],
+        home_programs: &[],
+        environments: &[],
+        litter: &[],
+        dependency_folders: &[],
+        cache_folders: &[],
+        generated_folders: &[],
+        own_source_first: |_, _| String::new(),
+    };
+}
+
+impl ToolHome {
+    pub(crate) const fn new(variable: &'static str, folder: &'static str) -> Self {
+        Self { variable, folder, is_readable: true }
+    }
+}
+
+impl HomeFile {
+    pub(crate) const fn at(path: &'static str) -> Self {
+        Self { path, folder_variable: None }
+    }
+}
+
+/// The entries of one list from every stack, as in `all(|tools| tools.litter)`.
+pub fn all<T: 'static>(list: fn(&Tools) -> &'static [T]) -> impl Iterator<Item = &'static T> {
+    tables().flat_map(list)
+}
+
+/// Whether `name` is something that an install leaves in a project, such as `node_modules`.
+pub fn is_dependency_folder(name: &str) -> bool {
+    all(|tools| tools.dependency_folders).any(|pattern| matches(pattern, name))
+}
+
+/// Whether `name` is a folder that tools make again when it is gone, such as `__pycache__`.
+pub fn is_cache_folder(name: &str) -> bool {
+    all(|tools| tools.cache_folders).any(|pattern| matches(pattern, name))
+}
+
+/// Whether the source files in a folder of this `name` were likely written by a tool.
+pub fn is_generated_folder(name: &str) -> bool {
+    let is_hidden = name.starts_with('.') && name != ".github";
+    is_hidden || all(|tools| tools.generated_folders).any(|pattern| matches(pattern, name))
+}
+
+/// The shell lines that have a run use the packages among `files` from `top`, and not from a copy
+/// that is installed elsewhere. They are empty if no stack needs any.
+pub fn own_source_first(top: &Path, files: &[RepoPath]) -> String {
+    tables().map(|tools| (tools.own_source_first)(top, files)).collect()
+}
+
+fn tables() -> impl Iterator<Item = &'static Tools> {
+    STACKS.iter().map(|stack| stack.tools).chain([&common::TOOLS])
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    match pattern.split_once('*') {
+        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        None => pattern == name,
+    }
+}

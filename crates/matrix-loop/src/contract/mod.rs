@@ -42,6 +42,8 @@ pub struct Terms {
     pub requires_failure: bool,
     /// Whether one that no test can show needs a person's approval.
     pub approves_manual: bool,
+    /// Whether a test that also fails on the base blocks a pass.
+    pub is_strict: bool,
     /// The files and folders that the goal is about.
     pub named: Vec<RepoPath>,
     /// Whether their public API, and every test that passes, must stay as they are.
@@ -64,6 +66,9 @@ pub(crate) struct Contract {
     pub(crate) max_repairs: usize,
     pub(crate) requires_failure: bool,
     pub(crate) approves_manual: bool,
+    /// It is left out when false, so that other contracts are stored as they always were.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_strict: bool,
     /// The usual extension of the code in question.
     pub(crate) language: String,
     /// With no ticket a coder can reach the settings, so this is the digest of those it came from.
@@ -113,6 +118,7 @@ impl BuildLoop<'_> {
             settings: self.settings_digest(),
             requires_failure: terms.requires_failure,
             approves_manual: terms.approves_manual,
+            is_strict: terms.is_strict,
             language: language(&terms.named)
                 .or_else(|| language(&files))
                 .unwrap_or_default()

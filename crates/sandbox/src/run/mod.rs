@@ -5,6 +5,7 @@
 //!    └──────────── a socket, for git's writes ──────────── helper `git` ───┘
 //! ```
 
+mod cause;
 mod helper;
 mod overheard;
 #[cfg(unix)]
@@ -23,6 +24,7 @@ use std::{env, fs, io, thread};
 use pitcrew_agent_core::secret::{self, Secret};
 use pitcrew_storage::write_atomic;
 
+pub use self::cause::LikelyCause;
 pub use self::helper::helper;
 use self::overheard::Overheard;
 pub use self::transcript::Transcript;
@@ -113,6 +115,8 @@ pub struct Ran {
     pub took: Duration,
     /// What it printed.
     pub transcript: Transcript,
+    /// What confinement kept from it, if it failed and that is the likely reason.
+    pub likely_cause: Option<LikelyCause>,
 }
 
 /// The [`Executor`] that has the system confine each run.
@@ -207,7 +211,13 @@ impl Confined {
             let transcript =
                 transcript.join().map_err(|_| io::Error::other("the log was not written"))??;
             let exit_code = status.map(helper::exit_code);
-            Ok(Ran { exit_code, confinement: profile.level, took: started.elapsed(), transcript })
+            Ok(Ran {
+                exit_code,
+                confinement: profile.level,
+                took: started.elapsed(),
+                transcript,
+                likely_cause: None,
+            })
         })
     }
 }

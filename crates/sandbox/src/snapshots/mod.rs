@@ -12,27 +12,15 @@ use std::time::{Duration, Instant};
 
 use gix::ObjectId;
 use pitcrew_agent_core::RepoPath;
+use pitcrew_ecosystems::tools;
 
 pub use self::edit::Edit;
 use self::index::Index;
 pub use self::mirror::{Builds, Mirror};
 use crate::{Error, Git, Sandbox, Tree};
 
-/// What tools leave behind in a project that has no `.gitignore` yet, and the loop's own store.
-const LITTER: &[&str] = &[
-    "/.mb/",
-    "/.matrix/",
-    "/.mcp-plan-*.md",
-    "/target/",
-    "node_modules/",
-    ".venv/",
-    "__pycache__/",
-    "*.egg-info/",
-    ".pytest_cache/",
-    ".ruff_cache/",
-    ".mypy_cache/",
-    ".DS_Store",
-];
+/// The loop's store and the plans, which are no part of a change.
+const OWN_FILES: &[&str] = &["/.mb/", "/.matrix/", "/.mcp-plan-*.md"];
 const MAX_FILE_BYTES: u64 = 16 << 20;
 const HUGE_FILE_BYTES: u64 = 1 << 30;
 const SLOW: Duration = Duration::from_millis(300);
@@ -242,7 +230,9 @@ impl Snapshots {
         );
 
         let (file, mut patterns) = (index.beside("excludes"), fs::read(users).unwrap_or_default());
-        patterns.extend(format!("\n{}\n", LITTER.join("\n")).bytes());
+        for pattern in OWN_FILES.iter().chain(tools::all(|tools| tools.litter)) {
+            patterns.extend(format!("\n{pattern}\n").bytes());
+        }
         fs::write(&file, patterns).map_err(Error::Run)?;
         Ok(format!("core.excludesFile={}", file.display()))
     }

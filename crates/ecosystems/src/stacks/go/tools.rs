@@ -1,3 +1,12 @@
-use crate::tools::Tools;
+//! Where the `go` command keeps things.
 
-pub(super) const TOOLS: Tools = Tools {};
+use crate::tools::{HomeFile, Tools};
+
+pub(super) const TOOLS: Tools = Tools {
+    settings_files: &[HomeFile::at(".config/go/env")],
+    looked_up_files: &["go.work"],
+    dropped_variables: &["GOCACHE", "GOMODCACHE", "GOPATH"],
+    dependency_folders: &["vendor"],
+    generated_folders: &["vendor"],
+    ..Tools::NONE
+};

@@ -1,3 +1,23 @@
-use crate::tools::Tools;
+//! Where Cargo and rustup keep things.
 
-pub(super) const TOOLS: Tools = Tools {};
+use crate::tools::{HomeFile, ToolHome, Tools};
+
+pub(super) const TOOLS: Tools = Tools {
+    homes: &[ToolHome::new("RUSTUP_HOME", ".rustup")],
+    folders_with_credentials: &[".cargo"],
+    settings_files: &[in_cargo_home(".cargo/config.toml")],
+    credentials_files: &[
+        in_cargo_home(".cargo/credentials"),
+        in_cargo_home(".cargo/credentials.toml"),
+    ],
+    looked_up_files: &[".cargo/config.toml", ".cargo/config", "Cargo.toml", "rust-toolchain.toml"],
+    dropped_variables: &["CARGO_HOME", "CARGO_TARGET_DIR", "RUSTC_WRAPPER"],
+    litter: &["/target/"],
+    cache_folders: &["target"],
+    generated_folders: &["target"],
+    ..Tools::NONE
+};
+
+const fn in_cargo_home(path: &'static str) -> HomeFile {
+    HomeFile { path, folder_variable: Some("CARGO_HOME") }
+}
