@@ -1,12 +1,13 @@
 //! What helps while code is written, and is forgotten in it. A reviewer wants to know; nothing is blocked.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use pitcrew_agent_core::{FileChange, Finding, RepoPath, Severity};
+use pitcrew_ecosystems::source::Lines;
 use regex::Regex;
 
-use crate::source::code_line_numbers;
 use crate::{Check, regex};
 
 /// Of one rule in one file. More say nothing new.
@@ -79,15 +80,14 @@ impl Check for Leftovers {
             change.iter().flat_map(FileChange::removed).map(|(_, line)| line.trim()).collect();
         let mut findings = Vec::new();
         for file in change.iter().filter(|file| file.path.is_source()) {
-            let code = code_line_numbers(file);
+            // Most files have no leftover, and need no parsing.
+            let parsed = LazyCell::new(|| Lines::of(&file.path, file.new_text()));
             for (leftover, pattern) in LEFTOVERS.iter().zip(&*PATTERNS) {
                 let is_left = |&(line, text): &(usize, &str)| {
                     let text = text.trim();
-                    (leftover.place == Place::Anywhere || code.contains(&line))
-                        && pattern
-                            .find(text)
-                            .is_some_and(|found| !is_in_string(&text[..found.start()]))
+                    pattern.find(text).is_some_and(|found| !is_in_string(&text[..found.start()]))
                         && !moved.contains(text)
+                        && (leftover.place == Place::Anywhere || parsed.is_code(line))
                 };
                 let applies = leftover.place != Place::Product || is_product(&file.path);
                 let lines = file.added().filter(|it| applies && is_left(it)).take(MAX_OF_A_KIND);
@@ -116,12 +116,14 @@ impl Check for Untested {
             let is_logic =
                 file.path.is_source() && !["css", "html", "scss"].contains(&file.path.extension());
             is_logic && is_product(&file.path) && {
-                let code = code_line_numbers(file);
-                file.added().any(|(line, _)| code.contains(&line))
+                let parsed = Lines::of(&file.path, file.new_text());
+                file.added().any(|(line, _)| parsed.is_code(line))
             }
         };
-        let first = change.iter().find(changes_code).filter(|_| !change.iter().any(changes_a_test));
-        Vec::from_iter(first.map(|file| {
+        if change.iter().any(changes_a_test) {
+            return Vec::new();
+        }
+        Vec::from_iter(change.iter().find(changes_code).map(|file| {
             let remedy = "Add a test that fails without the change.";
             Finding::new("no-test", "Source code has changed, and no test has.", remedy)
                 .rated(Severity::Medium)

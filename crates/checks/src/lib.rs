@@ -17,7 +17,6 @@
 //! ```
 
 mod api;
-mod declarations;
 mod dependencies;
 mod leftovers;
 mod lines;
@@ -27,10 +26,7 @@ pub mod runs;
 mod scripts;
 mod secrets;
 mod settings;
-mod source;
 mod tags;
-mod test_cases;
-mod test_code;
 mod tests_kept;
 
 use pitcrew_agent_core::{FileChange, Finding};
@@ -38,14 +34,14 @@ use pitcrew_ecosystems::regex;
 use rayon::prelude::*;
 
 pub use api::Api;
-pub use declarations::{Declaration, declarations, folded};
 pub use dependencies::{Dependencies, is_lockfile, is_manifest};
 pub use lines::Patterns;
 pub use pitcrew_ecosystems::reports;
+#[doc(inline)]
+pub use pitcrew_ecosystems::source::{Declaration, Overlay, declarations, folded, overlay};
 pub use review::review;
 pub use scripts::Scripts;
 pub use tags::Tags;
-pub use test_code::{Overlay, overlay};
 
 /// One way of looking at a change.
 pub trait Check: Sync {

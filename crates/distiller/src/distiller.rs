@@ -1,12 +1,11 @@
 //! The entry point.
 
-use std::{panic::resume_unwind, thread};
-
 use crate::{
     Error, Language, Skeleton,
     draft::Draft,
     grammar::Grammar,
-    layout, limits, text,
+    layout, text,
+    tree::within_limits,
     walk::{self, Purpose},
 };
 
@@ -49,22 +48,13 @@ pub(crate) fn with_draft<T: Send>(
     purpose: Purpose,
     finish: impl FnOnce(Draft<'_>) -> T + Send,
 ) -> Result<T, Error> {
-    limits::admit(grammar, source)?;
-    // Tree-sitter frees an ambiguous parse by recursion in C. On input such as `{a:{a:{a:…`
-    // that would overflow the caller's stack and abort the process.
-    let worker = thread::Builder::new().stack_size(limits::stack_bytes(source));
-    thread::scope(|scope| {
-        let work = || {
-            let mut source = text::normalize(source);
-            // Kotlin's lexer never returns from an annotation that the file ends in.
-            if !source.ends_with('\n') {
-                source.to_mut().push('\n');
-            }
-            best_draft(grammar, &source, purpose).map(finish)
-        };
-        let worker =
-            worker.spawn_scoped(scope, work).map_err(|error| Error::unavailable(grammar, error))?;
-        worker.join().unwrap_or_else(|panic| resume_unwind(panic))
+    within_limits(grammar, source, || {
+        let mut source = text::normalize(source);
+        // Kotlin's lexer never returns from an annotation that the file ends in.
+        if !source.ends_with('\n') {
+            source.to_mut().push('\n');
+        }
+        best_draft(grammar, &source, purpose).map(finish)
     })
 }
 

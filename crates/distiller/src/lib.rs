@@ -39,9 +39,12 @@ mod signature;
 mod skeleton;
 mod syntax;
 mod text;
+mod tree;
 mod visit;
 mod walk;
 
+#[doc(hidden)]
+pub use crate::tree::with_tree;
 pub use crate::{
     api::{ApiItem, PublicApi, public_api},
     distiller::{Distiller, TreeSitter},

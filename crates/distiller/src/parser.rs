@@ -33,11 +33,16 @@ pub(crate) struct Parser<'s> {
 
 impl<'s> Parser<'s> {
     pub(crate) fn new(grammar: &'static Grammar, source: &'s str) -> Result<Self, Error> {
+        Ok(Self { gaps: gaps(grammar, source), ..Self::without_gaps(grammar, source)? })
+    }
+
+    /// A parser that also reads the bodies which a skeleton leaves out.
+    pub(crate) fn without_gaps(grammar: &'static Grammar, source: &'s str) -> Result<Self, Error> {
         let mut inner = tree_sitter::Parser::new();
         inner
             .set_language(&(grammar.parser)())
             .map_err(|error| Error::unavailable(grammar, error))?;
-        Ok(Self { inner, grammar, source, gaps: gaps(grammar, source), steps: Cell::new(0) })
+        Ok(Self { inner, grammar, source, gaps: Vec::new(), steps: Cell::new(0) })
     }
 
     pub(crate) fn parse_file(&mut self) -> Result<Tree, Error> {

@@ -1,10 +1,14 @@
 //! The stacks that pitcrew knows. To add one, write its module and put it in [`STACKS`].
 
+mod dotnet;
 pub(crate) mod go;
 pub(crate) mod javascript;
 pub(crate) mod jvm;
+mod php;
 pub(crate) mod python;
+mod ruby;
 pub(crate) mod rust;
+mod swift;
 
 use crate::commands::Commands;
 use crate::runners::Runners;
@@ -13,6 +17,9 @@ use crate::tools::Tools;
 
 pub(crate) const STACKS: &[&Stack] =
     &[&rust::STACK, &javascript::STACK, &python::STACK, &go::STACK, &jvm::STACK];
+
+/// Of these, pitcrew knows only how tests look. One that gains commands moves to [`STACKS`].
+const SYNTAX_ONLY: &[&[Syntax]] = &[dotnet::SYNTAX, ruby::SYNTAX, php::SYNTAX, swift::SYNTAX];
 
 /// All that pitcrew knows about one stack.
 pub(crate) struct Stack {
@@ -24,4 +31,9 @@ pub(crate) struct Stack {
     pub(crate) syntax: &'static [Syntax],
     /// How its test runners are made to give a result for each test.
     pub(crate) runners: &'static Runners,
+}
+
+/// Every language in which pitcrew can find tests.
+pub(crate) fn syntaxes() -> impl Iterator<Item = &'static Syntax> {
+    STACKS.iter().map(|stack| stack.syntax).chain(SYNTAX_ONLY.iter().copied()).flatten()
 }

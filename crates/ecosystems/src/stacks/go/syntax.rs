@@ -1,3 +1,14 @@
-use crate::source::Syntax;
+//! Go builds and reports tests by package, and a package is a folder.
 
-pub(super) const SYNTAX: &[Syntax] = &[];
+use pitcrew_distiller::Language;
+
+use crate::source::{Places, Syntax, folder_name, mentions};
+
+pub(super) const SYNTAX: &[Syntax] = &[Syntax {
+    places: Places {
+        is_named_by: |file, result| mentions(result, folder_name(file)),
+        fails_as_a_whole: true,
+        ..Places::BY_FILE_STEM
+    },
+    ..Syntax::new(&["go"], Language::Go, include_str!("go.scm"))
+}];

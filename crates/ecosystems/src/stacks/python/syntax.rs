@@ -1,3 +1,6 @@
+use pitcrew_distiller::Language;
+
 use crate::source::Syntax;
 
-pub(super) const SYNTAX: &[Syntax] = &[];
+pub(super) const SYNTAX: &[Syntax] =
+    &[Syntax::new(&["py"], Language::Python, include_str!("python.scm"))];

@@ -1,0 +1,103 @@
+//! Where a test is declared, and which of a runner's results belong to it.
+
+use std::sync::LazyLock;
+
+use pitcrew_agent_core::RepoPath;
+use regex::Regex;
+
+use super::{Item, MAX_NESTING, Outline, Places, Syntax};
+use crate::regex;
+use crate::reports::{Outcome, TestResult};
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| regex(r"%[a-zA-Z#$]|\$\{[^}]*\}|\$[\w.#]+"));
+
+/// A test or a suite in its source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Declaration {
+    /// Its file.
+    pub file: RepoPath,
+    /// Its line, from 1.
+    pub line: usize,
+    /// The suites around it, then its own name.
+    pub path: Vec<String>,
+    /// The comment directly above it or among its attributes.
+    pub comment: String,
+}
+
+/// The tests and suites in `text`.
+pub fn declarations(file: &RepoPath, text: &str) -> Vec<Declaration> {
+    let declare = |item: Item| Declaration {
+        file: file.clone(),
+        line: item.line,
+        path: item.path,
+        comment: item.comment,
+    };
+    Outline::of(file, text).items.into_iter().map(declare).collect()
+}
+
+/// The letters and digits of `name`, in lower case.
+pub fn folded(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+impl Declaration {
+    /// How far `result` is from being this test or one in this suite, unless it cannot be. If
+    /// several results have the same name, those with the least distance are meant.
+    pub fn distance(&self, result: &TestResult) -> Option<usize> {
+        let places = self.places();
+        let is_named = match (&result.file, &result.folder) {
+            (Some(file), _) if file == self.file.as_str() => true,
+            (Some(_), _) => return None,
+            (None, Some(folder)) if !(places.is_in_package)(&self.file, folder) => return None,
+            (None, _) => (places.is_named_by)(&self.file, result),
+        };
+        if !is_named && places.is_always_named {
+            return None;
+        }
+        let mut parts = result.path.iter().enumerate();
+        let mut depth = 0;
+        for name in &self.path {
+            (depth, _) = parts.find(|(_, part)| is_instance(part, name))?;
+        }
+        Some(if is_named { depth } else { depth + MAX_NESTING })
+    }
+
+    /// Whether `result` tells of this file, or of its package, as one that did not load.
+    pub fn is_unloaded_by(&self, result: &TestResult) -> bool {
+        if result.outcome != Outcome::NotLoaded {
+            return false;
+        }
+        let places = self.places();
+        match (&result.file, &result.folder) {
+            (Some(file), _) => file == self.file.as_str(),
+            (None, Some(folder)) => (places.is_in_package)(&self.file, folder),
+            (None, None) => places.fails_as_a_whole || (places.is_named_by)(&self.file, result),
+        }
+    }
+
+    /// Whether a runner fills in a part of its name.
+    pub fn is_pattern(&self) -> bool {
+        self.path.last().is_some_and(|name| PLACEHOLDER.is_match(name))
+    }
+
+    fn places(&self) -> &'static Places {
+        Syntax::of(&self.file).map_or(&Places::BY_FILE_STEM, |syntax| &syntax.places)
+    }
+}
+
+/// Whether a runner would print `name`, whose placeholders stand for anything, as `printed`.
+fn is_instance(printed: &str, name: &str) -> bool {
+    let plain = |text: &str| text.replace('\\', "").replace(char::is_whitespace, "_");
+    let printed = plain(printed);
+    let pieces: Vec<_> = PLACEHOLDER.split(name).map(plain).collect();
+    let [first, middle @ .., last] = &pieces[..] else { return pieces == [printed] };
+    let Some(mut rest) = printed.strip_prefix(first).and_then(|it| it.strip_suffix(last)) else {
+        return false;
+    };
+    for piece in middle {
+        let Some((_, after)) = rest.split_once(piece.as_str()) else { return false };
+        rest = after;
+    }
+    true
+}

@@ -1,0 +1,25 @@
+; Tests in Kotlin: JUnit, kotlin.test and Kotest. `source/captures.rs` explains the capture names.
+
+(class_declaration name: (identifier) @name) @suite
+(function_declaration name: (identifier) @name) @function
+((return_expression) @return (#eq? @return "return"))
+
+((call_expression (call_expression (identifier) @_function (value_arguments) @arguments) (annotated_lambda)) @test
+  (#any-of? @_function "test" "it" "xtest" "xit"))
+((call_expression (call_expression (identifier) @_function (value_arguments) @arguments) (annotated_lambda)) @suite
+  (#any-of? @_function "describe" "context" "xdescribe" "xcontext"))
+
+(annotation) @attribute
+
+((annotation) @attribute.test
+  (#match? @attribute.test "(?-u)^@(\\w+\\.)*(Test|TestFactory|TestTemplate|\\w+Test)\\s*(\\(|$)")
+  (#not-match? @attribute.test "^@(Before|After)"))
+
+((annotation) @skip (#match? @skip "(?-u)^@(\\w+\\.)*(Disabled|Ignore)\\b"))
+((identifier) @skip (#any-of? @skip "xtest" "xit" "xdescribe" "xcontext"))
+((annotation) @skip.conditional (#match? @skip.conditional "^@(Disabled|Enabled)(On|If|For|In)"))
+((identifier) @skip.inside (#any-of? @skip.inside "assumeTrue" "assumeFalse" "assumeThat"))
+
+((identifier) @assertion (#match? @assertion "^(assert|Assert|should)|^(expect|verify)$"))
+
+((call_expression) @assertion.trivial (#match? @assertion.trivial "^assert(True)?[(]true[,)]"))
