@@ -130,6 +130,7 @@ impl Captures {
         found
             .nodes
             .retain(|node| node.callee.as_ref().is_none_or(|it| aliases.contains(&text(it))));
+        found.nodes.retain(|node| !found.non_code.is_in_unclosed_literal(node.bytes.start));
         found.nodes.sort_by_key(|it| (it.bytes.start, std::cmp::Reverse(it.bytes.end), it.capture));
         Some(found)
     }

@@ -119,6 +119,12 @@ impl NonCode {
         }
     }
 
+    /// Whether `byte` follows triple quotes that are never closed. The parser reads on as if
+    /// they were not there.
+    pub(super) fn is_in_unclosed_literal(&self, byte: usize) -> bool {
+        self.literals.last().is_some_and(|last| last.end == usize::MAX && last.start < byte)
+    }
+
     fn content(&self, start: usize, line: &str) -> Content {
         if range_at(&self.literals, start).is_some_and(|literal| literal.start < start) {
             return Content::Literal;

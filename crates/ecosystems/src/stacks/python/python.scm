@@ -25,8 +25,8 @@
 ((raise_statement) @skip.inside (#match? @skip.inside "^raise (unittest[.])?SkipTest"))
 
 ((assignment) @skip.file
-  (#match? @skip.file "(?-u)^(pytestmark\\b[^\\n]*skipif|__test__\\s*=\\s*False)"))
-((assignment left: (identifier) @_variable right: (list (call) @skip.file))
+  (#match? @skip.file "(?-u)^(pytestmark\\s*=\\s*[\\w.]*skipif|__test__\\s*=\\s*False)"))
+((assignment left: (identifier) @_variable right: [(list (call) @skip.file) (tuple (call) @skip.file)])
   (#eq? @_variable "pytestmark")
   (#match? @skip.file "^[a-z.]*skipif"))
 ((keyword_argument name: (identifier) @skip.file) (#eq? @skip.file "allow_module_level"))

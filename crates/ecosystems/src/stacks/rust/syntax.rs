@@ -52,7 +52,7 @@ fn test_files(change: &[FileChange]) -> Vec<&RepoPath> {
     let is_test_file = |path: &&RepoPath| match path.file_name().strip_suffix(".rs") {
         Some(stem) => modules
             .iter()
-            .any(|module| module == stem || path.folder().ends_with(&format!("/{module}/"))),
+            .any(|module| *module == stem || path.folder().ends_with(&format!("/{module}/"))),
         None => are_manifests_for_tests && path.file_name().starts_with("Cargo."),
     };
     change.iter().map(|file| &file.path).filter(is_test_file).collect()
