@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pitcrew_agent_core::{TicketKey, displayed_by, secret};
-use pitcrew_matrix_loop::own_source_first;
+use pitcrew_ecosystems::tools::own_source_first;
 use pitcrew_sandbox::{Access, Confinement, GitGuard, Transcript};
 use serde::Serialize;
 
@@ -66,6 +66,15 @@ struct Run {
     log_path: PathBuf,
     #[serde(skip_serializing_if = "Option::is_none")]
     setup_failure: Option<SetupFailure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    likely_cause: Option<Cause>,
+}
+
+/// What confinement kept from a failed run, and the way on.
+#[derive(Debug, Serialize)]
+struct Cause {
+    message: String,
+    remedy: String,
 }
 
 displayed_by!(RunReport, "run.txt");
@@ -128,6 +137,18 @@ fn run(mut workshop: Workshop, request: &RunRequest) -> Result<RunReport, Error>
         *text = secret::redact(text).into_owned();
     }
     let (confinement, duration_ms) = (ran.confinement, ran.took.as_millis());
-    let run = Run { confinement, path, commit, duration_ms, output, log_path, setup_failure };
+    let likely_cause = ran
+        .likely_cause
+        .map(|cause| Cause { message: cause.to_string(), remedy: cause.remedy().to_owned() });
+    let run = Run {
+        confinement,
+        path,
+        commit,
+        duration_ms,
+        output,
+        log_path,
+        setup_failure,
+        likely_cause,
+    };
     Ok(RunReport { status, ticket, judgement, exit_code: ran.exit_code, run: Some(run) })
 }

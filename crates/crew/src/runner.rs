@@ -9,7 +9,7 @@ use std::time::Duration;
 use pitcrew_agent_core::TicketKey;
 use pitcrew_agent_core::text::estimate_tokens;
 use pitcrew_audit::Event;
-use pitcrew_sandbox::{Access, Confinement, Executor, GitGuard, Job, Listener, Ran, Sandbox, Tree};
+use pitcrew_sandbox::{Access, Executor, GitGuard, Job, Listener, Ran, Sandbox, Tree};
 
 use crate::settings::Settings;
 use crate::{Error, Project};
@@ -26,7 +26,7 @@ pub(crate) struct Runner {
     /// Not shared between tickets, so that one's run cannot leave code for another's.
     home: Option<PathBuf>,
     logs: PathBuf,
-    requires_confinement: bool,
+    settings: Settings,
     pub(crate) deadline: Duration,
     cancelled: Cancelled,
 }
@@ -78,7 +78,7 @@ impl Project {
             project: self.clone(),
             home: self.home.cache(ticket.map_or("matrix", TicketKey::as_str), &tree.state_dir()),
             logs: state.join("logs"),
-            requires_confinement: settings.policy.require_confinement,
+            settings: settings.clone(),
             deadline: settings.deadline(),
             cancelled,
         }
@@ -89,8 +89,11 @@ impl Runner {
     /// How the run went, and the path of its log.
     pub(crate) fn run(
         &self,
-        Run { name, line, place, access, git_guard, listener }: Run<'_>,
+        Run { name, line, place, mut access, git_guard, listener }: Run<'_>,
     ) -> Result<(Ran, PathBuf), Error> {
+        self.project.extend_reach(&self.settings, &mut access)?;
+        // Installs often write git's config or hooks, as Husky's does, and a sandbox needs neither.
+        access.has_private_git |= name == "setup";
         let (executor, git, log) =
             (self.executor()?, self.project.git(), new_log(&self.logs, name));
         let mut job = Job::new(line, place, &git, self.home()?, &log);
@@ -113,14 +116,10 @@ impl Runner {
 
     fn executor(&self) -> Result<&dyn Executor, Error> {
         let executor = self.project.executor.as_deref().ok_or(Error::NoExecutor)?;
-        match executor.confinement() {
-            level @ (Confinement::Unconfined | Confinement::LandlockPartial)
-                if self.requires_confinement =>
-            {
-                Err(Error::NotConfined(level))
-            }
-            _ => Ok(executor),
+        if self.settings.policy.require_confinement && !executor.confinement().is_full() {
+            return Err(Error::NotConfined(executor.confinement()));
         }
+        Ok(executor)
     }
 }
 

@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use crate::agents::{Analyst, Developer, Job, Refactorer, Reviewer, Squad};
 use crate::settings::Settings;
+use crate::ticket::Intake;
 use crate::trail::Step;
 use crate::{Error, Outcome, Project, Review};
 
@@ -113,13 +114,14 @@ impl Project {
         let settings = project.settings()?;
         let (key, pasted) = project.named_by(&order)?;
         let project = project.on(&key);
-        let (ticket, pull) = tokio::join!(
-            project.intake(&key, pasted),
+        let (intake, pull) = tokio::join!(
+            project.intake(&order, &key, pasted),
             project.pull_to_route_by(&order, &key, &settings)
         );
-        let (ticket, pull) = (ticket?, pull?);
+        let intake = intake?;
+        let pull = pull?;
         project
-            .blocking(move |project| project.dispatch(order, ticket, pull, settings).map(Arc::new))
+            .blocking(move |project| project.dispatch(order, intake, pull, settings).map(Arc::new))
             .await
     }
 
@@ -136,13 +138,23 @@ impl Project {
         }
     }
 
-    async fn intake(&self, key: &TicketKey, pasted: Option<Ticket>) -> Result<Ticket, Error> {
+    async fn intake(
+        &self,
+        order: &Order,
+        key: &TicketKey,
+        pasted: Option<Ticket>,
+    ) -> Result<Intake, Error> {
         let step = Step::begin("ticket");
-        let ticket = match pasted {
-            Some(ticket) => Ok(ticket),
-            None => self.ticket(key).await,
+        let intake = match pasted.zip(order.text.as_deref()) {
+            Some((ticket, text)) => Ok(self.take_pasted(ticket, text).await),
+            // A review plans nothing, so it goes by what was planned.
+            None if order.forces(AgentKind::Reviewer) => {
+                self.ticket(key).await.map(|ticket| Intake { ticket, pasted: None })
+            }
+            None => self.take_again(key).await,
         };
-        self.trail.end(step, ticket.map(Ticket::redacted), |ticket| {
+        let intake = intake.map(|intake| Intake { ticket: intake.ticket.redacted(), ..intake });
+        self.trail.end(step, intake, |Intake { ticket, .. }| {
             (
                 format!("{:?} from {}", ticket.title, ticket.origin),
                 estimate_tokens(&ticket.body.to_string()),
@@ -167,7 +179,7 @@ impl Project {
     fn dispatch(
         &self,
         order: Order,
-        ticket: Ticket,
+        Intake { ticket, pasted }: Intake,
         pull: Option<Pull>,
         settings: Settings,
     ) -> Result<Job, Error> {
@@ -189,6 +201,9 @@ impl Project {
         let describe =
             |(_, route): &(Readiness, Route)| (format!("{}: {}", route.agent, route.reason), 0);
         let (readiness, route) = self.trail.step("router", route, describe)?;
+        if !order.dry_run && !matches!(route.agent, AgentKind::Ba | AgentKind::Reviewer) {
+            self.plan_from(&ticket.key, pasted)?;
+        }
         Ok(Job { project: self.clone(), order, settings, ticket, readiness, route, pull })
     }
 }

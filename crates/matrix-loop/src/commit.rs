@@ -42,6 +42,9 @@ pub struct Committed {
     git_commit: Option<String>,
     /// Whether an earlier call made it.
     already_committed: bool,
+    /// What the repository's hooks changed, and which of them did not run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
     next_tool: &'static str,
 }
 
@@ -68,9 +71,10 @@ impl BuildLoop<'_> {
             .filter(|it| Evidence::is_about(&it.record.evidence, &self.ledger.criteria))
             .cloned();
         let already_committed = earlier.is_some();
+        let mut warnings = Vec::new();
         let Commit { manifest, record, .. } = match earlier {
             Some(commit) => commit,
-            None => self.make_commit(request, &batch, &contract, now)?,
+            None => self.make_commit(request, &batch, &contract, now, &mut warnings)?,
         };
 
         // The ledger has the commit, so a call that is cut short here is finished by the next.
@@ -96,6 +100,7 @@ impl BuildLoop<'_> {
             ticket: self.key(),
             git_commit: record.git_commit,
             already_committed,
+            warnings,
             next_tool: "matrix_publish",
         })
     }
@@ -105,10 +110,17 @@ impl BuildLoop<'_> {
         request: &CommitRequest,
         batch: &Batch,
         contract: &Contract,
-        now: String,
+        mut now: String,
+        warnings: &mut Vec<String>,
     ) -> Result<Commit, Error> {
-        let verdict = self.pass(batch, contract, &now)?;
-        let git_commit = self.commit_to_git(request.message.as_deref(), batch, &verdict)?;
+        let mut verdict = self.pass(batch, contract, &now)?;
+        self.require_ticket_branch()?;
+        if self.ticket.is_some() && self.snapshots.head().as_ref() != Some(&now) {
+            now = self.pass_pre_commit(batch, now, warnings)?;
+            verdict = self.pass(batch, contract, &now)?;
+        }
+        let git_commit =
+            self.commit_to_git(request.message.as_deref(), batch, &verdict, warnings)?;
 
         let project = self.store.project()?;
         let taken = self
@@ -194,30 +206,42 @@ impl BuildLoop<'_> {
         }))
     }
 
+    fn require_ticket_branch(&self) -> Result<(), Error> {
+        let Some(ticket) = &self.ticket else { return Ok(()) };
+        if self.snapshots.tree().facts()?.branch.as_ref() == Some(&ticket.sandbox.branch) {
+            Ok(())
+        } else {
+            Err(Error::WrongBranch(ticket.sandbox.branch.clone()))
+        }
+    }
+
     fn commit_to_git(
         &self,
         message: Option<&str>,
         batch: &Batch,
         verdict: &Verdict,
+        warnings: &mut Vec<String>,
     ) -> Result<Option<String>, Error> {
         let Some(ticket) = &self.ticket else { return Ok(None) };
-        if self.snapshots.tree().facts()?.branch.as_ref() != Some(&ticket.sandbox.branch) {
-            return Err(Error::WrongBranch(ticket.sandbox.branch.clone()));
-        }
         let is_committed = || self.snapshots.head().as_ref() == Some(&verdict.tree);
         self.snapshots.stage(&verdict.tree)?;
         if !is_committed() {
             let usual = format!("{}: {}", ticket.key, batch.title);
             let message = message.map(str::trim).filter(|it| !it.is_empty()).unwrap_or(&usual);
-            let made = self.host.commit(&secret::redact(&text::clip(message, MAX_MESSAGE_CHARS)));
-            // The git of a call that was killed may have got there first.
-            made.or_else(|error| if is_committed() { Ok(()) } else { Err(error) })?;
+            let message = text::clip(message, MAX_MESSAGE_CHARS);
+            match self.host.commit_and_warn(&secret::redact(&message)) {
+                Ok(said) => warnings.extend(said),
+                // The git of a call that was killed may have got there first.
+                Err(_) if is_committed() => {}
+                Err(refusal) => return Err(refusal.into()),
+            }
+            warnings.dedup();
         }
         if is_committed() {
             Ok(self.snapshots.commit())
         } else {
             Err(Error::NotPassed(
-                "a git hook changed the content, so git's commit has no Matrix record",
+                "another program staged files meanwhile, so git's commit has no Matrix record",
             ))
         }
     }

@@ -57,6 +57,10 @@ pub enum Error {
     NotChanged(String),
     #[error("nothing was committed: {0}. Run `matrix_check` (`pitcrew check`) until it passes.")]
     NotPassed(&'static str),
+    #[error(
+        "nothing was committed: the pre-commit hook changed {0}, and that does not pass the check. `matrix_repair` (`pitcrew repair`) lists the findings."
+    )]
+    HookBrokeCheck(String),
     #[error("nothing was committed: the sandbox is not on its branch. Run `git switch {0}` there.")]
     WrongBranch(String),
     #[error(

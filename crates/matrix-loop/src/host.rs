@@ -39,4 +39,15 @@ pub trait Host {
 
     /// Commits what is staged in a ticket's sandbox, with the repository's hooks.
     fn commit(&self, message: &str) -> Result<(), HostError>;
+
+    /// Runs the repository's pre-commit hook on what is staged there, and gives any warnings about
+    /// it. The hook may change files. A host that does this leaves the hook out of its commit.
+    fn run_pre_commit(&self) -> Result<Vec<String>, HostError> {
+        Ok(Vec::new())
+    }
+
+    /// Commits, and gives a warning for each hook that did not do its work.
+    fn commit_and_warn(&self, message: &str) -> Result<Vec<String>, HostError> {
+        self.commit(message).map(|()| Vec::new())
+    }
 }

@@ -32,6 +32,7 @@ mod ledger;
 mod mirror;
 mod overview;
 mod plan;
+mod pre_commit;
 mod prompt;
 mod publish;
 mod repair;

@@ -22,7 +22,6 @@ pub struct Facts {
     /// `remote.*.push`, and `+refs/*:refs/*` for a mirror.
     pub push_refspecs: Vec<String>,
     /// The folder that git would run hooks from.
-    #[cfg_attr(not(unix), expect(dead_code, reason = "hooks are relayed on Unix only"))]
     pub(crate) hooks: PathBuf,
 }
 

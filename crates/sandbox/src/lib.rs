@@ -22,6 +22,7 @@ mod error;
 mod exclude;
 mod facts;
 mod git;
+mod hooks;
 mod include;
 mod layout;
 mod process;
@@ -41,6 +42,8 @@ pub use confine::Confinement;
 pub use error::Error;
 pub use facts::Facts;
 pub use git::{Git, GitCall};
+#[doc(hidden)]
+pub use hooks::Hook;
 pub use layout::{Layout, real_path};
 pub use process::{find_program, is_installed};
 pub use registry::Sandbox;

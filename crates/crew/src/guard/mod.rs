@@ -2,6 +2,7 @@
 
 mod context;
 mod perimeter;
+mod reach;
 mod trust;
 
 use std::fmt;
@@ -66,6 +67,9 @@ impl Project {
             warnings.push(
                 "`policy.allow` has no effect until a person runs `pitcrew trust`".to_owned(),
             );
+        }
+        if !is_trusted {
+            warnings.extend(reach::warning(settings));
         }
         let (policy, base) = (settings.policy.build(is_trusted), settings.layout().base);
         Ok(Guard { project: self.clone(), policy, base, in_sight: None, is_trusted, warnings })

@@ -18,6 +18,13 @@ pub(crate) struct Grants {
     pub(super) allow: Vec<String>,
     /// Configured commands that the policy would not allow.
     pub(crate) commands: Vec<String>,
+    /// `NAME=value` for a variable that is set, and `NAME` for one that is let through.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    env: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    readable: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    writable: Vec<String>,
 }
 
 /// What a person has just approved, or withdrawn.
@@ -34,7 +41,16 @@ displayed_by!(Trusted, "trusted.txt");
 
 impl Grants {
     pub(super) fn is_empty(&self) -> bool {
-        self.allow.is_empty() && self.commands.is_empty()
+        *self == Self::default()
+    }
+
+    /// All of it in one line for the audit log, which gets no variable's value.
+    fn summary(&self) -> String {
+        let names = self.env.iter().filter_map(|entry| entry.split('=').next());
+        let lists = [&self.allow, &self.commands, &self.readable, &self.writable];
+        let entries: Vec<_> =
+            lists.into_iter().flatten().map(String::as_str).chain(names).collect();
+        entries.join("; ")
     }
 }
 
@@ -52,10 +68,14 @@ impl Project {
 
     /// Approves what the settings ask for now, or withdraws all approval. Only a person may call this.
     pub fn set_trust(&self, trusted: bool) -> Result<Trusted, Error> {
-        let grants = self.wanted_grants(&self.settings()?)?;
+        let settings = self.settings()?;
+        if trusted {
+            self.refuse_own_files(&settings)?;
+        }
+        let grants = self.wanted_grants(&settings)?;
         self.home
             .save(self.path(), |defaults| defaults.trusted = trusted.then(|| grants.clone()))?;
-        let detail = [&grants.allow[..], &grants.commands].concat().join("; ");
+        let detail = grants.summary();
         self.trail.record(Event::new("trust", if trusted { "grant" } else { "revoke" }, detail), 0);
         Ok(Trusted { project: self.path().to_owned(), grants, trusted })
     }
@@ -73,7 +93,13 @@ impl Project {
                 commands.push(command.clone());
             }
         }
-        Ok(Grants { allow: settings.policy.allowed().map(str::to_owned).collect(), commands })
+        Ok(Grants {
+            allow: settings.policy.allowed().map(str::to_owned).collect(),
+            commands,
+            env: settings.variables().iter().map(|it| it.to_grant()).collect(),
+            readable: settings.readable().to_vec(),
+            writable: settings.writable().to_vec(),
+        })
     }
 
     fn allows(&self, command: &str, settings: &Settings) -> Result<bool, Error> {

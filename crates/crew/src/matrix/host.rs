@@ -116,7 +116,14 @@ impl Host for Foreman {
     }
 
     fn commit(&self, message: &str) -> Result<(), HostError> {
-        let workshop = self.workshop.as_ref().ok_or(Error::NoTicket)?;
-        super::commit::commit(workshop, message)
+        self.commit_and_warn(message).map(drop)
+    }
+
+    fn run_pre_commit(&self) -> Result<Vec<String>, HostError> {
+        super::commit::run_pre_commit(self.workshop.as_ref().ok_or(Error::NoTicket)?)
+    }
+
+    fn commit_and_warn(&self, message: &str) -> Result<Vec<String>, HostError> {
+        super::commit::commit(self.workshop.as_ref().ok_or(Error::NoTicket)?, message)
     }
 }

@@ -74,6 +74,7 @@ impl Matrix {
         let mut verdict = self.step_with("check", criteria, move |it| it.check(&request)).await?;
         verdict.warnings.extend(warning);
         if let Place::Ticket(project, key) = &self.place {
+            verdict.warnings.extend(project.reach_warning()?);
             let (_, _, sandbox) = project.in_sandbox(Some(key.as_str()))?;
             plan::tick(&sandbox, key, &verdict.evidence)?;
         }
@@ -174,7 +175,7 @@ impl Matrix {
             Err(Error::Tracker(error)) if error.is_remote() => {
                 Ok((None, Some(format!("the criteria are those last read: {error}"))))
             }
-            criteria => Ok((criteria?, None)),
+            criteria => criteria,
         }
     }
 

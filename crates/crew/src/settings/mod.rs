@@ -2,6 +2,7 @@
 
 mod contract;
 mod policy;
+mod reach;
 mod spelling;
 
 use std::time::Duration;
@@ -17,6 +18,7 @@ use serde_json::Value;
 
 use self::contract::{ContractSettings, EvidenceSettings};
 use self::policy::PolicySettings;
+use self::reach::{Variable, Variables};
 use crate::Error;
 
 pub(crate) const FILE: &str = ".mcp-agent.json";
@@ -74,6 +76,12 @@ struct SandboxSettings {
     /// Seconds after which a command is ended: 600 by default.
     #[schemars(range(min = 1, max = MAX_TIMEOUT))]
     timeout: Option<u64>,
+    /// Variables for every run, after `pitcrew trust`. A text sets one, and `true` lets yours through.
+    env: Option<Variables>,
+    /// Hidden paths that a run may read, after `pitcrew trust`. Each starts with `/` or `~/`.
+    readable: Vec<String>,
+    /// Paths outside the sandbox that a run may write, after `pitcrew trust`.
+    writable: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -139,6 +147,28 @@ impl Settings {
         self.checks.as_ref().map(Commands::as_slice)
     }
 
+    pub(crate) fn variables(&self) -> Vec<Variable> {
+        self.sandbox.env.as_ref().map(Variables::to_vec).unwrap_or_default()
+    }
+
+    pub(crate) fn readable(&self) -> &[String] {
+        &self.sandbox.readable
+    }
+
+    pub(crate) fn writable(&self) -> &[String] {
+        &self.sandbox.writable
+    }
+
+    /// The names of those three settings, as far as they ask for anything.
+    pub(crate) fn reach_settings(&self) -> Vec<&'static str> {
+        let settings = [
+            ("`sandbox.env`", self.variables().len()),
+            ("`sandbox.readable`", self.readable().len()),
+            ("`sandbox.writable`", self.writable().len()),
+        ];
+        settings.into_iter().filter(|(_, entries)| *entries > 0).map(|(name, _)| name).collect()
+    }
+
     /// The terms of a batch that is about `found`.
     pub(crate) fn terms(&self, found: &Found) -> Terms {
         let ContractSettings { allowed, forbidden, dependencies, max_repairs } =
@@ -202,6 +232,15 @@ impl Settings {
             return Err(format!("`budget` must be from {MIN_BUDGET} to {MAX_BUDGET} tokens"));
         }
         settings.policy.validate().map_err(|error| format!("policy: {error}"))?;
+        if let Some(variables) = &settings.sandbox.env {
+            variables.validate().map_err(|error| format!("sandbox.env: {error}"))?;
+        }
+        for (name, paths) in [("readable", settings.readable()), ("writable", settings.writable())]
+        {
+            for path in paths {
+                reach::validate_path(path).map_err(|error| format!("sandbox.{name}: {error}"))?;
+            }
+        }
         Ok(Self { warnings, ..settings })
     }
 }

@@ -14,7 +14,10 @@ pub(super) fn respell(value: &mut Value, schema: &Value) {
                     fields.insert(own.to_owned(), inner);
                 }
             }
-            fields.values_mut().for_each(|inner| respell(inner, schema));
+            // The keys of `env` are the names of variables, such as `TIMEOUT`, and no settings.
+            for (_, inner) in fields.iter_mut().filter(|(key, _)| *key != "env") {
+                respell(inner, schema);
+            }
         }
         Value::Array(items) => items.iter_mut().for_each(|inner| respell(inner, schema)),
         _ => {}

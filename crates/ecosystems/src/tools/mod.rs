@@ -4,11 +4,13 @@
 //! what each stack's tools need in order to work there as they do in the user's checkout.
 
 mod common;
+mod hooks;
 
 use std::path::Path;
 
 use pitcrew_agent_core::RepoPath;
 
+pub use self::hooks::{HOOK_MANAGERS, HookManager};
 use crate::stacks::STACKS;
 
 /// What one stack's tools keep where. In a folder's name, a `*` stands for any text.
@@ -18,14 +20,20 @@ pub struct Tools {
     pub homes: &'static [ToolHome],
     /// Folders in the user's home where installers put programs and their libraries.
     pub installed_folders: &'static [&'static str],
+    /// What tools have downloaded for the user, which a run uses and does not fetch again.
+    pub downloads: &'static [Download],
     /// Folders in the user's home whose `bin` is on the `PATH`, and which hold credentials too.
     pub folders_with_credentials: &'static [&'static str],
     /// Settings such as a team's mirror, without which no dependency could be fetched.
     pub settings_files: &'static [HomeFile],
+    /// The settings in those files that name a place which a run cannot write.
+    pub dropped_settings: &'static [&'static str],
     /// Files with credentials, which a variable may have moved out of the user's home.
     pub credentials_files: &'static [HomeFile],
     /// Tools look for these in every folder above a project, and fail on one that they cannot read.
     pub looked_up_files: &'static [&'static str],
+    /// The same for files that may hold a login, which a run must not get.
+    pub looked_up_logins: &'static [&'static str],
     /// Variables that name places which a run cannot write, or which belong to the user's checkout.
     pub dropped_variables: &'static [&'static str],
     /// Variables that every run gets.
@@ -58,6 +66,21 @@ pub struct ToolHome {
     pub is_readable: bool,
 }
 
+/// A folder in the user's home where a tool keeps what it has downloaded, such as browsers.
+///
+/// Its entries are linked into the run's home one by one. So the run finds them but cannot change
+/// them, and can still download a version that the user lacks.
+pub struct Download {
+    /// The variable with which a user moves the folder.
+    pub variable: &'static str,
+    /// Where it is by default.
+    pub folder: &'static str,
+    /// How far below the folder the links are: 1 for its own entries.
+    pub depth: usize,
+    /// Files in the folder that the tool updates, and of which the run therefore gets a copy.
+    pub copied: &'static [&'static str],
+}
+
 /// A file in the user's home folder.
 pub struct HomeFile {
     /// Its path from there.
@@ -83,6 +106,8 @@ pub enum Value {
     Text(&'static str),
     /// The path of this folder in the run's own home.
     InHome(&'static str),
+    /// The path of the run's temporary folder.
+    Temp,
 }
 
 impl Tools {
@@ -90,10 +115,13 @@ impl Tools {
     pub(crate) const NONE: Self = Self {
         homes: &[],
         installed_folders: &[],
+        downloads: &[],
         folders_with_credentials: &[],
         settings_files: &[],
+        dropped_settings: &[],
         credentials_files: &[],
         looked_up_files: &[],
+        looked_up_logins: &[],
         dropped_variables: &[],
         run_variables: &[],
         project_programs: &[],
@@ -110,6 +138,12 @@ impl Tools {
 impl ToolHome {
     pub(crate) const fn new(variable: &'static str, folder: &'static str) -> Self {
         Self { variable, folder, is_readable: true }
+    }
+}
+
+impl Download {
+    pub(crate) const fn new(variable: &'static str, folder: &'static str, depth: usize) -> Self {
+        Self { variable, folder, depth, copied: &[] }
     }
 }
 

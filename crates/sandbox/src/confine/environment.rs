@@ -1,129 +1,111 @@
-//! A run has a home folder of its own, so that every tool's cache lands there, and no credentials.
+//! The variables of a run: the user's own, less credentials and places that it cannot use.
 
 use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
 use pitcrew_agent_core::secret;
-use pitcrew_storage::{Error, read_text, write_atomic};
+use pitcrew_ecosystems::tools::{self, Value};
 
-/// Tools that must still find what they installed in the real home folder.
-pub(super) const TOOL_HOMES: &[(&str, &str)] = &[
-    ("ASDF_DATA_DIR", ".asdf"),
-    ("MISE_DATA_DIR", ".local/share/mise"),
-    ("NVM_DIR", ".nvm"),
-    ("PYENV_ROOT", ".pyenv"),
-    ("PYTHONUSERBASE", ".local"),
-    ("RUSTUP_HOME", ".rustup"),
-    ("VOLTA_HOME", ".volta"),
-];
+/// They change how a shell starts, or say where the user's own shell stands.
+const SHELL_VARIABLES: &[&str] = &["BASH_ENV", "CDPATH", "ENV", "OLDPWD", "PWD"];
+/// How the variables start that are about the user's session, or about pitcrew's own call.
+const SESSION_FAMILIES: &[&str] = &["BASH_FUNC_", "DBUS_", "GIT_", "PITCREW_", "XDG_"];
+/// How those start that lead to the user's accounts, whatever the rest of the name is.
+const ACCOUNT_FAMILIES: &[&str] = &["AWS_ACCESS", "JIRA_", "SSH_"];
 
-/// They name places that a run cannot write or must not reach, or belong to the user's checkout.
-const DROPPED: &[&str] = &[
-    "BASH_ENV",
-    "CARGO_HOME",
-    "CARGO_TARGET_DIR",
-    "CDPATH",
-    "ENV",
-    "GOCACHE",
-    "GOMODCACHE",
-    "GOPATH",
-    "GRADLE_USER_HOME",
-    "NPM_CONFIG_CACHE",
-    "NPM_CONFIG_USERCONFIG",
-    "OLDPWD",
-    "PIP_CACHE_DIR",
-    "PWD",
-    "RUSTC_WRAPPER",
-    "UV_CACHE_DIR",
-    "VIRTUAL_ENV",
-];
-const DROPPED_FAMILIES: &[&str] =
-    &["AWS_ACCESS", "BASH_FUNC_", "DBUS_", "GIT_", "JIRA_", "PITCREW_", "SSH_", "XDG_"];
+/// `NO_COLOR` is not set, since a project's tests may look at it. Colours are taken out of the
+/// output instead.
+const ALWAYS_SET: &[(&str, &str)] = &[("PAGER", "cat"), ("GIT_OPTIONAL_LOCKS", "0")];
 
-/// Settings such as a team's mirror, without which no dependency could be fetched.
-const SETTINGS: &[&str] = &[
-    ".cargo/config.toml",
-    ".npmrc",
-    ".config/pip/pip.conf",
-    ".pip/pip.conf",
-    ".config/uv/uv.toml",
-    ".config/go/env",
-];
-const MAX_SETTINGS_BYTES: u64 = 256 << 10;
-
-pub(super) fn for_run(
-    sandbox: &Path,
-    users_own: &[PathBuf],
-    home: &Path,
-    temp: &Path,
-    real_home: &Path,
-) -> BTreeMap<String, String> {
-    let inherited = env::vars_os()
-        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-    let mut variables: BTreeMap<_, _> =
-        inherited.filter(|(name, value)| is_kept(name, value)).collect();
-    let text = |path: &Path| path.to_string_lossy().into_owned();
-    for (name, folder) in TOOL_HOMES.iter().filter(|(_, folder)| real_home.join(folder).is_dir()) {
-        variables.entry((*name).to_owned()).or_insert_with(|| text(&real_home.join(folder)));
-    }
-
-    let own = [sandbox.join("node_modules/.bin"), sandbox.join(".venv/bin"), home.join("venv/bin")];
-    let path = env::join_paths(
-        own.into_iter()
-            .chain(users_own.iter().map(|it| it.join("bin")))
-            .chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
-    );
-    variables.extend(path.ok().map(|path| ("PATH".to_owned(), text(path.as_ref()))));
-    // Run by root, Yarn would not look in the home folder for its cache.
-    let cache = home.join(".cache");
-    let places = [
-        ("HOME", home),
-        ("XDG_CACHE_HOME", &cache),
-        ("TMPDIR", temp),
-        ("TMP", temp),
-        ("TEMP", temp),
-    ]
-    .map(|(name, it)| (name, text(it)));
-    // Not `NO_COLOR`, which a project's tests may look at. Colours are taken out of the output instead.
-    let manners = [("PAGER", "cat"), ("npm_config_yes", "false"), ("GIT_OPTIONAL_LOCKS", "0")]
-        .map(|(name, it)| (name, it.to_owned()));
-    variables
-        .extend(places.into_iter().chain(manners).map(|(name, value)| (name.to_owned(), value)));
-    variables
+/// The folders that a run's variables point to.
+pub(super) struct Folders<'a> {
+    pub(super) sandbox: &'a Path,
+    /// The programs of the environments in the user's checkout.
+    pub(super) users_programs: &'a [PathBuf],
+    pub(super) home: &'a Path,
+    pub(super) temp: &'a Path,
+    pub(super) real_home: &'a Path,
 }
 
-fn is_kept(name: &str, value: &str) -> bool {
-    let name = name.to_uppercase();
-    let is_dropped =
-        DROPPED.contains(&name.as_str()) || DROPPED_FAMILIES.iter().any(|it| name.starts_with(it));
-    name.starts_with("GIT_SSL_CA")
-        || !is_dropped && !secret::is_credential_name(&name) && secret::redact(value) == value
-}
-
-/// Makes a run's home folder, unless it is there: a coder may have filled it with links since.
-pub(crate) fn furnish_home(home: &Path) -> Result<(), Error> {
-    if home.symlink_metadata().is_ok() {
-        return Ok(());
-    }
-    let real_home = env::home_dir().unwrap_or_default();
-    for name in SETTINGS {
-        let moved = name
-            .strip_prefix(".cargo/")
-            .and_then(|file| Some(PathBuf::from(env::var_os("CARGO_HOME")?).join(file)));
-        if let Ok(settings) =
-            read_text(&moved.unwrap_or_else(|| real_home.join(name)), MAX_SETTINGS_BYTES)
-        {
-            write_atomic(
-                &home.join(name),
-                settings.split_inclusive('\n').filter(|line| is_plain(line)).collect::<String>(),
-            )?;
+pub(super) fn for_run(folders: &Folders<'_>) -> BTreeMap<String, String> {
+    let mut variables: BTreeMap<_, _> = inherited()
+        .filter(|(name, value)| !is_unusable(name, value) && !is_credential(name, value))
+        .collect();
+    for tool in tools::all(|tools| tools.homes) {
+        let folder = folders.real_home.join(tool.folder);
+        if folder.is_dir() {
+            variables.entry(tool.variable.to_owned()).or_insert_with(|| text(&folder));
         }
     }
-    write_atomic(&home.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")
+
+    let mut set = |name: &str, value: String| variables.insert(name.to_owned(), value);
+    if let Ok(path) = env::join_paths(search_path(folders)) {
+        set("PATH", text(path.as_ref()));
+    }
+    set("HOME", text(folders.home));
+    // Run by root, Yarn would not look in the home folder for its cache.
+    set("XDG_CACHE_HOME", text(&folders.home.join(".cache")));
+    for name in ["TMPDIR", "TMP", "TEMP"] {
+        set(name, text(folders.temp));
+    }
+    for (name, value) in ALWAYS_SET {
+        set(name, (*value).to_owned());
+    }
+    for (name, value) in tools::all(|tools| tools.run_variables) {
+        let value = match value {
+            Value::Text(value) => (*value).to_owned(),
+            Value::InHome(folder) => text(&folders.home.join(folder)),
+            Value::Temp => text(folders.temp),
+        };
+        set(name, value);
+    }
+    variables
 }
 
-fn is_plain(setting: &str) -> bool {
-    let name = setting.split_once('=').map_or("", |(name, _)| name.trim());
-    !secret::is_credential_name(name) && secret::redact(setting) == setting
+/// The names of pitcrew's own variables that a run does not get, since they may be credentials.
+pub(crate) fn withheld() -> impl Iterator<Item = String> {
+    inherited()
+        .filter(|(name, value)| !is_unusable(name, value) && is_credential(name, value))
+        .map(|(name, _)| name)
+}
+
+fn search_path(folders: &Folders<'_>) -> Vec<PathBuf> {
+    let mut path = Vec::new();
+    path.extend(tools::all(|tools| tools.project_programs).map(|it| folders.sandbox.join(it)));
+    path.extend(tools::all(|tools| tools.home_programs).map(|it| folders.home.join(it)));
+    path.extend_from_slice(folders.users_programs);
+    path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+    path
+}
+
+fn inherited() -> impl Iterator<Item = (String, String)> {
+    env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+}
+
+/// Whether the variable names a place that a run cannot write, or belongs to the user's session.
+fn is_unusable(name: &str, value: &str) -> bool {
+    let name = name.to_uppercase();
+    if name.starts_with("GIT_SSL_CA") {
+        return false;
+    }
+    // The tool then looks in the run's home, where the user's downloads are linked.
+    let moves_downloads = Path::new(value).is_absolute()
+        && tools::all(|tools| tools.downloads).any(|download| download.variable == name);
+    moves_downloads
+        || SHELL_VARIABLES.contains(&name.as_str())
+        || SESSION_FAMILIES.iter().any(|start| name.starts_with(start))
+        || tools::all(|tools| tools.dropped_variables).any(|dropped| *dropped == name)
+}
+
+fn is_credential(name: &str, value: &str) -> bool {
+    let name = name.to_uppercase();
+    ACCOUNT_FAMILIES.iter().any(|start| name.starts_with(start))
+        || secret::is_credential_name(&name)
+        || secret::redact(value) != value
+}
+
+fn text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
 }

@@ -1,17 +1,21 @@
 //! What a command may read and write, and how each system enforces it.
 
 mod environment;
+mod home;
 #[cfg(target_os = "linux")]
-mod landlock;
+mod linux;
 mod profile;
 #[cfg(any(target_os = "macos", test))]
 mod seatbelt;
 
 use serde::Serialize;
 
-pub(crate) use self::environment::furnish_home;
+pub(crate) use self::environment::withheld;
+#[cfg(unix)]
+pub(crate) use self::home::config_value;
+pub(crate) use self::home::{furnish as furnish_home, linking_commands};
 #[cfg(target_os = "linux")]
-pub(crate) use self::landlock::{command, probe};
+pub(crate) use self::linux::{command, has_namespaces, probe, try_out};
 pub(crate) use self::profile::Profile;
 #[cfg(target_os = "macos")]
 pub(crate) use self::seatbelt::{command, probe};
@@ -23,16 +27,31 @@ pub(crate) use self::seatbelt::{command, probe};
 pub enum Confinement {
     /// Linux 6.2 or later.
     Landlock,
-    /// Linux 5.13 to 6.1, where a file outside can still be emptied.
+    /// Linux 5.19 to 6.1, where a file outside can still be emptied.
     LandlockPartial,
     /// macOS.
     Seatbelt,
     /// Not at all. Only the environment is cleaned.
     Unconfined,
+    /// By read-only mounts, on a Linux whose Landlock is off or older than 5.19.
+    Namespace,
+}
+
+impl Confinement {
+    /// Whether this is all that `policy.requireConfinement` asks for.
+    #[doc(hidden)]
+    pub fn is_full(self) -> bool {
+        matches!(self, Self::Landlock | Self::Seatbelt)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn has_namespaces(_: &std::path::Path) -> bool {
+    false
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-pub(crate) fn probe() -> Confinement {
+pub(crate) fn probe(_: &std::path::Path) -> Confinement {
     Confinement::Unconfined
 }
 

@@ -1,14 +1,26 @@
+//! What one run may read and write, in a form that every system's mechanism can enforce.
+
 use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use pitcrew_ecosystems::tools;
 use serde::{Deserialize, Serialize};
 
-use super::Confinement;
-use super::environment::{self, TOOL_HOMES};
+use super::environment::{self, Folders};
+use super::{Confinement, home};
 use crate::Job;
 
-const DEVICES: &[&str] = &["/dev/null", "/dev/zero", "/dev/full", "/dev/shm"];
+/// Opening `/dev/ptmx` makes a new pseudo-terminal, and gives no access to any other.
+const DEVICES: &[&str] = &[
+    "/dev/null",
+    "/dev/zero",
+    "/dev/full",
+    "/dev/random",
+    "/dev/urandom",
+    "/dev/shm",
+    "/dev/ptmx",
+];
 
 /// Variables that name a place with credentials, which may be outside the home folder.
 const CREDENTIAL_PLACES: &[&str] = &[
@@ -23,120 +35,147 @@ const CREDENTIAL_PLACES: &[&str] = &[
     "XDG_RUNTIME_DIR",
 ];
 
-/// Where installers put programs and their libraries, in the home folder.
-const INSTALLED: &[&str] = &[
-    ".local/lib",
-    ".local/pipx",
-    ".local/share/pipx",
-    ".local/share/uv/python",
-    ".local/share/uv/tools",
-    ".local/share/pnpm",
-    ".local/share/fnm",
-    ".sdkman",
-];
-
-/// Tools look for these in every folder above the project, and fail on one that they cannot read.
-const LOOKED_UP: &[&str] = &[
-    ".cargo/config.toml",
-    ".cargo/config",
-    ".editorconfig",
-    ".python-version",
-    ".tool-versions",
-    "Cargo.toml",
-    "go.work",
-    "node_modules",
-    "package.json",
-    "pyproject.toml",
-    "rust-toolchain.toml",
-    "tsconfig.json",
-];
-
 /// What one run may do. Everything may be read but what is `hidden`, and in that what is `readable`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Profile {
     pub(crate) level: Confinement,
+    /// Whether the run gets a mount namespace, and in it pseudo-terminals of its own.
+    pub(crate) has_namespace: bool,
     pub(crate) writable: Vec<PathBuf>,
     pub(crate) hidden: Vec<PathBuf>,
     pub(crate) readable: Vec<PathBuf>,
+    /// Hidden files that tools insist on reading. In a namespace they read as empty.
+    pub(crate) emptied: Vec<PathBuf>,
     pub(crate) environment: BTreeMap<String, String>,
+    /// The team's variables. Only the confined command gets them, since one such as `LD_PRELOAD`
+    /// would otherwise put a coder's code into the helpers that are not confined.
+    pub(crate) variables: Vec<(String, String)>,
     /// Variables that come with the process, since this is written to a file.
     pub(crate) secrets: Vec<String>,
 }
 
 impl Profile {
     pub(crate) fn new(job: &Job<'_>, level: Confinement, temp: &Path, helper: &Path) -> Self {
-        let (sandbox, home) = (job.sandbox, env::home_dir().unwrap_or_default());
-        let writable = [job.home, temp]
-            .into_iter()
-            .chain((!job.access.is_read_only).then_some(&*sandbox.path))
-            .map(Path::to_owned)
-            .chain(DEVICES.iter().map(PathBuf::from))
-            .chain(job.access.writable.clone());
+        let real_home = env::home_dir().unwrap_or_default();
+        let hidden = hidden(job, &real_home);
+        let mut readable = installed(&real_home);
+        let needed = [&job.sandbox.path, &job.sandbox.checkout, &job.git.repo.common_dir, helper];
+        readable.extend(needed.map(Path::to_owned));
+        readable.extend_from_slice(&job.access.readable);
 
-        // The user's Python environment serves a sandbox that has none, active or not.
-        let mut users_own =
-            [".venv", "venv"].map(|name| job.git.repo.checkout().path().join(name)).to_vec();
-        users_own.retain(|folder| folder.join("pyvenv.cfg").is_file());
+        let mut emptied = Vec::new();
+        for folder in job.sandbox.path.ancestors().skip(1) {
+            readable.extend(tools::all(|tools| tools.looked_up_files).map(|it| folder.join(it)));
+            for file in real(tools::all(|tools| tools.looked_up_logins).map(|it| folder.join(it))) {
+                if home::has_no_credentials(&file) {
+                    readable.push(file);
+                } else if file.is_file() && hidden.iter().any(|it| file.starts_with(it)) {
+                    emptied.push(file);
+                }
+            }
+        }
+        emptied.retain(|file| !real(job.access.readable.clone()).contains(file));
 
-        let cargo = env::var_os("CARGO_HOME").map(PathBuf::from).into_iter();
-        let hidden = CREDENTIAL_PLACES.iter().filter_map(env::var_os).map(PathBuf::from);
-        let hidden = hidden
-            .chain(cargo.flat_map(|it| [it.join("credentials"), it.join("credentials.toml")]));
-        let hidden =
-            hidden.chain([home.clone(), "/run/secrets".into()]).chain(job.access.hidden.clone());
-
-        let tools = TOOL_HOMES.iter().map(|(name, folder)| {
-            env::var_os(name).map_or_else(|| home.join(folder), PathBuf::from)
-        });
-        let readable = tools
-            .filter(|folder| !folder.ends_with(".local"))
-            .chain(INSTALLED.iter().map(|it| home.join(it)));
-        let path = env::var_os("PATH").unwrap_or_default();
-        let readable = readable.chain(env::split_paths(&path).map(|it| installation(it, &home)));
-        let readable = readable.chain(
-            sandbox.path.ancestors().flat_map(|up| LOOKED_UP.iter().map(|name| up.join(name))),
-        );
-        let readable = readable
-            .chain(
-                [&sandbox.path, &sandbox.checkout, &job.git.repo.common_dir, helper]
-                    .map(Path::to_owned),
-            )
-            .chain(users_own.clone())
-            .chain(job.access.readable.clone());
-
-        let mut hidden = real(hidden);
-        hidden.retain(|path| path.parent().is_some());
-        let secrets = job.access.secrets.iter().map(|(name, _)| name.clone()).collect();
-        let environment = environment::for_run(&sandbox.path, &users_own, job.home, temp, &home);
+        // An environment in the user's checkout serves a sandbox that has none, active or not.
+        let mut users_programs = Vec::new();
+        for environment in tools::all(|tools| tools.environments) {
+            let folder = job.git.repo.checkout().path().join(environment.folder);
+            if folder.join(environment.marker).is_file() {
+                users_programs.push(folder.join(environment.programs));
+                readable.push(folder);
+            }
+        }
+        let folders = Folders {
+            sandbox: &job.sandbox.path,
+            users_programs: &users_programs,
+            home: job.home,
+            temp,
+            real_home: &real_home,
+        };
         Self {
             level,
-            writable: real(writable),
+            has_namespace: level != Confinement::Unconfined && super::has_namespaces(helper),
+            writable: writable(job, temp),
             hidden,
             readable: real(readable),
-            environment,
-            secrets,
+            emptied,
+            environment: environment::for_run(&folders),
+            variables: job.access.variables.clone(),
+            secrets: job.access.secrets.iter().map(|(name, _)| name.clone()).collect(),
         }
+    }
+
+    /// Whether the run may write `path`, which is free of links.
+    pub(crate) fn may_write(&self, path: &Path) -> bool {
+        self.writable.iter().any(|folder| path.starts_with(folder))
+    }
+
+    /// Whether it may read `path`. Of the rules that cover a path, the deepest decides.
+    pub(crate) fn may_read(&self, path: &Path) -> bool {
+        let depth = |rules: &[PathBuf]| {
+            let covering = rules.iter().filter(|rule| path.starts_with(rule));
+            covering.map(|rule| rule.components().count()).max()
+        };
+        let hidden = depth(&self.hidden);
+        hidden.is_none() || depth(&self.readable) > hidden || self.may_write(path)
     }
 }
 
+fn writable(job: &Job<'_>, temp: &Path) -> Vec<PathBuf> {
+    let mut paths = vec![job.home.to_owned(), temp.to_owned()];
+    if !job.access.is_read_only {
+        paths.push(job.sandbox.path.clone());
+    }
+    paths.extend(DEVICES.iter().map(PathBuf::from));
+    paths.extend_from_slice(&job.access.writable);
+    real(paths)
+}
+
+fn hidden(job: &Job<'_>, real_home: &Path) -> Vec<PathBuf> {
+    let mut paths = vec![real_home.to_owned(), "/run/secrets".into()];
+    paths.extend(CREDENTIAL_PLACES.iter().filter_map(env::var_os).map(PathBuf::from));
+    paths.extend(tools::all(|tools| tools.credentials_files).map(home::real_path));
+    paths.extend_from_slice(&job.access.hidden);
+    let mut paths = real(paths);
+    // A user whose home is `/` must still be able to run programs.
+    paths.retain(|path| path.parent().is_some());
+    paths
+}
+
+/// The user's toolchains, programs and downloads, of which many are in the home folder.
+fn installed(real_home: &Path) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for tool in tools::all(|tools| tools.homes).filter(|tool| tool.is_readable) {
+        let moved = env::var_os(tool.variable).map(PathBuf::from);
+        paths.push(moved.unwrap_or_else(|| real_home.join(tool.folder)));
+    }
+    paths.extend(tools::all(|tools| tools.installed_folders).map(|it| real_home.join(it)));
+    for download in tools::all(|tools| tools.downloads) {
+        paths.extend(home::downloaded(download));
+        paths.extend(home::copied(download));
+    }
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    paths.extend(env::split_paths(&search_path).map(|it| installation(it, real_home)));
+    paths
+}
+
 /// A folder on the `PATH` with the libraries beside it, unless credentials may be beside it too.
-fn installation(programs: PathBuf, home: &Path) -> PathBuf {
-    let is_shared = |parent: &Path| {
-        ["", ".local", ".cargo", ".docker", ".config"].iter().any(|it| parent == home.join(it))
+fn installation(programs: PathBuf, real_home: &Path) -> PathBuf {
+    let may_hold_credentials = |parent: &Path| {
+        let mut folders = tools::all(|tools| tools.folders_with_credentials);
+        parent == real_home || folders.any(|folder| parent == real_home.join(folder))
     };
+    let has_libraries_beside = programs.ends_with("bin") || programs.ends_with("shims");
     match programs.parent() {
-        Some(parent)
-            if (programs.ends_with("bin") || programs.ends_with("shims")) && !is_shared(parent) =>
-        {
-            parent.to_owned()
-        }
+        Some(parent) if has_libraries_beside && !may_hold_credentials(parent) => parent.to_owned(),
         _ => programs,
     }
 }
 
 /// Those of `paths` that exist, free of links.
-fn real(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+fn real(paths: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
     let mut real: Vec<_> = paths
+        .into_iter()
         .filter(|path| path.is_absolute())
         .filter_map(|path| dunce::canonicalize(path).ok())
         .collect();

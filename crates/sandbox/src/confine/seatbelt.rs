@@ -1,4 +1,7 @@
 //! macOS. Paths go to `sandbox-exec` as parameters, so that none is ever read as part of the profile.
+//!
+//! The system gives a process the extension `com.apple.sandbox.pty` for each pseudo-terminal that it
+//! opens. The profile allows those terminals and no others.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -10,7 +13,7 @@ const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
 
 /// Profiles do not nest, so this fails inside another agent's sandbox.
 #[cfg(target_os = "macos")]
-pub(crate) fn probe() -> super::Confinement {
+pub(crate) fn probe(_: &Path) -> super::Confinement {
     let tried = std::process::Command::new(SANDBOX_EXEC)
         .args(["-p", "(version 1)(allow default)", "/usr/bin/true"])
         .output();
@@ -39,7 +42,8 @@ fn arguments(profile: &Profile) -> Vec<OsString> {
     let hidden = profile.hidden.iter().map(|path| ("deny file-read-data", path));
     let readable = profile.readable.iter().filter(|path| !profile.hidden.contains(path));
     let readable = readable.map(|path| ("allow file-read-data", path));
-    let writable = profile.writable.iter().map(|path| ("allow file-read-data file-write*", path));
+    let writable =
+        profile.writable.iter().map(|path| ("allow file-read-data file-write* file-ioctl", path));
     let mut rules: Vec<_> = hidden.chain(readable).chain(writable).collect();
     rules.sort_by_key(|(_, path)| path.components().count());
 
@@ -70,6 +74,9 @@ mod tests {
             writable: vec!["/Users/me/src/a\"))(allow default".into()],
             hidden: vec!["/Users/me".into()],
             readable: vec!["/Users/me".into(), "/Users/me/.rustup".into()],
+            has_namespace: false,
+            emptied: Vec::new(),
+            variables: Vec::new(),
             secrets: Vec::new(),
             environment: [].into(),
         };
@@ -84,9 +91,11 @@ mod tests {
         (allow file-write-data (regex #"^/dev/(fd/|std(out|err)$|dtracehelper$)"))
         (deny appleevent-send)
         (deny mach-lookup (global-name "com.apple.SecurityServer") (global-name "com.apple.coreservices.launchservicesd"))
+        (deny file-read-data file-ioctl (regex #"^/dev/(tty|console)"))
+        (allow file-read-data file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))
         (deny file-read-data (subpath (param "P0")))
         (allow file-read-data (subpath (param "P1")))
-        (allow file-read-data file-write* (subpath (param "P2")))
+        (allow file-read-data file-write* file-ioctl (subpath (param "P2")))
         "#);
     }
 }

@@ -7,12 +7,15 @@ use std::{env, fs};
 
 use crate::confine::{self, Profile};
 
-pub(super) const FLAG: &str = "--as-helper";
+pub(crate) const FLAG: &str = "--as-helper";
 /// What `env` and `timeout` give when they could not start the command.
 const COULD_NOT_START: u8 = 125;
 
+const CONTROLLING_TERMINAL: &str = "/dev/tty";
+
 /// What git tells a hook about the commit in hand.
-const HOOK_VARIABLES: &[&str] = &["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"];
+pub(super) const HOOK_VARIABLES: &[&str] =
+    &["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"];
 
 /// Plays its part and gives the exit code, if this process was started as a helper.
 pub fn helper() -> Option<ExitCode> {
@@ -24,6 +27,12 @@ pub fn helper() -> Option<ExitCode> {
         Some("confine") => confined(first, rest),
         #[cfg(unix)]
         Some("git") => super::relay::request(first.as_ref(), rest),
+        #[cfg(unix)]
+        Some("private-git") => super::private_git::run(first, rest),
+        #[cfg(unix)]
+        Some("redirect-git") => super::private_git::redirect(first, rest),
+        #[cfg(target_os = "linux")]
+        Some("try") => confine::try_out(first).map(|()| 0),
         _ => Err(io::ErrorKind::InvalidInput.into()),
     };
     Some(
@@ -38,12 +47,17 @@ pub fn helper() -> Option<ExitCode> {
 }
 
 fn confined(profile: &OsString, command: &[OsString]) -> io::Result<i32> {
-    let profile: Profile = serde_json::from_slice(&fs::read(profile)?)?;
+    let mut profile: Profile = serde_json::from_slice(&fs::read(profile)?)?;
+    // With no terminal now, this can only ever name one that the command opens for itself.
+    if fs::File::open(CONTROLLING_TERMINAL).is_err() {
+        profile.writable.push(CONTROLLING_TERMINAL.into());
+    }
     let (program, arguments) = command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let names = HOOK_VARIABLES.iter().copied().chain(profile.secrets.iter().map(String::as_str));
     let handed_on = names.filter_map(|name| Some((name, env::var_os(name)?)));
     let mut command = confine::command(&profile, program)?;
-    become_command(command.args(arguments).env_clear().envs(&profile.environment).envs(handed_on))
+    command.args(arguments).env_clear().envs(&profile.environment);
+    become_command(command.envs(profile.variables.iter().cloned()).envs(handed_on))
 }
 
 #[cfg(unix)]

@@ -9,6 +9,8 @@ mod cause;
 mod helper;
 mod overheard;
 #[cfg(unix)]
+mod private_git;
+#[cfg(unix)]
 mod relay;
 mod supervise;
 mod transcript;
@@ -25,11 +27,16 @@ use pitcrew_agent_core::secret::{self, Secret};
 use pitcrew_storage::write_atomic;
 
 pub use self::cause::LikelyCause;
+#[cfg(target_os = "linux")]
+pub(crate) use self::helper::FLAG as HELPER_FLAG;
 pub use self::helper::helper;
 use self::overheard::Overheard;
 pub use self::transcript::Transcript;
 use crate::confine::{self, Profile};
 use crate::{Confinement, Error, Git, Sandbox, process};
+
+/// The path of a socket has room for about 100 bytes, and tools make theirs deep in `$TMPDIR`.
+const MAX_TEMP_PATH_BYTES: usize = 32;
 
 /// Runs what the policy has allowed.
 pub trait Executor: Send + Sync {
@@ -101,6 +108,21 @@ pub struct Access {
     pub secrets: Vec<(String, Secret)>,
     /// Whether it may only read the folder that it runs in.
     pub is_read_only: bool,
+    /// Variables that the team's settings give a value.
+    #[doc(hidden)]
+    pub variables: Vec<(String, String)>,
+    /// Paths in the user's home that it also finds in its own. They must be readable or writable.
+    #[doc(hidden)]
+    pub linked_into_home: Vec<PathBuf>,
+    /// The variables and paths that the settings ask for, and that no person has approved.
+    #[doc(hidden)]
+    pub awaiting_trust: Vec<String>,
+    /// Whether its git writes to a folder that is thrown away afterwards, as installs and hooks need.
+    #[doc(hidden)]
+    pub has_private_git: bool,
+    /// A hook that has just been run, and that the line's own git therefore leaves out.
+    #[doc(hidden)]
+    pub skipped_hook: Option<&'static str>,
 }
 
 /// How a [`Job`] went.
@@ -171,7 +193,10 @@ impl Confined {
 
         let (profile_path, script) = (control.join("profile.json"), control.join("tmp/.command"));
         fs::write(&profile_path, serde_json::to_vec(profile)?)?;
-        fs::write(&script, [prelude, &job.access.prelude, job.line].concat())?;
+        fs::write(
+            &script,
+            [&confine::linking_commands(job), prelude, &job.access.prelude, job.line].concat(),
+        )?;
         let log = fs::File::create(job.log)?;
         let (output, writer) = io::pipe()?;
         let mut child = {
@@ -180,9 +205,14 @@ impl Confined {
                 .args([helper::FLAG, "supervise"])
                 .arg(&self.helper)
                 .args([helper::FLAG, "confine"]);
-            command.arg(profile_path).arg("bash").arg(script).current_dir(&job.sandbox.path);
+            command.arg(profile_path);
+            // A copy of a snapshot is no working tree of git's.
+            if cfg!(unix) && job.access.has_private_git && job.sandbox.exists() {
+                command.arg(&self.helper).args([helper::FLAG, "private-git"]);
+            }
+            command.arg("bash").arg(script).current_dir(&job.sandbox.path);
             let secrets = job.access.secrets.iter().map(|(name, value)| (name, value.expose()));
-            process::lead_group(command.env_clear().envs(&profile.environment).envs(secrets));
+            command.env_clear().envs(&profile.environment).envs(secrets);
             command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn()?
         };
 
@@ -224,12 +254,12 @@ impl Confined {
 
 impl Executor for Confined {
     fn confinement(&self) -> Confinement {
-        confine::probe()
+        confine::probe(&self.helper)
     }
 
     fn run(&self, job: &Job<'_>) -> Result<Ran, Error> {
-        confine::furnish_home(job.home)?;
-        let control = tempfile::Builder::new().prefix("pitcrew-").tempdir().map_err(Error::Run)?;
+        confine::furnish_home(job)?;
+        let control = control_folder().map_err(Error::Run)?;
         let temp = control.path().join("tmp");
         for folder in [&temp].into_iter().map(PathBuf::as_path).chain(job.log.parent()) {
             fs::create_dir_all(folder).map_err(Error::Run)?;
@@ -237,7 +267,11 @@ impl Executor for Confined {
         let profile = Profile::new(job, self.confinement(), &temp, &self.helper);
         let ran = self.supervise(job, &profile, control.path());
         relink(job.sandbox)?;
-        ran.map_err(Error::Run)
+        let mut ran = ran.map_err(Error::Run)?;
+        if ran.exit_code.is_some_and(|code| code != 0) {
+            ran.likely_cause = LikelyCause::find(job, &profile);
+        }
+        Ok(ran)
     }
 
     fn start_self(&self, arguments: &[OsString]) -> Result<(), Error> {
@@ -264,6 +298,16 @@ impl Executor for Confined {
         process::lead_group(command.args([helper::FLAG, "tether"]).args(words));
         Ok(command)
     }
+}
+
+/// A new folder for a run's profile and its `$TMPDIR`, with a short path if one is to be had.
+fn control_folder() -> io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("pitcrew-");
+    if cfg!(unix) && env::temp_dir().as_os_str().len() > MAX_TEMP_PATH_BYTES {
+        return builder.tempdir_in("/tmp").or_else(|_| builder.tempdir());
+    }
+    builder.tempdir()
 }
 
 /// The sandbox's `.git` file lies in a writable folder, so a run may have pointed it elsewhere.

@@ -10,7 +10,7 @@ const MAX_LINE_BYTES: u64 = 16 << 20;
 /// A run's output without the credentials that it was given, of which a listener hears each line.
 pub(super) struct Overheard<'a, R> {
     output: BufReader<R>,
-    secrets: &'a [(String, Secret)],
+    secrets: Vec<Secret>,
     listener: Option<Listener<'a>>,
     line: Cursor<String>,
 }
@@ -21,6 +21,7 @@ impl<'a, R: Read> Overheard<'a, R> {
         secrets: &'a [(String, Secret)],
         listener: Option<Listener<'a>>,
     ) -> Self {
+        let secrets = secrets.iter().flat_map(|(name, value)| forms(name, value)).collect();
         Self { output: BufReader::new(output), secrets, listener, line: Cursor::default() }
     }
 }
@@ -36,10 +37,25 @@ impl<R: Read> Read for Overheard<'_, R> {
             let line = self
                 .secrets
                 .iter()
-                .fold(String::from_utf8_lossy(&bytes).into_owned(), |line, (_, it)| it.scrub(line));
+                .fold(String::from_utf8_lossy(&bytes).into_owned(), |line, it| it.scrub(line));
             self.listener.into_iter().for_each(|listener| listener(&line));
             self.line = Cursor::new(line);
         }
         self.line.read(buffer)
     }
+}
+
+/// The forms in which a run may print the variable `name`: whole, a line at a time, or only the
+/// password of an address. A value too short to be told from a word is known by its name.
+fn forms(name: &str, secret: &Secret) -> Vec<Secret> {
+    let value = secret.expose();
+    let mut forms: Vec<Secret> = value.lines().map(Secret::new).collect();
+    let login = value.split_once("://").and_then(|(_, rest)| rest.rsplit_once('@'));
+    let password = login.and_then(|(login, _)| login.split_once(':'));
+    // A password that repeats the user's name, such as `postgres`, is also a word in tests' names.
+    forms.extend(password.filter(|(user, it)| user != it).map(|(_, it)| Secret::new(it)));
+    if !value.is_empty() {
+        forms.push(Secret::new(format!("{name}={value}")));
+    }
+    forms
 }

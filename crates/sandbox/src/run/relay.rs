@@ -13,7 +13,9 @@ use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
+use super::private_git::MESSAGE_FILES;
 use super::{GitGuard, Job, helper};
+use crate::Hook;
 use crate::confine::Profile;
 
 /// The subcommands that write `.git` or need the user's credentials.
@@ -78,7 +80,7 @@ impl<'a> Relay<'a> {
         listener.set_nonblocking(true)?;
 
         let mut for_hooks = profile.clone();
-        for_hooks.writable.push(job.sandbox.git_dir.join("COMMIT_EDITMSG"));
+        for_hooks.writable.extend(MESSAGE_FILES.iter().map(|name| job.sandbox.git_dir.join(name)));
         for_hooks.readable.push(job.sandbox.tree().facts().map_err(io::Error::other)?.hooks);
         fs::write(&hook_profile, serde_json::to_vec(&for_hooks)?)?;
 
@@ -91,11 +93,12 @@ impl<'a> Relay<'a> {
             ))
         };
         let prelude = format!("git() {{ {} \"$@\"; }}; ", start("git", &socket)?);
+        let confine = start("confine", &hook_profile)?;
         Ok(Self {
             job,
             guard,
             listener,
-            confine_hook: start("confine", &hook_profile)?,
+            confine_hook: format!("{confine} {} {} private-git", quote(program)?, helper::FLAG),
             hooks: control.join("hooks"),
             prelude,
         })
@@ -148,27 +151,20 @@ impl<'a> Relay<'a> {
         Ok(Response { code: helper::exit_code(output.status), stdout, stderr })
     }
 
-    /// Gives git, for each of the repository's hooks, a script that runs it confined.
+    /// Gives git, for each of the repository's hooks, a script that runs it confined. Git does not
+    /// say which hook has failed, and goes on after some, so the script says it.
     fn stand_in_for_hooks(&self) -> io::Result<()> {
         fs::create_dir_all(&self.hooks)?;
-        let real = self.job.sandbox.tree().facts().map_err(io::Error::other)?.hooks;
-        for hook in real.read_dir().into_iter().flatten().flatten() {
-            if hook
-                .path()
-                .metadata()
-                .is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
-            {
-                let stand_in = self.hooks.join(hook.file_name());
-                fs::write(
-                    &stand_in,
-                    format!(
-                        "#!/bin/sh\nexec {} {} \"$@\"\n",
-                        self.confine_hook,
-                        quote(&hook.path())?
-                    ),
-                )?;
-                fs::set_permissions(stand_in, PermissionsExt::from_mode(0o700))?;
+        for (name, hook) in self.job.sandbox.hooks().map_err(io::Error::other)? {
+            if !hook.is_executable || self.job.access.skipped_hook == Some(name.as_str()) {
+                continue;
             }
+            let run = format!("{} {} \"$@\"", self.confine_hook, quote(&hook.path)?);
+            let complaint = pitcrew_ecosystems::quote(&Hook::failure_line(&name));
+            let script = format!("#!/bin/sh\n{run} && exit\necho {complaint} >&2\nexit 1\n");
+            let stand_in = self.hooks.join(name);
+            fs::write(&stand_in, script)?;
+            fs::set_permissions(stand_in, PermissionsExt::from_mode(0o700))?;
         }
         Ok(())
     }

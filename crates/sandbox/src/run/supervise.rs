@@ -14,6 +14,9 @@ use crate::process::{self, Manner};
 const GRACE: Duration = Duration::from_secs(2);
 
 pub(super) fn supervise(command: &mut Command) -> io::Result<i32> {
+    // In a session of its own, the run cannot reach the user's terminal as `/dev/tty`.
+    #[cfg(unix)]
+    rustix::process::setsid()?;
     watch(command.stdin(Stdio::null()), |_| drop(io::copy(&mut io::stdin(), &mut io::sink())))
 }
 

@@ -4,6 +4,7 @@ use crate::tools::{HomeFile, Tools};
 
 pub(super) const TOOLS: Tools = Tools {
     settings_files: &[HomeFile::at(".config/go/env")],
+    dropped_settings: &["GOCACHE", "GOMODCACHE", "GOPATH"],
     looked_up_files: &["go.work"],
     dropped_variables: &["GOCACHE", "GOMODCACHE", "GOPATH"],
     dependency_folders: &["vendor"],

@@ -1,16 +1,57 @@
 //! Where Node's version managers, package managers and build tools keep things.
 
-use crate::tools::{HomeFile, ToolHome, Tools, Value};
+use crate::tools::{Download, HomeFile, ToolHome, Tools, Value};
 
 pub(super) const TOOLS: Tools = Tools {
     homes: &[ToolHome::new("NVM_DIR", ".nvm"), ToolHome::new("VOLTA_HOME", ".volta")],
     installed_folders: &[".local/share/pnpm", ".local/share/fnm"],
+    downloads: &[
+        Download::new("PLAYWRIGHT_BROWSERS_PATH", ".cache/ms-playwright", 1),
+        Download::new("PLAYWRIGHT_BROWSERS_PATH", "Library/Caches/ms-playwright", 1),
+        Download::new("PUPPETEER_CACHE_DIR", ".cache/puppeteer", 2),
+        // Cypress writes beside its program, in the folder of each version.
+        Download::new("CYPRESS_CACHE_FOLDER", ".cache/Cypress", 2),
+        Download::new("CYPRESS_CACHE_FOLDER", "Library/Caches/Cypress", 2),
+        Download {
+            copied: &["lastKnownGood.json"],
+            ..Download::new("COREPACK_HOME", ".cache/node/corepack", 3)
+        },
+    ],
     settings_files: &[HomeFile::at(".npmrc")],
-    looked_up_files: &["node_modules", "package.json", "tsconfig.json"],
-    dropped_variables: &["NPM_CONFIG_CACHE", "NPM_CONFIG_USERCONFIG"],
+    dropped_settings: &["cache", "cache-dir", "state-dir", "store-dir"],
+    looked_up_files: &[
+        ".browserslistrc",
+        ".node-version",
+        ".nvmrc",
+        ".prettierrc",
+        "node_modules",
+        "package.json",
+        "pnpm-workspace.yaml",
+        "tsconfig.json",
+    ],
+    looked_up_logins: &[".npmrc", ".yarnrc", ".yarnrc.yml"],
+    dropped_variables: &[
+        "NPM_CONFIG_CACHE",
+        "NPM_CONFIG_STORE_DIR",
+        "NPM_CONFIG_USERCONFIG",
+        // pnpm keeps its store there.
+        "PNPM_HOME",
+        "YARN_CACHE_FOLDER",
+        "YARN_GLOBAL_FOLDER",
+    ],
     run_variables: &[
         // Otherwise `npx` would fetch and run any package that a command names.
         ("npm_config_yes", Value::Text("false")),
+        // Nobody can answer Corepack's question, and it must not edit `package.json`.
+        ("COREPACK_ENABLE_DOWNLOAD_PROMPT", Value::Text("0")),
+        ("COREPACK_ENABLE_AUTO_PIN", Value::Text("0")),
+        // In a worktree, Turborepo and Nx would keep their caches in the main checkout.
+        ("TURBO_CACHE_DIR", Value::InHome(".cache/turbo")),
+        ("NX_CACHE_DIRECTORY", Value::InHome(".cache/nx/cache")),
+        ("NX_WORKSPACE_DATA_DIRECTORY", Value::InHome(".cache/nx/workspace-data")),
+        ("NX_SOCKET_DIR", Value::Temp),
+        // A daemon would be ended with the run that started it.
+        ("NX_DAEMON", Value::Text("false")),
     ],
     project_programs: &["node_modules/.bin"],
     litter: &["node_modules/"],

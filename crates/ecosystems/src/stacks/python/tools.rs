@@ -6,7 +6,7 @@ use std::path::Path;
 use pitcrew_agent_core::RepoPath;
 
 use crate::quote;
-use crate::tools::{Environment, HomeFile, ToolHome, Tools};
+use crate::tools::{Download, Environment, HomeFile, ToolHome, Tools};
 
 pub(super) const TOOLS: Tools = Tools {
     homes: &[
@@ -16,16 +16,21 @@ pub(super) const TOOLS: Tools = Tools {
     installed_folders: &[
         ".local/pipx",
         ".local/share/pipx",
+        ".local/share/pypoetry",
         ".local/share/uv/python",
         ".local/share/uv/tools",
     ],
+    // uv passes over a Python whose own folder is a link.
+    downloads: &[Download::new("UV_PYTHON_INSTALL_DIR", ".local/share/uv/python", 2)],
     settings_files: &[
         HomeFile::at(".config/pip/pip.conf"),
         HomeFile::at(".pip/pip.conf"),
         HomeFile::at(".config/uv/uv.toml"),
     ],
-    looked_up_files: &[".python-version", "pyproject.toml"],
-    dropped_variables: &["PIP_CACHE_DIR", "UV_CACHE_DIR", "VIRTUAL_ENV"],
+    dropped_settings: &["cache-dir"],
+    looked_up_files: &[".python-version", "pyproject.toml", "ruff.toml", "setup.cfg", "tox.ini"],
+    looked_up_logins: &["uv.toml"],
+    dropped_variables: &["PIP_CACHE_DIR", "POETRY_CACHE_DIR", "UV_CACHE_DIR", "VIRTUAL_ENV"],
     project_programs: &[".venv/bin"],
     home_programs: &["venv/bin"],
     environments: &[virtual_environment(".venv"), virtual_environment("venv")],

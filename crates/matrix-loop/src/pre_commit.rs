@@ -1,0 +1,88 @@
+//! Running the repository's pre-commit hook, and checking again whatever it changes.
+
+use std::collections::BTreeSet;
+
+use crate::change::is_authored;
+use crate::store::Batch;
+use crate::{BuildLoop, CheckRequest, Error, Status, ids};
+
+/// Some hooks fail whenever they have fixed a file, and one's fix may give the next some work.
+const MAX_TRIES: usize = 3;
+const MAX_NAMED_FILES: usize = 10;
+
+impl BuildLoop<'_> {
+    /// Has the hook look at `checked`, which has passed. Gives the content to commit, which has
+    /// passed too, and adds to `warnings` what the user should know about the hook.
+    pub(crate) fn pass_pre_commit(
+        &mut self,
+        batch: &Batch,
+        checked: String,
+        warnings: &mut Vec<String>,
+    ) -> Result<String, Error> {
+        let mut content = checked.clone();
+        let mut left_out = BTreeSet::new();
+        for tries in 1..=MAX_TRIES {
+            self.snapshots.stage(&content)?;
+            let outcome = self.host.run_pre_commit();
+            let after = self.snapshot_after_hook(&content, &mut left_out)?;
+            let has_changed = after != content;
+            content = after;
+            match outcome {
+                Ok(said) => {
+                    warnings.extend(said);
+                    break;
+                }
+                Err(_) if has_changed && tries < MAX_TRIES => {}
+                Err(refusal) => return Err(refusal.into()),
+            }
+        }
+        if !left_out.is_empty() {
+            let files = listed(left_out);
+            warnings.push(format!("the pre-commit hook made {files}, which is not committed"));
+        }
+        if content == checked {
+            return Ok(content);
+        }
+
+        let changed = self.snapshots.changes(&checked, &content)?;
+        let files = listed(changed.into_iter().map(|file| file.path.to_string()));
+        let request = CheckRequest { batch: Some(batch.batch_id.clone()), ..Default::default() };
+        let verdict = self.check(&request)?;
+        if verdict.status != Status::Passed {
+            return Err(Error::HookBrokeCheck(files));
+        }
+        warnings.push(format!("the pre-commit hook changed {files}, and that passed a new check"));
+        Ok(verdict.tree)
+    }
+
+    /// The present content, without new files such as a linter's cache. Those go into `left_out`.
+    fn snapshot_after_hook(
+        &mut self,
+        before: &str,
+        left_out: &mut BTreeSet<String>,
+    ) -> Result<String, Error> {
+        let after = self.snapshot()?;
+        if after == before {
+            return Ok(after);
+        }
+        for file in self.snapshots.changes(before, &after)? {
+            if file.before.is_none()
+                && !is_authored(&file.path)
+                && let Some(content) = self.snapshots.bytes(&after, file.path.as_str())
+            {
+                self.ledger.by_products.insert(file.path.to_string(), ids::sha256(content));
+                left_out.insert(file.path.to_string());
+            }
+        }
+        self.save()?;
+        self.snapshot()
+    }
+}
+
+fn listed(files: impl IntoIterator<Item = String>) -> String {
+    let files = Vec::from_iter(files);
+    match files.split_at_checked(MAX_NAMED_FILES) {
+        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
+        _ => files.join(", "),
+    }
+}

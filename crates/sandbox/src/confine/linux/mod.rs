@@ -1,0 +1,116 @@
+//! Confinement on Linux: by Landlock where that is usable, and else by a mount namespace.
+//!
+//! Landlock's first version, in Linux 5.13 to 5.18, refuses every rename and link across folders,
+//! and no rule can allow one. rustc, npm and uv cannot work under it, so it is never used.
+
+mod landlock;
+mod mounts;
+mod namespace;
+mod syscalls;
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+use std::{env, io};
+
+use ::landlock::ABI;
+use rustix::thread::{CapabilitySet, CapabilitySets, capabilities, set_capabilities};
+
+use super::{Confinement, Profile};
+use crate::run::HELPER_FLAG;
+
+/// Set to `1`, it has pitcrew work as it does on a kernel with only that version of Landlock.
+const ASKED_ABI: &str = "PITCREW_LANDLOCK_ABI";
+
+/// How far a run would be confined here.
+pub(crate) fn probe(helper: &Path) -> Confinement {
+    static HAS_MOUNTS: OnceLock<bool> = OnceLock::new();
+    let asks_for_first = env::var_os(ASKED_ABI).is_some_and(|abi| abi == "1");
+    let has_mounts = || *HAS_MOUNTS.get_or_init(|| succeeds_in_child(helper, "mounts"));
+    level(landlock::version(), asks_for_first, has_mounts)
+}
+
+/// Whether this system lets a run have a mount namespace.
+pub(crate) fn has_namespaces(helper: &Path) -> bool {
+    static HAS_NAMESPACES: OnceLock<bool> = OnceLock::new();
+    *HAS_NAMESPACES.get_or_init(|| succeeds_in_child(helper, "terminals"))
+}
+
+/// The child's side of those two questions.
+pub(crate) fn try_out(feature: &OsStr) -> io::Result<()> {
+    namespace::enter()?;
+    if feature == "mounts" { syscalls::make_read_only(Path::new("/"), true) } else { Ok(()) }
+}
+
+/// Confines this process for good, and gives the command to replace it with.
+pub(crate) fn command(profile: &Profile, program: &OsStr) -> io::Result<Command> {
+    let mut profile = profile.clone();
+    if profile.has_namespace {
+        namespace::enter()?;
+        profile.writable.extend([namespace::TERMINALS, namespace::NEW_TERMINAL].map(Into::into));
+    }
+    match profile.level {
+        Confinement::Unconfined => {}
+        Confinement::Namespace => {
+            mounts::restrict(&profile)?;
+            drop_privileges()?;
+        }
+        _ => {
+            if profile.has_namespace {
+                profile.emptied.iter().try_for_each(|file| namespace::empty(file))?;
+            }
+            drop_privileges()?;
+            landlock::restrict(&profile)?;
+        }
+    }
+    Ok(Command::new(program))
+}
+
+/// Asking for the first version never leaves a run unconfined that the kernel could confine.
+fn level(abi: ABI, asks_for_first: bool, has_mounts: impl FnOnce() -> bool) -> Confinement {
+    let by_landlock = match abi {
+        ABI::Unsupported | ABI::V1 => Confinement::Unconfined,
+        ABI::V2 => Confinement::LandlockPartial,
+        _ => Confinement::Landlock,
+    };
+    let needs_mounts = asks_for_first || by_landlock == Confinement::Unconfined;
+    if needs_mounts && has_mounts() { Confinement::Namespace } else { by_landlock }
+}
+
+/// A process cannot leave a namespace that turns out to be useless, as it does under Ubuntu's
+/// AppArmor rules. So a child tries it first.
+fn succeeds_in_child(helper: &Path, feature: &str) -> bool {
+    let mut command = Command::new(helper);
+    command.args([HELPER_FLAG, "try", feature]).env_clear();
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.status().is_ok_and(|status| status.success())
+}
+
+/// Root's other powers reach past confinement: one reads the environment of any process, tokens
+/// and all, and another undoes mounts.
+fn drop_privileges() -> io::Result<()> {
+    let for_files = CapabilitySet::CHOWN | CapabilitySet::DAC_OVERRIDE | CapabilitySet::FOWNER;
+    let kept = capabilities(None)?.effective & for_files;
+    let sets =
+        CapabilitySets { effective: kept, permitted: kept, inheritable: CapabilitySet::empty() };
+    set_capabilities(None, sets)?;
+    // Without this, root would get them all back with the next program that it starts.
+    Ok(rustix::thread::set_no_new_privs(true)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_level_is_the_one_that_is_enforced() {
+        assert_eq!(level(ABI::V1, false, || true), Confinement::Namespace);
+        assert_eq!(level(ABI::V1, false, || false), Confinement::Unconfined);
+        assert_eq!(level(ABI::Unsupported, false, || true), Confinement::Namespace);
+        assert_eq!(level(ABI::V2, false, || true), Confinement::LandlockPartial);
+        assert_eq!(level(ABI::V3, false, || true), Confinement::Landlock);
+        assert_eq!(level(ABI::V3, true, || true), Confinement::Namespace);
+        assert_eq!(level(ABI::V3, true, || false), Confinement::Landlock);
+    }
+}
