@@ -4,6 +4,8 @@ mod bundle;
 pub(crate) mod evidence;
 mod existing;
 mod faults;
+mod hooks;
+mod pasted;
 mod runners;
 mod terminal;
 mod ticket;

@@ -1,6 +1,8 @@
 //! Every state of evidence, from each real runner. `cargo xtask interop evidence` installs what the
 //! ignored ones need, and runs them.
 
+mod sandbox;
+
 use pitcrew_testkit::Project;
 use serde_json::{Value, json};
 

@@ -156,3 +156,14 @@ fn a_saved_token_goes_only_to_its_saved_address() {
     assert_has(&team.run(&["do", "SHOP-1"]), &["401"]);
     assert_eq!(other.site.requests("")[0].header("authorization"), "");
 }
+
+#[test]
+fn pasted_criteria_outrank_the_trackers() {
+    let team = Team::new(&[]);
+    let pasted =
+        "# Refuse a free cart\n\nChange src/cart.rs.\n\nDone when:\n- One price of 5 gives 5\n";
+    team.run(&["do", "SHOP-1", "--text", pasted]);
+    team.run(&["do", "SHOP-1"]);
+    let verdict = team.json(&["check", "SHOP-1"]);
+    assert_eq!(each(&verdict["evidence"], "text"), ["One price of 5 gives 5"]);
+}

@@ -1,5 +1,10 @@
 //! Real runs under the kernel's confinement. All that they try to reach is set up here.
 
+mod first_landlock;
+mod home;
+mod reach;
+mod terminals;
+
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
