@@ -15,7 +15,9 @@ const SCRIPTS: &str = "xtask/scripts";
 const DETOUR: &str = "crates/matrix-loop/src/evidence/detour.cjs";
 const SHELL_SCRIPTS: &[&str] = &[
     ".ci/run",
-    "crates/crew/templates/pip.sh",
+    "crates/ecosystems/src/commands/install.sh",
+    "crates/ecosystems/src/stacks/javascript/commands/install.sh",
+    "crates/ecosystems/src/stacks/python/commands/install.sh",
     "crates/matrix-loop/src/evidence/probe.sh",
     "crates/mcp-server/tests/it/agents/stand_in.sh",
 ];

@@ -1,6 +1,7 @@
 use pitcrew_agent_core::{FileChange, Finding, RepoPath};
+use pitcrew_ecosystems::commands::{self, declared_packages};
 
-use crate::{Check, manifests};
+use crate::Check;
 
 /// New dependencies that nobody has approved.
 #[derive(Debug)]
@@ -17,7 +18,7 @@ impl<'a> Dependencies<'a> {
     /// The packages that the manifest at `path` brings in. Any other file brings none.
     pub fn declared(path: &RepoPath, text: impl FnOnce() -> Option<String>) -> Vec<String> {
         let text = is_manifest(path).then(text).flatten().unwrap_or_default();
-        manifests::dependencies(path.file_name(), &text).into_iter().flatten().collect()
+        declared_packages(path, &text).into_iter().flatten().collect()
     }
 
     fn allows(&self, name: &str) -> bool {
@@ -33,15 +34,14 @@ impl Check for Dependencies<'_> {
     fn inspect(&self, change: &[FileChange]) -> Vec<Finding> {
         let mut findings = Vec::new();
         for file in change {
-            let name = file.path.file_name();
-            let Some(now) = manifests::dependencies(name, file.new_text()) else {
+            let Some(now) = declared_packages(&file.path, file.new_text()) else {
                 findings.push(
                     Finding::new("RMD-116", "The manifest cannot be read.", "Correct its syntax.")
                         .at(&file.path, None),
                 );
                 continue;
             };
-            let old: Vec<_> = manifests::dependencies(name, file.old_text())
+            let old: Vec<_> = declared_packages(&file.path, file.old_text())
                 .iter()
                 .flatten()
                 .map(|it| fold(it))
@@ -68,7 +68,7 @@ impl Check for Dependencies<'_> {
 
 /// Whether the file at `path` lists a project's dependencies.
 pub fn is_manifest(path: &RepoPath) -> bool {
-    manifests::is_manifest(path.file_name())
+    commands::is_manifest(path)
 }
 
 /// Whether a package manager writes the file at `path`.

@@ -20,7 +20,6 @@ mod api;
 mod dependencies;
 mod leftovers;
 mod lines;
-mod manifests;
 mod review;
 pub mod runs;
 mod scripts;

@@ -1,46 +1,30 @@
-//! A new sandbox's dependencies, fetched once.
+//! Installs a sandbox's dependencies, and installs them again when a manifest or lockfile changes.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{fmt, fs};
 
-use pitcrew_agent_core::{TicketKey, template};
-use pitcrew_sandbox::{Opened, Origin};
-use pitcrew_storage::{Format, Lock, Store};
+use pitcrew_agent_core::{RepoPath, TicketKey};
+use pitcrew_ecosystems::commands;
+use pitcrew_sandbox::{Access, Opened, Origin, Tree};
+use pitcrew_storage::{Format, Lock, Root, Store};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use crate::runner::Run;
 use crate::settings::Settings;
 use crate::workshop::Workshop;
 use crate::{Error, Project};
 
-/// For each ecosystem, the command of the first of these files that is there.
-const FROM_LOCKFILE: &[&[(&str, &str)]] = &[
-    &[
-        ("pnpm-lock.yaml", "pnpm install --frozen-lockfile"),
-        ("yarn.lock", "yarn install --frozen-lockfile"),
-        ("bun.lock", "bun install --frozen-lockfile"),
-        ("bun.lockb", "bun install --frozen-lockfile"),
-        ("package-lock.json", "npm ci --no-audit --no-fund"),
-    ],
-    &[("Cargo.lock", "cargo fetch --locked")],
-    &[
-        ("uv.lock", "uv sync --frozen"),
-        ("poetry.lock", "poetry install"),
-        ("requirements.txt", PIP),
-        ("requirements-dev.txt", PIP),
-        ("pyproject.toml", PIP),
-        ("setup.py", PIP),
-    ],
-    &[("go.sum", "go mod download")],
-];
-/// It stands for the script `pip.sh`.
-const PIP: &str = "pip install";
-
 /// How a sandbox's set-up went.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Setup {
     commands: Vec<String>,
+    /// The stamp of each step that was tried.
+    tried: Vec<String>,
+    /// The stamps of those that failed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    failed: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) failure: Option<SetupFailure>,
 }
@@ -50,6 +34,27 @@ pub(crate) struct SetupFailure {
     command: String,
     why: String,
     log: Option<PathBuf>,
+}
+
+/// One command of a set-up.
+struct Step {
+    /// What a person is shown.
+    label: String,
+    /// The script that `label` stands for. A command from the settings is its own label.
+    script: Option<String>,
+    /// A digest of what the step runs and of the files that decide what it installs.
+    stamp: String,
+}
+
+impl Setup {
+    /// Whether exactly these `steps` were tried, on the same manifests and lockfiles.
+    fn is_current(&self, steps: &[Step]) -> bool {
+        self.tried.iter().eq(steps.iter().map(|step| &step.stamp))
+    }
+
+    fn has_installed(&self, step: &Step) -> bool {
+        self.tried.contains(&step.stamp) && !self.failed.contains(&step.stamp)
+    }
 }
 
 impl fmt::Display for SetupFailure {
@@ -64,7 +69,7 @@ impl Format for Setup {
 }
 
 impl Project {
-    /// Sets a ticket's sandbox up, unless that has been tried.
+    /// Sets a ticket's sandbox up, unless that has been tried on the same manifests and lockfiles.
     pub async fn prepare(&self, ticket: String) -> Result<(), Error> {
         self.in_workshop(Some(ticket), |workshop| workshop.set_up().map(drop)).await
     }
@@ -76,10 +81,11 @@ impl Project {
         opened: &mut Opened,
         settings: &Settings,
     ) -> Result<Vec<String>, Error> {
-        let (commands, last) = (commands(settings, &opened.sandbox.path), self.setup(key).load()?);
+        let steps = self.setup_steps(settings, &opened.sandbox.tree())?;
+        let last = self.setup(key).load()?;
         let is_done =
-            opened.origin == Origin::Resumed && last.failure.is_none() && last.commands == commands;
-        let Some(executor) = self.executor.as_ref().filter(|_| !is_done && !commands.is_empty())
+            opened.origin == Origin::Resumed && last.failure.is_none() && last.is_current(&steps);
+        let Some(executor) = self.executor.as_ref().filter(|_| !is_done && !steps.is_empty())
         else {
             return Ok(Vec::new());
         };
@@ -98,7 +104,40 @@ impl Project {
             "--project".into(),
             self.path().into(),
         ])?;
-        Ok(commands)
+        Ok(labels(&steps))
+    }
+
+    /// The commands that would set up a sandbox with the files of `tree`.
+    pub(crate) fn setup_commands(
+        &self,
+        settings: &Settings,
+        tree: &Tree,
+    ) -> Result<Vec<String>, Error> {
+        Ok(labels(&self.setup_steps(settings, tree)?))
+    }
+
+    fn setup_steps(&self, settings: &Settings, tree: &Tree) -> Result<Vec<Step>, Error> {
+        let root = tree.root()?;
+        self.with_files(tree, |files| match settings.setup() {
+            Some(lines) => {
+                // A command may rely on the ones before it, so each stamp is made of all of them.
+                let stamp = stamp(&lines.join("\n"), &commands::install_inputs(files), &root);
+                let step = |line: &String| Step {
+                    label: line.clone(),
+                    script: None,
+                    stamp: stamp.clone(),
+                };
+                lines.iter().map(step).collect()
+            }
+            None => {
+                let step = |install: commands::Install| Step {
+                    stamp: stamp(&install.script, &install.inputs, &root),
+                    label: install.label,
+                    script: Some(install.script),
+                };
+                commands::installs(files).into_iter().map(step).collect()
+            }
+        })
     }
 
     fn lacks_trust(&self, settings: &Settings) -> Result<bool, Error> {
@@ -115,45 +154,69 @@ impl Project {
 impl Workshop {
     /// Waits for a set-up that is under way, or does one that is due.
     pub(crate) fn set_up(&self) -> Result<Setup, Error> {
-        let commands = commands(&self.settings, &self.sandbox.path);
         if self.project.lacks_trust(&self.settings)? {
+            let command = self.settings.setup().unwrap_or_default().join("; ");
             let why = "was not run: it needs a person to run `pitcrew trust`".to_owned();
-            return Ok(Setup {
-                failure: Some(SetupFailure { command: commands.join("; "), why, log: None }),
-                commands,
-            });
+            let failure = Some(SetupFailure { command, why, log: None });
+            return Ok(Setup { failure, ..Setup::default() });
         }
+        // An install may touch a lockfile while it runs, so the files are read only under the lock.
         let _lock = Lock::acquire(&self.project.ticket_dir(&self.key).join("setup.lock"))?;
+        let steps = self.project.setup_steps(&self.settings, &self.sandbox.tree())?;
         let store = self.project.setup(&self.key);
-        let last = store.load()?;
-        if last.commands == commands {
+        let mut last = store.load()?;
+        if last.is_current(&steps) {
             return Ok(last);
         }
-        let failure =
-            commands.iter().find_map(|command| self.attempt(command).transpose()).transpose()?;
-        let setup = Setup { commands, failure };
+        // If this is interrupted, what it has begun to replace must not count as installed.
+        last.tried =
+            steps.iter().filter(|it| last.has_installed(it)).map(|it| it.stamp.clone()).collect();
+        store.update(|stored| *stored = Setup { tried: last.tried.clone(), ..Setup::default() })?;
+
+        let tried = steps.iter().map(|step| step.stamp.clone()).collect();
+        let mut setup = Setup { commands: labels(&steps), tried, ..Setup::default() };
+        for step in steps.iter().filter(|step| !last.has_installed(step)) {
+            let Some(failure) = self.attempt(step)? else { continue };
+            setup.failed.push(step.stamp.clone());
+            setup.failure.get_or_insert(failure);
+            if step.script.is_none() {
+                break;
+            }
+        }
         store.update(|stored| stored.clone_from(&setup))?;
         Ok(setup)
     }
 
-    fn attempt(&self, command: &str) -> Result<Option<SetupFailure>, Error> {
-        let line = if command == PIP { template!("pip.sh") } else { command };
-        let (ran, log) = self.runner.run(Run::new("setup", line, &self.sandbox))?;
+    fn attempt(&self, Step { label, script, .. }: &Step) -> Result<Option<SetupFailure>, Error> {
+        // The audit log records a run's line, so a long script goes before it and the line names it.
+        let mut access = Access::default();
+        access.prelude = script.clone().unwrap_or_default();
+        let comment = format!("# {}", label.replace('\n', " "));
+        let line = if script.is_some() { &comment } else { label };
+        let (ran, log) =
+            self.runner.run(Run { access, ..Run::new("setup", line, &self.sandbox) })?;
         let why = match ran.exit_code {
             Some(0) => return Ok(None),
             Some(127) => "needs a program that is not installed".to_owned(),
             Some(code) => format!("exited with {code}"),
             None => "ran past the deadline".to_owned(),
         };
-        Ok(Some(SetupFailure { command: command.to_owned(), why, log: Some(log) }))
+        Ok(Some(SetupFailure { command: label.clone(), why, log: Some(log) }))
     }
 }
 
-pub(crate) fn commands(settings: &Settings, sandbox: &Path) -> Vec<String> {
-    let inferred = FROM_LOCKFILE
-        .iter()
-        .filter_map(|rows| rows.iter().find(|(name, _)| sandbox.join(name).is_file()));
-    settings
-        .setup()
-        .map_or_else(|| inferred.map(|(_, command)| (*command).to_owned()).collect(), <[_]>::to_vec)
+fn labels(steps: &[Step]) -> Vec<String> {
+    steps.iter().map(|step| step.label.clone()).collect()
+}
+
+/// A digest of `script` and of the `inputs` below `root`. A file that cannot be read counts as empty.
+fn stamp(script: &str, inputs: &[RepoPath], root: &Root) -> String {
+    let mut digest = Sha256::new_with_prefix(script);
+    for input in inputs {
+        let path = root.resolve(input.as_str()).map(|inside| root.path().join(inside));
+        let content = path.ok().filter(|path| path.is_file()).and_then(|path| fs::read(path).ok());
+        digest.update(format!("\0{input}\0"));
+        digest.update(content.unwrap_or_default());
+    }
+    digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -46,6 +46,7 @@ mod services;
 mod serving;
 mod settings;
 mod specialists;
+mod test_commands;
 mod ticket;
 mod trail;
 mod unattended;

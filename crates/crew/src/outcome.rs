@@ -38,6 +38,9 @@ pub struct Outcome {
     batch_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     progress: Option<Progress>,
+    /// The commands that a check will run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    checks: Vec<String>,
     /// The set-up commands that have been started in the background.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     setup: Vec<String>,
@@ -139,6 +142,7 @@ impl Outcome {
             plan: None,
             batch_id: None,
             progress: None,
+            checks: Vec::new(),
             setup: Vec::new(),
             questions_posted: None,
             review: None,
@@ -182,6 +186,7 @@ impl Outcome {
             Some(SandboxLine { state, copied, changed, ..SandboxLine::new(opened.sandbox) });
         self.plan_path = Some(path);
         self.progress = Some(progress).filter(|it| !it.evidence.is_empty());
+        self.checks = batch.commands().to_vec();
         (self.setup, self.batch_id) = (setup, Some(batch.batch_id));
         let sources = rules.applied.into_iter().map(|rule| rule.source).collect();
         self.plan = Some(PlanLine { tokens, rules: sources, context: context.pieces });

@@ -10,6 +10,7 @@ pub(super) fn run() -> Result<()> {
     let path = env::join_paths(
         [bin].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
     )?;
-    let tests = ["test", "--workspace", "--test=it", "--", "--ignored", "matrix::runners"];
+    let tests =
+        ["test", "--workspace", "--test=it", "--", "--ignored", "matrix::runners", "stacks::"];
     workspace::run(workspace::cargo().args(tests).env("PATH", path))
 }

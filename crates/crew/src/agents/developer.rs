@@ -15,7 +15,7 @@ use crate::plan::{self, Dossier, Focus, Material};
 use crate::rules::RuleSources;
 use crate::runner::Cancelled;
 use crate::trail::Step;
-use crate::{Error, Project};
+use crate::{Error, Project, test_commands};
 
 /// Makes the ticket's sandbox, plans it as a batch, and writes the plan there.
 pub(crate) struct Developer;
@@ -140,6 +140,9 @@ fn plan_in(
     project.take_back(&ticket.key)?;
     project.learned().count_uses(&plan.text)?;
     opened.notes.extend(found.notes.iter().chain(&background.gaps).cloned());
+    opened.notes.extend(project.with_files(&opened.sandbox.tree(), |files| {
+        test_commands::warning(settings, files, batch.commands())
+    })?);
     let setup = project.begin_setup(&ticket.key, &mut opened, settings)?;
     Ok(Planned {
         batch,

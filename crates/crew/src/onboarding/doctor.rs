@@ -12,7 +12,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::logins;
-use crate::{Crew, Error, Project};
+use crate::settings::Settings;
+use crate::{Crew, Error, Project, test_commands};
 
 /// `git merge-tree --write-tree` is the newest thing that pitcrew asks of it.
 const LEAST_GIT: [u32; 2] = [2, 38];
@@ -152,12 +153,36 @@ impl Project {
             .branches()
             .base(&settings.layout())
             .map(|base| format!("tickets start from {base}"));
+        let commands = self
+            .commands(&settings)
+            .unwrap_or_else(|error| vec![Check::new("checks", State::Fault, error)]);
         let settings = if warnings.is_empty() {
             Check::of("settings", base)
         } else {
             Check::new("settings", State::Warning, warnings.join("; "))
         };
-        vec![settings, rules]
+        [settings, rules].into_iter().chain(commands).collect()
+    }
+
+    /// The commands that would check and set up a ticket, going by the checkout's files.
+    fn commands(&self, settings: &Settings) -> Result<Vec<Check>, Error> {
+        let checkout = self.repo.checkout();
+        let checks = self.with_files(&checkout, |files| {
+            let lines = test_commands::of(settings, files);
+            let listed = lines.join("; ");
+            match test_commands::warning(settings, files, &lines) {
+                None => Check::new("checks", State::Ok, listed),
+                Some(warning) if lines.iter().all(|line| warning.contains(line)) => {
+                    Check::new("checks", State::Warning, format!("{warning}."))
+                }
+                Some(warning) => {
+                    Check::new("checks", State::Warning, format!("{listed}. {warning}."))
+                }
+            }
+        })?;
+        let setup = self.setup_commands(settings, &checkout)?;
+        let setup = (!setup.is_empty()).then(|| Check::new("set-up", State::Ok, setup.join("; ")));
+        Ok([checks].into_iter().chain(setup).collect())
     }
 
     async fn editors(&self) -> Result<Vec<Check>, Error> {

@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use minijinja::context;
 use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{RepoPath, template};
+use pitcrew_ecosystems::Files;
 
-use crate::{Error, Project};
+use crate::{Error, Project, test_commands};
 
 /// How a file at the top starts, and the tool that it configures.
 const STYLE_TOOLS: &[(&[&str], &str)] = &[
@@ -55,8 +56,8 @@ impl Project {
         let context = context! {
             sources => value(&commonest(&sources)),
             tests => value(&commonest(&tests)),
-            setup => value(&crate::dependencies::commands(&settings, self.path())),
-            checks => value(&settings.checks().map_or_else(|| pitcrew_matrix_loop::infer_commands(&files, read), <[_]>::to_vec)),
+            setup => value(&self.setup_commands(&settings, &checkout)?),
+            checks => value(&test_commands::of(&settings, &Files::new(&files, &read))),
             tools => value(&BTreeMap::from_iter(in_pyproject.map(|(_, tool)| (*tool, "pyproject.toml")).chain(configured))),
             has_typed_commits => 2 * log.iter().filter(|(message, _)| is_typed(message)).count() > log.len(),
             guide => files.iter().map(RepoPath::as_str).find(|it| it.to_lowercase().ends_with("contributing.md")),

@@ -71,7 +71,7 @@ struct SandboxSettings {
     branch: Option<String>,
     /// What to branch from: the default branch by default.
     base: Option<String>,
-    /// The commands that fetch a new sandbox's dependencies: from the lockfile by default.
+    /// The commands that install a sandbox's dependencies: from the project's manifests by default.
     setup: Option<Commands>,
     /// Seconds after which a command is ended: 600 by default.
     #[schemars(range(min = 1, max = MAX_TIMEOUT))]

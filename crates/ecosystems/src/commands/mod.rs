@@ -1,202 +1,208 @@
-//! The commands that install and test a project.
+//! The commands that install and test a project. They depend on its files alone, and never on the
+//! machine, so the same commit always gives the same commands.
+//!
+//! 1. Each stack finds its own projects by their manifests, and proposes a test command for each.
+//!    It may take hints from the CI `workflows`.
+//! 2. To judge a command, `trace` follows it through scripts and targets to the programs that it
+//!    runs in the end. That tells a test runner from a formatter or a watch mode.
+//! 3. A `test` target in a Make or just file replaces the proposals that it covers, if it is fit
+//!    to run unattended. `tasks` decides that.
+//!
+//! What does depend on the machine, such as whether pnpm is there, is left to the install scripts.
+
+pub(crate) mod folders;
+pub(crate) mod manifests;
+mod recipes;
+pub(crate) mod shell;
+pub(crate) mod tasks;
+pub(crate) mod trace;
+pub(crate) mod workflows;
 
 use pitcrew_agent_core::RepoPath;
-use serde_json::Value;
 
-use crate::{Files, quote};
+use self::manifests::Manifest;
+pub use self::manifests::{declared_packages, is_manifest};
+use self::shell::Call;
+pub use self::shell::within;
+use self::trace::{Meaning, Role};
+use self::workflows::Job;
+use crate::Files;
+use crate::stacks::STACKS;
 
-pub(crate) struct Commands {}
+/// More commands than this could not be shown to a person, or run in a check's time.
+const MAX_COMMANDS: usize = 12;
+
+/// How the projects of one stack are recognised, installed and tested.
+pub(crate) struct Commands {
+    /// It tells this stack from the others.
+    pub(crate) name: &'static str,
+    /// The programs that its test commands start with.
+    pub(crate) programs: &'static [&'static str],
+    /// The files that list its dependencies.
+    pub(crate) manifests: &'static [Manifest],
+    /// The names of the other files that decide what is installed, such as lockfiles.
+    pub(crate) install_inputs: &'static [&'static str],
+    /// A test command for each of its projects.
+    pub(crate) tests: fn(&Repository<'_>) -> Vec<TestCommand>,
+    /// What those commands need.
+    pub(crate) installs: fn(&Repository<'_>) -> Vec<Install>,
+    /// What a call does, if the program is one of this stack's.
+    pub(crate) meaning: fn(&Files<'_>, &Call) -> Option<Meaning>,
+}
+
+/// All that a stack is told about a repository.
+pub(crate) struct Repository<'a> {
+    pub(crate) files: Files<'a>,
+    /// The jobs of its CI workflows.
+    pub(crate) jobs: Vec<Job>,
+}
+
+/// A shell line that runs tests, and the folder that it runs in.
+pub(crate) struct TestCommand {
+    pub(crate) folder: String,
+    pub(crate) line: String,
+}
 
 /// One step of installing a project's dependencies.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Install {
     /// What a person is shown, such as `npm ci`.
     pub label: String,
     /// A bash script, to be run from the top of the tree. It may be run again in the same place.
     pub script: String,
+    /// The files whose content decides what it installs. When one changes, it must run again.
+    pub inputs: Vec<RepoPath>,
 }
 
-/// For each ecosystem, the command of the first of these files that is there.
-const FROM_LOCKFILE: &[&[(&str, &str)]] = &[
-    &[
-        ("pnpm-lock.yaml", "pnpm install --frozen-lockfile"),
-        ("yarn.lock", "yarn install --frozen-lockfile"),
-        ("bun.lock", "bun install --frozen-lockfile"),
-        ("bun.lockb", "bun install --frozen-lockfile"),
-        ("package-lock.json", "npm ci --no-audit --no-fund"),
-    ],
-    &[("Cargo.lock", "cargo fetch --locked")],
-    &[
-        ("uv.lock", "uv sync --frozen"),
-        ("poetry.lock", "poetry install"),
-        ("requirements.txt", PIP),
-        ("requirements-dev.txt", PIP),
-        ("pyproject.toml", PIP),
-        ("setup.py", PIP),
-    ],
-    &[("go.sum", "go mod download")],
-];
-/// It stands for the script `pip.sh`.
-const PIP: &str = "pip install";
-
-/// Packages deeper than `apps/web/` are left to a command at the top.
-const MAX_DEPTH: usize = 2;
-const MAX_COMMANDS: usize = 12;
-const NOT_THE_PRODUCT: &[&str] = &[
-    "example",
-    "examples",
-    "benches",
-    "benchmarks",
-    "vendor",
-    "node_modules",
-    "docs",
-    "fuzz",
-    "templates",
-];
-const NODE_RUNNERS: &[(&str, &str)] =
-    &[("pnpm-lock.yaml", "pnpm test"), ("yarn.lock", "yarn test")];
-const PYTEST: &str = "python3 -m pytest -q";
-
-/// What installs the project's dependencies, in order.
-pub fn installs(files: &Files<'_>) -> Vec<Install> {
-    let found =
-        FROM_LOCKFILE.iter().filter_map(|rows| rows.iter().find(|(name, _)| files.has(name)));
-    let install = |&(_, label): &(&str, &str)| Install {
-        label: label.to_owned(),
-        script: if label == PIP { include_str!("pip.sh") } else { label }.to_owned(),
-    };
-    found.map(install).collect()
-}
-
-/// The manifests and lockfiles whose content decides what is installed.
-pub fn install_inputs(files: &Files<'_>) -> Vec<RepoPath> {
-    let is_input = |name: &str| {
-        name == "package.json" || FROM_LOCKFILE.concat().iter().any(|row| row.0 == name)
-    };
-    files.paths().iter().filter(|file| is_input(file.file_name())).cloned().collect()
+/// What pitcrew learns about single tests from a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TestResults {
+    /// It leads to a runner that gives a result for each test, or it asks for a JUnit report.
+    PerTest,
+    /// It leads to a runner from which pitcrew gets only the exit code.
+    ExitCodeOnly,
+    /// It leads to a program that pitcrew does not know, which may or may not give results.
+    UnknownRunner,
+    /// It only builds, lints or prints.
+    NoTests,
 }
 
 /// The commands that test the project, to be run from the top of the tree.
 pub fn test_commands(files: &Files<'_>) -> Vec<String> {
-    infer(files.paths(), |path| files.read(path))
+    let repository = Repository::new(files);
+    let mut lines = tasks::choose(files, &repository.proposals());
+    lines.dedup();
+    lines.truncate(MAX_COMMANDS);
+    lines
 }
 
-fn infer(files: &[RepoPath], read: impl Fn(&str) -> Option<String>) -> Vec<String> {
-    let has = |path: &str| files.binary_search_by(|file| file.as_str().cmp(path)).is_ok();
-    let is_near = |file: &&RepoPath| {
-        let mut folders = file.folder().split_terminator('/');
-        folders.clone().count() <= MAX_DEPTH
-            && !folders.any(|it| NOT_THE_PRODUCT.contains(&it) || it.starts_with('.'))
-            && !file.is_test()
-    };
-    let mut manifests: Vec<&RepoPath> = files.iter().filter(is_near).collect();
-    manifests.sort_by_key(|file| file.folder().len());
+/// What installs the project's dependencies, in order. A step does not need the ones before it to
+/// have worked.
+pub fn installs(files: &Files<'_>) -> Vec<Install> {
+    let repository = Repository::new(files);
+    let mut installs = Vec::new();
+    for stack in stacks() {
+        let inputs = stack.inputs(files);
+        let with_inputs = |install| Install { inputs: inputs.clone(), ..install };
+        installs.extend((stack.installs)(&repository).into_iter().map(with_inputs));
+    }
+    installs.extend(tasks::install(&repository));
+    installs
+}
 
-    let mut found: Vec<(&RepoPath, &str)> = Vec::new();
-    for file in manifests {
-        let text = || read(file.as_str()).unwrap_or_default();
-        let beside = |name: &str| has(name) || has(&format!("{}{name}", file.folder()));
-        let command = match file.file_name() {
-            name if found.iter().any(|(outer, _)| {
-                outer.file_name() == name && file.folder().starts_with(outer.folder())
-            }) =>
-            {
-                continue;
-            }
-            "Cargo.toml" if text().contains("[workspace]") => "cargo test --workspace",
-            "Cargo.toml" => "cargo test",
-            "package.json"
-                if script(&text(), "test").is_some_and(|it| !it.contains("no test specified")) =>
-            {
-                let runner = NODE_RUNNERS.iter().find(|(lock, _)| beside(lock));
-                runner.map_or("npm test", |(_, command)| command)
-            }
-            "go.mod" => "go test ./...",
-            "pom.xml" => "mvn -q test",
-            "gradlew" => "./gradlew test",
-            "pyproject.toml" | "setup.py"
-                if !file.folder().is_empty()
-                    && !has("pyproject.toml")
-                    && python_tests(files).any(|it| it.folder().starts_with(file.folder())) =>
-            {
-                PYTEST
-            }
-            _ => continue,
+/// The manifests and lockfiles whose content decides what is installed.
+pub fn install_inputs(files: &Files<'_>) -> Vec<RepoPath> {
+    let mut inputs: Vec<RepoPath> = stacks().flat_map(|stack| stack.inputs(files)).collect();
+    let others = files.paths().iter().filter(|file| manifests::is_of_no_stack(file));
+    inputs.extend(others.filter(|file| !folders::is_test_data(file.folder())).cloned());
+    inputs.sort();
+    inputs.dedup();
+    inputs
+}
+
+/// Whether `command` is expected to give a result for each test.
+pub fn test_results(files: &Files<'_>, command: &str) -> TestResults {
+    let steps = trace::follow_line(files, "", command);
+    let has = |role| steps.iter().any(|step| step.role == role);
+    let asks_for_report = |step: &trace::Step| {
+        let text = step.call.text.to_lowercase();
+        text.contains("junit") || text.contains("pitcrew_reports")
+    };
+    if has(Role::Tests) || steps.iter().any(asks_for_report) {
+        TestResults::PerTest
+    } else if has(Role::TestsWithoutResults) {
+        TestResults::ExitCodeOnly
+    } else if has(Role::Unknown) || has(Role::Unfit) {
+        TestResults::UnknownRunner
+    } else {
+        TestResults::NoTests
+    }
+}
+
+/// `pinned`, followed by those of `more` that test a stack which `pinned` does not.
+pub fn completed(pinned: &[String], more: Vec<String>) -> Vec<String> {
+    let covered: Vec<String> = pinned.iter().map(|line| stack_of(line)).collect();
+    // A target may test any stack, so nothing is known to be missing.
+    let has_target = covered.iter().any(|it| it == "make" || it == "just");
+    let missing = more.into_iter().filter(|line| !has_target && !covered.contains(&stack_of(line)));
+    pinned.iter().cloned().chain(missing).collect()
+}
+
+/// The name of the stack that the last program in `line` belongs to, or else that program's.
+fn stack_of(line: &str) -> String {
+    let calls = shell::calls("", line);
+    let program = calls.last().map_or("", Call::program);
+    let stack = stacks().find(|stack| stack.programs.contains(&program));
+    stack.map_or(program, |stack| stack.name).to_owned()
+}
+
+fn stacks() -> impl Iterator<Item = &'static Commands> {
+    STACKS.iter().map(|stack| stack.commands)
+}
+
+impl Commands {
+    /// The files that decide what this stack installs. Package managers apply those in `patches/`.
+    fn inputs(&self, files: &Files<'_>) -> Vec<RepoPath> {
+        let is_input = |file: &&RepoPath| {
+            self.install_inputs.contains(&file.file_name())
+                || self.manifests.iter().any(|manifest| (manifest.is_at)(file))
+                || file.extension() == "patch" && file.folder().ends_with("patches/")
         };
-        found.push((file, command));
-    }
-    let mut commands: Vec<String> =
-        found.into_iter().map(|(file, command)| within(file.folder(), command)).collect();
-    commands.dedup();
-
-    let has_target = |name: &&str| {
-        has(name)
-            && read(name).is_some_and(|text| text.lines().any(|line| line.starts_with("test:")))
-    };
-    if ["Makefile", "makefile", "GNUmakefile"].iter().any(has_target) {
-        return vec!["make test".to_owned()];
-    }
-    if !commands.iter().any(|command| command.contains("pytest")) {
-        commands.extend(python(files, &read));
-    }
-    let is_node_test = |file: &RepoPath| {
-        file.is_test()
-            && matches!(file.extension(), "js" | "mjs" | "cjs")
-            && read(file.as_str()).is_some_and(|text| text.contains("node:test"))
-    };
-    if !commands.iter().any(|command| family(command) == "node") && files.iter().any(is_node_test) {
-        commands.push("node --test".to_owned());
-    }
-    commands.truncate(MAX_COMMANDS);
-    commands
-}
-
-fn python(files: &[RepoPath], read: impl Fn(&str) -> Option<String>) -> Option<String> {
-    let first = python_tests(files).next()?;
-    let mentions_pytest = |name: &&str| read(name).is_some_and(|text| text.contains("pytest"));
-    let is_unittest = |file: &RepoPath| {
-        file.folder() == first.folder()
-            && read(file.as_str()).is_some_and(|it| {
-                it.contains("unittest.") && !it.contains("pytest") && !it.contains("\ndef test")
-            })
-    };
-    let is_plain = !["pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini", "requirements.txt"]
-        .iter()
-        .any(mentions_pytest)
-        && python_tests(files).all(is_unittest);
-    Some(match first.folder().trim_end_matches('/') {
-        _ if !is_plain => PYTEST.to_owned(),
-        "" => "python3 -m unittest -v".to_owned(),
-        folder => format!("python3 -m unittest discover -v -s {}", quote(folder)),
-    })
-}
-
-fn python_tests(files: &[RepoPath]) -> impl Iterator<Item = &RepoPath> {
-    files.iter().filter(|file| {
-        let name = file.file_name();
-        file.extension() == "py"
-            && (name.starts_with("test_") || name.ends_with("_test.py"))
-            && !file.folder().split('/').any(|it| NOT_THE_PRODUCT.contains(&it))
-    })
-}
-
-fn script(manifest: &str, name: &str) -> Option<String> {
-    let manifest: Value = serde_json::from_str(manifest.trim_start_matches('\u{FEFF}')).ok()?;
-    manifest["scripts"][name].as_str().map(str::to_owned)
-}
-
-fn family(command: &str) -> &str {
-    match command.rsplit("&& ").next().unwrap_or(command).split(' ').collect::<Vec<_>>()[..] {
-        ["python3" | "pytest", ..] => "python",
-        ["npm" | "pnpm" | "yarn", "test"] | ["node", ..] => "node",
-        [program, ..] => program,
-        [] => "",
+        let inputs = files.paths().iter().filter(is_input);
+        inputs.filter(|file| !folders::is_test_data(file.folder())).cloned().collect()
     }
 }
 
-fn within(folder: &str, command: &str) -> String {
-    match folder.trim_end_matches('/') {
-        "" => command.to_owned(),
-        folder => format!("cd {} && {command}", quote(&format!("./{folder}"))),
+impl<'a> Repository<'a> {
+    fn new(files: &Files<'a>) -> Self {
+        Self { files: *files, jobs: workflows::jobs(files) }
+    }
+
+    /// The test commands of all stacks, each with its stack's name.
+    fn proposals(&self) -> Vec<(&'static str, TestCommand)> {
+        let of_stack = |stack: &'static Commands| {
+            (stack.tests)(self).into_iter().map(|command| (stack.name, command))
+        };
+        stacks().flat_map(of_stack).collect()
+    }
+}
+
+impl TestCommand {
+    pub(crate) fn new(folder: &str, line: impl Into<String>) -> Self {
+        Self { folder: folder.to_owned(), line: line.into() }
+    }
+}
+
+impl Install {
+    /// Runs `body` in `folder`, where it may call the functions of `install.sh`.
+    pub(crate) fn new(folder: &str, label: &str, body: &str) -> Self {
+        let functions = include_str!("install.sh");
+        let start = shell::word(&format!("./{folder}"));
+        Self {
+            label: shell::within(folder, label),
+            script: format!("{functions}\ncd {start} || exit\n{body}\n"),
+            inputs: Vec::new(),
+        }
     }
 }

@@ -15,6 +15,7 @@ fn a_ready_ticket_gets_a_sandbox_and_both_trees_stay_clean() {
         Rules:   AGENTS.md
         Context: src/cart.rs (whole)
         Plan:    <temp>/sandbox-SHOP-1/.mcp-plan-SHOP-1.md (about N tokens)
+        Warning: no test command was found, so no criterion can be proven. Add tests that a usual runner finds, or set `checks` in .mcp-agent.json
 
         Next: read the plan and follow it. Edit files only under <temp>/sandbox-SHOP-1.
         "#);

@@ -7,6 +7,7 @@ mod faults;
 mod hooks;
 mod pasted;
 mod runners;
+mod stacks;
 mod terminal;
 mod ticket;
 

@@ -1,3 +1,0 @@
-use crate::commands::Commands;
-
-pub(super) const COMMANDS: Commands = Commands {};
