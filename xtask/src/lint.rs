@@ -3,57 +3,60 @@
 use std::fs;
 use std::process::Command;
 
-use anyhow::Result;
-use pitcrew_testkit::files_under;
+use anyhow::{Context, Result};
 
 use crate::bench::signatures::TYPESCRIPT;
 use crate::interop::MCP;
 use crate::interop::editors::PUPPETEER;
 use crate::{peers, workspace};
 
-const SCRIPTS: &str = "xtask/scripts";
-const DETOUR: &str = "crates/matrix-loop/src/evidence/detour.cjs";
-const SHELL_SCRIPTS: &[&str] = &[
-    ".ci/run",
-    "crates/ecosystems/src/commands/install.sh",
-    "crates/ecosystems/src/stacks/javascript/commands/install.sh",
-    "crates/ecosystems/src/stacks/python/commands/install.sh",
-    "crates/matrix-loop/src/evidence/probe.sh",
-    "crates/mcp-server/tests/it/agents/stand_in.sh",
-];
+/// The folders whose scripts are ours. Those in a crate's tests may be samples with faults.
+const SCRIPT_FOLDERS: &[&str] = &["xtask/scripts", "crates/*/src", "crates/*/templates"];
+const OTHER_SHELL_SCRIPTS: &[&str] = &[".ci/run", "crates/mcp-server/tests/it/agents/stand_in.sh"];
 
 pub(crate) fn run() -> Result<()> {
-    let run = |command: &mut Command| workspace::run(command.current_dir(workspace::root()));
     let conda = peers::conda(&[
         "shellcheck=0.11.0",
         "actionlint=1.7.12",
         "cargo-deny=0.19.0",
         "cargo-machete=0.9.1",
     ])?;
-    run(Command::new(conda.join("shellcheck")).args(SHELL_SCRIPTS))?;
-    run(Command::new(conda.join("actionlint")).arg("-shellcheck").arg(conda.join("shellcheck")))?;
-    run(Command::new(conda.join("cargo-deny")).args(["--locked", "check", "licenses", "sources"]))?;
+    let shellcheck = conda.join("shellcheck");
+    at_root(Command::new(&shellcheck).args(OTHER_SHELL_SCRIPTS).args(scripts(&["sh"])?))?;
+    at_root(Command::new(conda.join("actionlint")).arg("-shellcheck").arg(&shellcheck))?;
+    python()?;
+    javascript()?;
+
+    let licences = ["--locked", "check", "licenses", "sources"];
+    at_root(Command::new(conda.join("cargo-deny")).args(licences))?;
+    let mut machete = Command::new(conda.join("cargo-machete"));
     // It takes itself for a subcommand when it sees this variable.
-    run(Command::new(conda.join("cargo-machete")).env_remove("CARGO").args(["crates", "xtask"]))?;
+    at_root(machete.env_remove("CARGO").args(["crates", "xtask"]))
+}
 
-    let python =
+fn python() -> Result<()> {
+    let bin =
         peers::python(&[MCP, "ruff==0.14.10", "mypy==1.19.1", "types-pexpect==4.9.0.20250916"])?;
-    run(Command::new(python.join("ruff")).args(["check", "--no-cache", SCRIPTS]))?;
-    run(Command::new(python.join("ruff")).args(["format", "--check", "--no-cache", SCRIPTS]))?;
-    run(Command::new(python.join("mypy")).args(["--strict", "--cache-dir=/dev/null", SCRIPTS]))?;
+    let scripts = scripts(&["py"])?;
+    at_root(Command::new(bin.join("ruff")).args(["check", "--no-cache"]).args(&scripts))?;
+    let format = ["format", "--check", "--no-cache"];
+    at_root(Command::new(bin.join("ruff")).args(format).args(&scripts))?;
+    // With explicit bases, scripts in different folders may have the same name.
+    let strict = ["--strict", "--explicit-package-bases", "--cache-dir=/dev/null"];
+    at_root(Command::new(bin.join("mypy")).args(strict).args(&scripts))
+}
 
-    let node = peers::node(&[TYPESCRIPT, PUPPETEER, "@types/node@24.10.4", "oxlint@1.36.0"])?;
-    run(Command::new(node.join("oxlint")).args(["--deny-warnings", SCRIPTS, DETOUR]))?;
-    // The compiler looks for packages only above a script.
-    let beside = node.join("../..");
-    let mut tsc = Command::new(node.join("tsc"));
-    let scripts = files_under(&workspace::root().join(SCRIPTS))
-        .into_iter()
-        .chain([workspace::root().join(DETOUR)]);
-    for script in scripts.filter(|it| it.extension().is_some_and(|it| it == "cjs")) {
-        let name = script.file_name().unwrap_or_default();
-        fs::copy(&script, beside.join(name))?;
-        tsc.arg(name);
+fn javascript() -> Result<()> {
+    let bin = peers::node(&[TYPESCRIPT, PUPPETEER, "@types/node@24.10.4", "oxlint@1.36.0"])?;
+    let scripts = scripts(&["cjs", "mjs", "js"])?;
+    at_root(Command::new(bin.join("oxlint")).arg("--deny-warnings").args(&scripts))?;
+
+    // The compiler looks for packages only above a script, so it gets copies below them.
+    let copies = tempfile::tempdir_in(bin.join("../.."))?;
+    for script in &scripts {
+        let copy = copies.path().join(script);
+        fs::create_dir_all(copy.parent().context("a script is in a folder")?)?;
+        fs::copy(workspace::root().join(script), copy)?;
     }
     let options = [
         "--noEmit",
@@ -65,5 +68,22 @@ pub(crate) fn run() -> Result<()> {
         "--module",
         "nodenext",
     ];
-    workspace::run(tsc.args(options).current_dir(beside))
+    workspace::run(Command::new(bin.join("tsc")).args(options).args(&scripts).current_dir(&copies))
+}
+
+/// Our scripts that have one of `extensions`, by their paths from the root.
+fn scripts(extensions: &[&str]) -> Result<Vec<String>> {
+    let mut git = Command::new("git");
+    git.current_dir(workspace::root());
+    git.args(["ls-files", "--cached", "--others", "--exclude-standard"]);
+    for folder in SCRIPT_FOLDERS {
+        git.args(extensions.iter().map(|extension| format!(":(glob){folder}/**/*.{extension}")));
+    }
+    let listed = workspace::read(&mut git)?;
+    let present = listed.lines().filter(|script| workspace::root().join(script).exists());
+    Ok(present.map(str::to_owned).collect())
+}
+
+fn at_root(command: &mut Command) -> Result<()> {
+    workspace::run(command.current_dir(workspace::root()))
 }
