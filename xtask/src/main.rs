@@ -8,7 +8,11 @@ mod install;
 mod interop;
 mod lint;
 mod peers;
+#[cfg(unix)]
+mod projects;
 mod repositories;
+#[cfg(unix)]
+mod semver;
 #[cfg(target_os = "linux")]
 mod stress;
 mod tidy;
@@ -33,6 +37,9 @@ enum Task {
     },
     /// Install from the path, a git URL and the packaged crates, and embed the two libraries
     Install,
+    /// Check that no library has lost or changed a public item since the release
+    #[cfg(unix)]
+    Semver,
     /// Time the release build beside pinned peers
     Bench {
         /// Only this benchmark
@@ -52,6 +59,9 @@ enum Task {
     Accuracy { cases: PathBuf },
     /// Work five of a public repository's bug fixes as tickets, with and without the fix
     Fixes { repository: repositories::Repository },
+    /// Take a real bug fix in each of 20 public projects from `do` to `commit`, with no settings
+    #[cfg(unix)]
+    Projects(projects::Options),
     /// Put a public repository's commits through the static checks, and list the findings
     Replay {
         repository: repositories::Repository,
@@ -80,6 +90,10 @@ fn main() -> Result<()> {
         Task::Lint => lint::run(),
         Task::Generate { check } => generate::run(check),
         Task::Install => install::run(),
+        #[cfg(unix)]
+        Task::Semver => semver::run(),
+        #[cfg(unix)]
+        Task::Projects(options) => projects::run(&options),
         #[cfg(target_os = "linux")]
         Task::Stress(options) => stress::run(options),
         Task::Bench { only } => bench::run(only),

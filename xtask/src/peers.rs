@@ -11,7 +11,7 @@ use crate::workspace::{self, run};
 
 /// What reaching a registry or finding the toolchain may take. None is a credential.
 const PASSED_ON: &[&str] =
-    &["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "RUSTUP_TOOLCHAIN"];
+    &["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "REQUESTS_CA_BUNDLE", "RUSTUP_TOOLCHAIN"];
 
 /// A command in `project` with a fresh home, a made-up token, and none of the user's variables but those.
 pub(crate) fn command(project: &Project, program: &Path) -> Command {
@@ -48,6 +48,16 @@ pub(crate) fn conda(packages: &[&str]) -> Result<PathBuf> {
         run(Command::new("micromamba").args(create).arg(folder.join("env")).args(packages))
     })?;
     Ok(folder.join("env/bin"))
+}
+
+/// The `bin` folder that holds the programs of `package` from crates.io, given as `name@version`.
+pub(crate) fn cargo(package: &str) -> Result<PathBuf> {
+    let folder = once(&[package], |folder| {
+        // Optimising the program would take longer than all its runs together.
+        let install = ["install", "--quiet", "--locked", "--debug", package, "--root"];
+        run(workspace::cargo().args(install).arg(folder).env("CARGO_PROFILE_DEV_DEBUG", "false"))
+    })?;
+    Ok(folder.join("bin"))
 }
 
 pub(crate) fn once(

@@ -20,9 +20,8 @@ pub(crate) enum Repository {
 impl Repository {
     /// A checkout of its own, with the history.
     pub(crate) fn checkout(self) -> Result<Project> {
-        let (source, project) = (self.fetch()?, Project::new(&[]));
-        project.git(&["fetch", "--quiet", "--update-shallow", &source.to_string_lossy(), "pinned"]);
-        project.git(&["reset", "--hard", "FETCH_HEAD"]);
+        let project = Project::new(&[]);
+        check_out(&project, &self.fetch()?, "FETCH_HEAD");
         Ok(project)
     }
 
@@ -37,7 +36,15 @@ impl Repository {
     }
 }
 
+/// Moves `project` to `revision` of the history that [`fetch`] put in `source`.
+pub(crate) fn check_out(project: &Project, source: &Path, revision: &str) {
+    project.git(&["fetch", "--quiet", "--update-shallow", &source.to_string_lossy(), "pinned"]);
+    project.git(&["reset", "--hard", revision]);
+}
+
 /// A bare repository whose branch `pinned` is `commit`.
+///
+/// It runs git with the user's settings, so `url.<base>.insteadOf` can point it at a mirror.
 pub(crate) fn fetch(name: &str, commit: &str) -> Result<PathBuf> {
     let git = |folder: &Path, arguments: &[&str]| {
         workspace::run(Command::new("git").current_dir(folder).args(arguments))

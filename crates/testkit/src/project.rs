@@ -9,20 +9,27 @@ use tempfile::TempDir;
 #[derive(Debug)]
 pub struct Project {
     top: PathBuf,
-    _folder: TempDir,
+    _folder: Option<TempDir>,
 }
 
 impl Project {
     /// A repository whose one commit holds `files`.
     pub fn new(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let project = Self { top: dunce::canonicalize(folder.path()).unwrap(), _folder: folder };
+        let mut project = Self::empty_in(folder.path());
+        project._folder = Some(folder);
+        project.commit(files);
+        project
+    }
+
+    /// A repository with no commit in the empty `folder`, which the caller removes.
+    pub fn empty_in(folder: &Path) -> Self {
+        let project = Self { top: dunce::canonicalize(folder).unwrap(), _folder: None };
         fs::create_dir(project.path()).unwrap();
         fs::create_dir(project.beside("home")).unwrap();
         project.git(&["init", "--initial-branch=main"]);
         project.git(&["config", "user.name", "Test"]);
         project.git(&["config", "user.email", "test@example.com"]);
-        project.commit(files);
         project
     }
 
