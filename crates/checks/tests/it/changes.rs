@@ -276,3 +276,50 @@ fn a_test_below_a_blank_line_is_found_once() {
         pitcrew_checks::declarations(&RepoPath::new("a.test.js").unwrap(), "\n\ntest('adds', f)\n");
     assert_eq!(Vec::from_iter(found.iter().map(|it| it.line)), [3]);
 }
+
+#[test]
+fn a_sketch_shows_only_the_start_of_a_test() {
+    let script =
+        "\n\n    done()\n  })\n  it('adds', () => {\n    expect(a).toBe(1)\n    run(() => {\n";
+    check(
+        "cart.test.ts",
+        script,
+        &[
+            ("done()", "finish([", ""),
+            ("'adds'", "'adds two'", ""),
+            ("it(", "it.only(", "test-focused"),
+            ("it(", "fit(", "test-focused"),
+            ("it(", "it.skip(", "test-skipped"),
+            ("    expect(a).toBe(1)\n", "", "test-weakened"),
+        ],
+    );
+    let rust = "\n}\n#[test]\nfn gone() {\n    assert!(b);\n}\n#[test]\nfn adds() {\n    assert!(a);\n    if a {\n";
+    check(
+        "src/cart.rs",
+        rust,
+        &[
+            ("fn adds", "#[cfg(feature = \"slow\")]\nfn adds", "test-skipped"),
+            ("    assert!(a);\n", "", "test-weakened"),
+            ("#[test]\nfn gone() {\n    assert!(b);\n}\n", "", "test-deleted"),
+        ],
+    );
+}
+
+#[test]
+fn a_syntax_error_deletes_no_test() {
+    for (path, test) in [
+        ("a.test.js", "it('NAME', () => {\n  expect(NAME()).toBe(1)\n})\n"),
+        ("a.rs", "#[test]\nfn NAME() {\n    assert!(NAME());\n}\n"),
+        ("test_a.py", "def test_NAME():\n    assert NAME()\n"),
+        ("a_test.go", "func TestNAME(t *testing.T) {\n\tt.Fatal(NAME())\n}\n"),
+    ] {
+        let before = ["Adds", "Halves"].map(|name| test.replace("NAME", name)).concat();
+        let line_starts = before.match_indices('\n').map(|(at, _)| at + 1);
+        for at in line_starts.filter(|at| !before[..*at].ends_with("]\n")) {
+            for stray in ["((\n", "{ [\n", "} )\n", "if\n"] {
+                let after = format!("{}{stray}{}", &before[..at], &before[at..]);
+                assert_eq!(rules(&[file(path, &before, &after)]), "", "{after}");
+            }
+        }
+    }
+}

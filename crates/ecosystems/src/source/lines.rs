@@ -36,6 +36,8 @@ pub struct Lines {
 pub(super) struct NonCode {
     pub(super) comments: Vec<Range<usize>>,
     literals: Vec<Range<usize>>,
+    /// A file with a syntax error may be a sketch that starts in the middle of a comment.
+    has_error: bool,
 }
 
 impl Lines {
@@ -53,10 +55,8 @@ impl Lines {
         let mut start = 0;
         for line in source.split_inclusive('\n') {
             starts.push(start);
-            contents.push(match non_code {
-                Some(non_code) => non_code.content(start, line),
-                None => guess_content(line.trim()),
-            });
+            contents
+                .push(non_code.map_or_else(|| guess_content(line), |it| it.content(start, line)));
             start += line.len();
         }
         Self { source, starts, contents }
@@ -88,6 +88,25 @@ impl Lines {
         self.source.get(byte..end).unwrap_or_default().trim()
     }
 
+    /// Where the block that starts on `line` ends, to judge by indentation alone.
+    pub(super) fn end_of_indented_block(&self, line: usize) -> usize {
+        let indent = |line: usize| {
+            let text = &self.source[self.starts[line - 1]..];
+            text.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+        };
+        let mut last = line;
+        for next in (line + 1..=self.starts.len()).filter(|next| self.is_code(*next)) {
+            // A long signature or a table may end at the block's own indentation.
+            let text = self.text(next);
+            let goes_on = text.starts_with([')', ']', '{']) && text.ends_with(['{', ':', '(']);
+            if indent(next) <= indent(line) && !goes_on {
+                break;
+            }
+            last = next;
+        }
+        self.starts.get(last).copied().unwrap_or(self.source.len())
+    }
+
     pub(super) fn line_at(&self, byte: usize) -> usize {
         self.starts.partition_point(|start| *start <= byte)
     }
@@ -96,7 +115,7 @@ impl Lines {
 impl NonCode {
     /// All grammars name their comments and strings alike, so this needs no query.
     pub(super) fn of(tree: &Tree) -> Self {
-        let mut found = Self::default();
+        let mut found = Self { has_error: tree.root_node().has_error(), ..Self::default() };
         let mut cursor = tree.walk();
         loop {
             let node = cursor.node();
@@ -126,6 +145,9 @@ impl NonCode {
     }
 
     fn content(&self, start: usize, line: &str) -> Content {
+        if self.has_error && guess_content(line) == Content::Comment {
+            return Content::Comment;
+        }
         if range_at(&self.literals, start).is_some_and(|literal| literal.start < start) {
             return Content::Literal;
         }
@@ -168,6 +190,7 @@ fn spans_lines(node: Node<'_>) -> bool {
 }
 
 fn guess_content(line: &str) -> Content {
+    let line = line.trim();
     if line.is_empty() {
         Content::Blank
     } else if line == "*" || COMMENT_STARTS.iter().any(|start| line.starts_with(start)) {

@@ -46,7 +46,7 @@ pub struct Item {
     pub comment: String,
     /// The first line on which it returns without a value.
     pub early_return: Option<usize>,
-    /// Whether there is a syntax error in it, so that its end is uncertain.
+    /// Whether the parser could not read all of it. Then its end is guessed from the indentation.
     pub has_error: bool,
     bytes: Range<usize>,
     name_end: usize,
@@ -174,6 +174,11 @@ impl<'a> File<'a> {
             }
 
             let line = self.lines.line_at(if name.is_title { node.bytes.start } else { name.end });
+            let is_cut_off = node.has_error
+                || node.bytes.end < name.end
+                || self.lines.rest_of_line(node.bytes.end) == "{";
+            let end =
+                if is_cut_off { self.lines.end_of_indented_block(line) } else { node.bytes.end };
             let first_line = self.lines.line_at(start);
             let starts_line = items.last().is_none_or(|last| last.line < first_line);
             let mut path = outer.last().map(|it| it.path.clone()).unwrap_or_default();
@@ -182,11 +187,11 @@ impl<'a> File<'a> {
                 kind,
                 path,
                 line,
-                lines: first_line..=self.lines.line_at(node.bytes.end.saturating_sub(1)),
+                lines: first_line..=self.lines.line_at(end.saturating_sub(1)),
                 comment: if starts_line { self.comment(first_line, line) } else { String::new() },
                 early_return: None,
-                has_error: node.has_error,
-                bytes: start..node.bytes.end,
+                has_error: is_cut_off,
+                bytes: start..end,
                 name_end: name.end,
                 parent: open.last().copied(),
                 is_collected: node.capture != Capture::UncollectedSuite,

@@ -28,7 +28,9 @@ impl Name {
     /// Reads the first of a call's `arguments`. Of `'adds ' + name`, the literal start is kept.
     pub(super) fn of_arguments(arguments: Node<'_>, source: &str) -> Self {
         let computed = || Self::new("", true, arguments.start_byte());
-        let Some(title) = first_part(arguments) else { return computed() };
+        // In a call that is cut off, the title stands alone.
+        let title = if is_literal(arguments) { Some(arguments) } else { first_part(arguments) };
+        let Some(title) = title else { return computed() };
         let mut start = title;
         while !is_literal(start) {
             let is_wrapper = start.kind().ends_with("argument");

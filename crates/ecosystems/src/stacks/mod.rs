@@ -4,6 +4,7 @@ mod dotnet;
 pub(crate) mod go;
 pub(crate) mod javascript;
 pub(crate) mod jvm;
+mod others;
 mod php;
 pub(crate) mod python;
 mod ruby;
@@ -19,7 +20,8 @@ pub(crate) const STACKS: &[&Stack] =
     &[&rust::STACK, &javascript::STACK, &python::STACK, &go::STACK, &jvm::STACK];
 
 /// Of these, pitcrew knows only how tests look. One that gains commands moves to [`STACKS`].
-const SYNTAX_ONLY: &[&[Syntax]] = &[dotnet::SYNTAX, ruby::SYNTAX, php::SYNTAX, swift::SYNTAX];
+const SYNTAX_ONLY: &[&[Syntax]] =
+    &[dotnet::SYNTAX, ruby::SYNTAX, php::SYNTAX, swift::SYNTAX, others::SYNTAX];
 
 /// All that pitcrew knows about one stack.
 pub(crate) struct Stack {

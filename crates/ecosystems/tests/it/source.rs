@@ -329,6 +329,21 @@ asserts at [5, 10]",
 }
 
 #[test]
+fn languages_without_a_grammar_of_their_own() {
+    for (name, source) in [
+        ("a_test.dart", "void main() {\n  test('adds', () {\n    expect(a, 1);\n  });\n}"),
+        ("ATest.scala", "class A extends B {\n  test(\"adds\") {\n    assert(a == 1)\n  }\n}"),
+        ("a_test.exs", "defmodule A do\n  test \"adds\" do\n    assert a == 1\n  end\nend"),
+        ("a_spec.lua", "local a = 1\nit(\"adds\", function()\n  assert.is_true(a)\nend)"),
+    ] {
+        let outline = Outline::of(&path(name), source);
+        let found =
+            Vec::from_iter(outline.items.iter().map(|it| (it.name(), it.lines.contains(&3))));
+        assert_eq!(found, [("adds", true)], "{name}");
+    }
+}
+
+#[test]
 fn a_file_past_a_limit_is_partial() {
     let too_long = "it('adds', f)\n".repeat(80_000);
     let too_deep = "describe('a', () => {".repeat(5_000);

@@ -3,6 +3,9 @@
 ((function_declaration name: (identifier) @name) @test (#match? @name "^(Test|Example|Fuzz)"))
 ((method_declaration name: (field_identifier) @name) @test (#match? @name "^Test"))
 
+; A sketch of a file may show only the start of a test, which the parser leaves as loose tokens.
+((ERROR "func" @test . (identifier) @name) (#match? @name "^(Test|Example|Fuzz)"))
+
 ((call_expression
   function: (selector_expression operand: (identifier) field: (field_identifier) @_method)
   arguments: (argument_list . (_) . (_) .) @arguments) @subtest

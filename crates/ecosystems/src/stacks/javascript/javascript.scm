@@ -13,8 +13,12 @@
 
 ((call_expression function: (_) @_function arguments: (arguments (_)) @arguments) @suite
   (#match? @_function
-    "(?s-u)^(await\\s+)?([xf]?describe|x?context|suite|QUnit\\.module|(test|require\\(.node:test.\\))\\.(describe|suite))(\\s*\\.\\w+)*(\\s*\\.(each|for|if|\\w+If)\\b.*[)`](\\.(concurrent|sequential|only|skip))*)?$")
-  (#not-match? @_function "(?-u)\\.(each|for|if|\\w+If|configure)$"))
+    "(?s-u)^(await\\s+)?([xf]?describe|x?context|suite|QUnit\\.module|(test|require\\(.node:test.\\))\\.(describe|suite))(\\s*\\.(only|skip|todo|fixme|serial|parallel|concurrent|sequential|shuffle))*(\\s*\\.(each|for|if|\\w+If)\\b.*[)`](\\.(concurrent|sequential|only|skip))*)?$"))
+
+; A sketch of a file may show only the start of a test, which the parser leaves as loose tokens.
+((ERROR [(identifier) (member_expression)] @test . "(" . [(string) (template_string)] @arguments)
+  (#match? @test "^([xf]?it|x?test)([.](only|skip|serial|concurrent|fails|failing))*$"))
+((ERROR (identifier) @focus . "(") (#any-of? @focus "fit" "fdescribe"))
 
 ; `t.test('adds', …)` is a test in tap, and a subtest inside another test. The second argument
 ; tells it from the `test` of a regular expression.

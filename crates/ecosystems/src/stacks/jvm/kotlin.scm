@@ -4,7 +4,7 @@
 (function_declaration name: (identifier) @name) @function
 ((return_expression) @return (#eq? @return "return"))
 
-((call_expression (call_expression (identifier) @_function (value_arguments) @arguments) (annotated_lambda)) @test
+((call_expression (call_expression (identifier) @_function (value_arguments) @arguments) (annotated_lambda)) @test.outermost
   (#any-of? @_function "test" "it" "xtest" "xit"))
 ((call_expression (call_expression (identifier) @_function (value_arguments) @arguments) (annotated_lambda)) @suite
   (#any-of? @_function "describe" "context" "xdescribe" "xcontext"))

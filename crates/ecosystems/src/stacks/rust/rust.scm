@@ -2,6 +2,10 @@
 
 (mod_item name: (identifier) @name body: (declaration_list)) @suite
 (function_item name: (identifier) @name) @function
+
+; A sketch of a file may show only the start of a test, which the parser leaves as loose tokens.
+(ERROR "fn" @function . (identifier) @name)
+
 (closure_expression) @closure
 ((return_expression) @return (#eq? @return "return"))
 

@@ -1,0 +1,17 @@
+//! Languages for which pitcrew has no grammar, but whose tests look like those of one that it has.
+//!
+//! Such a file parses with errors. The calls that declare its tests are mostly found all the same,
+//! and the outline says that it is partial.
+
+use pitcrew_distiller::Language;
+
+use crate::source::Syntax;
+
+pub(super) const SYNTAX: &[Syntax] = &[
+    Syntax::new(
+        &["dart", "lua", "scala"],
+        Language::JavaScript,
+        include_str!("javascript/javascript.scm"),
+    ),
+    Syntax::new(&["ex", "exs", "zig"], Language::Ruby, include_str!("ruby/ruby.scm")),
+];
