@@ -16,6 +16,8 @@ mod semver;
 #[cfg(target_os = "linux")]
 mod stress;
 mod tidy;
+#[cfg(unix)]
+mod toolbox;
 mod workspace;
 
 use std::path::PathBuf;

@@ -105,3 +105,10 @@ pub enum Error {
     #[error(transparent)]
     Storage(#[from] pitcrew_storage::Error),
 }
+
+impl Error {
+    /// Takes back the error that the loop's own trials gave to a proof.
+    pub(crate) fn from_proof(error: pitcrew_evidence::Error) -> Self {
+        error.downcast().map_or_else(Self::Host, |own| *own)
+    }
+}

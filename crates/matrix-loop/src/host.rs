@@ -21,6 +21,11 @@ pub trait Host {
         None
     }
 
+    /// The commands that the settings name for installing dependencies, if they name any.
+    fn setup_commands(&self) -> Option<&[String]> {
+        None
+    }
+
     /// The learned rules that have a pattern.
     fn patterns(&self) -> Result<Patterns, HostError>;
 

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use pitcrew_agent_core::{Criterion, CriterionId};
+use pitcrew_evidence::{Claim, Controls};
 use pitcrew_storage::Format;
 use serde::{Deserialize, Serialize};
 
 use crate::check::CommandResult;
-use crate::evidence::{Claim, Control};
 use crate::store::{Manifest, Record, Seals};
 use crate::{Contract, Verdict};
 
@@ -22,8 +22,7 @@ pub(crate) struct Ledger {
     /// The ticket's.
     pub(crate) criteria: Vec<Criterion>,
     pub(crate) claims: BTreeMap<CriterionId, Claim>,
-    /// By a digest of the base, the test code and the test.
-    pub(crate) controls: BTreeMap<String, Control>,
+    pub(crate) control_results: Controls,
     pub(crate) exceptions: Exceptions,
     /// The digests of the blocks that we have put in each helper file.
     pub(crate) blocks: BTreeMap<String, BTreeSet<String>>,
@@ -35,7 +34,7 @@ pub(crate) struct Ledger {
     pub(crate) is_answered: bool,
     /// What each round of repair since the last pass was asked to fix.
     pub(crate) rounds: Vec<String>,
-    /// By the snapshot that they ran on.
+    /// The commands that passed, by the snapshot that they ran on.
     pub(crate) runs: BTreeMap<String, Vec<CommandResult>>,
     pub(crate) commits: Vec<Commit>,
 }

@@ -1,6 +1,7 @@
 pub(crate) mod coders;
 pub(crate) mod collections;
 pub(crate) mod editors;
+#[cfg(unix)]
 mod evidence;
 mod matrix;
 mod ollama;
@@ -25,7 +26,8 @@ pub(crate) enum Peer {
     Runners,
     /// agent-generator's bundle, `mb` on the same store, and GitPilot's loader of rules
     Matrix,
-    /// Every state of evidence from cargo-nextest, Vitest, Jest, Node, pytest, unittest and Go
+    /// Every state of evidence from each known test runner, also behind task runners; and commit hooks
+    #[cfg(unix)]
     Evidence,
     /// The presets' MCP servers against the stand-ins, and Chrome DevTools on Chromium
     Services,
@@ -42,6 +44,7 @@ pub(crate) enum Peer {
 pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
     match peer {
         Peer::Mcp => mcp(also),
+        #[cfg(unix)]
         Peer::Evidence => evidence::run(),
         Peer::Editors => {
             coders::test("editors::").and_then(|()| editors::run(&workspace::release()?))

@@ -4,7 +4,6 @@
 
 mod attempt;
 mod outcome;
-mod tools;
 
 use std::fs;
 use std::num::NonZeroUsize;
@@ -15,7 +14,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use self::attempt::Setup;
-use crate::{repositories, workspace};
+use crate::{repositories, toolbox, workspace};
 
 const LIST: &str = "fixtures/projects.jsonl";
 /// Nine projects in ten must arrive, which is 18 of the whole list.
@@ -58,8 +57,11 @@ impl Case {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let cases = chosen_cases(&options.names)?;
-    let setup =
-        Setup { pitcrew: workspace::release()?, path: tools::path()?, keep: options.keep.clone() };
+    let setup = Setup {
+        pitcrew: workspace::release()?,
+        path: toolbox::path()?,
+        keep: options.keep.clone(),
+    };
     // Everything is fetched first, so that a fault of the network never counts against pitcrew.
     let mut fetched = Vec::new();
     for case in &cases {

@@ -70,7 +70,7 @@ fn is_weakened(file: &TestFile<'_>, old: &TestCase<'_>, new: &TestCase<'_>) -> b
         return false;
     }
     // A syntax error makes the end of a test uncertain, so then the diff must show the loss too.
-    let is_uncertain = old.has_error || new.has_error;
+    let is_uncertain = file.old.is_partial || file.new.is_partial;
     if is_uncertain && !old.assertions.iter().any(|line| file.is_removed(*line)) {
         return false;
     }

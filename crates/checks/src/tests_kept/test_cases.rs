@@ -22,7 +22,6 @@ pub(super) struct TestCase<'a> {
     pub(super) body: Vec<&'a str>,
     /// The lines of the assertions that it reaches.
     pub(super) assertions: Vec<usize>,
-    pub(super) has_error: bool,
 }
 
 impl<'a> TestCase<'a> {
@@ -52,7 +51,6 @@ impl<'a> TestCase<'a> {
             lines: test.lines.clone(),
             body,
             assertions: assertions.filter(is_in_body).filter(is_reached).collect(),
-            has_error: test.has_error,
         }
     }
 

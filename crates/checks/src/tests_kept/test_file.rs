@@ -12,8 +12,8 @@ use super::test_cases::TestCase;
 /// Both versions of a file, parsed.
 pub(super) struct Outlines<'a> {
     change: &'a FileChange,
-    old: Outline,
-    new: Outline,
+    pub(super) old: Outline,
+    pub(super) new: Outline,
 }
 
 pub(super) struct TestFile<'a> {
@@ -21,8 +21,8 @@ pub(super) struct TestFile<'a> {
     pub(super) before: Vec<TestCase<'a>>,
     pub(super) adds_assertion: bool,
     after: Vec<TestCase<'a>>,
-    old: &'a Outline,
-    new: &'a Outline,
+    pub(super) old: &'a Outline,
+    pub(super) new: &'a Outline,
     old_names: HashSet<&'a str>,
     /// The lines that the diff shows as new, trimmed, by their numbers.
     added: BTreeMap<usize, &'a str>,

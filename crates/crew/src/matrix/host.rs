@@ -89,6 +89,10 @@ impl Host for Foreman {
         self.settings.checks()
     }
 
+    fn setup_commands(&self) -> Option<&[String]> {
+        self.settings.setup()
+    }
+
     fn patterns(&self) -> Result<Patterns, HostError> {
         Ok(self.project.patterns()?)
     }

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pitcrew_agent_core::{ChangeSet, Criterion, FileChange, Finding};
-use pitcrew_checks::{Tags, declarations};
+use pitcrew_agent_core::{ChangeSet, FileChange, Finding};
 use pitcrew_downstream::forge::{Patch, Pull};
 use pitcrew_downstream::{Forge, GitHub};
+use pitcrew_evidence::linked_in;
 use pitcrew_matrix_loop::{Evidence, Standing};
 use pitcrew_sandbox::{Sandboxes, Snapshots};
 
@@ -154,20 +154,7 @@ impl Change {
         if let Some(standing) = &self.standing {
             return standing.evidence.clone();
         }
-        let Some(tags) = key.as_ref().map(Tags::new) else { return Vec::new() };
-        let tagged = self
-            .files
-            .iter()
-            .filter(|file| file.path.is_source() && !tags.find(file.new_text()).is_empty());
-        let tests: Vec<_> =
-            tagged.flat_map(|file| declarations(&file.path, file.new_text())).collect();
-        let of = |criterion: &Criterion| {
-            let linked = tests.iter().find(|it| {
-                tags.find(&format!("{}\n{}", it.comment, it.path.join(" "))).contains(&criterion.id)
-            });
-            Evidence::not_run(criterion.clone(), linked)
-        };
-        criteria.iter().map(of).collect()
+        key.as_ref().map(|key| linked_in(&self.files, key, criteria)).unwrap_or_default()
     }
 }
 

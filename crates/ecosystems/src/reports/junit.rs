@@ -20,6 +20,7 @@ pub fn junit(xml: &str) -> Result<Vec<TestResult>, Malformed> {
     // For each open element, the name of the suite that it is, if it is one.
     let (mut open, mut results, mut is_whole) = (Vec::<Option<String>>::new(), Vec::new(), false);
     let mut case: Option<TestResult> = None;
+    let mut is_pytest = false;
     loop {
         match reader.read_event().map_err(malformed)? {
             Event::Start(_) if open.len() == MAX_DEPTH => {
@@ -27,10 +28,13 @@ pub fn junit(xml: &str) -> Result<Vec<TestResult>, Malformed> {
             }
             Event::Start(tag) => {
                 let is_suite = tag.name().as_ref() == "testsuite";
-                open.push(attribute(&tag, "name")?.filter(|name| is_suite && name != "pytest"));
+                let suite = attribute(&tag, "name")?.filter(|_| is_suite);
+                is_pytest |= suite.as_deref() == Some("pytest");
+                open.push(suite.filter(|name| name != "pytest"));
                 match (tag.name().as_ref(), &mut case) {
                     ("testcase", _) => case = Some(test_case(&tag, &open)?),
                     ("error" | "failure", Some(case)) => fail(case, &tag)?,
+                    ("flakyFailure" | "flakyError", Some(case)) => case.is_retried = true,
                     ("skipped", Some(case)) if case.outcome == Outcome::Passed => {
                         case.outcome = Outcome::Skipped
                     }
@@ -42,11 +46,26 @@ pub fn junit(xml: &str) -> Result<Vec<TestResult>, Malformed> {
                 results.extend(case.take_if(|_| tag.name().as_ref() == "testcase"));
                 is_whole = open.is_empty();
             }
-            Event::Eof if is_whole && open.is_empty() => return Ok(results),
+            Event::Eof if is_whole && open.is_empty() => {
+                return Ok(if is_pytest { last_tries(results) } else { results });
+            }
             Event::Eof => return Err(malformed("it is cut short")),
             _ => {}
         }
     }
+}
+
+/// pytest-rerunfailures writes each failed try as a case that looks passed, before the last try.
+fn last_tries(mut results: Vec<TestResult>) -> Vec<TestResult> {
+    results.dedup_by(|later, earlier| {
+        let is_retry = earlier.outcome == Outcome::Passed && later.is_same_test(earlier);
+        if is_retry {
+            earlier.outcome = later.outcome;
+            earlier.is_retried = true;
+        }
+        is_retry
+    });
+    results
 }
 
 fn test_case(tag: &BytesStart<'_>, suites: &[Option<String>]) -> Result<TestResult, Malformed> {

@@ -1,14 +1,21 @@
 //! What became of each test, as its runner tells it.
 
+mod go;
 mod jest;
 mod junit;
+mod libtest;
+mod lines;
+mod nextest;
 mod node;
 mod printed;
+mod tap;
+mod unittest;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::jest::jest;
 pub use self::junit::{is_junit, junit};
+pub(crate) use self::lines::lines;
 pub use self::node::node;
 pub use self::printed::printed;
 
@@ -28,6 +35,9 @@ pub struct TestResult {
     pub folder: Option<String>,
     /// How it ended.
     pub outcome: Outcome,
+    /// Whether the runner tried it again after a failure.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_retried: bool,
 }
 
 /// How a test ended.
@@ -43,7 +53,7 @@ pub enum Outcome {
     Skipped,
     /// Its file or package did not compile or load.
     NotLoaded,
-    /// Its test binary died, with no word on which test was running.
+    /// Its test binary died or failed outside any test, so other tests may not have run.
     Crashed,
 }
 
@@ -65,11 +75,16 @@ impl TestResult {
             package: String::new(),
             folder: None,
             outcome,
+            is_retried: false,
         }
     }
 
     fn not_loaded(file: Option<String>, unit: &str) -> Self {
         Self { file, ..Self::new([""; 0], unit, Outcome::NotLoaded) }
+    }
+
+    fn crashed(unit: &str) -> Self {
+        Self::new([""; 0], unit, Outcome::Crashed)
     }
 
     /// Its name with its suites.
@@ -79,7 +94,20 @@ impl TestResult {
 
     /// Whether `other` is the same test in another run.
     pub fn is_same_test(&self, other: &Self) -> bool {
-        (&self.path, &self.file, &self.unit, &self.package)
-            == (&other.path, &other.file, &other.unit, &other.package)
+        self.identity() == other.identity()
+    }
+
+    /// What stays the same for one test from run to run, and tells it from the others.
+    #[doc(hidden)]
+    pub fn identity(&self) -> String {
+        let name = self.path.join("\0");
+        let name = libtest::without_line(&name);
+        [self.file.as_deref().unwrap_or_default(), &self.package, &self.unit, name].join("\0")
+    }
+
+    /// Whether it failed, did not load or crashed.
+    #[doc(hidden)]
+    pub fn is_failure(&self) -> bool {
+        !matches!(self.outcome, Outcome::Passed | Outcome::Skipped)
     }
 }

@@ -1,3 +1,156 @@
-//! Getting a result for each test out of a runner.
+//! Getting a result for each test out of a command, however deep in it a test runner starts.
+//!
+//! The command is not rewritten. It runs beside a *probe*: a folder of small scripts, which the
+//! variable `PITCREW_REPORTS` names. The scripts in its `bin` stand on the `PATH` under the names
+//! of programs such as `cargo`. Others are loaded by Node and Python when they start. When one of
+//! them sees a runner start, it leaves these files in the folder:
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `call-*.call` | The runner's name, its folder and its command line, each ended by a NUL |
+//! | `call-*.env` | Its variables, in the same form |
+//! | `call-*.jsonl`, `.events` or `.log` | Its results, which [`read_report`] reads |
+//!
+//! It then sets `PITCREW_IN_RUNNER`, so that a runner which the tests themselves start is left alone.
+//!
+//! Two files in the folder change a run. With [`ONLY`], a runner leaves out the other test files.
+//! With [`KEEP_GOING`], a failure does not end the command: see `steps.sh`.
 
-pub(crate) struct Runners {}
+mod call;
+mod locate;
+mod not_run;
+mod words;
+
+use std::path::Path;
+
+pub use self::call::{Call, Wanted};
+pub use self::locate::locate;
+pub use self::not_run::{has_nothing_to_test, why_not_run};
+pub(crate) use self::words::Words;
+use crate::reports::{self, Malformed, TestResult};
+use crate::stacks::STACKS;
+use crate::{Files, quote};
+
+/// The file that lists the test files to run, one absolute path to a line.
+pub const ONLY: &str = "only";
+/// The file whose presence makes a command go on after a failure.
+pub const KEEP_GOING: &str = "keep-going";
+/// The file with the variables that the command began with.
+pub const FIRST_VARIABLES: &str = "first.env";
+
+/// It rises when the probe names tests differently, since results of two versions cannot be compared.
+pub const PROBE_VERSION: u32 = 1;
+
+/// How one stack's test runners are made to give a result for each test.
+pub(crate) struct Runners {
+    /// The programs that `shim` stands in for on the `PATH`.
+    pub(crate) programs: &'static [&'static str],
+    /// A bash script that starts by reading `shim.sh`.
+    pub(crate) shim: &'static str,
+    /// Further files of the probe, by their paths in it.
+    pub(crate) files: &'static [(&'static str, &'static str)],
+    /// Shell lines that come before every command.
+    pub(crate) prelude: &'static str,
+    /// Shell lines that have the stack's task runners use `steps.sh` as their shell.
+    pub(crate) keep_going: &'static str,
+    /// Shell lines that keep a run in a copy of the project apart from the working tree's runs.
+    pub(crate) in_copy: &'static str,
+    /// Build folders that know when they are stale, and so stay in a copy from run to run.
+    pub(crate) kept_in_copy: &'static [&'static str],
+    /// The runners that the scripts record.
+    pub(crate) runners: &'static [Runner],
+    /// Finds the folder of the package that a result with no file comes from.
+    pub(crate) package_folder: fn(&TestResult, &Files<'_>) -> Option<String>,
+}
+
+/// How one runner is started again for a few tests.
+pub(crate) struct Runner {
+    /// Its name in a `.call` file.
+    pub(crate) name: &'static str,
+    /// Tests with different answers need runs of their own, since one's failure would stop the other.
+    pub(crate) batch: fn(&TestResult) -> String,
+    /// Makes the command line run these tests and little else.
+    pub(crate) narrow: fn(Words<'_>, &[Wanted<'_>]) -> Vec<String>,
+}
+
+impl Runners {
+    /// For a stack whose results come only from JUnit XML or TAP.
+    pub(crate) const NONE: Self = Self {
+        programs: &[],
+        shim: "",
+        files: &[],
+        prelude: "",
+        keep_going: "",
+        in_copy: "",
+        kept_in_copy: &[],
+        runners: &[],
+        package_folder: |_, _| None,
+    };
+}
+
+impl Runner {
+    /// A runner whose script in the probe obeys [`ONLY`], so that its command line can stay.
+    pub(crate) const fn new(name: &'static str) -> Self {
+        Self { name, batch: |_| String::new(), narrow: |words, _| words.all }
+    }
+}
+
+fn all() -> impl Iterator<Item = &'static Runners> {
+    STACKS.iter().map(|stack| stack.runners)
+}
+
+/// The files of a probe, by their paths in its folder.
+pub fn probe_files() -> Vec<(String, &'static str)> {
+    let steps = include_str!("steps.sh");
+    let shared =
+        [("shim.sh", include_str!("shim.sh")), ("shell/steps", steps), ("shell/make-steps", steps)];
+    let own = all().flat_map(|stack| stack.files).copied();
+    let shims = all()
+        .flat_map(|stack| stack.programs.iter().map(|name| (format!("bin/{name}"), stack.shim)));
+    shared.into_iter().chain(own).map(|(path, text)| (path.to_owned(), text)).chain(shims).collect()
+}
+
+/// The shell lines that put the probe in `folder` to work.
+pub fn probe_prelude(folder: &Path, keeps_going: bool) -> String {
+    let mut lines = format!("export PITCREW_REPORTS={}\n", quote(&folder.to_string_lossy()));
+    lines += include_str!("prelude.sh");
+    lines.extend(all().map(|stack| stack.prelude));
+    if keeps_going {
+        lines += "export MAKEFLAGS=\"$MAKEFLAGS SHELL=$PITCREW_REPORTS/shell/make-steps\"\n";
+        lines.extend(all().map(|stack| stack.keep_going));
+    }
+    lines + &format!("print_variables >\"$PITCREW_REPORTS/{FIRST_VARIABLES}\"\n")
+}
+
+/// The line that runs `command` step by step, for a probe that keeps going.
+pub fn in_steps(command: &str) -> String {
+    format!("bash -o pipefail \"$PITCREW_REPORTS/shell/steps\" -c {}", quote(command))
+}
+
+/// The shell lines for a run at the top of a copy, whose installs are below `install_folder`.
+pub fn copy_prelude(install_folder: Option<&Path>) -> String {
+    let export = |folder: &Path| {
+        format!("export PITCREW_INSTALL_DIR={}\n", quote(&folder.to_string_lossy()))
+    };
+    let mut lines = install_folder.map(export).unwrap_or_default();
+    lines.extend(all().map(|stack| stack.in_copy));
+    lines
+}
+
+/// The build folders, from the top of a copy, that stay there from run to run.
+pub fn kept_in_copy() -> impl Iterator<Item = &'static str> {
+    all().flat_map(|stack| stack.kept_in_copy).copied()
+}
+
+/// A function that reads one format of report.
+pub type Reader = fn(&str) -> Result<Vec<TestResult>, Malformed>;
+
+/// The reader for a call's report whose file name ends in `extension`.
+pub fn read_report(extension: &str) -> Option<Reader> {
+    match extension {
+        "jsonl" => Some(reports::lines),
+        "events" => Some(reports::node),
+        "log" => Some(|text| Ok(reports::printed(text))),
+        _ => None,
+    }
+}

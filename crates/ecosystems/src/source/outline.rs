@@ -46,8 +46,6 @@ pub struct Item {
     pub comment: String,
     /// The first line on which it returns without a value.
     pub early_return: Option<usize>,
-    /// Whether the parser could not read all of it. Then its end is guessed from the indentation.
-    pub has_error: bool,
     bytes: Range<usize>,
     name_end: usize,
     /// The index of the item that it lies in.
@@ -190,7 +188,6 @@ impl<'a> File<'a> {
                 lines: first_line..=self.lines.line_at(end.saturating_sub(1)),
                 comment: if starts_line { self.comment(first_line, line) } else { String::new() },
                 early_return: None,
-                has_error: is_cut_off,
                 bytes: start..end,
                 name_end: name.end,
                 parent: open.last().copied(),

@@ -8,10 +8,7 @@ use pitcrew_distiller::Language;
 use crate::source::Syntax;
 
 pub(super) const SYNTAX: &[Syntax] = &[
-    Syntax::new(
-        &["dart", "lua", "scala"],
-        Language::JavaScript,
-        include_str!("javascript/javascript.scm"),
-    ),
+    Syntax::new(&["dart", "lua"], Language::JavaScript, include_str!("javascript/javascript.scm")),
+    Syntax::new(&["scala"], Language::Kotlin, include_str!("jvm/kotlin.scm")),
     Syntax::new(&["ex", "exs", "zig"], Language::Ruby, include_str!("ruby/ruby.scm")),
 ];

@@ -48,6 +48,8 @@ pub struct Tools {
     pub litter: &'static [&'static str],
     /// What an install leaves in a project, and which holds none of the project's own built code.
     pub dependency_folders: &'static [&'static str],
+    /// Those of them that tools write again when they run, so that a copy must have its own.
+    pub rewritten_folders: &'static [&'static str],
     /// What tools keep between runs or report into, and make again when it is gone.
     pub cache_folders: &'static [&'static str],
     /// Folders whose source files were written by a tool, and not by a person or a coder.
@@ -129,6 +131,7 @@ impl Tools {
         environments: &[],
         litter: &[],
         dependency_folders: &[],
+        rewritten_folders: &[],
         cache_folders: &[],
         generated_folders: &[],
         own_source_first: |_, _| String::new(),
@@ -161,6 +164,11 @@ pub fn all<T: 'static>(list: fn(&Tools) -> &'static [T]) -> impl Iterator<Item =
 /// Whether `name` is something that an install leaves in a project, such as `node_modules`.
 pub fn is_dependency_folder(name: &str) -> bool {
     all(|tools| tools.dependency_folders).any(|pattern| matches(pattern, name))
+}
+
+/// Whether `name` is something of an install's that tools write again, such as `shop.egg-info`.
+pub fn is_rewritten_folder(name: &str) -> bool {
+    all(|tools| tools.rewritten_folders).any(|pattern| matches(pattern, name))
 }
 
 /// Whether `name` is a folder that tools make again when it is gone, such as `__pycache__`.

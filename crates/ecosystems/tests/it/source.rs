@@ -337,8 +337,8 @@ fn languages_without_a_grammar_of_their_own() {
         ("a_spec.lua", "local a = 1\nit(\"adds\", function()\n  assert.is_true(a)\nend)"),
     ] {
         let outline = Outline::of(&path(name), source);
-        let found =
-            Vec::from_iter(outline.items.iter().map(|it| (it.name(), it.lines.contains(&3))));
+        let tests = outline.items.iter().filter(|it| it.kind == Kind::Test);
+        let found = Vec::from_iter(tests.map(|it| (it.name(), it.lines.contains(&3))));
         assert_eq!(found, [("adds", true)], "{name}");
     }
 }

@@ -7,10 +7,10 @@ use pitcrew_ecosystems::tools;
 
 #[test]
 fn a_folder_is_known_by_its_name() {
-    for name in ["node_modules", ".venv", "vendor", ".tox", "shop.egg-info", ".pnp.loader.mjs"] {
+    for name in ["node_modules", ".venv", "vendor", "shop.egg-info", ".pnp.loader.mjs"] {
         assert!(tools::is_dependency_folder(name) && !tools::is_cache_folder(name), "{name}");
     }
-    for name in ["__pycache__", "coverage", "target", ".pytest_cache", ".turbo"] {
+    for name in ["__pycache__", "coverage", "target", ".pytest_cache", ".tox"] {
         assert!(tools::is_cache_folder(name) && !tools::is_dependency_folder(name), "{name}");
     }
     for name in ["src", "dist", "build", "vendors", "egg-info", ""] {

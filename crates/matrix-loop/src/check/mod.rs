@@ -1,20 +1,23 @@
 //! The verdict on a change.
 
 mod claim;
+mod command_result;
 mod commands;
 mod hidden;
 mod inspect;
-mod refactor;
+mod named_evidence;
+mod proof;
+mod stored_runs;
 mod verdict;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use pitcrew_agent_core::{ChangeSet, Criterion, Finding, RepoPath, Severity, text};
+use pitcrew_agent_core::{ChangeSet, Finding, RepoPath, Severity, text};
+use pitcrew_evidence::{Failure, Run};
 
 pub(crate) use self::claim::relative;
-pub(crate) use self::commands::CommandResult;
-use self::commands::Ending;
+pub(crate) use self::command_result::CommandResult;
 pub(crate) use self::verdict::Issue;
 pub use self::verdict::{Status, Verdict};
 use crate::change::is_authored;
@@ -45,12 +48,18 @@ pub struct CheckRequest {
 }
 
 /// All that was found out about one snapshot.
+#[derive(Default)]
 struct Examination {
     tree: String,
     change: ChangeSet,
     issues: Vec<Issue>,
     commands: Vec<CommandResult>,
+    /// The run of each command that had something to check, in the order of `commands`.
+    runs: Vec<(String, Run)>,
     evidence: Vec<Evidence>,
+    known_failures: Vec<Failure>,
+    flaky_tests: Vec<Failure>,
+    warnings: Vec<String>,
 }
 
 impl BuildLoop<'_> {
@@ -84,7 +93,7 @@ impl BuildLoop<'_> {
             found.issues.extend(restless.map(|path| Issue::new(finding(path), "")));
         }
 
-        self.add_evidence(&contract, &base, &mut found)?;
+        self.add_proof(&contract, &base, &mut found)?;
         let mut verdict = self.verdict(&batch, base, found, claimed);
         if let Some(key) =
             self.key().filter(|_| self.host.checks().is_some_and(|it| it != contract.commands))
@@ -93,7 +102,7 @@ impl BuildLoop<'_> {
                 "`checks` has changed since the plan. `do {key}` again takes that up"
             ));
         }
-        self.ledger.runs.retain(|snapshot, _| [&verdict.base, &verdict.tree].contains(&snapshot));
+        self.ledger.runs.retain(|snapshot, _| *snapshot == verdict.tree);
         if verdict.status == Status::Passed {
             self.ledger.rounds.clear();
         }
@@ -121,41 +130,11 @@ impl BuildLoop<'_> {
             issues: self.inspect(contract, base, &change)?,
             tree,
             change,
-            commands: Vec::new(),
-            evidence: Vec::new(),
+            ..Examination::default()
         };
         let excuse = self.excuse(&found);
         self.run_commands(contract, base, &mut found, excuse)?;
         Ok(found)
-    }
-
-    fn add_evidence(
-        &mut self,
-        contract: &Contract,
-        base: &str,
-        found: &mut Examination,
-    ) -> Result<(), Error> {
-        if self.excuse(found).is_some() {
-            let missing =
-                |criterion: &Criterion| Evidence::missing(criterion.clone(), base, &found.tree);
-            found.evidence = self.ledger.criteria.iter().map(missing).collect();
-            return Ok(());
-        }
-        if contract.refactored.is_some() {
-            let lost = self.lost_tests(base, found)?;
-            found.issues.extend(lost);
-        }
-        let ran = found
-            .commands
-            .iter()
-            .filter(|it| it.log_path.is_some() && it.status != Ending::Skipped);
-        let observations: Vec<_> =
-            ran.filter_map(|it| self.observation(&found.tree, &it.command)).collect();
-        let (evidence, issues) =
-            self.weigh(contract, (base, &found.tree, &found.change), &observations)?;
-        found.evidence = evidence;
-        found.issues.extend(issues);
-        Ok(())
     }
 
     /// Why no command is to be run, if so.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use minijinja::context;
 use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{Finding, Severity, secret, template};
+use pitcrew_evidence::Failure;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -51,6 +52,12 @@ pub struct Verdict {
     pub(crate) tree: String,
     pub(crate) base: String,
     pub(crate) commands: Vec<CommandResult>,
+    /// What fails on the base too.
+    #[serde(default)]
+    known_failures: Vec<Failure>,
+    /// The tests that failed, and passed when they were run again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    flaky_tests: Vec<Failure>,
     widened: Vec<Widening>,
     lifted: BTreeSet<String>,
     pub(crate) waived: Vec<Issue>,
@@ -151,12 +158,14 @@ impl BuildLoop<'_> {
             tree: found.tree,
             base,
             commands: found.commands,
+            known_failures: found.known_failures,
+            flaky_tests: found.flaky_tests,
             evidence: found.evidence,
             widened: exceptions.widened.clone(),
             lifted: exceptions.lifted.clone(),
             waived,
             left_out,
-            warnings: Vec::new(),
+            warnings: found.warnings,
         }
     }
 }

@@ -5,16 +5,13 @@ use std::time::{Duration, UNIX_EPOCH};
 use std::{fs, io};
 
 use ignore::WalkBuilder;
+use pitcrew_ecosystems::{runners, tools};
 use pitcrew_storage::Root;
 
 use super::Snapshots;
 use super::index::Index;
-use crate::{Error, Sandbox, Tree};
+use crate::{Error, Sandbox};
 
-/// Ignored folders that hold dependencies, and none of the project's own code.
-const DEPENDENCIES: &[&str] = &[".venv", "node_modules", "venv", "vendor"];
-
-const CACHES: &[&str] = &["__pycache__", "coverage", "htmlcov", "target"];
 /// Of one ignored file or folder.
 const MAX_COPIED_BYTES: u64 = 64 << 20;
 const MAX_COPIED_FILES: usize = 5000;
@@ -41,39 +38,81 @@ pub struct Mirror {
 
 impl Snapshots {
     /// Makes `folder` hold `snapshot`, with the working tree's ignored files and its dependencies.
-    /// Of earlier runs only cargo's `target` is left, which knows when it is stale.
+    /// Of earlier runs only the build folders are left that know when they are stale.
     pub fn mirror(&self, snapshot: &str, folder: &Path, builds: Builds) -> Result<Mirror, Error> {
-        fs::create_dir_all(folder).map_err(Error::Run)?;
-        let root = Root::open(folder)?;
-        let tree = Tree { path: root.path().to_owned(), git_dir: self.tree.git_dir.clone() };
-        let index = Index::kept(self, folder.with_added_extension("index"));
-        // The folder has one user at a time, so a lock here is that of a git that was killed.
-        let _ = fs::remove_file(folder.with_added_extension("index.lock"));
-        index.run_with(
-            &tree,
-            &["core.sparseCheckout=false"],
-            &["read-tree", "--reset", "-u", snapshot],
-            "",
-        )?;
-        index.run_with(&tree, &[], &["clean", "-ffdxq", "-e", "/target/"], "")?;
-
-        let mut lent = Vec::new();
-        for path in self.untracked_needs(&index)? {
-            let (from, to) = (self.tree.path.join(&path), root.path().join(&path));
-            let has_place = to.parent().is_some_and(|parent| root.resolve(parent).is_ok());
+        let mut mirror = self.clean_copy(snapshot, folder, &[])?;
+        self.lend_to(&mut mirror, &|path| {
+            let from = self.tree.path.join(path);
             let is_among_source =
                 path.parent().is_some_and(|parent| parent.iter().any(|part| part == "src"));
-            let is_left =
-                builds == Builds::Left && !is_among_source && from.is_dir() && !is_borrowed(&from);
-            if has_place && !is_left && self.lend(&from, &to, root.path()).map_err(Error::Run)? {
-                lent.push(from);
+            builds == Builds::Copied || is_among_source || !from.is_dir() || is_borrowed(&from)
+        })?;
+        Ok(mirror)
+    }
+
+    /// Makes `folder` hold `snapshot` as a fresh clone would. Of what earlier runs have made, the
+    /// paths in `kept` stay, and so do the build folders that know when they are stale.
+    #[doc(hidden)]
+    pub fn clean_copy(
+        &self,
+        snapshot: &str,
+        folder: &Path,
+        kept: &[String],
+    ) -> Result<Mirror, Error> {
+        fs::create_dir_all(folder).map_err(Error::Run)?;
+        let path = Root::open(folder)?.path().to_owned();
+        let (branch, base, base_commit) = Default::default();
+        let git_dir = self.tree.git_dir.clone();
+        let place = Sandbox { checkout: path.clone(), path, git_dir, branch, base, base_commit };
+
+        // The folder has one user at a time, so a lock here is that of a git that was killed.
+        let _ = fs::remove_file(place.path.with_added_extension("index.lock"));
+        let index = self.index_of(&place);
+        let check_out = ["read-tree", "--reset", "-u", snapshot];
+        index.run_with(&place.tree(), &["core.sparseCheckout=false"], &check_out, "")?;
+
+        let kept =
+            kept.iter().map(String::as_str).chain(runners::kept_in_copy().map(|it| it as &str));
+        let exceptions: Vec<_> = kept.map(|path| format!("--exclude=/{}", literal(path))).collect();
+        let mut clean = vec!["clean", "-ffdxq"];
+        clean.extend(exceptions.iter().map(String::as_str));
+        index.run_with(&place.tree(), &[], &clean, "")?;
+        crate::run::relink(&place)?;
+        Ok(Mirror { place, lent: Vec::new() })
+    }
+
+    /// Gives `mirror` those of the working tree's ignored files and submodules that are wanted, and
+    /// that it does not have. Dependencies and submodules are linked, and the rest is copied.
+    #[doc(hidden)]
+    pub fn lend_to(
+        &self,
+        mirror: &mut Mirror,
+        is_wanted: &dyn Fn(&Path) -> bool,
+    ) -> Result<(), Error> {
+        let root = Root::open(&mirror.place.path)?;
+        for path in self.untracked_needs(&self.index_of(&mirror.place))? {
+            let (from, to) = (self.tree.path.join(&path), root.path().join(&path));
+            let has_place = to.parent().is_some_and(|parent| root.resolve(parent).is_ok());
+            if has_place
+                && is_wanted(&path)
+                && self.lend(&from, &to, root.path()).map_err(Error::Run)?
+            {
+                mirror.lent.push(from);
             }
         }
-        let (checkout, Tree { path, git_dir }) = (tree.path.clone(), tree);
-        let (branch, base, base_commit) = Default::default();
-        let place = Sandbox { path, git_dir, checkout, branch, base, base_commit };
-        crate::run::relink(&place)?;
-        Ok(Mirror { place, lent })
+        Ok(())
+    }
+
+    /// The files and folders in `mirror` that are not of its snapshot.
+    #[doc(hidden)]
+    pub fn added_to(&self, mirror: &Mirror) -> Result<Vec<String>, Error> {
+        let list = ["ls-files", "-z", "--others", "--directory"];
+        let listed = self.index_of(&mirror.place).run_with(&mirror.place.tree(), &[], &list, "")?;
+        Ok(listed.split_terminator('\0').map(|it| it.trim_end_matches('/').to_owned()).collect())
+    }
+
+    fn index_of(&self, mirror: &Sandbox) -> Index<'_> {
+        Index::kept(self, mirror.path.with_added_extension("index"))
     }
 
     /// What a snapshot lacks: ignored files and folders, and submodules.
@@ -99,6 +138,8 @@ impl Snapshots {
             Ok(_) if name == "node_modules" && from.is_dir() => {
                 self.link_packages(from, to, mirror)?
             }
+            // Tools write these again whenever they are started, which a link would not let them do.
+            Ok(_) if tools::is_rewritten_folder(name) => return copy(from, to).map(|()| false),
             Ok(_) if is_submodule || is_borrowed(from) && !from.join(".git").exists() => {
                 link(from, to)?
             }
@@ -106,7 +147,7 @@ impl Snapshots {
                 if file.is_file()
                     || file.is_dir()
                         && !name.starts_with('.')
-                        && !CACHES.contains(&name)
+                        && !tools::is_cache_folder(name)
                         && !from.join(".git").exists() =>
             {
                 return copy(from, to).map(|()| false);
@@ -143,9 +184,14 @@ impl Snapshots {
 
 /// Whether `folder` holds other people's code.
 fn is_borrowed(folder: &Path) -> bool {
-    DEPENDENCIES.iter().any(|name| folder.ends_with(name))
-        || folder.extension().is_some_and(|it| it == "egg-info")
-        || folder.join(".git").exists()
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    tools::is_dependency_folder(&name) || folder.join(".git").exists()
+}
+
+/// The pattern, as in `.gitignore`, that matches only `path`.
+fn literal(path: &str) -> String {
+    let escaped = |c: char| (r"\*?[ ".contains(c).then_some('\\')).into_iter().chain([c]);
+    path.chars().flat_map(escaped).collect()
 }
 
 /// Copies a file or folder, unless it is large. It may have been built from other source, so it is

@@ -1,3 +1,57 @@
-use crate::runners::Runners;
+//! Jest, Vitest, Mocha, AVA, Jasmine, Playwright and `node --test`.
+//!
+//! Node loads `preload.cjs` when it starts, as `NODE_OPTIONS` tells it to. That listens to the runner
+//! from inside its process, so the project's own reporters and report files stay as they are.
 
-pub(super) const RUNNERS: Runners = Runners {};
+use crate::runners::{Runner, Runners, Wanted, Words};
+
+pub(super) const RUNNERS: Runners = Runners {
+    programs: &["node"],
+    shim: include_str!("probe/node.sh"),
+    files: &[
+        ("node/ava.cjs", include_str!("probe/ava.cjs")),
+        ("node/jasmine.cjs", include_str!("probe/jasmine.cjs")),
+        ("node/jest.cjs", include_str!("probe/jest.cjs")),
+        ("node/mocha.cjs", include_str!("probe/mocha.cjs")),
+        ("node/node-test.cjs", include_str!("probe/node-test.cjs")),
+        ("node/playwright.cjs", include_str!("probe/playwright.cjs")),
+        ("node/preload.cjs", include_str!("probe/preload.cjs")),
+        ("node/record.cjs", include_str!("probe/record.cjs")),
+        ("node/vitest.cjs", include_str!("probe/vitest.cjs")),
+    ],
+    prelude: include_str!("probe/prelude.sh"),
+    keep_going: "export {npm,pnpm}_config_script_shell=\"$PITCREW_REPORTS/shell/steps\"\n",
+    runners: &[
+        Runner::new("jest"),
+        Runner::new("mocha"),
+        Runner { narrow: name_files, ..Runner::new("ava") },
+        Runner { narrow: name_files, ..Runner::new("jasmine") },
+        Runner { narrow: name_files, ..Runner::new("node") },
+        Runner { narrow: name_files, ..Runner::new("playwright") },
+        Runner { narrow: for_vitest, ..Runner::new("vitest") },
+    ],
+    ..Runners::NONE
+};
+
+/// Options that take no value.
+const FLAGS: &[&str] =
+    &["--test", "--run", "--coverage", "--verbose", "--serial", "--experimental-test-coverage"];
+
+/// Names the tests' files in place of the paths that the command line had.
+fn name_files(words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
+    let Some(files) = words.files_of(tests) else { return words.all };
+    // The script stays, and so does a subcommand after it, though a folder may have the same name.
+    let script = words.all.iter().rposition(|word| word.contains("node_modules"));
+    let is_subcommand = |at: usize| words.all.get(at).is_some_and(|word| word == "test");
+    let fixed = match script {
+        Some(at) if words.all[at].contains("playwright") && is_subcommand(at + 1) => at + 2,
+        _ => 1,
+    };
+    [words.without_paths(fixed, FLAGS), files].concat()
+}
+
+/// Coverage is of no use for a few tests, and takes time.
+fn for_vitest(mut words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
+    words.all.retain(|word| word != "--coverage");
+    name_files(words, tests)
+}

@@ -1,3 +1,4 @@
 use crate::runners::Runners;
 
-pub(super) const RUNNERS: Runners = Runners {};
+/// Maven and Gradle write JUnit XML by themselves.
+pub(super) const RUNNERS: Runners = Runners::NONE;

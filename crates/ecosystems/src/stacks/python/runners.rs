@@ -1,3 +1,22 @@
-use crate::runners::Runners;
+//! pytest, and unittest with all that is built on it, such as Django's runner.
+//!
+//! Python loads `sitecustomize` from `PYTHONPATH` when it starts. That reaches a runner in any
+//! environment, whoever starts it, and adds nothing to its command line.
 
-pub(super) const RUNNERS: Runners = Runners {};
+use crate::runners::{Runner, Runners};
+
+pub(super) const RUNNERS: Runners = Runners {
+    programs: &["coverage", "django-admin", "poetry", "pytest", "python", "python3", "uv"],
+    shim: include_str!("probe/python.sh"),
+    files: &[
+        ("python/sitecustomize.py", include_str!("probe/sitecustomize.py")),
+        ("python/pitcrew_probe.py", include_str!("probe/pitcrew_probe.py")),
+        ("python/pitcrew_pytest.py", include_str!("probe/pitcrew_pytest.py")),
+        ("python/pitcrew_record.py", include_str!("probe/pitcrew_record.py")),
+        ("python/pitcrew_unittest.py", include_str!("probe/pitcrew_unittest.py")),
+    ],
+    prelude: include_str!("probe/prelude.sh"),
+    in_copy: include_str!("probe/in_copy.sh"),
+    runners: &[Runner::new("pytest"), Runner::new("unittest")],
+    ..Runners::NONE
+};

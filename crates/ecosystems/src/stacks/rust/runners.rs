@@ -1,3 +1,108 @@
-use crate::runners::Runners;
+//! `cargo test` and cargo-nextest.
 
-pub(super) const RUNNERS: Runners = Runners {};
+use std::collections::BTreeSet;
+
+use pitcrew_agent_core::RepoPath;
+use serde_json::Value;
+
+use crate::Files;
+use crate::reports::TestResult;
+use crate::runners::{Runner, Runners, Wanted, Words};
+
+pub(super) const RUNNERS: Runners = Runners {
+    programs: &["cargo"],
+    shim: include_str!("probe/cargo.sh"),
+    // The user's settings may name one build folder for all trees.
+    in_copy: "export CARGO_TARGET_DIR=\"$PWD/target\"\n",
+    kept_in_copy: &["target"],
+    runners: &[Runner { name: "cargo", batch, narrow }, Runner { name: "nextest", batch, narrow }],
+    package_folder,
+    ..Runners::NONE
+};
+
+/// Options that choose targets, and take no value.
+const TARGET_FLAGS: &[&str] =
+    &["--all-targets", "--lib", "--bins", "--tests", "--benches", "--examples", "--doc"];
+const TARGET_OPTIONS: &[&str] = &["--test", "--bin", "--target-dir"];
+const PACKAGE_FLAGS: &[&str] = &["--workspace", "--all"];
+const PACKAGE_OPTIONS: &[&str] = &["-p", "--package", "--exclude", "--manifest-path"];
+
+fn batch(test: &TestResult) -> String {
+    format!("{} {}", test.package, test.unit)
+}
+
+/// Only the target that holds `tests` is built, so another that does not compile does not matter.
+fn narrow(words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
+    let Some(first) = tests.first().map(|test| test.result) else { return words.all };
+    let end = words.all.iter().position(|word| word == "--").unwrap_or(words.all.len());
+    let (for_cargo, for_tests) = words.all.split_at(end);
+
+    let mut line = without(for_cargo, TARGET_FLAGS, TARGET_OPTIONS);
+    if let Some(folder) = &first.folder {
+        line = without(&line, PACKAGE_FLAGS, PACKAGE_OPTIONS);
+        let manifest = words.top.join(folder).join("Cargo.toml");
+        line.push(format!("--manifest-path={}", manifest.display()));
+    }
+    line.extend(target_of(first).into_iter().chain(["--"]).map(str::to_owned));
+    line.extend(for_tests.iter().skip(1).filter(|word| *word != "--exact").cloned());
+    line.push("--exact".to_owned());
+    let names: BTreeSet<_> = tests.iter().map(|test| test.result.path.join("::")).collect();
+    line.extend(names);
+    line
+}
+
+/// `words` without `flags`, and without `options` and their values.
+fn without(words: &[String], flags: &[&str], options: &[&str]) -> Vec<String> {
+    let mut kept = Vec::new();
+    let mut words = words.iter();
+    while let Some(word) = words.next() {
+        let name = word.split('=').next().unwrap_or(word);
+        if options.contains(&word.as_str()) {
+            words.next();
+        } else if !options.contains(&name) && !flags.contains(&name) {
+            kept.push(word.clone());
+        }
+    }
+    kept
+}
+
+/// The options that choose the target of `test`.
+fn target_of(test: &TestResult) -> Vec<&str> {
+    let parts: Vec<_> = test.unit.trim_end_matches(".rs").split('/').collect();
+    match parts[..] {
+        ["doc"] => vec!["--doc"],
+        ["tests", name] | ["tests", name, "main"] => vec!["--test", name],
+        ["src", "main"] | ["src", "bin", ..] => vec!["--bins"],
+        ["src", _] => vec!["--lib"],
+        // A target at a path of the manifest's choosing goes by the name of its binary.
+        ["tests", ..] if !test.package.is_empty() => vec!["--test", &test.package],
+        _ => vec!["--all-targets"],
+    }
+}
+
+/// The folder of the one crate that `result` can be from.
+fn package_folder(result: &TestResult, files: &Files<'_>) -> Option<String> {
+    if !result.unit.ends_with(".rs") {
+        return None;
+    }
+    let has_target = |manifest: &&RepoPath| {
+        manifest.file_name() == "Cargo.toml"
+            && files.has(&format!("{}{}", manifest.folder(), result.unit))
+    };
+    let has_name = |manifest: &&RepoPath| {
+        let text = files.read(manifest.as_str()).unwrap_or_default();
+        let tables: Value = toml_edit::de::from_str(&text).unwrap_or_default();
+        let binaries = tables["bin"].as_array().into_iter().flatten();
+        [&tables["package"], &tables["lib"]]
+            .into_iter()
+            .chain(binaries)
+            .filter_map(|table| table["name"].as_str())
+            .any(|name| name.replace('-', "_") == result.package.replace('-', "_"))
+    };
+    let mut manifests: Vec<_> = files.paths().iter().filter(has_target).collect();
+    if manifests.len() > 1 {
+        manifests.retain(has_name);
+    }
+    let [manifest] = manifests[..] else { return None };
+    Some(manifest.folder().to_owned())
+}

@@ -7,7 +7,7 @@ use super::{EDITED, Session, states, text};
 
 const TICKET: &str = "# Count the total\n\nChange `src/cart.rs`.\n\nDone when:\n- The total is 1\n- The total is a number\n";
 /// Each line of `tests/list` is a test's name, and a pattern that the source must hold.
-const RUNNER: &str = r#"status=0
+pub(super) const RUNNER: &str = r#"status=0
 {
     echo '<testsuite>'
     while IFS=: read -r name pattern; do
@@ -68,7 +68,7 @@ fn nothing_runs_twice_and_the_record_keeps_the_table() {
     session.append("src/cart.rs", "// More.\n");
     session.refused("commit", json!({}), "stale");
     let verdict = session.expect(&[], "passed", &[]);
-    assert_eq!(runs(&session), 4);
+    assert_eq!(runs(&session), 5, "the base's result is known, and the change runs in a copy too");
     let record = session.ok("commit", json!({}))["commit_path"].take();
     assert_eq!(
         serde_json::from_str::<Value>(&session.read(text(&record))).unwrap()["evidence"],
@@ -157,14 +157,17 @@ fn settings_make_covered_and_manual_block() {
 }
 
 #[test]
-fn a_test_that_passes_only_in_the_sandbox_proves_nothing() {
+fn a_test_that_passes_only_in_the_sandbox_blocks() {
     let mut session = started(json!({}), TAGGED);
     session.write(
         "tests/run.sh",
         &RUNNER.replace("src/cart.rs", session.folder.join("src/cart.rs").to_str().unwrap()),
     );
-    let verdict = session.call("check", json!({}));
-    assert_eq!(states(&verdict), ["covered", "covered"]);
+    let verdict = session.expect(&[], "needs_repair", &["evidence-failing"]);
+    assert_eq!(states(&verdict), ["failing", "failing"]);
+    assert!(
+        text(&verdict["evidence"][0]["note"]).contains("so the commit would be broken. Log: /")
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod bundle;
 pub(crate) mod evidence;
 mod existing;
+mod failures;
 mod faults;
 mod hooks;
 mod pasted;

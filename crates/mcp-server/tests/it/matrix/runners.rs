@@ -18,7 +18,8 @@ macro_rules! fixture {
     };
 }
 
-/// Commits the fixture's base, makes its change in a sandbox, and checks that.
+/// Commits the fixture's base, makes its change in a sandbox, and gives the verdict on that. Then it
+/// mends the change, and sees that the one test which fails on the base too blocks nothing.
 fn check(fixture: &str, states: [&str; 7]) -> Value {
     let files = |side: &'static str| {
         let parts = fixture
@@ -44,6 +45,11 @@ fn check(fixture: &str, states: [&str; 7]) -> Value {
         ["check-failed", "evidence-failing", "evidence-missing", "evidence-missing"],
         "{verdict:#}"
     );
+
+    files("mended ").iter().for_each(|(name, content)| session.write(name, content));
+    let mended = session.expect(&[], "needs_repair", &["evidence-missing"]);
+    let known = mended["known_failures"].as_array().unwrap();
+    assert!(known.iter().any(|it| text(&it["name"]).ends_with("is_broken")), "{mended:#}");
     verdict
 }
 
@@ -111,6 +117,64 @@ fn jest_behind_yarn() {
 
 #[test]
 #[ignore = "needs npm"]
+fn mocha() {
+    check_all(fixture!("mocha"), "test/total.js:6");
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn ava() {
+    check_all(fixture!("ava"), "test/total.js:5");
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn jasmine() {
+    check_all(fixture!("jasmine"), "spec/total.spec.js:5");
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn playwright() {
+    check_all(fixture!("playwright"), "tests/total.spec.js:6");
+}
+
+/// The workspace whose root runs `run_all`, and has `tool` among its dependencies and `files` beside it.
+fn check_workspace(run_all: &str, tool: &str, files: &str) {
+    let fixture = fixture!("workspace").replace("\"RUN_ALL", &format!("\"{run_all}"));
+    check_all(&(fixture.replace("{TOOL", &format!("{{{tool}")) + files), "web/total.test.js:5");
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn behind_pnpm() {
+    check_workspace("pnpm -r test", "", "");
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn behind_turborepo() {
+    let tasks = "--- base turbo.json\n{\"tasks\": {\"test\": {}}}\n";
+    check_workspace("turbo run test", r#""turbo": "2.11.14", "#, tasks);
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn behind_nx() {
+    let tasks = "--- base nx.json\n{\"targetDefaults\": {\"test\": {\"cache\": true}}}\n";
+    check_workspace("nx run-many -t test -p icons web", r#""nx": "22.3.3", "#, tasks);
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn a_runners_own_reporter_and_report_file_stay() {
+    let own = "vitest run --reporter=junit --outputFile=junit.xml";
+    let verdict = check(&fixture!("vitest").replace("vitest run test", own), STATES);
+    assert_eq!(verdict["left_out"], json!(["packages/web/junit.xml"]));
+}
+
+#[test]
+#[ignore = "needs npm"]
 fn node_test() {
     check_all(fixture!("node"), "test/total.test.js:7");
 }
@@ -133,6 +197,58 @@ fn pytest_with_no_lockfile_and_no_settings() {
     let fixture =
         fixture!("pytest").replace(settings.unwrap(), "base requirements-dev.txt\npytest==8.4.2\n");
     check_all(&fixture, "tests/test_total.py:12");
+}
+
+/// The pytest fixture with `command` as its check, no set-up of its own, and more `files`.
+fn check_pytest_behind(command: &str, files: &str) {
+    let setup = fixture!("pytest").lines().find(|line| line.contains("setup")).unwrap();
+    let fixture = fixture!("pytest").replace(setup, &json!({"checks": [command]}).to_string());
+    let fixture =
+        fixture.replace("*.egg-info\n", "*.egg-info\n.tox\n.nox\n*.lock\nbuild\n").replace(
+            "version = \"1\"\n",
+            "version = \"1\"\nrequires-python = \">=3.10\"\ndependencies = [\"pytest==8.4.2\"]\n\n\
+         [build-system]\nrequires = [\"setuptools\"]\nbuild-backend = \"setuptools.build_meta\"\n",
+        );
+    check_all(&(fixture + files), "tests/test_total.py:12");
+}
+
+#[test]
+#[ignore = "needs tox"]
+fn behind_tox() {
+    check_pytest_behind("tox", "--- base tox.ini\n[testenv]\ncommands = pytest\n");
+}
+
+#[test]
+#[ignore = "needs nox"]
+fn behind_nox() {
+    let sessions = "import nox\n\n@nox.session\ndef tests(session):\n    session.install('.')\n    session.run('pytest')\n";
+    check_pytest_behind("nox", &format!("--- base noxfile.py\n{sessions}"));
+}
+
+#[test]
+#[ignore = "needs uv"]
+fn behind_uv_run() {
+    check_pytest_behind("uv run pytest", "");
+}
+
+#[test]
+#[ignore = "needs Poetry"]
+fn behind_poetry_run() {
+    check_pytest_behind("poetry run pytest", "");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn django() {
+    check_all(fixture!("django"), "shop/tests/test_total.py:8");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_skipped_subtest_does_not_hide_its_test() {
+    let subtests = "def test_adds(self, prices, wanted, subtests):\n        with subtests.test():\n            pytest.skip()";
+    let fixture = fixture!("pytest").replace("def test_adds(self, prices, wanted):", subtests);
+    check_all(&fixture.replace("8.4.2", "9.0.2"), "tests/test_total.py:12");
 }
 
 #[test]
@@ -169,4 +285,7 @@ fn unittest() {
 #[ignore = "needs Go"]
 fn go_test() {
     check_all(fixture!("go"), "api/cart/cart_test.go:6");
+    // `-C` must stay the first flag.
+    let settings = "--- base .mcp-agent.json\n{\"checks\": [\"go test -C api ./...\"]}\n";
+    check_all(&(fixture!("go").to_owned() + settings), "api/cart/cart_test.go:6");
 }

@@ -1,0 +1,120 @@
+//! A runner's start as the probe saw it, to be repeated in another tree for a few tests.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use pitcrew_agent_core::{RepoPath, secret};
+use serde::{Deserialize, Serialize};
+
+use super::{Runner, Words};
+use crate::quote;
+use crate::reports::TestResult;
+
+/// These variables belong to one run or one shell.
+const NOT_REPEATED: &[&str] = &["_", "PWD", "OLDPWD", "SHLVL", "PITCREW_PROBED"];
+
+/// One start of a test runner.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Call {
+    runner: String,
+    /// Where it started, from the top of the project.
+    folder: PathBuf,
+    /// Its command line. It is empty if the start cannot be repeated.
+    words: Vec<String>,
+    /// What the scripts on the way had set. Of `PATH`, it has the folders that they added.
+    variables: BTreeMap<String, String>,
+    /// Where the top of the project was.
+    top: String,
+}
+
+/// A test to be run again.
+#[derive(Clone, Copy, Debug)]
+pub struct Wanted<'a> {
+    /// Its earlier result.
+    pub result: &'a TestResult,
+    /// The file that declares it, if that is known.
+    pub file: Option<&'a str>,
+}
+
+impl Call {
+    /// Reads the probe's `.call` and `.env` records of a run in `top`, which began with the
+    /// variables in `first`. Nothing that looks like a credential is kept.
+    pub fn read(call: &str, variables: &str, first: &str, top: &Path) -> Option<Self> {
+        let mut fields = call.split_terminator('\0');
+        let runner = fields.next()?.to_owned();
+        let folder = Path::new(fields.next()?).strip_prefix(top).ok()?.to_owned();
+        let mut words: Vec<_> = fields.map(|word| secret::redact(word).into_owned()).collect();
+
+        let first = parse_variables(first);
+        let first_path: Vec<&str> = first.get("PATH").unwrap_or(&"").split(':').collect();
+        let mut variables: BTreeMap<String, String> = parse_variables(variables)
+            .into_iter()
+            .filter(|(name, value)| first.get(name) != Some(value) && is_repeated(name, value))
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .collect();
+        if let Some(path) = variables.get_mut("PATH") {
+            let added: Vec<_> = path.split(':').filter(|it| !first_path.contains(it)).collect();
+            *path = added.join(":");
+        }
+        variables.retain(|name, value| name != "PATH" || !value.is_empty());
+
+        // Another tree has its own installs on the PATH, so the program is looked up again there.
+        if let Some(program) = words.first_mut()
+            && let Some((folder, name)) = program.rsplit_once('/')
+            && first_path.contains(&folder)
+        {
+            *program = name.to_owned();
+        }
+        Some(Self { runner, folder, words, variables, top: top.to_string_lossy().into_owned() })
+    }
+
+    /// Where the runner started, from the top of the project.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Names the group of tests that `test` can be run again with, if the call can be repeated.
+    pub fn batch_of(&self, test: &TestResult) -> Option<String> {
+        self.known_runner().filter(|_| !self.words.is_empty()).map(|runner| (runner.batch)(test))
+    }
+
+    /// The shell lines that run `tests`, which are of one batch, in the tree of `files` at `top`.
+    pub fn narrowed(&self, tests: &[Wanted<'_>], top: &Path, files: &[RepoPath]) -> String {
+        let moved = |text: &str| text.replace(&self.top, &top.to_string_lossy());
+        let here = top.join(&self.folder);
+        let exists = |word: &str| {
+            let path = here.join(word);
+            let is_within = |path: &Path| files.iter().any(|file| file.as_ref().starts_with(path));
+            path.strip_prefix(top).is_ok_and(is_within)
+        };
+        let all = self.words.iter().map(|word| moved(word)).collect();
+        let words = Words { all, top, exists: &exists };
+        let words = match self.known_runner() {
+            Some(runner) => (runner.narrow)(words, tests),
+            None => words.all,
+        };
+
+        let mut lines = String::new();
+        for (name, value) in &self.variables {
+            let rest = if name == "PATH" { r#":"$PATH""# } else { "" };
+            lines += &format!("export {name}={}{rest}\n", quote(&moved(value)));
+        }
+        let words: Vec<_> = words.iter().map(|word| quote(word)).collect();
+        lines + &format!("cd {} && {}", quote(&here.to_string_lossy()), words.join(" "))
+    }
+
+    fn known_runner(&self) -> Option<&'static Runner> {
+        super::all().flat_map(|stack| stack.runners).find(|runner| runner.name == self.runner)
+    }
+}
+
+fn parse_variables(record: &str) -> BTreeMap<&str, &str> {
+    record.split('\0').filter_map(|variable| variable.split_once('=')).collect()
+}
+
+fn is_repeated(name: &str, value: &str) -> bool {
+    !NOT_REPEATED.contains(&name)
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && !secret::is_credential_name(name)
+        && secret::redact(value) == value
+}

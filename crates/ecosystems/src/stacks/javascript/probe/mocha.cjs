@@ -1,0 +1,58 @@
+// Mocha takes one reporter, which stays the project's. The results come from its runner's events.
+"use strict";
+
+const { readFileSync } = require("node:fs");
+const { resolve } = require("node:path");
+const { Run, wantedFiles } = require("./record.cjs");
+
+/** @type {Record<string, "passed" | "failed" | "skipped">} */
+const OUTCOMES = { pass: "passed", fail: "failed", pending: "skipped" };
+const DECLARES_TESTS = /\b(describe|it|suite|test|specify)\s*[.(]/;
+
+/** @type {InstanceType<typeof Run> | undefined} */
+let run;
+let isAttached = false;
+
+/** @param {any} Mocha */
+module.exports = (Mocha) => {
+  if (isAttached) return;
+  isAttached = true;
+  // Whichever of these comes first starts the run. A Mocha that the tests make finds one under way.
+  for (const method of ["loadFilesAsync", "loadFiles", "run"]) {
+    const original = Mocha.prototype[method];
+    Mocha.prototype[method] = function (/** @type {unknown[]} */ ...rest) {
+      run ??= start(this, Mocha.Runner);
+      return original.apply(this, rest);
+    };
+  }
+};
+
+/**
+ * @param {any} mocha
+ * @param {any} Runner
+ */
+function start(mocha, Runner) {
+  const started = new Run("mocha");
+  const wanted = wantedFiles();
+  if (wanted) {
+    // A file with no tests in it may set the others up.
+    const isSetUp = (/** @type {string} */ file) => !DECLARES_TESTS.test(readFileSync(file, "utf8"));
+    mocha.files = mocha.files.filter((/** @type {string} */ it) => wanted.includes(resolve(it)) || isSetUp(it));
+  }
+  mocha.bail(false);
+  mocha.options.bail = false;
+
+  const { emit } = Runner.prototype;
+  Runner.prototype.emit = function (/** @type {string} */ event, /** @type {any[]} */ ...rest) {
+    const [test] = rest;
+    if (this.suite === mocha.suite && event in OUTCOMES) {
+      const path = test.titlePath?.() ?? [test.title];
+      const details = { is_retried: test.currentRetry?.() > 0 };
+      started.add(test.file ?? test.parent?.file, path, OUTCOMES[event], details);
+    } else if (this.suite === mocha.suite && event === "end") {
+      started.isWhole = !this._abort;
+    }
+    return emit.call(this, event, ...rest);
+  };
+  return started;
+}

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Stands in for node. It puts preload.cjs back where a script has replaced NODE_OPTIONS, and gives
+# `node --test` one more reporter.
+
+# preload.cjs sets this when it sends a program's children here past the PATH.
+real=$PITCREW_NODE
+# shellcheck source=../../../runners/shim.sh
+. "${0%/bin/*}/shim.sh"
+
+preload="--require \"$reports/node/preload.cjs\""
+own_options=${NODE_OPTIONS/"$preload"/}
+export NODE_OPTIONS="${own_options:+$own_options }$preload"
+
+# Node's own options end at the script, after which `--test` would be the script's.
+takes_value='^(-r|-C|--require|--import|--loader|--experimental-loader|--conditions|--env-file|--test-[a-z-]+)$'
+is_test_run=
+previous=
+for word in "$@"; do
+    [[ $word == --test ]] && is_test_run=1
+    [[ $word == -* || $previous =~ $takes_value ]] || break
+    previous=$word
+done
+[[ -n $is_test_run ]] || pass_on "$@"
+
+record_call node "$@"
+NODE_OPTIONS=$own_options
+
+# Node wants a destination for every reporter as soon as there are two.
+reporters=()
+case " $own_options $* " in
+    *" --test-reporter-destination"*) ;;
+    *" --test-reporter"*) reporters=(--test-reporter-destination=stdout) ;;
+    *) reporters=(--test-reporter=spec --test-reporter-destination=stdout) ;;
+esac
+ours=("--test-reporter=$reports/node/node-test.cjs" "--test-reporter-destination=$call.events")
+# Destinations pair with reporters in order, and NODE_OPTIONS comes first.
+if [[ $own_options == *--test-reporter* ]]; then
+    "$real" "${reporters[@]}" "${ours[@]}" "$@"
+else
+    "$real" "${ours[@]}" "${reporters[@]}" "$@"
+fi
+finish $? '"event":"test:fail"' "$call.events"

@@ -1,0 +1,237 @@
+//! A command failed on the change. Which of its failures are old, which are flaky, and which are new?
+//!
+//! 1. The command runs on a clean copy of the base, and keeps going after a failure.
+//! 2. A test that fails there too is a known failure.
+//! 3. Any other failed test is run once more, unless it is linked to a criterion. If it fails again
+//!    it is new, and nothing further is needed to block the change.
+//! 4. Otherwise the failures so far may have ended the command early, and so have hidden new ones.
+//!    The command runs on a clean copy of the change, exactly as it did on the base, and those two
+//!    runs are compared test by test. Steps with no tests in them are compared by what they print.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use pitcrew_agent_core::RepoPath;
+use pitcrew_ecosystems::reports::{Outcome, TestResult};
+use pitcrew_ecosystems::runners::{Call, Wanted};
+
+use super::output::{self, Difference};
+use super::verdict::Comparison;
+use crate::prove::Context;
+use crate::{Cache, CommandVerdict, Error, Mode, Report, Run, Trial};
+
+/// With more groups of failed tests than this, one run of the whole command takes less time.
+const MAX_REPEATS: usize = 10;
+/// A command with one of these words is meant to run tests.
+const TESTING_WORDS: &[&str] = &["test", "tests", "tox", "nox"];
+
+/// What came of one command's run.
+pub(crate) struct Judged {
+    pub(crate) verdict: CommandVerdict,
+    /// The results of tests that the first run did not reach.
+    pub(crate) later_reports: Vec<Report>,
+}
+
+/// A failed test, with the start of the runner that ran it.
+type Failed<'a> = (&'a TestResult, Option<&'a Call>);
+
+/// The comparison of one command's runs, as it is built.
+struct Comparer<'a> {
+    context: Context<'a>,
+    command: &'a str,
+    first: &'a Run,
+    base: &'a Run,
+    /// The identities of the failed tests that are linked to a criterion.
+    linked: &'a BTreeSet<String>,
+    found: Comparison,
+}
+
+/// Judges the `first` run of `command` on the head. `has_results` says whether any command's first
+/// run gave a result for a test.
+pub(crate) fn judge(
+    context: Context<'_>,
+    command: &str,
+    first: &Run,
+    linked: &BTreeSet<String>,
+    has_results: bool,
+    cache: &mut Cache,
+) -> Result<Judged, Error> {
+    let request = context.request;
+    if !first.has_failed() {
+        let verdict = CommandVerdict { command: command.to_owned(), ..CommandVerdict::default() };
+        return Ok(Judged { verdict, later_reports: Vec::new() });
+    }
+    if first.why_unusable().is_some() {
+        let verdict = Comparison::default().into_verdict(request, command, first, None);
+        return Ok(Judged { verdict, later_reports: Vec::new() });
+    }
+
+    let base = cache.run(context.trials, request.base, command, Mode::KeepGoing)?;
+    let found = Comparison::default();
+    let mut comparer = Comparer { context, command, first, base: &base, linked, found };
+    let undecided = comparer.compare_first_run()?;
+    let may_hide_more = base.has_failed() || first.failures().next().is_some();
+    let mut later_reports = Vec::new();
+    if comparer.found.new_tests.is_empty() && may_hide_more {
+        let trial = Trial { tree: request.head, command, mode: Mode::KeepGoing };
+        let second = context.trials.run(&trial)?;
+        comparer.compare_second_run(&second, undecided)?;
+        comparer.compare_steps(&second, has_results)?;
+        later_reports = only_in(second, first);
+    } else {
+        comparer.found.new_tests.extend(undecided);
+    }
+    let verdict = comparer.found.into_verdict(request, command, first, Some(&base));
+    Ok(Judged { verdict, later_reports })
+}
+
+impl Comparer<'_> {
+    /// Sorts the failed tests of the first run, and gives those that could not be run again alone.
+    fn compare_first_run(&mut self) -> Result<Vec<TestResult>, Error> {
+        let (known, others) = self.split_by_base(self.first);
+        self.found.known_tests = known;
+        let (certain, suspects): (Vec<_>, Vec<_>) = others.into_iter().partition(|(test, _)| {
+            test.outcome != Outcome::Failed || self.linked.contains(&test.identity())
+        });
+        self.found.new_tests.extend(certain.into_iter().map(|(test, _)| test.clone()));
+        self.repeat(&suspects)
+    }
+
+    fn compare_second_run(
+        &mut self,
+        second: &Run,
+        undecided: Vec<TestResult>,
+    ) -> Result<(), Error> {
+        let (known, others) = self.split_by_base(second);
+        let failed_first = identities(self.first, TestResult::is_failure);
+        let passed_first = identities(self.first, |it| it.outcome == Outcome::Passed);
+
+        // A test that fails in both whole runs is not flaky, even if it passes alone.
+        let (certain, suspects): (Vec<_>, Vec<_>) = others.into_iter().partition(|(test, _)| {
+            test.outcome != Outcome::Failed || failed_first.contains(&test.identity())
+        });
+        let certain: Vec<_> = certain.into_iter().map(|(test, _)| test.clone()).collect();
+        let is_open = |test: &TestResult| !certain.iter().any(|it| it.is_same_test(test));
+        self.found.flaky_tests.retain(is_open);
+        for test in undecided.into_iter().filter(is_open) {
+            let has_passed = second.outcome_of(&test) == Some(Outcome::Passed);
+            self.found.add_repeated(test, has_passed);
+        }
+        self.found.new_tests.extend(certain);
+        for test in self.repeat(&suspects)? {
+            let has_passed = passed_first.contains(&test.identity());
+            self.found.add_repeated(test, has_passed);
+        }
+
+        let unseen = known.into_iter().filter(|it| !failed_first.contains(&it.identity()));
+        let (only_in_copies, known): (Vec<_>, Vec<_>) =
+            unseen.partition(|it| passed_first.contains(&it.identity()));
+        // If a copy makes one test of a file fail, it may be why another fails on the base.
+        let shares_file = |test: &&TestResult| {
+            only_in_copies.iter().any(|it| (&it.file, &it.unit) == (&test.file, &test.unit))
+        };
+        if let Some(test) = self.found.known_tests.iter().find(shares_file) {
+            let place = test.file.as_ref().unwrap_or(&test.unit);
+            let why = format!("tests of {place} that pass in the sandbox fail in any clean copy");
+            self.found.unclear = Some(why);
+        }
+        self.found.known_tests.extend(known);
+        Ok(())
+    }
+
+    fn compare_steps(&mut self, second: &Run, has_results: bool) -> Result<(), Error> {
+        let Context { request, trees, .. } = self.context;
+        let files = trees.files(request.head)?;
+        for step in &second.failed_steps {
+            let mut old_steps = self.base.failed_steps.iter();
+            let old = old_steps.find(|it| (&it.folder, &it.line) == (&step.folder, &step.line));
+            let difference =
+                old.map_or(Difference::New(None), |it| output::compare(it, step, &files));
+            self.found.steps.push((step.clone(), difference));
+        }
+
+        let has_failed_tests = |run: &Run| run.failures().next().is_some();
+        let is_for_tests =
+            self.command.split([' ', '/', ':', '.']).any(|it| TESTING_WORDS.contains(&it))
+                || !has_results && files.iter().any(RepoPath::is_test_code);
+        let why = match second.why_unusable() {
+            Some(why) => format!("on a clean copy of the change, {why}"),
+            None if second.exit_code != Some(0) && !has_failed_tests(second) => {
+                "it cannot be run step by step".to_owned()
+            }
+            None if !second.has_failed() && !has_failed_tests(self.first) => {
+                "it passes on a clean copy of the change".to_owned()
+            }
+            None if is_for_tests && second.results().next().is_none() => {
+                "it gives no result for any single test".to_owned()
+            }
+            None => return Ok(()),
+        };
+        self.found.unclear.get_or_insert(why);
+        Ok(())
+    }
+
+    /// The failed tests of `run` that the base has too, and the others.
+    ///
+    /// Tests may share a name, so each failure on the base accounts for one failure here. A crash
+    /// is never known, since it hides the tests after it.
+    fn split_by_base<'r>(&self, run: &'r Run) -> (Vec<TestResult>, Vec<Failed<'r>>) {
+        let mut on_base = HashMap::<String, Vec<Outcome>>::new();
+        for (test, _) in self.base.failures().filter(|_| self.base.why_unusable().is_none()) {
+            on_base.entry(test.identity()).or_default().push(test.outcome);
+        }
+        let (known, others): (Vec<_>, Vec<_>) = run.failures().partition(|(test, _)| {
+            let old = on_base.get_mut(&test.identity()).and_then(Vec::pop);
+            test.outcome != Outcome::Crashed && old == Some(test.outcome)
+        });
+        (known.into_iter().map(|(test, _)| test.clone()).collect(), others)
+    }
+
+    /// Runs `tests` once more by themselves, and gives those that this does not decide.
+    fn repeat(&mut self, tests: &[Failed<'_>]) -> Result<Vec<TestResult>, Error> {
+        let mut undecided = Vec::new();
+        let mut batches = BTreeMap::<_, Vec<Wanted<'_>>>::new();
+        for &(result, call) in tests {
+            match call.and_then(|call| Some((call, call.batch_of(result)?))) {
+                Some(batch) => {
+                    batches
+                        .entry(batch)
+                        .or_default()
+                        .push(Wanted { result, file: result.file.as_deref() });
+                }
+                None => undecided.push(result.clone()),
+            }
+        }
+        if batches.len() > MAX_REPEATS {
+            return Ok(tests.iter().map(|(test, _)| (*test).clone()).collect());
+        }
+        for ((call, _), wanted) in &batches {
+            let mode = Mode::Only(call, wanted);
+            let trial = Trial { tree: self.context.request.head, command: self.command, mode };
+            let run = self.context.trials.run(&trial)?;
+            let passed = identities(&run, |it| it.outcome == Outcome::Passed);
+            let failed = identities(&run, TestResult::is_failure);
+            for test in wanted.iter().map(|it| it.result.clone()) {
+                match test.identity() {
+                    it if failed.contains(&it) => self.found.add_repeated(test, false),
+                    it if passed.contains(&it) => self.found.add_repeated(test, true),
+                    _ => undecided.push(test),
+                }
+            }
+        }
+        Ok(undecided)
+    }
+}
+
+fn identities(run: &Run, is_wanted: impl Fn(&TestResult) -> bool) -> HashSet<String> {
+    run.results().filter(|it| is_wanted(it)).map(TestResult::identity).collect()
+}
+
+/// The reports of `second`, without the tests that `first` has too.
+fn only_in(mut second: Run, first: &Run) -> Vec<Report> {
+    let seen = identities(first, |_| true);
+    for report in &mut second.reports {
+        report.results.retain(|test| !seen.contains(&test.identity()));
+    }
+    second.reports.retain(|report| !report.results.is_empty());
+    second.reports
+}

@@ -1,0 +1,139 @@
+//! A step with no tests in it, such as a linter, fails on both sides. Does it report anything new?
+//!
+//! There is no format that such tools share, so the two outputs are compared line by line, without
+//! what an edit elsewhere would change: positions, quoted source and times. The answer is "nothing
+//! new" only if the step names files of the project, and each of its lines has its like on the base.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use pitcrew_agent_core::RepoPath;
+use pitcrew_ecosystems::{regex, runners};
+use regex::Regex;
+
+use crate::FailedStep;
+
+/// How a failed step on the change differs from the same step on the base.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Difference {
+    /// It reports nothing that it did not on the base.
+    None,
+    /// It does. These are the new lines, unless the step passed on the base.
+    New(Option<Vec<String>>),
+    /// There is no telling.
+    Unclear {
+        /// The rest of a sentence that starts with the step.
+        why: &'static str,
+        /// Its output, if that is the same on both sides.
+        same_output: Option<String>,
+    },
+}
+
+/// One line of output, in a form that can be compared.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Line {
+    text: String,
+    /// Whether it is about a file of the project.
+    names_file: bool,
+}
+
+pub(super) fn compare(old: &FailedStep, new: &FailedStep, files: &[RepoPath]) -> Difference {
+    if [old, new].iter().all(|step| runners::has_nothing_to_test(&step.output)) {
+        return Difference::None;
+    }
+    let old_lines = lines(old, files);
+    let new_lines = lines(new, files);
+    let unclear = |why| Difference::Unclear {
+        why,
+        same_output: (old_lines == new_lines && old.exit_code == new.exit_code)
+            .then(|| new_lines.iter().map(|line| format!("{}\n", line.text)).collect()),
+    };
+    if new.starts_runner {
+        return unclear("fails outside any test");
+    }
+
+    let added = without(&new_lines, &old_lines);
+    let removed = without(&old_lines, &new_lines);
+    let reports: Vec<_> =
+        added.iter().filter(|it| it.names_file).map(|it| it.text.clone()).collect();
+    if !reports.is_empty() {
+        Difference::New(Some(reports))
+    } else if !new_lines.iter().any(|line| line.names_file) {
+        unclear("names no file in what it prints")
+    } else if old.exit_code != new.exit_code
+        || !added
+            .iter()
+            .all(|line| removed.iter().any(|old| is_same_summary(&old.text, &line.text)))
+    {
+        unclear("prints other things than on the base")
+    } else {
+        Difference::None
+    }
+}
+
+/// The lines that `step` printed, in sorted order, since many tools work on files side by side.
+fn lines(step: &FailedStep, files: &[RepoPath]) -> Vec<Line> {
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| regex(r"\x1b\[[0-9;?]*[A-Za-z]"));
+    static QUOTED_SOURCE: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"^[> ]*[0-9]*\s*[|│]|^[ ~^]*$"));
+    static VARYING: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"^[0-9]+:[0-9]+|:[0-9]+|\([0-9]+, ?[0-9]+\)|\blines? [0-9]+|[0-9][0-9.]* ?(?:ms|µs|s)\b",
+        )
+    });
+    let is_file = |word: &str| {
+        let candidates = [step.folder.join(word), word.into()];
+        candidates.iter().filter_map(RepoPath::new).any(|path| files.binary_search(&path).is_ok())
+    };
+
+    let output = COLOUR.replace_all(&step.output, "");
+    let mut lines = Vec::new();
+    // ESLint names a file on a line of its own, and indents what it says about that file.
+    let mut heading = None;
+    for line in output.lines().filter(|line| !QUOTED_SOURCE.is_match(line)) {
+        let text = VARYING.replace_all(line.trim(), "");
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        if !line.starts_with([' ', '\t']) {
+            heading = is_file(&text).then(|| text.clone());
+        }
+        let mut words = text.split(|c: char| c.is_whitespace() || ":,()[]'\"`".contains(c));
+        let names_file = heading.is_some() || words.any(|word| word.contains('.') && is_file(word));
+        let text = match &heading {
+            Some(file) if *file != text => format!("{file}: {text}"),
+            _ => text,
+        };
+        lines.push(Line { text, names_file });
+    }
+    lines.sort();
+    lines
+}
+
+/// Those of `lines` that are left when each of `others` has taken away one of its like.
+fn without<'a>(lines: &'a [Line], others: &[Line]) -> Vec<&'a Line> {
+    let mut counts = HashMap::<&Line, usize>::new();
+    for line in others {
+        *counts.entry(line).or_default() += 1;
+    }
+    let is_left = |line: &&Line| match counts.get_mut(*line) {
+        Some(count @ 1..) => {
+            *count -= 1;
+            false
+        }
+        _ => true,
+    };
+    lines.iter().filter(is_left).collect()
+}
+
+/// Whether two lines such as `Found 3 errors in 12 files` differ only in their numbers, and the new
+/// one counts no more problems than the old. A tool may count problems that it does not print.
+fn is_same_summary(old: &str, new: &str) -> bool {
+    static NUMBER_OR_PLURAL: LazyLock<Regex> = LazyLock::new(|| regex(r"[0-9]+|s\b"));
+    static PROBLEMS: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r"(?i)([0-9]+) (?:error|warning|problem|issue|diagnostic|violation|fail|previous)")
+    });
+    let problems = |line: &str| -> Vec<u64> {
+        PROBLEMS.captures_iter(line).filter_map(|found| found[1].parse().ok()).collect()
+    };
+    NUMBER_OR_PLURAL.replace_all(old, "") == NUMBER_OR_PLURAL.replace_all(new, "")
+        && problems(new).iter().zip(problems(old)).all(|(new, old)| *new <= old)
+}

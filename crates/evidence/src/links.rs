@@ -1,0 +1,219 @@
+//! Which tests speak for which criterion.
+//!
+//! A test is linked by a tag in the name that its runner reports, by a tag in the comment above it,
+//! or by the author naming it. The last two start from the source, so a declaration has to be
+//! matched with its results.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use pitcrew_agent_core::{CriterionId, RepoPath, TicketKey};
+use pitcrew_checks::{Declaration, Tags, declarations};
+use pitcrew_ecosystems::reports::TestResult;
+use pitcrew_ecosystems::runners::{Call, Wanted};
+
+use crate::prove::Context;
+use crate::{Claim, Error, Run, names};
+
+/// Each costs a search of the project, and serves only to show where a test is.
+const MAX_SEARCHES: usize = 20;
+
+/// A test that has a result.
+pub(crate) struct Test<'a> {
+    pub(crate) command: &'a str,
+    pub(crate) call: Option<&'a Call>,
+    pub(crate) result: &'a TestResult,
+    /// Known for linked tests only, and not for all of them.
+    pub(crate) declared: Option<Declaration>,
+}
+
+/// The tests that are linked to one criterion.
+#[derive(Default)]
+pub(crate) struct Links {
+    /// Positions among the tests that have a result.
+    pub(crate) tests: BTreeSet<usize>,
+    /// Tests in the source that have no result.
+    pub(crate) silent: Vec<Declaration>,
+    /// Names given as evidence that no test has.
+    pub(crate) unknown: Vec<String>,
+}
+
+/// The tests in the source, by their files.
+pub(crate) type Declared = BTreeMap<RepoPath, Vec<Declaration>>;
+
+/// The head's source, of which only the files that matter are read.
+struct Source<'a> {
+    context: Context<'a>,
+    declared: Declared,
+    searches_left: usize,
+}
+
+/// The links of each of the request's criteria, in their order. The linked `tests` get their places.
+pub(crate) fn link(
+    context: Context<'_>,
+    key: &TicketKey,
+    tests: &mut [Test<'_>],
+) -> Result<Vec<Links>, Error> {
+    let tags = Tags::new(key);
+    let mut source = Source { context, declared: Declared::new(), searches_left: MAX_SEARCHES };
+    source.read_files_with(tags.word(), |text| !tags.find(text).is_empty())?;
+    let mut links = by_tags(&tags, &source.declared, tests);
+
+    for (id, claim) in &context.request.claims {
+        let Claim::Tests(names) = claim else { continue };
+        for name in names {
+            links.entry(*id).or_default().add_named(name, &mut source, tests)?;
+        }
+    }
+
+    let criteria = context.request.criteria.iter();
+    let links: Vec<_> = criteria.map(|it| links.remove(&it.id).unwrap_or_default()).collect();
+    for at in links.iter().flat_map(|links| &links.tests) {
+        tests[*at].declared = source.declaration_of(tests[*at].result)?;
+    }
+    Ok(links)
+}
+
+/// The links that tags make, whether or not the ticket has the criteria that they name.
+pub(crate) fn by_tags(
+    tags: &Tags,
+    declared: &Declared,
+    tests: &[Test<'_>],
+) -> BTreeMap<CriterionId, Links> {
+    let mut links = BTreeMap::<CriterionId, Links>::new();
+    for (at, test) in tests.iter().enumerate() {
+        for id in tags.find(&test.result.path.join(" ")) {
+            links.entry(id).or_default().tests.insert(at);
+        }
+    }
+    for declaration in declared.values().flatten() {
+        let own_name = declaration.path.last().map_or("", String::as_str);
+        for id in tags.find(&format!("{}\n{own_name}", declaration.comment)) {
+            links.entry(id).or_default().add(declaration, declared, tests);
+        }
+    }
+    links
+}
+
+impl<'a> Test<'a> {
+    /// The tests of each command's run.
+    pub(crate) fn all_of(commands: &'a [String], runs: &'a [Rc<Run>]) -> Vec<Self> {
+        let of_command = |(command, run): (&'a String, &'a Rc<Run>)| {
+            run.tests().map(move |(result, call)| Self { command, call, result, declared: None })
+        };
+        commands.iter().zip(runs).flat_map(of_command).collect()
+    }
+
+    /// The file in which it is written.
+    pub(crate) fn file(&self) -> Option<&str> {
+        self.declared.as_ref().map(|it| it.file.as_str()).or(self.result.file.as_deref())
+    }
+
+    pub(crate) fn wanted(&self) -> Wanted<'_> {
+        Wanted { result: self.result, file: self.file() }
+    }
+}
+
+impl Links {
+    /// Adds the results that come from `declaration`.
+    fn add(&mut self, declaration: &Declaration, declared: &Declared, tests: &[Test<'_>]) {
+        // A title such as `%s` fits the results of every other test too.
+        let is_rival = |other: &&Declaration| {
+            declaration.is_pattern()
+                && !other.is_pattern()
+                && other.path.len() == declaration.path.len()
+        };
+        let rivals: Vec<_> = declared[&declaration.file].iter().filter(is_rival).collect();
+        let distance = |test: &Test<'_>| {
+            let distance = declaration.distance(test.result)?;
+            rivals.iter().all(|it| it.distance(test.result).is_none()).then_some(distance)
+        };
+        match least(tests.iter().map(distance)) {
+            none if none.is_empty() => self.silent.push(declaration.clone()),
+            nearest => self.tests.extend(nearest),
+        }
+    }
+
+    /// Adds the tests that the author calls `name`.
+    fn add_named(
+        &mut self,
+        name: &str,
+        source: &mut Source<'_>,
+        tests: &[Test<'_>],
+    ) -> Result<(), Error> {
+        let fit = |Test { result, .. }: &Test<'_>| {
+            names::fit(name, &result.path, result.file.as_ref().unwrap_or(&result.unit))
+        };
+        let named = least(tests.iter().map(fit));
+        if !named.is_empty() {
+            self.tests.extend(named);
+            return Ok(());
+        }
+        source.search(name.rsplit([':', '>']).next().unwrap_or(name).trim())?;
+        let mut declarations = source.declared.values().flatten();
+        match declarations.find(|it| names::fit(name, &it.path, it.file.as_str()).is_some()) {
+            Some(declaration) => self.add(declaration, &source.declared, tests),
+            None => self.unknown.push(name.to_owned()),
+        }
+        Ok(())
+    }
+}
+
+impl Source<'_> {
+    /// The innermost declaration that `result` may come from.
+    fn declaration_of(&mut self, result: &TestResult) -> Result<Option<Declaration>, Error> {
+        match result.file.as_ref().and_then(RepoPath::new) {
+            Some(file) => self.read_file(file, |_| true),
+            None if self.nearest(result).is_none() => {
+                self.search(result.path.last().map_or("", String::as_str))?;
+            }
+            None => {}
+        }
+        Ok(self.nearest(result).cloned())
+    }
+
+    fn nearest(&self, result: &TestResult) -> Option<&Declaration> {
+        let all = self.declared.values().flatten();
+        let candidates =
+            all.filter_map(|it| Some((Reverse(it.path.len()), it.distance(result)?, it)));
+        candidates.min_by_key(|(depth, distance, _)| (*depth, *distance)).map(|(.., it)| it)
+    }
+
+    fn search(&mut self, name: &str) -> Result<(), Error> {
+        if self.searches_left == 0 || name.is_empty() {
+            return Ok(());
+        }
+        self.searches_left -= 1;
+        self.read_files_with(name, |_| true)
+    }
+
+    fn read_files_with(
+        &mut self,
+        word: &str,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<(), Error> {
+        let Context { request, trees, .. } = self.context;
+        for file in trees.search(request.head, word)?.into_iter().filter(RepoPath::is_source) {
+            self.read_file(file, &is_wanted);
+        }
+        Ok(())
+    }
+
+    fn read_file(&mut self, file: RepoPath, is_wanted: impl Fn(&str) -> bool) {
+        let Context { request, trees, .. } = self.context;
+        if !self.declared.contains_key(&file)
+            && let Some(text) = trees.read(request.head, &file).filter(|text| is_wanted(text))
+        {
+            let tests = declarations(&file, &text);
+            self.declared.insert(file, tests);
+        }
+    }
+}
+
+/// The positions of the least of `scores`.
+fn least<T: Ord>(scores: impl Iterator<Item = Option<T>>) -> Vec<usize> {
+    let scores: Vec<_> = scores.collect();
+    let Some(least) = scores.iter().flatten().min() else { return Vec::new() };
+    (0..scores.len()).filter(|at| scores[*at].as_ref() == Some(least)).collect()
+}

@@ -1,0 +1,273 @@
+//! The folder through which a command reports each test's result.
+//!
+//! `pitcrew_ecosystems::runners` has the scripts, and says what they leave in the folder.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::Read;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+use pitcrew_checks::folded;
+use pitcrew_ecosystems::reports::{self, TestResult};
+use pitcrew_ecosystems::runners::{self, Call, Reader, Wanted};
+use pitcrew_ecosystems::{Files, tools};
+use pitcrew_storage::{Root, read_text};
+
+use crate::{FailedStep, Mode, Report, Run, Trial};
+
+const MAX_REPORT_BYTES: u64 = 64 << 20;
+const MAX_LOG_BYTES: u64 = 2 * MAX_REPORT_BYTES;
+/// How much of an XML file is read to see whether it is a report.
+const HEAD_BYTES: u64 = 4096;
+
+/// The probe of one run. Its folder is removed when it is dropped, since that holds the run's variables.
+pub struct Probe<'a> {
+    folder: PathBuf,
+    trial: &'a Trial<'a>,
+    top: &'a Path,
+    files: Files<'a>,
+    began: Option<ChangeTime>,
+}
+
+/// A report that cannot be believed.
+#[derive(Debug, thiserror::Error)]
+#[error("the test report {path} cannot be read: {cause}")]
+pub struct UnreadableReport {
+    /// The report.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub cause: String,
+}
+
+impl<'a> Probe<'a> {
+    /// Fills `folder` for `trial`, which is to run in the tree of `files` at `top`.
+    pub fn new(
+        folder: PathBuf,
+        trial: &'a Trial<'a>,
+        top: &'a Path,
+        files: Files<'a>,
+    ) -> Result<Self, pitcrew_storage::Error> {
+        let failed = |cause| pitcrew_storage::Error::Write { path: folder.clone(), cause };
+        if folder.exists() {
+            fs::remove_dir_all(&folder).map_err(failed)?;
+        }
+        let write = |name: &str, text: &str| {
+            let path = folder.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(&folder))?;
+            fs::write(path, text)
+        };
+        for (name, text) in runners::probe_files() {
+            write(&name, text).map_err(failed)?;
+        }
+        match trial.mode {
+            Mode::AsWritten => {}
+            Mode::KeepGoing => write(runners::KEEP_GOING, "").map_err(failed)?,
+            Mode::Only(_, tests) => {
+                if let Some(wanted) = Wanted::files(tests, top) {
+                    let list: String =
+                        wanted.iter().map(|it| format!("{}\n", it.display())).collect();
+                    write(runners::ONLY, &list).map_err(failed)?;
+                }
+            }
+        }
+        Ok(Self { began: change_time(&folder), folder, trial, top, files })
+    }
+
+    /// The folder, which the run must be able to write.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The shell lines that must come before [`line`](Self::line).
+    pub fn prelude(&self) -> String {
+        runners::probe_prelude(&self.folder, matches!(self.trial.mode, Mode::KeepGoing))
+    }
+
+    /// What to run from the top of the tree.
+    pub fn line(&self) -> String {
+        match self.trial.mode {
+            Mode::AsWritten => self.trial.command.to_owned(),
+            Mode::KeepGoing => runners::in_steps(self.trial.command),
+            Mode::Only(call, tests) => call.narrowed(tests, self.top, self.files.paths()),
+        }
+    }
+
+    /// Adds the results and the failed steps to `run`, which has its exit code and its log.
+    pub fn collect(&self, run: &mut Run) -> Result<(), UnreadableReport> {
+        let root = Root::open(&self.folder).map_err(|error| unreadable(&self.folder, error))?;
+        let records: Vec<_> = walk(&self.folder).collect();
+        let first_variables = read_record(&root, &self.folder.join(runners::FIRST_VARIABLES));
+        let mut reports = Vec::new();
+        for path in records.iter().filter(|path| path.with_extension("call").exists()) {
+            let Some(read) = path.extension().and_then(|it| runners::read_report(it.to_str()?))
+            else {
+                continue;
+            };
+            let [call, variables] =
+                ["call", "env"].map(|kind| read_record(&root, &path.with_extension(kind)));
+            let call = Call::read(&call, &variables, &first_variables, self.top);
+            let from = self.top.join(call.as_ref().map_or(Path::new(""), Call::folder));
+            let results = self.parse(path, root.read_text(path, MAX_REPORT_BYTES), read, &from)?;
+            reports.push(Report { call, results });
+        }
+
+        let (loose, failed_at) = self.loose_results(&records, &run.log, &reports)?;
+        let steps = records.iter().filter(|path| path.extension().is_some_and(|it| it == "step"));
+        for path in steps {
+            let Some(step) = self.failed_step(&root, path) else { continue };
+            let has_failed_tests = reports::printed(&step.output)
+                .iter()
+                .any(TestResult::is_failure)
+                || duration_of(path).is_some_and(|it| failed_at.iter().any(|at| it.contains(at)));
+            if has_failed_tests && !step.starts_runner {
+                // The results speak for this step, and the exit code says that they are real.
+                run.exit_code = run.exit_code.map(|code| code.max(step.exit_code));
+            } else {
+                run.failed_steps.push(step);
+            }
+        }
+        reports.push(Report { call: None, results: loose });
+        run.reports = reports;
+        Ok(())
+    }
+
+    /// The results in the log and in JUnit files that are not among those of `known` runners.
+    /// With them come the times at which the files that tell of a failure were written.
+    fn loose_results(
+        &self,
+        records: &[PathBuf],
+        log: &Path,
+        known: &[Report],
+    ) -> Result<(Vec<TestResult>, Vec<ChangeTime>), UnreadableReport> {
+        let known_names: HashSet<String> = known
+            .iter()
+            .flat_map(|report| &report.results)
+            .flat_map(|it| [it.path.last().map_or("", |name| name), &it.path.concat()].map(folded))
+            .collect();
+        let is_new = |result: &TestResult| {
+            !known_names.contains(&folded(result.path.last().map_or("", |name| name)))
+        };
+
+        // Beside a known runner, what looks like a result in the log is mostly a test's own output.
+        let text = read_text(log, MAX_LOG_BYTES).map(|it| {
+            if known_names.is_empty() || it.contains("TAP version") { it } else { String::new() }
+        });
+        let mut results = self.parse(log, text, |text| Ok(reports::printed(text)), self.top)?;
+        results.retain(is_new);
+
+        let is_xml = |path: &PathBuf| path.extension().is_some_and(|it| it == "xml");
+        let in_project = walk(self.top)
+            .filter(|path| is_xml(path) && change_time(path) > self.began && is_junit(path));
+        let mut failed_at = Vec::new();
+        for path in records.iter().filter(|it| is_xml(it)).cloned().chain(in_project) {
+            // A report at `in/FOLDER/` of the probe comes from a runner that started in FOLDER.
+            let folder = path.parent().unwrap_or(self.top);
+            let from = match folder.strip_prefix(self.folder.join("in")) {
+                Ok(started_in) => Path::new("/").join(started_in),
+                Err(_) if folder.starts_with(self.top) => folder.to_owned(),
+                Err(_) => self.top.to_owned(),
+            };
+            let text = read_text(&path, MAX_REPORT_BYTES);
+            let mut in_file = self.parse(&path, text, reports::junit, &from)?;
+            in_file.retain(is_new);
+            failed_at
+                .extend(change_time(&path).filter(|_| in_file.iter().any(|it| it.is_failure())));
+            results.extend(in_file);
+        }
+        Ok((results, failed_at))
+    }
+
+    fn parse(
+        &self,
+        path: &Path,
+        text: Result<String, pitcrew_storage::Error>,
+        read: Reader,
+        from: &Path,
+    ) -> Result<Vec<TestResult>, UnreadableReport> {
+        let text = text.map_err(|error| unreadable(path, error))?;
+        let mut results = read(&text).map_err(|error| unreadable(path, error))?;
+        runners::locate(&mut results, self.top, from, &self.files);
+        Ok(results)
+    }
+
+    fn failed_step(&self, root: &Root, path: &Path) -> Option<FailedStep> {
+        let record = read_record(root, path);
+        let fields: Vec<_> = record.split_terminator('\0').collect();
+        let [folder, line, exit_code, starts_runner] = fields[..] else { return None };
+        let output = read_record(root, &path.with_extension("output"));
+        Some(FailedStep {
+            folder: Path::new(folder).strip_prefix(self.top).unwrap_or(folder.as_ref()).to_owned(),
+            line: line.trim().to_owned(),
+            exit_code: exit_code.parse().ok()?,
+            output: output.replace(&format!("{}/", self.top.display()), ""),
+            starts_runner: starts_runner == "yes",
+        })
+    }
+}
+
+impl Drop for Probe<'_> {
+    fn drop(&mut self) {
+        // What cannot be removed now is removed before the next run.
+        let _ = fs::remove_dir_all(&self.folder);
+    }
+}
+
+/// A record that is missing, too large or a link to elsewhere counts as empty.
+fn read_record(root: &Root, path: &Path) -> String {
+    let is_plain =
+        path.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_REPORT_BYTES);
+    let bytes = (is_plain && root.resolve(path).is_ok()).then(|| fs::read(path).ok()).flatten();
+    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
+}
+
+fn unreadable(path: &Path, cause: impl ToString) -> UnreadableReport {
+    UnreadableReport { path: path.to_owned(), cause: cause.to_string() }
+}
+
+/// The plain files below `folder`, in order, but for those of git, dependencies and cargo's builds.
+fn walk(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let mut walk = WalkBuilder::new(folder);
+    walk.standard_filters(false).sort_by_file_name(Ord::cmp).filter_entry(|entry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_folder = entry.file_type().is_some_and(|it| it.is_dir());
+        let is_build = is_folder && entry.path().join(".fingerprint").exists();
+        let mut markers = tools::all(|tools| tools.environments).map(|it| it.marker);
+        let is_environment = is_folder && markers.any(|it| entry.path().join(it).exists());
+        name != ".git" && !tools::is_dependency_folder(&name) && !is_build && !is_environment
+    });
+    let files = walk.build().flatten().filter(|it| it.file_type().is_some_and(|it| it.is_file()));
+    files.map(ignore::DirEntry::into_path)
+}
+
+/// By its first element or, if it has broken off before that, by its name.
+fn is_junit(path: &Path) -> bool {
+    let mut head = Vec::new();
+    let read = fs::File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_named_so = name.starts_with("junit") && !name.contains("platform");
+    read.is_ok() && (is_named_so || reports::is_junit(&String::from_utf8_lossy(&head)))
+}
+
+/// When a step ran. The file without an extension is made at its start, and its record at its end.
+fn duration_of(record: &Path) -> Option<RangeInclusive<ChangeTime>> {
+    Some(change_time(&record.with_extension(""))?..=change_time(record)?)
+}
+
+/// Seconds and nanoseconds of a file's last change of any kind, which no program can set.
+#[cfg(unix)]
+type ChangeTime = (i64, i64);
+#[cfg(not(unix))]
+type ChangeTime = std::time::SystemTime;
+
+#[cfg(unix)]
+fn change_time(path: &Path) -> Option<ChangeTime> {
+    use std::os::unix::fs::MetadataExt;
+    path.metadata().ok().map(|file| (file.ctime(), file.ctime_nsec()))
+}
+
+#[cfg(not(unix))]
+fn change_time(path: &Path) -> Option<ChangeTime> {
+    path.metadata().and_then(|file| file.modified()).ok()
+}

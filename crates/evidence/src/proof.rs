@@ -1,0 +1,82 @@
+//! What [`prove`](crate::prove) found.
+
+use pitcrew_agent_core::{Finding, secret, text};
+use pitcrew_ecosystems::reports::{Outcome, TestResult};
+use serde::{Deserialize, Serialize};
+
+use crate::Evidence;
+
+const MAX_NAME_CHARS: usize = 200;
+
+/// All that the runs of a change showed.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Proof {
+    /// The evidence for each criterion, in their order.
+    pub table: Vec<Evidence>,
+    /// What each command's run comes to, in their order.
+    pub commands: Vec<CommandVerdict>,
+    /// What blocks a pass, apart from the commands' own failures.
+    pub objections: Vec<Objection>,
+}
+
+/// What one command's run on the change comes to, beside its run on the base.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct CommandVerdict {
+    /// The command.
+    pub command: String,
+    /// What fails now, and did not on the base.
+    pub new_failures: Vec<Failure>,
+    /// What fails on the base too.
+    pub known_failures: Vec<Failure>,
+    /// The tests that failed, and passed when they were run again.
+    pub flaky_tests: Vec<Failure>,
+    /// Whether the base fails in the same way. There is no answer if the base was not run.
+    pub fails_on_base: Option<bool>,
+    /// Why it blocks a pass, if it does.
+    pub objection: Option<Objection>,
+}
+
+/// A test that failed, or a step of a command that has no tests in it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The test's name with its suites, or the step's command line.
+    pub name: String,
+    /// The test's file, if the runner names it.
+    pub path: Option<String>,
+    /// The command that ran it.
+    pub command: String,
+}
+
+/// A finding that blocks a pass.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Objection {
+    /// What is wrong, and what to do. Its message has nothing that differs from run to run.
+    pub finding: Finding,
+    /// What is at fault. A waiver of the finding holds while this and the message stay the same.
+    pub subject: String,
+}
+
+impl Failure {
+    pub(crate) fn of_test(test: &TestResult, command: &str) -> Self {
+        let place = test.file.as_ref().unwrap_or(&test.unit);
+        let name = match test.outcome {
+            Outcome::NotLoaded => format!("{place} (did not load)"),
+            Outcome::Crashed => format!("{place} (ended before its tests did)"),
+            _ => test.name(),
+        };
+        Self { name: shown(&name), path: test.file.clone(), command: command.to_owned() }
+    }
+
+    pub(crate) fn of_step(line: &str, command: &str) -> Self {
+        Self { name: shown(line), path: None, command: command.to_owned() }
+    }
+}
+
+/// A name from outside, made fit to show.
+pub(crate) fn shown(name: &str) -> String {
+    text::clip(&text::one_line(&secret::redact(name)), MAX_NAME_CHARS).into_owned()
+}

@@ -1,0 +1,136 @@
+//! Evidence as people and models see it.
+
+use minijinja::context;
+use pitcrew_agent_core::template::{render, value};
+use pitcrew_agent_core::{Criterion, CriterionId, template};
+use pitcrew_checks::Declaration;
+use serde::{Deserialize, Serialize};
+
+use crate::Manual;
+use crate::proof::shown;
+
+pub(crate) const NO_LINKED_TEST: &str = "No test is linked to it.";
+
+/// What speaks for one criterion, and for exactly which content.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// The criterion.
+    pub criterion: CriterionId,
+    /// What it comes to.
+    pub state: State,
+    pub(crate) text: String,
+    /// The test that decides the state comes first.
+    pub(crate) tests: Vec<TestEvidence>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) note: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) manual: Option<Manual>,
+    tree: String,
+    base: String,
+}
+
+/// How well a criterion is shown to be met. Of a criterion's tests, the first in this order decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum State {
+    /// A linked test fails.
+    Failing,
+    /// One failed on the base, and passes now.
+    Proven,
+    /// One passes now, and did not compile or load on the base.
+    New,
+    /// One passes now, and is not known to have done otherwise on the base.
+    Covered,
+    /// No test can show it, and a person has steps to follow.
+    Manual,
+    /// No linked test ran.
+    Missing,
+}
+
+/// What one linked test shows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TestEvidence {
+    pub(crate) name: String,
+    pub(crate) state: State,
+    pub(crate) path: Option<String>,
+    pub(crate) line: Option<usize>,
+    pub(crate) command: Option<String>,
+}
+
+impl TestEvidence {
+    /// For a test that is in the source, and has no result.
+    pub(crate) fn without_result(test: &Declaration, state: State) -> Self {
+        Self {
+            name: shown(&test.path.join(" > ")),
+            state,
+            path: Some(test.file.to_string()),
+            line: Some(test.line),
+            command: None,
+        }
+    }
+}
+
+impl Evidence {
+    /// The evidence for a criterion that no test is linked to.
+    #[doc(hidden)]
+    pub fn missing(criterion: &Criterion, base: &str, tree: &str) -> Self {
+        Self {
+            criterion: criterion.id,
+            state: State::Missing,
+            text: criterion.text.clone(),
+            tests: Vec::new(),
+            note: Some(NO_LINKED_TEST.to_owned()),
+            manual: None,
+            tree: tree.to_owned(),
+            base: base.to_owned(),
+        }
+    }
+
+    /// What can be said of a criterion when no test has been run: that one is `linked` to it, or not.
+    pub fn not_run(criterion: Criterion, linked: Option<&Declaration>) -> Self {
+        let Some(test) = linked else {
+            return Self::missing(&criterion, "", "");
+        };
+        Self {
+            tests: vec![TestEvidence::without_result(test, State::Missing)],
+            note: Some("Its test was not run for this review.".to_owned()),
+            ..Self::missing(&criterion, "", "")
+        }
+    }
+
+    /// Whether a test shows the criterion to be met.
+    pub fn is_met(&self) -> bool {
+        matches!(self.state, State::Proven | State::New | State::Covered)
+    }
+
+    /// Whether this is the evidence for `criterion`, in its present words.
+    #[doc(hidden)]
+    pub fn is_for(&self, criterion: &Criterion) -> bool {
+        self.criterion == criterion.id && self.text == criterion.text
+    }
+
+    /// Whether `table` is the evidence for exactly these criteria.
+    #[doc(hidden)]
+    pub fn is_about(table: &[Self], criteria: &[Criterion]) -> bool {
+        table.len() == criteria.len() && table.iter().zip(criteria).all(|(it, of)| it.is_for(of))
+    }
+
+    /// The table of criterion, state, test and place, under a line that counts the states.
+    pub fn table(table: &[Self]) -> String {
+        fill(template!("evidence.txt"), table)
+    }
+
+    /// The same as a Markdown table, in which outside text stays text.
+    pub fn markdown(table: &[Self]) -> String {
+        fill(template!("evidence.md"), table)
+    }
+}
+
+fn fill(template: &str, table: &[Evidence]) -> String {
+    if table.is_empty() {
+        return String::new();
+    }
+    render(template, context! { evidence => value(&table) }).trim_end().to_owned()
+}

@@ -1,0 +1,156 @@
+//! The copy in which a snapshot is run.
+//!
+//! A ticket's copy is what a fresh clone would be: the snapshot's files, with the dependencies that
+//! its own manifests name. They are installed as the sandbox's were, and stay from run to run for as
+//! long as the manifests are the same.
+//!
+//! With no ticket, or where installing fails, the copy borrows the working tree's dependencies.
+//! Those are the wrong ones for a snapshot with other manifests, and its runs say so.
+
+use std::path::Path;
+
+use pitcrew_ecosystems::{Files, commands, runners, tools};
+use pitcrew_evidence::Trial;
+use pitcrew_sandbox::{Access, Builds, Mirror};
+use pitcrew_storage::{Format, Store};
+use serde::{Deserialize, Serialize};
+
+use super::{HostTrials, Workplace};
+use crate::{Error, ids};
+
+const OTHER_DEPENDENCIES: &str = "its own versions of the dependencies could not be installed";
+
+/// What is installed in the copy.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Installed {
+    /// Of the scripts that were run, and of the manifests and lockfiles.
+    digest: String,
+    /// The files and folders that the install made.
+    products: Vec<String>,
+    /// The snapshot that it ran on, if it also built something from that snapshot's source.
+    built_from: Option<String>,
+}
+
+impl Format for Installed {
+    const VERSION: u32 = 1;
+}
+
+impl HostTrials<'_> {
+    /// Makes the copy hold the tree of `trial`, which has `files`.
+    pub(super) fn copy_for(
+        &self,
+        trial: &Trial<'_>,
+        files: &Files<'_>,
+        is_set_up: bool,
+    ) -> Result<Workplace, Error> {
+        let scratch = self.host.scratch()?;
+        let can_install = self.sandbox.is_some() && is_set_up;
+        if can_install && let Some(mut copy) = self.installed_copy(trial.tree, files, &scratch)? {
+            // The coder may have installed a part of the project that no manifest led us to.
+            self.snapshots.lend_to(&mut copy, &|path| self.is_missed_install(path, trial))?;
+            let access = self.access(&copy, Some(&scratch.join("installed")));
+            return Ok(Workplace { folder: copy.place, access, obstacle: None });
+        }
+
+        record(&scratch).save(&Installed::default())?;
+        let builds = if self.sandbox.is_some() { Builds::Left } else { Builds::Copied };
+        let copy = self.snapshots.mirror(trial.tree, &scratch.join("tree"), builds)?;
+        let is_borrowing_other = !copy.lent.is_empty() || self.sandbox.is_some();
+        let obstacle = (is_borrowing_other
+            && self.manifests(trial.tree)? != self.manifests(self.head)?)
+        .then(|| OTHER_DEPENDENCIES.to_owned());
+        Ok(Workplace { access: self.access(&copy, None), folder: copy.place, obstacle })
+    }
+
+    /// A copy of `tree` with its own dependencies, unless they cannot be installed.
+    fn installed_copy(
+        &self,
+        tree: &str,
+        files: &Files<'_>,
+        scratch: &Path,
+    ) -> Result<Option<Mirror>, Error> {
+        let scripts: Vec<String> = match self.host.setup_commands() {
+            Some(configured) => configured.to_vec(),
+            None => commands::installs(files).into_iter().map(|it| it.script).collect(),
+        };
+        let digest = ids::sha256(scripts.join("\0") + &self.manifests(tree)?);
+        let last = record(scratch).load().unwrap_or_default();
+        let is_current = last.digest == digest && last.built_from.is_none_or(|it| it == tree);
+
+        let kept = if is_current { last.products } else { Vec::new() };
+        let mut copy = self.snapshots.clean_copy(tree, &scratch.join("tree"), &kept)?;
+        self.snapshots.lend_to(&mut copy, &|path| self.is_users_own(path))?;
+        if is_current {
+            return Ok(Some(copy));
+        }
+
+        // An install that is cut short must not pass for the one before it.
+        record(scratch).save(&Installed::default())?;
+        let install_folder = scratch.join("installed");
+        std::fs::create_dir_all(&install_folder).map_err(pitcrew_sandbox::Error::Run)?;
+        let before = self.snapshots.added_to(&copy)?;
+        for script in &scripts {
+            let mut access = self.access(&copy, Some(&install_folder));
+            access.has_private_git = true;
+            // The audit log records a run's line, and a script is too long for that.
+            access.prelude += &format!("{script}\n");
+            if self.host.run("# install in a copy", &copy.place, access)?.0.exit_code != Some(0) {
+                return Ok(None);
+            }
+        }
+
+        let mut products = self.snapshots.added_to(&copy)?;
+        products.retain(|path| !before.contains(path) && !tools::is_cache_folder(name(path)));
+        let is_built = |path: &String| {
+            !name(path).starts_with('.') && !tools::is_dependency_folder(name(path))
+        };
+        let built_from = products.iter().any(is_built).then(|| tree.to_owned());
+        record(scratch).save(&Installed { digest, products, built_from })?;
+        Ok(Some(copy))
+    }
+
+    /// What a run in `copy` may reach. It cannot read the sandbox, so it cannot load the wrong source.
+    fn access(&self, copy: &Mirror, install_folder: Option<&Path>) -> Access {
+        let mut access = Access::default();
+        access.prelude = runners::copy_prelude(install_folder);
+        access.writable.extend(install_folder.map(Path::to_owned));
+        access.hidden.extend(self.sandbox.map(|sandbox| sandbox.path.clone()));
+        access.readable.clone_from(&copy.lent);
+        access
+    }
+
+    /// Whether an ignored `path` is a submodule, or a file such as `.env` that came from the checkout.
+    fn is_users_own(&self, path: &Path) -> bool {
+        let here = self.snapshots.tree().path().join(path);
+        let is_in_checkout = self.sandbox.is_some_and(|it| it.checkout.join(path).is_file());
+        here.join(".git").exists() || here.is_file() && is_in_checkout
+    }
+
+    /// Whether an ignored `path` holds dependencies that `trial` cannot get in another way. An
+    /// interpreter's environment is made again by the tools that need it, unless a command names it.
+    fn is_missed_install(&self, path: &Path, trial: &Trial<'_>) -> bool {
+        let path = path.to_string_lossy();
+        let is_environment =
+            tools::all(|tools| tools.environments).any(|it| it.folder == name(&path));
+        tools::is_dependency_folder(name(&path))
+            && (!is_environment || trial.command.contains(&format!("{}/", name(&path))))
+    }
+
+    /// The names and contents of the files of `tree` that decide what is installed.
+    fn manifests(&self, tree: &str) -> Result<String, Error> {
+        let paths = self.snapshots.files(tree)?;
+        let read = |path: &str| self.snapshots.read(tree, path);
+        let inputs = commands::install_inputs(&Files::new(&paths, &read));
+        let entry = |path: &str| format!("{path}\0{}\0", read(path).unwrap_or_default());
+        Ok(inputs.iter().map(|path| entry(path.as_str())).collect())
+    }
+}
+
+fn record(scratch: &Path) -> Store<Installed> {
+    Store::at(scratch.join("installed.json"))
+}
+
+fn name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}

@@ -1,0 +1,84 @@
+//! Runs a project's commands on its snapshots, for a proof.
+//!
+//! A ticket's change first runs in its sandbox. Every other run is made in a copy, so that no
+//! command ever writes the user's checkout.
+
+mod copy;
+mod trees;
+
+use pitcrew_ecosystems::{Files, tools};
+use pitcrew_evidence::{Cause, Mode, Probe, Run, Trial, Trials, UnreadableReport};
+use pitcrew_sandbox::{Access, Ran, Sandbox, Snapshots};
+
+pub(crate) use self::trees::GitTrees;
+use crate::{Error, Host};
+
+/// The [`Trials`] of one change, which are run confined by the host.
+pub(crate) struct HostTrials<'a> {
+    pub(crate) host: &'a dyn Host,
+    pub(crate) snapshots: &'a Snapshots,
+    /// The ticket's sandbox, if the change has one.
+    pub(crate) sandbox: Option<&'a Sandbox>,
+    /// The snapshot that the working tree holds.
+    pub(crate) head: &'a str,
+}
+
+/// A folder that is ready for a run.
+struct Workplace {
+    folder: Sandbox,
+    access: Access,
+    /// Why a failure here says nothing about the code.
+    obstacle: Option<String>,
+}
+
+impl HostTrials<'_> {
+    /// Runs `trial`, and also gives what the host says about the process.
+    pub(crate) fn execute(&self, trial: &Trial<'_>) -> Result<(Run, Ran), Error> {
+        let paths = self.snapshots.files(trial.tree)?;
+        let read = |path: &str| self.snapshots.read(trial.tree, path);
+        let files = Files::new(&paths, &read);
+
+        let is_first_run = matches!(trial.mode, Mode::AsWritten) && trial.tree == self.head;
+        let failed_set_up = self.host.set_up()?;
+        let Workplace { folder, mut access, obstacle } = match self.sandbox {
+            Some(sandbox) if is_first_run => Workplace {
+                folder: sandbox.clone(),
+                access: Access::default(),
+                obstacle: failed_set_up,
+            },
+            _ => self.copy_for(trial, &files, failed_set_up.is_none())?,
+        };
+
+        let probe = Probe::new(self.host.scratch()?.join("reports"), trial, &folder.path, files)?;
+        access.writable.push(probe.folder().to_owned());
+        access.prelude += &tools::own_source_first(&folder.path, &paths);
+        access.prelude += &probe.prelude();
+        let (ran, log) = self.host.run(&probe.line(), &folder, access)?;
+
+        let mut run = Run::new(ran.exit_code, log);
+        run.obstacle = obstacle;
+        run.likely_cause = ran
+            .likely_cause
+            .as_ref()
+            .map(|it| Cause { cause: it.to_string(), remedy: it.remedy().to_owned() });
+        match probe.collect(&mut run) {
+            Ok(()) => {}
+            // A pass must never rest on a report that may have told of a failure.
+            Err(UnreadableReport { path, cause }) if is_first_run && ran.exit_code == Some(0) => {
+                return Err(Error::Report { path, cause });
+            }
+            // A command that fails may well have been cut short while it wrote the report.
+            Err(_) if is_first_run => {}
+            Err(report) => {
+                run.obstacle = Some(format!("a test report cannot be read: {}", report.cause));
+            }
+        }
+        Ok((run, ran))
+    }
+}
+
+impl Trials for HostTrials<'_> {
+    fn run(&self, trial: &Trial<'_>) -> Result<Run, pitcrew_evidence::Error> {
+        Ok(self.execute(trial)?.0)
+    }
+}
