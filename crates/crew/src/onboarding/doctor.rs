@@ -167,7 +167,7 @@ impl Project {
     /// The commands that would check and set up a ticket, going by the checkout's files.
     fn commands(&self, settings: &Settings) -> Result<Vec<Check>, Error> {
         let checkout = self.repo.checkout();
-        let checks = self.with_files(&checkout, |files| {
+        let checks = self.with_files(checkout, |files| {
             let lines = test_commands::of(settings, files);
             let listed = lines.join("; ");
             match test_commands::warning(settings, files, &lines) {
@@ -180,7 +180,7 @@ impl Project {
                 }
             }
         })?;
-        let setup = self.setup_commands(settings, &checkout)?;
+        let setup = self.setup_commands(settings, checkout)?;
         let setup = (!setup.is_empty()).then(|| Check::new("set-up", State::Ok, setup.join("; ")));
         Ok([checks].into_iter().chain(setup).collect())
     }

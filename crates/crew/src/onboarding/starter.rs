@@ -56,7 +56,7 @@ impl Project {
         let context = context! {
             sources => value(&commonest(&sources)),
             tests => value(&commonest(&tests)),
-            setup => value(&self.setup_commands(&settings, &checkout)?),
+            setup => value(&self.setup_commands(&settings, checkout)?),
             checks => value(&test_commands::of(&settings, &Files::new(&files, &read))),
             tools => value(&BTreeMap::from_iter(in_pyproject.map(|(_, tool)| (*tool, "pyproject.toml")).chain(configured))),
             has_typed_commits => 2 * log.iter().filter(|(message, _)| is_typed(message)).count() > log.len(),

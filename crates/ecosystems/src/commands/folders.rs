@@ -105,9 +105,26 @@ pub(crate) fn enter(folder: &str, path: &str) -> Option<String> {
 /// Whether `text` matches `pattern`, in which `**` stands for anything, and `*` for anything but
 /// the `separator`.
 pub(crate) fn matches(pattern: &str, text: &str, separator: char) -> bool {
-    let escaped = regex::escape(pattern).replace(r"\*\*", ".*");
-    let expression = escaped.replace(r"\*", &format!("[^{separator}]*"));
-    regex::Regex::new(&format!("^{expression}$")).is_ok_and(|it| it.is_match(text))
+    let text: Vec<char> = text.chars().collect();
+    // For each length, whether the pattern so far matches that much of the text. A workspace asks
+    // this thousands of times, which is too often to compile a regular expression.
+    let mut reached = vec![false; text.len() + 1];
+    reached[0] = true;
+    let mut symbols = pattern.chars().peekable();
+    while let Some(symbol) = symbols.next() {
+        if symbol == '*' {
+            let takes_separator = symbols.next_if_eq(&'*').is_some();
+            for (at, character) in text.iter().enumerate() {
+                reached[at + 1] |= reached[at] && (takes_separator || *character != separator);
+            }
+        } else {
+            for (at, character) in text.iter().enumerate().rev() {
+                reached[at + 1] = reached[at] && *character == symbol;
+            }
+            reached[0] = false;
+        }
+    }
+    reached[text.len()]
 }
 
 /// The strings of a list in a manifest. A lone string counts as a list of one.

@@ -6,8 +6,10 @@ use pitcrew_agent_core::RepoPath;
 use pitcrew_ecosystems::Files;
 use pitcrew_ecosystems::commands::{self, Install, TestResults};
 
+type Save = fn(&str) -> String;
+
 /// Ways in which an editor may save a file that must not change what is found.
-const VARIANTS: &[(&str, fn(&str) -> String)] = &[
+const VARIANTS: &[(&str, Save)] = &[
     ("as written", str::to_owned),
     ("with CRLF", |text| text.replace('\n', "\r\n")),
     ("with a byte order mark", |text| format!("\u{FEFF}{text}")),

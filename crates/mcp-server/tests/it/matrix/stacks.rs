@@ -147,3 +147,27 @@ fn a_django_backend_and_a_javascript_front_end_are_both_tested() {
     assert_eq!(states(&verdict), ["proven"], "{verdict:#}");
     assert!(!session.folder.join("web/package-lock.json").exists());
 }
+
+#[test]
+#[ignore = "needs npm"]
+fn the_projects_package_manager_is_fetched_and_leaves_no_lockfile() {
+    for manager in ["pnpm@9.15.0", "yarn@1.22.22", "bun@1.2.0"] {
+        let manifest = json!({
+            "packageManager": manager,
+            "scripts": {"test": "node --test"},
+            "dependencies": {"ms": "2.1.3"},
+        });
+        let mut session = Session::on_ticket(Project::new(&[
+            TICKET,
+            (".gitignore", "node_modules\n"),
+            ("package.json", &manifest.to_string()),
+            ("cart.js", "exports.discount = (cents) => cents;\n"),
+            ("test/a.test.js", "require('node:test')('loads', () => { require('ms'); });\n"),
+        ]));
+        session.write("cart.js", "exports.discount = (cents) => cents * 0.9;\n");
+        let verdict = session.call("check", json!({}));
+        assert_eq!(commands(&verdict)[0].1, "passed", "{manager}: {verdict:#}");
+        let status = session.project.git(&["-C", "../sandbox-SHOP-1", "status", "--short"]);
+        assert_eq!(status, " M cart.js", "{manager}");
+    }
+}

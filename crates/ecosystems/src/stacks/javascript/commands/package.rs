@@ -51,12 +51,10 @@ impl Manager {
 
     /// The line that runs the script with this `name`.
     pub(super) fn run(self, name: &str) -> String {
-        let program = self.program();
-        match (self, name) {
-            // `bun test` is Bun's own runner, and not the script.
-            (Self::Npm | Self::Pnpm | Self::YarnClassic | Self::YarnBerry, "test") => {
-                format!("{program} test")
-            }
+        // Bun reads every folder above the project before it runs a script, which a run may not do.
+        let program = if self == Self::Bun { "npm" } else { self.program() };
+        match name {
+            "test" => format!("{program} test"),
             _ => format!("{program} run {}", shell::word(name)),
         }
     }

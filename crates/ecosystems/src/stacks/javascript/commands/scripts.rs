@@ -120,8 +120,12 @@ fn fit_lines(files: &Files<'_>, package: &Package, call: &Call, nesting: usize) 
         return Vec::new();
     }
     // Outside a script, the programs of the package's dependencies are not on the PATH.
+    let program = text.split(' ').next().unwrap_or_default();
+    let is_dependency = call.is_plain && package.depends_on(program);
     let line = match package.manager {
-        _ if ["npm ", "pnpm ", "yarn "].iter().any(|it| text.starts_with(it)) => text,
+        _ if ["npm", "pnpm", "yarn"].contains(&program) => text,
+        Manager::YarnBerry if is_dependency => format!("yarn {text}"),
+        _ if is_dependency => format!("npx {text}"),
         Manager::YarnBerry => format!("yarn exec {}", shell::word(&text)),
         _ => format!("npx -c {}", shell::word(&text)),
     };
