@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use pitcrew_agent_core::{FileChange, RepoPath};
-use pitcrew_ecosystems::source::{Lines, Outline, Overlay, overlay};
+use pitcrew_ecosystems::source::{Kind, Lines, Outline, Overlay, overlay};
 
 fn path(name: &str) -> RepoPath {
     RepoPath::new(name).unwrap()

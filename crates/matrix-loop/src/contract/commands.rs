@@ -2,7 +2,6 @@
 
 use pitcrew_agent_core::RepoPath;
 pub(crate) use pitcrew_ecosystems::commands::{completed, within};
-pub(crate) use pitcrew_ecosystems::quote;
 use pitcrew_ecosystems::{Files, commands};
 use pitcrew_sandbox::is_installed;
 use serde_json::Value;
