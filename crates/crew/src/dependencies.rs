@@ -198,7 +198,13 @@ impl Workshop {
         let why = match ran.exit_code {
             Some(0) => return Ok(None),
             Some(127) => "needs a program that is not installed".to_owned(),
-            Some(code) => format!("exited with {code}"),
+            Some(code) => match &ran.likely_cause {
+                Some(cause) => {
+                    let remedy = cause.remedy().trim_end_matches('.');
+                    format!("exited with {code}. {cause} {remedy}")
+                }
+                None => format!("exited with {code}"),
+            },
             None => "ran past the deadline".to_owned(),
         };
         Ok(Some(SetupFailure { command: label.clone(), why, log: Some(log) }))

@@ -32,7 +32,7 @@ pub(super) fn run_pre_commit(workshop: &Workshop) -> Result<Vec<String>, HostErr
         return Ok(Vec::new());
     };
     let mut access = Access::default();
-    access.has_private_git = true;
+    access.is_hook = true;
     access.readable.extend(hook.path.parent().map(Path::to_owned));
     access.prelude =
         own_source_first(&sandbox.path, &sandbox.tree().files(&workshop.project.git())?);

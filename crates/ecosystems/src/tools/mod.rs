@@ -36,6 +36,8 @@ pub struct Tools {
     pub looked_up_logins: &'static [&'static str],
     /// Variables that name places which a run cannot write, or which belong to the user's checkout.
     pub dropped_variables: &'static [&'static str],
+    /// Folders of a project that its tools search for a program before all others.
+    pub searched_first: &'static [SearchedFirst],
     /// Variables that every run gets.
     pub run_variables: &'static [(&'static str, Value)],
     /// Folders of a project that hold its dependencies' programs, and so go on the `PATH`.
@@ -83,6 +85,14 @@ pub struct Download {
     pub copied: &'static [&'static str],
 }
 
+/// A folder that a stack's tools put at the start of the `PATH` of the programs that they start.
+pub struct SearchedFirst {
+    /// Its path from the top of the project.
+    pub folder: &'static str,
+    /// A project uses those tools if it has a file of this name, in any folder.
+    pub manifest: &'static str,
+}
+
 /// A file in the user's home folder.
 pub struct HomeFile {
     /// Its path from there.
@@ -108,8 +118,8 @@ pub enum Value {
     Text(&'static str),
     /// The path of this folder in the run's own home.
     InHome(&'static str),
-    /// The path of the run's temporary folder.
-    Temp,
+    /// The path of this folder in the run's temporary folder.
+    InTemp(&'static str),
 }
 
 impl Tools {
@@ -125,6 +135,7 @@ impl Tools {
         looked_up_files: &[],
         looked_up_logins: &[],
         dropped_variables: &[],
+        searched_first: &[],
         run_variables: &[],
         project_programs: &[],
         home_programs: &[],

@@ -56,7 +56,7 @@ pub(super) fn for_run(folders: &Folders<'_>) -> BTreeMap<String, String> {
         let value = match value {
             Value::Text(value) => (*value).to_owned(),
             Value::InHome(folder) => text(&folders.home.join(folder)),
-            Value::Temp => text(folders.temp),
+            Value::InTemp(folder) => text(&folders.temp.join(folder)),
         };
         set(name, value);
     }

@@ -30,6 +30,8 @@ pub fn helper() -> Option<ExitCode> {
         #[cfg(unix)]
         Some("private-git") => super::private_git::run(first, rest),
         #[cfg(unix)]
+        Some("hook") => super::private_git::run_hook(first, rest),
+        #[cfg(unix)]
         Some("redirect-git") => super::private_git::redirect(first, rest),
         #[cfg(target_os = "linux")]
         Some("try") => confine::try_out(first).map(|()| 0),

@@ -6,6 +6,8 @@
 //! ```
 
 mod cause;
+#[cfg(unix)]
+mod git_links;
 mod helper;
 mod overheard;
 #[cfg(unix)]
@@ -120,6 +122,9 @@ pub struct Access {
     /// Whether its git writes to a folder that is thrown away afterwards, as installs and hooks need.
     #[doc(hidden)]
     pub has_private_git: bool,
+    /// Whether the line runs a git hook. It then has a private git folder too.
+    #[doc(hidden)]
+    pub is_hook: bool,
     /// A hook that has just been run, and that the line's own git therefore leaves out.
     #[doc(hidden)]
     pub skipped_hook: Option<&'static str>,
@@ -207,8 +212,10 @@ impl Confined {
                 .args([helper::FLAG, "confine"]);
             command.arg(profile_path);
             // A copy of a snapshot is no working tree of git's.
-            if cfg!(unix) && job.access.has_private_git && job.sandbox.exists() {
-                command.arg(&self.helper).args([helper::FLAG, "private-git"]);
+            let has_private_git = job.access.has_private_git || job.access.is_hook;
+            if cfg!(unix) && has_private_git && job.sandbox.exists() {
+                let part = if job.access.is_hook { "hook" } else { "private-git" };
+                command.arg(&self.helper).args([helper::FLAG, part]);
             }
             command.arg("bash").arg(script).current_dir(&job.sandbox.path);
             let secrets = job.access.secrets.iter().map(|(name, value)| (name, value.expose()));

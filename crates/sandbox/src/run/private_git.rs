@@ -18,6 +18,7 @@ use std::{env, fs, io};
 
 use pitcrew_ecosystems::quote;
 
+use super::git_links::{self, GitLinks};
 use super::helper::{self, HOOK_VARIABLES};
 use crate::confine::config_value;
 use crate::find_program;
@@ -30,12 +31,46 @@ const SHARED_FILES: &[&str] = &["shallow", "info/exclude", "info/attributes"];
 /// The files in which git hands a commit's message to a hook.
 pub(super) const MESSAGE_FILES: &[&str] = &["COMMIT_EDITMSG", "MERGE_MSG"];
 
+struct PrivateGit {
+    temp: tempfile::TempDir,
+    git_dir: PathBuf,
+    real_git: PathBuf,
+    /// The `PATH` that finds our `git` first.
+    search_path: OsString,
+}
+
+impl PrivateGit {
+    fn new() -> io::Result<Self> {
+        let temp = tempfile::Builder::new().prefix("git-").tempdir()?;
+        let git_dir = temp.path().join("repository");
+        make_git_folder(&git_dir)?;
+        let real_git = find_program("git").ok_or(io::ErrorKind::NotFound)?;
+        let search_path = put_git_first(temp.path(), &real_git, &git_dir)?;
+        Ok(Self { temp, git_dir, real_git, search_path })
+    }
+
+    fn command(&self, program: &OsStr) -> Command {
+        let mut command = Command::new("sh");
+        for name in HOOK_VARIABLES {
+            command.env_remove(name);
+        }
+        // Like git, the shell runs a hook that has no `#!` line as a script.
+        command.args(["-c", r#"exec "$0" "$@""#]).arg(program).env("PATH", &self.search_path);
+        command
+    }
+}
+
 /// Runs `program` with a private git folder for the working tree that this process stands in.
 pub(super) fn run(program: &OsStr, arguments: &[OsString]) -> io::Result<i32> {
-    let temp = tempfile::Builder::new().prefix("git-").tempdir()?;
-    let git_dir = temp.path().join("repository");
-    make_git_folder(&git_dir)?;
-    let search_path = put_git_first(temp.path(), &git_dir)?;
+    let private = PrivateGit::new()?;
+    private.command(program).args(arguments).status().map(helper::exit_code)
+}
+
+/// The same for a git hook, which may edit the commit's message and may not restage files.
+pub(super) fn run_hook(program: &OsStr, arguments: &[OsString]) -> io::Result<i32> {
+    let private = PrivateGit::new()?;
+    let git_dir = &private.git_dir;
+    let _links = GitLinks::new(&private.real_git, git_dir)?;
 
     // A hook may write a file beside the message, as `sed -i` does, so it gets a copy.
     let mut arguments = arguments.to_vec();
@@ -46,20 +81,16 @@ pub(super) fn run(program: &OsStr, arguments: &[OsString]) -> io::Result<i32> {
         arguments[0] = message_copy.clone().into();
     }
 
-    let mut command = Command::new("sh");
-    for name in HOOK_VARIABLES {
-        command.env_remove(name);
-    }
-    // Like git, the shell runs a hook that has no `#!` line as a script.
-    command.args(["-c", r#"exec "$0" "$@""#]).arg(program).args(arguments);
-    let code = helper::exit_code(command.env("PATH", search_path).status()?);
+    let mut command = private.command(program);
+    command.args(arguments).env(git_links::TARGET, private.temp.path().join("git"));
+    let code = helper::exit_code(command.status()?);
     if let Some(message) = message {
         let edited = fs::read(message_copy)?;
         if fs::read(&message)? != edited {
             fs::write(message, edited)?;
         }
     }
-    if code == 0 && Path::new(program).ends_with("pre-commit") && has_restaged(&git_dir)? {
+    if code == 0 && Path::new(program).ends_with("pre-commit") && has_restaged(git_dir)? {
         let advice = "The pre-commit hook has changed files. `git add` them, and commit again.";
         writeln!(io::stderr(), "{advice}")?;
         return Ok(1);
@@ -73,6 +104,8 @@ pub(super) fn redirect(git: &OsStr, words: &[OsString]) -> io::Result<i32> {
         return Err(io::ErrorKind::InvalidInput.into());
     };
     let mut command = Command::new(git);
+    // `git` may be a link that a killed hook has left, and that would lead back here.
+    command.env_remove(git_links::TARGET);
     if working_tree_of(arguments).is_some_and(|tree| tree == *top) {
         command.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", top);
     }
@@ -142,10 +175,9 @@ fn make_git_folder(git_dir: &Path) -> io::Result<()> {
 }
 
 /// Writes our `git` into `folder`, and gives the `PATH` that finds it first.
-fn put_git_first(folder: &Path, git_dir: &Path) -> io::Result<OsString> {
-    let real_git = find_program("git").ok_or(io::ErrorKind::NotFound)?;
+fn put_git_first(folder: &Path, real_git: &Path, git_dir: &Path) -> io::Result<OsString> {
     let [pitcrew, real_git, top, git_dir] =
-        [env::current_exe()?, real_git, env::current_dir()?, git_dir.to_owned()]
+        [env::current_exe()?, real_git.to_owned(), env::current_dir()?, git_dir.to_owned()]
             .map(|path| quote(&path.to_string_lossy()));
     let flag = helper::FLAG;
     let script = format!(
@@ -178,11 +210,11 @@ fn copy_if_there(from: &Path, to: &Path) -> io::Result<()> {
     copy.set_modified(metadata.modified()?)
 }
 
-fn git() -> Command {
+pub(super) fn git() -> Command {
     Command::new("git")
 }
 
-fn ask(git: &mut Command) -> io::Result<String> {
+pub(super) fn ask(git: &mut Command) -> io::Result<String> {
     let output = git.stdin(Stdio::null()).output()?;
     if !output.status.success() {
         return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned()));

@@ -98,7 +98,7 @@ impl<'a> Relay<'a> {
             job,
             guard,
             listener,
-            confine_hook: format!("{confine} {} {} private-git", quote(program)?, helper::FLAG),
+            confine_hook: format!("{confine} {} {} hook", quote(program)?, helper::FLAG),
             hooks: control.join("hooks"),
             prelude,
         })

@@ -1,6 +1,6 @@
 //! Where Node's version managers, package managers and build tools keep things.
 
-use crate::tools::{Download, HomeFile, ToolHome, Tools, Value};
+use crate::tools::{Download, HomeFile, SearchedFirst, ToolHome, Tools, Value};
 
 pub(super) const TOOLS: Tools = Tools {
     homes: &[ToolHome::new("NVM_DIR", ".nvm"), ToolHome::new("VOLTA_HOME", ".volta")],
@@ -39,6 +39,8 @@ pub(super) const TOOLS: Tools = Tools {
         "YARN_CACHE_FOLDER",
         "YARN_GLOBAL_FOLDER",
     ],
+    // lint-staged puts Node's own folder next, and that is `/usr/bin` on many systems.
+    searched_first: &[SearchedFirst { folder: "node_modules/.bin", manifest: "package.json" }],
     run_variables: &[
         // Otherwise `npx` would fetch and run any package that a command names.
         ("npm_config_yes", Value::Text("false")),
@@ -49,7 +51,7 @@ pub(super) const TOOLS: Tools = Tools {
         ("TURBO_CACHE_DIR", Value::InHome(".cache/turbo")),
         ("NX_CACHE_DIRECTORY", Value::InHome(".cache/nx/cache")),
         ("NX_WORKSPACE_DATA_DIRECTORY", Value::InHome(".cache/nx/workspace-data")),
-        ("NX_SOCKET_DIR", Value::Temp),
+        ("NX_SOCKET_DIR", Value::InTemp("nx")),
         // A daemon would be ended with the run that started it.
         ("NX_DAEMON", Value::Text("false")),
     ],

@@ -60,6 +60,16 @@ fn a_variable_that_the_output_names_is_the_likely_cause() {
 }
 
 #[test]
+fn a_set_up_that_fails_for_a_withheld_variable_names_it() {
+    let files = [
+        (".mcp-agent.json", r#"{"sandbox": {"setup": "make build"}}"#),
+        ("Makefile", "build:\n\t@: $${GITHUB_TOKEN:?}\ntest:\n\t@false\n"),
+    ];
+    let reply = test(&sandboxed("", &files));
+    assert_has(&reply, &["Set-up failure", "withheld GITHUB_TOKEN", "set `sandbox.env` to"]);
+}
+
+#[test]
 fn an_unrelated_variable_or_refusal_is_not_blamed() {
     let script = "echo 'ok 1 - needs no DATABASE'_URL; touch mine; ./mine; exit 1";
     let project = sandboxed(

@@ -83,6 +83,18 @@ fn what_a_hook_reformats_is_checked_and_committed() {
     }
 }
 
+/// lint-staged gives its `git` such a `PATH` where `node` and `git` are in one folder.
+#[test]
+fn a_hook_may_stage_with_the_systems_programs_early_on_its_path() {
+    let project = project(&[("web/package.json", "{}")]);
+    let path = "$PWD/node_modules/.bin:$(git --exec-path):$PATH";
+    install(&project, ".git/hooks/pre-commit", &format!("{FORMAT}; PATH={path} git add --all"));
+    let mut session = passed(project);
+    assert_eq!(session.ok("commit", json!({}))["files_changed"], json!(["src/cart.rs"]));
+    assert_eq!(git(&session, &["show", "HEAD:src/cart.rs"]), FORMATTED);
+    assert!(!session.folder.join("node_modules/.bin/git").exists());
+}
+
 #[test]
 fn what_a_hook_breaks_is_not_committed() {
     let mut session = with_hook("pre-commit", "echo '// Gone' > src/cart.rs; git add src/cart.rs");
