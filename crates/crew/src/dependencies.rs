@@ -98,12 +98,11 @@ impl Project {
         opened.notes.extend(last.failure.map(|it| format!("the last set-up failed: {it}")));
         // Not there is as good as removed.
         let _ = fs::remove_file(self.ticket_dir(key).join("setup.json"));
-        executor.start_self(&[
-            "prepare".into(),
-            key.as_str().into(),
-            "--project".into(),
-            self.path().into(),
-        ])?;
+        let mut access = Access::default();
+        self.extend_reach(settings, &mut access)?;
+        let arguments =
+            ["prepare".into(), key.as_str().into(), "--project".into(), self.path().into()];
+        executor.start_self_with(&arguments, &access)?;
         Ok(labels(&steps))
     }
 

@@ -51,6 +51,12 @@ pub trait Executor: Send + Sync {
     /// Starts pitcrew itself with `arguments`, and does not wait for it.
     fn start_self(&self, arguments: &[OsString]) -> Result<(), Error>;
 
+    /// The same, and that process gets the credentials that a run with `access` may have.
+    #[doc(hidden)]
+    fn start_self_with(&self, arguments: &[OsString], _access: &Access) -> Result<(), Error> {
+        self.start_self(arguments)
+    }
+
     /// Where pitcrew itself is.
     fn program(&self) -> Option<&Path> {
         None
@@ -282,12 +288,18 @@ impl Executor for Confined {
     }
 
     fn start_self(&self, arguments: &[OsString]) -> Result<(), Error> {
+        self.start_self_with(arguments, &Access::default())
+    }
+
+    fn start_self_with(&self, arguments: &[OsString], access: &Access) -> Result<(), Error> {
         let mut command = Command::new(&self.helper);
-        let is_needed = |name: &OsString| !secret::is_credential_name(&name.to_string_lossy());
-        command
-            .args(arguments)
-            .env_clear()
-            .envs(env::vars_os().filter(|(name, _)| is_needed(name)));
+        // Any other credential keeps its name alone, so that a run that fails for it can say so.
+        let is_credential = |name: &OsString| secret::is_credential_name(&name.to_string_lossy());
+        for (name, _) in env::vars_os().filter(|(name, _)| is_credential(name)) {
+            command.env(name, "");
+        }
+        let secrets = access.secrets.iter().map(|(name, value)| (name, value.expose()));
+        command.args(arguments).envs(secrets);
         process::lead_group(
             command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()),
         );

@@ -5,7 +5,7 @@ use std::fs;
 use pitcrew_testkit::{Project, files_under};
 use serde_json::json;
 
-use super::{exec, printed, sandboxed, with_toolchain};
+use super::{eventually, exec, printed, sandboxed, with_toolchain};
 use crate::{assert_has, run, show};
 
 const ADDRESS: &str = "postgres://ci:open-sesame@localhost/shop";
@@ -60,13 +60,32 @@ fn a_variable_that_the_output_names_is_the_likely_cause() {
 }
 
 #[test]
-fn a_set_up_that_fails_for_a_withheld_variable_names_it() {
+fn the_set_up_names_a_withheld_variable_and_then_gets_it() {
     let files = [
         (".mcp-agent.json", r#"{"sandbox": {"setup": "make build"}}"#),
         ("Makefile", "build:\n\t@: $${GITHUB_TOKEN:?}\ntest:\n\t@false\n"),
     ];
-    let reply = test(&sandboxed("", &files));
-    assert_has(&reply, &["Set-up failure", "withheld GITHUB_TOKEN", "set `sandbox.env` to"]);
+    let project = sandboxed("", &files);
+    let named = ["Set-up failure", "withheld GITHUB_TOKEN", "set `sandbox.env` to"];
+    assert_has(&test(&project), &named);
+
+    set(&project, json!({"setup": "make build", "env": ["GITHUB_TOKEN"]}));
+    run(&project, &["trust"]);
+    show(&project, &mut with_toolchain(&project, &["do", "SHOP-1"]));
+    // A command that came first would run the set-up itself, and not leave it to the background.
+    let record = project.path().join(".git/pitcrew/tickets/SHOP-1/setup.json");
+    eventually(|| record.exists());
+    let reply = test(&project);
+    assert!(reply.starts_with("Failed") && !reply.contains("Set-up"), "{reply}");
+}
+
+#[test]
+fn the_setting_for_a_folder_in_the_checkout_is_one_that_can_be_approved() {
+    let project = sandboxed("mkdir -p ../project/.cache && touch ../project/.cache/new", &[]);
+    assert_has(&test(&project), &[r#"`sandbox.writable` to ["<temp>/project/.cache"]"#]);
+    set(&project, json!({"writable": [project.path().join(".cache")]}));
+    run(&project, &["trust"]);
+    assert_has(&test(&project), &["Passed"]);
 }
 
 #[test]

@@ -64,9 +64,11 @@ fn of_refusal(job: &Job<'_>, profile: &Profile, path: &Path) -> Option<LikelyCau
     if !user_may_write(existing) {
         return None;
     }
-    // A grant on a folder serves the run's next file too, but the whole home is never granted.
+    // A grant on a folder serves the run's next file too, but the whole home or checkout is
+    // never granted.
     let is_too_wide = |folder: &Path| {
-        folder.parent().is_none() || env::home_dir().is_some_and(|home| home.starts_with(folder))
+        job.git.repo.common_dir.starts_with(folder)
+            || env::home_dir().is_some_and(|home| home.starts_with(folder))
     };
     let folder = path.parent().filter(|folder| !path.exists() && !is_too_wide(folder));
     let granted = folder.unwrap_or(path);
