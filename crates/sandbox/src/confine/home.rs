@@ -105,7 +105,8 @@ fn source_of(download: &Download) -> PathBuf {
         .unwrap_or_else(|| env::home_dir().unwrap_or_default().join(download.folder))
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+/// What is in `folder`, or nothing if it cannot be read.
+pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }
 

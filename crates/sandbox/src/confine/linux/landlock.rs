@@ -9,6 +9,7 @@ use landlock::{
 };
 
 use crate::confine::Profile;
+use crate::confine::home::entries;
 
 /// The newest that has been tried. An older kernel enforces the part it knows.
 const WANTED: ABI = ABI::V9;
@@ -65,10 +66,6 @@ fn all_but(top: &Path, hidden: &[PathBuf]) -> Vec<PathBuf> {
     }
     // A rule on a link would be one on its target, which has its own or is hidden.
     entries(top).filter(|path| !path.is_symlink()).flat_map(|path| all_but(&path, hidden)).collect()
-}
-
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 fn is_terminal(device: &Path) -> bool {
