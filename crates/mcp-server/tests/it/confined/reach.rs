@@ -54,6 +54,17 @@ fn a_withheld_variable_is_named_and_then_let_through_as_a_secret() {
 }
 
 #[test]
+fn a_check_that_fails_for_a_withheld_variable_names_it() {
+    let script = "grep -q old src/db.js || printenv \"DATABASE\"_URL";
+    let project = sandboxed(script, &[("src/db.js", "old();\n")]);
+    project.write("../sandbox-SHOP-1/src/db.js", "connect(process.env.DATABASE_URL);\n");
+    let mut check = with_toolchain(&project, &["check", "SHOP-1"]);
+    let reply = show(&project, check.env("DATABASE_URL", ADDRESS));
+    assert_has(&reply, &["withheld DATABASE_URL", r#"`sandbox.env` to {"DATABASE_URL": true}"#]);
+    assert!(!reply.to_lowercase().contains("fix the code"), "{reply}");
+}
+
+#[test]
 fn a_variable_that_the_output_names_is_the_likely_cause() {
     let project = sandboxed("echo \"KeyError: 'GITHUB\"_TOKEN\\'; exit 1", &[]);
     assert_has(&test(&project), &["withheld GITHUB_TOKEN from the run, and the output names it."]);
