@@ -89,16 +89,24 @@ fn projects(repository: &Repository<'_>) -> Vec<Project> {
 
 fn commands(repository: &Repository<'_>, root: &Package) -> Vec<TestCommand> {
     let files = &repository.files;
-    let mut commands = match scripts::choose(repository, root) {
-        Some(choice) if choice.may_run_tests => vec![choice.command(root)],
-        fallback => {
-            let of_members = member_commands(repository, root);
-            let own = bare_runner(files, root).or_else(|| fallback.map(|it| it.command(root)));
-            if of_members.is_empty() { own.into_iter().collect() } else { of_members }
-        }
-    };
+    let choice = scripts::choose(repository, root);
+    let runs_tests = choice.as_ref().is_some_and(|it| it.may_run_tests);
+    let own = choice.map(|it| it.command(root));
+    // A root's browser tests do not stand for its members' tests, unless they are its `test` script.
+    let is_side_suite = root.script("test").is_none()
+        && own.as_ref().is_some_and(|command| runs_only_playwright(files, command));
+    let mut commands =
+        if runs_tests && !is_side_suite { Vec::new() } else { member_commands(repository, root) };
+    if commands.is_empty() {
+        commands.extend(if runs_tests { own } else { bare_runner(files, root).or(own) });
+    }
     build::add_where_needed(repository, root, &mut commands);
     commands
+}
+
+fn runs_only_playwright(files: &Files<'_>, command: &TestCommand) -> bool {
+    let steps = trace::follow_line(files, &command.folder, &command.line);
+    steps.iter().filter(|step| step.runs_tests()).all(|step| step.call.program() == "playwright")
 }
 
 /// The commands for a workspace whose root has no test script.

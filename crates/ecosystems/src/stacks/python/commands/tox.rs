@@ -239,6 +239,7 @@ impl View {
         match parts[..] {
             ["posargs", ..] => name.split_once(':').map_or("", |(_, default)| default),
             ["env", _, default] => default,
+            ["envname" | "env_name"] => return self.factors.join("-"),
             ["toxinidir" | "tox_root"] => &self.root,
             ["envpython" | "env_python"] => "python",
             ["/"] => "/",
