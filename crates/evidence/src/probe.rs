@@ -82,7 +82,12 @@ impl<'a> Probe<'a> {
 
     /// The shell lines that must come before [`line`](Self::line).
     pub fn prelude(&self) -> String {
-        runners::probe_prelude(&self.folder, matches!(self.trial.mode, Mode::KeepGoing))
+        let lines =
+            runners::probe_prelude(&self.folder, matches!(self.trial.mode, Mode::KeepGoing));
+        match self.trial.mode {
+            Mode::Only(call, _) => lines + &call.exports(self.top),
+            Mode::AsWritten | Mode::KeepGoing => lines,
+        }
     }
 
     /// What to run from the top of the tree.

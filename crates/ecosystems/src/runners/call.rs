@@ -78,29 +78,36 @@ impl Call {
         self.known_runner().filter(|_| !self.words.is_empty()).map(|runner| (runner.batch)(test))
     }
 
-    /// The shell lines that run `tests`, which are of one batch, in the tree of `files` at `top`.
+    /// The shell lines that set the call's variables again, for a tree at `top`.
+    pub fn exports(&self, top: &Path) -> String {
+        let export = |(name, value): (&String, &String)| {
+            let rest = if name == "PATH" { r#":"$PATH""# } else { "" };
+            format!("export {name}={}{rest}\n", quote(&self.moved(value, top)))
+        };
+        self.variables.iter().map(export).collect()
+    }
+
+    /// The shell line that runs `tests`, which are of one batch, in the tree of `files` at `top`.
     pub fn narrowed(&self, tests: &[Wanted<'_>], top: &Path, files: &[RepoPath]) -> String {
-        let moved = |text: &str| text.replace(&self.top, &top.to_string_lossy());
         let here = top.join(&self.folder);
         let exists = |word: &str| {
             let path = here.join(word);
             let is_within = |path: &Path| files.iter().any(|file| file.as_ref().starts_with(path));
             path.strip_prefix(top).is_ok_and(is_within)
         };
-        let all = self.words.iter().map(|word| moved(word)).collect();
+        let all = self.words.iter().map(|word| self.moved(word, top)).collect();
         let words = Words { all, top, exists: &exists };
         let words = match self.known_runner() {
             Some(runner) => (runner.narrow)(words, tests),
             None => words.all,
         };
-
-        let mut lines = String::new();
-        for (name, value) in &self.variables {
-            let rest = if name == "PATH" { r#":"$PATH""# } else { "" };
-            lines += &format!("export {name}={}{rest}\n", quote(&moved(value)));
-        }
         let words: Vec<_> = words.iter().map(|word| quote(word)).collect();
-        lines + &format!("cd {} && {}", quote(&here.to_string_lossy()), words.join(" "))
+        format!("cd {} && {}", quote(&here.to_string_lossy()), words.join(" "))
+    }
+
+    /// `text` with its paths in the project led to the tree at `top`.
+    fn moved(&self, text: &str, top: &Path) -> String {
+        text.replace(&self.top, &top.to_string_lossy())
     }
 
     fn known_runner(&self) -> Option<&'static Runner> {

@@ -9,8 +9,9 @@
 
 use std::path::Path;
 
+use pitcrew_agent_core::RepoPath;
 use pitcrew_ecosystems::{Files, commands, runners, tools};
-use pitcrew_evidence::Trial;
+use pitcrew_evidence::{Mode, Trial};
 use pitcrew_sandbox::{Access, Builds, Mirror};
 use pitcrew_storage::{Format, Store};
 use serde::{Deserialize, Serialize};
@@ -30,6 +31,19 @@ struct Installed {
     products: Vec<String>,
     /// The snapshot that it ran on, if it also built something from that snapshot's source.
     built_from: Option<String>,
+    /// Whether that snapshot had the change's code, and not the base's.
+    has_change: bool,
+}
+
+impl Installed {
+    /// Whether what the install built, if anything, is fit for `trial`.
+    ///
+    /// A run of a few tests may use what was built from the base's code. If they then fail on the
+    /// change, the whole command is run, and that always has a build of its own.
+    fn is_built_for(&self, trial: &Trial<'_>) -> bool {
+        let may_use_old_build = matches!(trial.mode, Mode::Only(..)) && !self.has_change;
+        self.built_from.as_ref().is_none_or(|tree| tree == trial.tree || may_use_old_build)
+    }
 }
 
 impl Format for Installed {
@@ -46,7 +60,7 @@ impl HostTrials<'_> {
     ) -> Result<Workplace, Error> {
         let scratch = self.host.scratch()?;
         let can_install = self.sandbox.is_some() && is_set_up;
-        if can_install && let Some(mut copy) = self.installed_copy(trial.tree, files, &scratch)? {
+        if can_install && let Some(mut copy) = self.installed_copy(trial, files, &scratch)? {
             // The coder may have installed a part of the project that no manifest led us to.
             self.snapshots.lend_to(&mut copy, &|path| self.is_missed_install(path, trial))?;
             let access = self.access(&copy, Some(&scratch.join("installed")));
@@ -63,20 +77,21 @@ impl HostTrials<'_> {
         Ok(Workplace { access: self.access(&copy, None), folder: copy.place, obstacle })
     }
 
-    /// A copy of `tree` with its own dependencies, unless they cannot be installed.
+    /// A copy with its own dependencies, unless they cannot be installed.
     fn installed_copy(
         &self,
-        tree: &str,
+        trial: &Trial<'_>,
         files: &Files<'_>,
         scratch: &Path,
     ) -> Result<Option<Mirror>, Error> {
+        let tree = trial.tree;
         let scripts: Vec<String> = match self.host.setup_commands() {
             Some(configured) => configured.to_vec(),
             None => commands::installs(files).into_iter().map(|it| it.script).collect(),
         };
         let digest = ids::sha256(scripts.join("\0") + &self.manifests(tree)?);
         let last = record(scratch).load().unwrap_or_default();
-        let is_current = last.digest == digest && last.built_from.is_none_or(|it| it == tree);
+        let is_current = last.digest == digest && last.is_built_for(trial);
 
         let kept = if is_current { last.products } else { Vec::new() };
         let mut copy = self.snapshots.clean_copy(tree, &scratch.join("tree"), &kept)?;
@@ -102,11 +117,9 @@ impl HostTrials<'_> {
 
         let mut products = self.snapshots.added_to(&copy)?;
         products.retain(|path| !before.contains(path) && !tools::is_cache_folder(name(path)));
-        let is_built = |path: &String| {
-            !name(path).starts_with('.') && !tools::is_dependency_folder(name(path))
-        };
-        let built_from = products.iter().any(is_built).then(|| tree.to_owned());
-        record(scratch).save(&Installed { digest, products, built_from })?;
+        let built_from = products.iter().any(|path| is_built(path)).then(|| tree.to_owned());
+        let has_change = tree == self.head;
+        record(scratch).save(&Installed { digest, products, built_from, has_change })?;
         Ok(Some(copy))
     }
 
@@ -149,6 +162,13 @@ impl HostTrials<'_> {
 
 fn record(scratch: &Path) -> Store<Installed> {
     Store::at(scratch.join("installed.json"))
+}
+
+/// Whether an install may have made `path` from the project's own source.
+fn is_built(path: &str) -> bool {
+    let alone = Vec::from_iter(RepoPath::new(path));
+    let is_lockfile = !commands::install_inputs(&Files::new(&alone, &|_| None)).is_empty();
+    !name(path).starts_with('.') && !tools::is_dependency_folder(name(path)) && !is_lockfile
 }
 
 fn name(path: &str) -> &str {

@@ -1,0 +1,144 @@
+//! Old, new and flaky failures.
+
+use pitcrew_evidence::{Cache, Cause, Failure, Proof};
+
+use crate::script::{Script, objections, run, run_after_lint, stopped};
+
+fn names(failures: &[Failure]) -> Vec<&str> {
+    failures.iter().map(|it| it.name.as_str()).collect()
+}
+
+fn red_on_both_sides() -> Script {
+    let trials = ["head as written", "base keep going", "head keep going"];
+    Script::new(trials.map(|it| (it, run("old:failed adds:passed"))))
+}
+
+fn linted(on_base: &str, on_head: &str) -> Proof {
+    Script::new([
+        ("head as written", stopped(Some(1))),
+        ("base keep going", run_after_lint(on_base, "adds:passed")),
+        ("head keep going", run_after_lint(on_head, "adds:passed")),
+    ])
+    .prove()
+}
+
+#[test]
+fn a_command_that_passes_is_not_run_on_the_base() {
+    assert!(objections(&Script::new([("head as written", run("adds:passed"))]).prove()).is_empty());
+}
+
+#[test]
+fn a_known_failure_blocks_only_when_the_rules_are_strict() {
+    let mut cache = Cache::default();
+    let proof = red_on_both_sides().prove_with(&mut cache);
+    assert_eq!(names(&proof.commands[0].known_failures), ["old"]);
+    assert!(objections(&proof).is_empty());
+    assert!(cache.passed_run("base", "npm run check").is_none());
+
+    let mut strict = red_on_both_sides();
+    strict.rules.is_strict = true;
+    assert!(objections(&strict.prove())[0].ends_with(r#"as on the base: "old"."#));
+}
+
+#[test]
+fn a_new_failure_is_never_called_old() {
+    let proof = Script::new([
+        ("head as written", run("old:failed adds:failed")),
+        ("base keep going", run("old:failed adds:passed")),
+        ("head only", run("adds:failed")),
+    ])
+    .prove();
+    assert_eq!(proof.commands[0].fails_on_base, Some(false));
+    assert!(objections(&proof)[0].ends_with(r#"did not on the base: "adds"."#));
+}
+
+#[test]
+fn a_new_failure_that_an_old_one_hid_is_found() {
+    let proof = Script::new([
+        ("head as written", run("old:failed")),
+        ("base keep going", run("old:failed later:passed")),
+        ("head keep going", run("old:failed later:failed")),
+        ("head only", run("later:failed")),
+    ])
+    .prove();
+    assert_eq!(names(&proof.commands[0].new_failures), ["later"]);
+}
+
+#[test]
+fn one_old_failure_does_not_excuse_two_of_its_name() {
+    let proof = Script::new([
+        ("head as written", run("works:failed works:failed")),
+        ("base keep going", run("works:failed works:passed")),
+        ("head only", run("works:failed works:failed")),
+    ])
+    .prove();
+    assert_eq!(names(&proof.commands[0].new_failures), ["works"]);
+}
+
+#[test]
+fn a_test_is_flaky_only_if_it_passes_alone_and_among_the_others() {
+    let with_second_run = |results| {
+        Script::new([
+            ("head as written", run("adds:failed")),
+            ("base keep going", run("adds:passed")),
+            ("head only", run("adds:passed")),
+            ("head keep going", run(results)),
+        ])
+        .prove()
+    };
+    let flaky = with_second_run("adds:passed");
+    assert_eq!(names(&flaky.commands[0].flaky_tests), ["adds"]);
+    assert!(objections(&flaky).is_empty());
+    assert_eq!(names(&with_second_run("adds:failed").commands[0].new_failures), ["adds"]);
+}
+
+#[test]
+fn a_linter_is_compared_by_what_it_reports() {
+    let old = "tax.js\n  3:1  error  no-var\n\n1 problem in 0.4s\n";
+    let moved = linted(old, &old.replace("3:1", "9:1").replace("0.4", "1.2"));
+    assert_eq!(names(&moved.commands[0].known_failures), ["eslint ."]);
+    assert!(objections(&moved).is_empty());
+
+    let more = linted(old, &format!("cart.js\n  1:1  error  no-var\n{old}"));
+    assert!(objections(&more)[0].contains("reports what it did not on the base: cart.js"));
+}
+
+#[test]
+fn output_that_cannot_be_compared_blocks_and_says_so() {
+    for (old, new) in [("Killed", "Killed"), ("tax.js:1 x\n1 error", "tax.js:1 x\n2 errors")] {
+        assert!(objections(&linted(old, new))[0].contains("Old failures cannot be told from new"));
+    }
+}
+
+#[test]
+fn a_base_that_could_not_be_run_excuses_nothing() {
+    let mut on_base = run("adds:failed");
+    on_base.obstacle = Some("the install failed".to_owned());
+    let runs = [("head as written", run("adds:failed")), ("base keep going", on_base)];
+    let proof = Script::new(runs.into_iter().chain([("head only", run("adds:failed"))])).prove();
+    assert!(objections(&proof)[0].contains("cannot be compared with the base, where the install"));
+}
+
+#[test]
+fn a_cause_outside_the_code_replaces_the_advice_to_fix_it() {
+    let mut first = run("adds:failed");
+    first.likely_cause = Some(Cause { cause: "It lacks X.".into(), remedy: "Set X.".into() });
+    let proof = Script::new([
+        ("head as written", first),
+        ("base keep going", run("")),
+        ("head only", run("adds:failed")),
+    ])
+    .prove();
+    let objection = proof.commands[0].objection.as_ref().unwrap();
+    assert_eq!(objection.finding.remediation, "It lacks X. Set X.");
+}
+
+#[test]
+fn a_refactoring_may_not_lose_a_test() {
+    let mut script = Script::new([
+        ("head as written", run("adds:passed halves:skipped")),
+        ("base keep going", run("adds:passed halves:passed")),
+    ]);
+    script.rules.is_refactoring = true;
+    assert!(objections(&script.prove())[0].starts_with(r#"test-lost: The test "halves""#));
+}

@@ -1,0 +1,7 @@
+//! Proofs of changes whose trees and runs are scripted.
+
+#![allow(clippy::unwrap_used)]
+
+mod control;
+mod failures;
+mod script;
