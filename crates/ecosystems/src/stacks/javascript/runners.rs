@@ -1,4 +1,4 @@
-//! Jest, Vitest, Mocha, AVA, Jasmine, Playwright and `node --test`.
+//! Jest, Vitest, Mocha, AVA, Jasmine, Playwright, Karma, Web Test Runner and `node --test`.
 //!
 //! Node loads `preload.cjs` when it starts, as `NODE_OPTIONS` tells it to. That listens to the runner
 //! from inside its process, so the project's own reporters and report files stay as they are.
@@ -12,18 +12,24 @@ pub(super) const RUNNERS: Runners = Runners {
         ("node/ava.cjs", include_str!("probe/ava.cjs")),
         ("node/jasmine.cjs", include_str!("probe/jasmine.cjs")),
         ("node/jest.cjs", include_str!("probe/jest.cjs")),
+        ("node/karma.cjs", include_str!("probe/karma.cjs")),
         ("node/mocha.cjs", include_str!("probe/mocha.cjs")),
+        ("node/node-run.cjs", include_str!("probe/node-run.cjs")),
         ("node/node-test.cjs", include_str!("probe/node-test.cjs")),
         ("node/playwright.cjs", include_str!("probe/playwright.cjs")),
         ("node/preload.cjs", include_str!("probe/preload.cjs")),
         ("node/record.cjs", include_str!("probe/record.cjs")),
         ("node/vitest.cjs", include_str!("probe/vitest.cjs")),
+        ("node/web-test-runner.cjs", include_str!("probe/web-test-runner.cjs")),
     ],
     prelude: include_str!("probe/prelude.sh"),
     keep_going: "export {npm,pnpm}_config_script_shell=\"$PITCREW_REPORTS/shell/steps\"\n",
     runners: &[
         Runner::new("jest"),
+        Runner::new("karma"),
         Runner::new("mocha"),
+        Runner::new("node-run"),
+        Runner::new("web-test-runner"),
         Runner { narrow: name_files, ..Runner::new("ava") },
         Runner { narrow: name_files, ..Runner::new("jasmine") },
         Runner { narrow: name_files, ..Runner::new("node") },

@@ -133,6 +133,23 @@ fn jasmine() {
     check_all(fixture!("jasmine"), "spec/total.spec.js:5");
 }
 
+/// The Jasmine fixture as plain scripts in a simulated browser, where an absent function loads.
+#[test]
+#[ignore = "needs npm"]
+fn karma() {
+    let packages = r#""karma": "6.4.4", "karma-jasmine": "5.1.0", "karma-jsdom-launcher": "17.0.0", "jsdom": "26.1.0""#;
+    let settings = "--- base karma.conf.js\nmodule.exports = (it) => it.set({ singleRun: true, \
+                    frameworks: ['jasmine'], browsers: ['jsdom'], files: ['cart/*.js', 'spec/*.js'] })\n";
+    let fixture = fixture!("jasmine")
+        .replace(r#""jasmine": "5.13.0""#, packages)
+        .replace(r#""test": "jasmine""#, r#""test": "karma start""#)
+        .replace("exports.", "window.")
+        .replace("const {", "// const {");
+    let mut states = STATES;
+    states[1] = "proven";
+    check(&(fixture + settings), states);
+}
+
 #[test]
 #[ignore = "needs npm"]
 fn playwright() {
@@ -177,6 +194,16 @@ fn a_runners_own_reporter_and_report_file_stay() {
 #[ignore = "needs npm"]
 fn node_test() {
     check_all(fixture!("node"), "test/total.test.js:7");
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn node_test_started_by_a_program() {
+    let program = "--- base all.mjs\nimport { readdirSync } from 'node:fs'\nimport { run } from 'node:test'\n\
+                   const files = readdirSync('test').map((name) => `test/${name}`)\n\
+                   run({ files }).on('test:fail', () => (process.exitCode = 1)).resume()\n";
+    let fixture = fixture!("node").replace("node --test --test-reporter dot test/", "node all.mjs");
+    check_all(&(fixture + program), "test/total.test.js:7");
 }
 
 #[test]

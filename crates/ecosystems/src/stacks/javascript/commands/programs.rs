@@ -6,12 +6,24 @@ use crate::commands::folders;
 use crate::commands::shell::{self, Call};
 use crate::commands::trace::{Meaning, Role};
 
-const RUNNERS: &[&str] =
-    &["_mocha", "ava", "jasmine", "jest", "mocha", "qunit", "tap", "tape", "vitest"];
+const RUNNERS: &[&str] = &[
+    "_mocha",
+    "ava",
+    "borp",
+    "jasmine",
+    "jest",
+    "karma",
+    "mocha",
+    "qunit",
+    "tap",
+    "tape",
+    "vitest",
+    "web-test-runner",
+    "wtr",
+];
 /// Their subcommand `test` starts Jest, which watches unless `CI` is set.
 pub(super) const JEST_LAUNCHERS: &[&str] = &["craco", "react-app-rewired", "react-scripts"];
-const RUNNERS_WITHOUT_RESULTS: &[&str] =
-    &["cypress", "karma", "testem", "uvu", "web-test-runner", "wtr"];
+const RUNNERS_WITHOUT_RESULTS: &[&str] = &["cypress", "testem", "uvu"];
 const BUILDERS: &[&str] = &[
     "babel",
     "bunchee",

@@ -3,13 +3,20 @@
 
 const EVENTS = ["test:start", "test:pass", "test:fail"];
 
+/**
+ * @param {string} type
+ * @param {any} data
+ */
+function line(type, { details, ...rest }) {
+  const cause = details?.error?.failureType;
+  return `${JSON.stringify({ ...rest, event: type, kind: details?.type, cause })}\n`;
+}
+
 /** @param {AsyncIterable<{type: string, data: any}>} events */
-module.exports = async function* (events) {
+async function* report(events) {
   for await (const { type, data } of events) {
-    if (EVENTS.includes(type)) {
-      const { details, ...rest } = data;
-      const cause = details?.error?.failureType;
-      yield `${JSON.stringify({ ...rest, event: type, kind: details?.type, cause })}\n`;
-    }
+    if (EVENTS.includes(type)) yield line(type, data);
   }
-};
+}
+
+module.exports = Object.assign(report, { EVENTS, line });

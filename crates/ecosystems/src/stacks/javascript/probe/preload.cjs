@@ -8,7 +8,7 @@ const { isMainThread } = require("node:worker_threads");
 const Module = require("node:module");
 
 /** Runners that are known by the script that starts them. Each is given its package's folder. */
-const SCRIPTS = /^(.*\/node_modules\/(ava|jasmine|vitest))\/(bin\/|entrypoints\/)?(cli|jasmine|vitest)\.m?js$/;
+const SCRIPTS = /^(.*\/node_modules\/(ava|jasmine|karma|vitest))\/(bin\/|entrypoints\/)?(cli|\2)(\.m?js)?$/;
 const PLAYWRIGHT = /\/node_modules\/(@playwright\/test|playwright)\/cli\.js$/;
 /** These start Node by its path, and not by the PATH that has our stand-in. */
 const LAUNCHERS = /\/(yarn(-[^/]+)?(\.c?js)?|tsx\/dist\/cli\.m?js|c8\/bin\/c8\.js)$/;
@@ -22,12 +22,13 @@ function mainScript() {
   }
 }
 
-/** Jest and Mocha are often started by other programs, so they are known by their modules. */
+/** Jest, Mocha and Web Test Runner are often started by other programs, so they are known by their modules. */
 function watchModules() {
   const load = Module._load;
   Module._load = function (/** @type {string} */ request, /** @type {unknown[]} */ ...rest) {
     const loaded = load.call(this, request, ...rest);
     if (request === "@jest/core") return require("./jest.cjs")(loaded);
+    if (request === "@web/test-runner-core") require("./web-test-runner.cjs")(loaded);
     if (/mocha(\.c?js)?$/.test(request) && typeof loaded === "function" && loaded.Runner) {
       require("./mocha.cjs")(loaded);
     }
@@ -59,5 +60,7 @@ if (isMainThread && !process.env.PITCREW_IN_RUNNER) {
     process.execPath = `${REPORTS}/bin/node`;
   } else {
     watchModules();
+    // Node 18 warns whoever loads its test runner.
+    if (parseInt(process.versions.node) >= 20) require("./node-run.cjs");
   }
 }

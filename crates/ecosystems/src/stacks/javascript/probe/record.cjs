@@ -50,6 +50,16 @@ class Run {
     appendFileSync(`${this.#stem}.jsonl`, `${stringify(result)}\n`);
   }
 
+  /**
+   * Adds an event of Node's own runner.
+   * @param {string} line
+   * @param {boolean} isFailure
+   */
+  addEvent(line, isFailure) {
+    this.#hasFailure ||= isFailure;
+    appendFileSync(`${this.#stem}.events`, line);
+  }
+
   /** Ends with 0 if the results tell of the failure. */
   #letCommandGoOn() {
     /** @type {any} */

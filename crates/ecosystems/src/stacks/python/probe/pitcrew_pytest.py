@@ -95,5 +95,4 @@ def outcome_of(reports: list[Report]) -> str:
     if any(it.outcome == "failed" for it in reports):
         return "failed"
     has_passed = any(it.outcome == "passed" and it.is_call and not it.subtest for it in reports)
-    subtests = {it.outcome for it in reports if it.subtest}
-    return "passed" if has_passed and subtests != {"skipped"} else "skipped"
+    return "passed" if has_passed else "skipped"

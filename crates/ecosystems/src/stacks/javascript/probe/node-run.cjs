@@ -1,0 +1,29 @@
+// Programs such as borp start Node's test runner through the function `run` of node:test.
+"use strict";
+
+const { syncBuiltinESMExports } = require("node:module");
+const { resolve } = require("node:path");
+const { EVENTS, line } = require("./node-test.cjs");
+const { Run, onStart, wantedFiles } = require("./record.cjs");
+
+/** @type {any} */
+const test = require("node:test");
+const { run: runFiles } = test;
+
+test.run = (/** @type {any} */ options) => {
+  const run = new Run("node-run");
+  const wanted = wantedFiles();
+  const files = options?.files?.filter((/** @type {string} */ it) => wanted?.includes(resolve(it)));
+  // Files that were compiled first have other names, and then all are run.
+  const stream = runFiles(files?.length ? { ...options, files } : options);
+  for (const type of EVENTS) {
+    stream.on(type, (/** @type {any} */ data) => run.addEvent(line(type, data), type === "test:fail"));
+  }
+  stream.on("end", () => (run.isWhole = true));
+  return stream;
+};
+syncBuiltinESMExports();
+
+onStart.push(() => {
+  test.run = runFiles;
+});
