@@ -9,6 +9,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
+use pitcrew_agent_core::secret::Secret;
 use pitcrew_checks::folded;
 use pitcrew_ecosystems::reports::{self, TestResult};
 use pitcrew_ecosystems::runners::{self, Call, Reader, Wanted};
@@ -29,6 +30,7 @@ pub struct Probe<'a> {
     top: &'a Path,
     files: Files<'a>,
     began: Option<ChangeTime>,
+    secrets: &'a [Secret],
 }
 
 /// A report that cannot be believed.
@@ -72,7 +74,7 @@ impl<'a> Probe<'a> {
                 }
             }
         }
-        Ok(Self { began: change_time(&folder), folder, trial, top, files })
+        Ok(Self { began: change_time(&folder), folder, trial, top, files, secrets: &[] })
     }
 
     /// The folder, which the run must be able to write.
@@ -100,10 +102,12 @@ impl<'a> Probe<'a> {
     }
 
     /// Adds the results and the failed steps to `run`, which has its exit code and its log.
-    pub fn collect(&self, run: &mut Run) -> Result<(), UnreadableReport> {
+    /// The `secrets` that the run was given are taken out of all that it wrote.
+    pub fn collect(mut self, run: &mut Run, secrets: &'a [Secret]) -> Result<(), UnreadableReport> {
+        self.secrets = secrets;
         let root = Root::open(&self.folder).map_err(|error| unreadable(&self.folder, error))?;
         let records: Vec<_> = walk(&self.folder).collect();
-        let first_variables = read_record(&root, &self.folder.join(runners::FIRST_VARIABLES));
+        let first_variables = self.read_record(&root, &self.folder.join(runners::FIRST_VARIABLES));
         let mut reports = Vec::new();
         for path in records.iter().filter(|path| path.with_extension("call").exists()) {
             let Some(read) = path.extension().and_then(|it| runners::read_report(it.to_str()?))
@@ -111,7 +115,7 @@ impl<'a> Probe<'a> {
                 continue;
             };
             let [call, variables] =
-                ["call", "env"].map(|kind| read_record(&root, &path.with_extension(kind)));
+                ["call", "env"].map(|kind| self.read_record(&root, &path.with_extension(kind)));
             let call = Call::read(&call, &variables, &first_variables, self.top);
             let from = self.top.join(call.as_ref().map_or(Path::new(""), Call::folder));
             let results = self.parse(path, root.read_text(path, MAX_REPORT_BYTES), read, &from)?;
@@ -191,17 +195,29 @@ impl<'a> Probe<'a> {
         read: Reader,
         from: &Path,
     ) -> Result<Vec<TestResult>, UnreadableReport> {
-        let text = text.map_err(|error| unreadable(path, error))?;
+        let text = self.scrub(text.map_err(|error| unreadable(path, error))?);
         let mut results = read(&text).map_err(|error| unreadable(path, error))?;
         runners::locate(&mut results, self.top, from, &self.files);
         Ok(results)
     }
 
+    /// A record that is missing, too large or a link to elsewhere counts as empty.
+    fn read_record(&self, root: &Root, path: &Path) -> String {
+        let is_plain =
+            path.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_REPORT_BYTES);
+        let bytes = (is_plain && root.resolve(path).is_ok()).then(|| fs::read(path).ok()).flatten();
+        self.scrub(String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned())
+    }
+
+    fn scrub(&self, text: String) -> String {
+        self.secrets.iter().fold(text, |text, secret| secret.scrub(text))
+    }
+
     fn failed_step(&self, root: &Root, path: &Path) -> Option<FailedStep> {
-        let record = read_record(root, path);
+        let record = self.read_record(root, path);
         let fields: Vec<_> = record.split_terminator('\0').collect();
         let [folder, line, exit_code, starts_runner] = fields[..] else { return None };
-        let output = read_record(root, &path.with_extension("output"));
+        let output = self.read_record(root, &path.with_extension("output"));
         Some(FailedStep {
             folder: Path::new(folder).strip_prefix(self.top).unwrap_or(folder.as_ref()).to_owned(),
             line: line.trim().to_owned(),
@@ -217,14 +233,6 @@ impl Drop for Probe<'_> {
         // What cannot be removed now is removed before the next run.
         let _ = fs::remove_dir_all(&self.folder);
     }
-}
-
-/// A record that is missing, too large or a link to elsewhere counts as empty.
-fn read_record(root: &Root, path: &Path) -> String {
-    let is_plain =
-        path.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_REPORT_BYTES);
-    let bytes = (is_plain && root.resolve(path).is_ok()).then(|| fs::read(path).ok()).flatten();
-    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
 }
 
 fn unreadable(path: &Path, cause: impl ToString) -> UnreadableReport {

@@ -84,12 +84,15 @@ impl Run {
             .flat_map(|it| it.results.iter().map(|result| (result, it.call.as_ref())))
     }
 
-    /// The tests that failed. When the command as written passes, a failure in a file or a log that
-    /// no runner is known to have written is taken for a test's sample data.
+    /// The tests that failed.
     pub(crate) fn failures(&self) -> impl Iterator<Item = (&TestResult, Option<&Call>)> {
-        let believes_all = self.exit_code != Some(0);
-        self.tests()
-            .filter(move |(result, call)| result.is_failure() && (believes_all || call.is_some()))
+        self.tests().filter(|(result, call)| self.is_failure(result, *call))
+    }
+
+    /// When the command passes, a failure in a file or a log that no runner is known to have written
+    /// is taken for a test's sample data.
+    pub(crate) fn is_failure(&self, result: &TestResult, call: Option<&Call>) -> bool {
+        result.is_failure() && (self.exit_code != Some(0) || call.is_some())
     }
 
     pub(crate) fn has(&self, outcome: Outcome) -> bool {

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use pitcrew_agent_core::{FileChange, RepoPath};
+use pitcrew_sandbox::Trash;
+
 use crate::change::is_authored;
 use crate::store::Batch;
 use crate::{BuildLoop, CheckRequest, Error, Status, ids};
@@ -32,8 +35,11 @@ impl BuildLoop<'_> {
                     warnings.extend(said);
                     break;
                 }
-                Err(_) if has_changed && tries < MAX_TRIES => {}
-                Err(refusal) => return Err(refusal.into()),
+                Err(refusal) => {
+                    if self.put_back_reverted(&checked)? || !has_changed || tries == MAX_TRIES {
+                        return Err(refusal.into());
+                    }
+                }
             }
         }
         if !left_out.is_empty() {
@@ -49,10 +55,32 @@ impl BuildLoop<'_> {
         let request = CheckRequest { batch: Some(batch.batch_id.clone()), ..Default::default() };
         let verdict = self.check(&request)?;
         if verdict.status != Status::Passed {
+            self.put_back_reverted(&checked)?;
             return Err(Error::HookBrokeCheck(files));
         }
         warnings.push(format!("the pre-commit hook changed {files}, and that passed a new check"));
         Ok(verdict.tree)
+    }
+
+    /// Puts back the parts of `checked` that a hook has undone, and says whether there were any.
+    ///
+    /// A hook may stash the change and then fail. Its git folder is thrown away with the stash in it.
+    fn put_back_reverted(&self, checked: &str) -> Result<bool, Error> {
+        let now = self.snapshot()?;
+        let committed = self.snapshots.head().unwrap_or_default();
+        let changed = self.snapshots.changes(checked, &now)?;
+        let content = |tree: &str, path: &RepoPath| self.snapshots.bytes(tree, path.as_str());
+        let is_reverted = |path: &&RepoPath| content(&now, path) == content(&committed, path);
+        let reverted: Vec<_> =
+            changed.iter().flat_map(FileChange::paths).filter(is_reverted).collect();
+
+        let present = reverted.iter().map(|path| self.path().join(path));
+        let present: Vec<_> = present.filter(|path| path.symlink_metadata().is_ok()).collect();
+        Trash::new(self.snapshots.tree().root()?, self.state.join("trash")).discard(&present)?;
+        let files = self.snapshots.files(checked)?;
+        let wanted = reverted.iter().copied().filter(|path| files.binary_search(path).is_ok());
+        self.snapshots.restore(checked, wanted)?;
+        Ok(!reverted.is_empty())
     }
 
     /// The present content, without new files such as a linter's cache. Those go into `left_out`.

@@ -73,6 +73,8 @@ pub struct Install {
     pub script: String,
     /// The files whose content decides what it installs. When one changes, it must run again.
     pub inputs: Vec<RepoPath>,
+    /// Whether it runs a script of the project's own, which may make files from the source.
+    pub may_build: bool,
 }
 
 /// What pitcrew learns about single tests from a command.
@@ -203,6 +205,7 @@ impl Install {
             label: shell::within(folder, label),
             script: format!("{functions}\ncd {start} || exit\n{body}\n"),
             inputs: Vec::new(),
+            may_build: false,
         }
     }
 }

@@ -10,9 +10,13 @@ use crate::regex;
 const MAX_NESTING: usize = 64;
 
 pub(super) fn read(output: &str) -> Vec<TestResult> {
-    // Only tape puts two spaces in its summary.
-    let mut results = if output.contains("\n# pass  ") { of_tape(output) } else { nested(output) };
-    if !results.is_empty() && output.contains("\nBail out!") {
+    let is_whole = output.lines().any(|line| line.starts_with("1.."));
+    let is_cut_off = output.contains("TAP version") && !is_whole;
+    // Only tape puts two spaces in its summary, and only tape starts with a test's bare name.
+    let is_tape = output.contains("\n# pass  ")
+        || is_cut_off && output.contains("TAP version 13\n# ") && !output.contains("# Subtest");
+    let mut results = if is_tape { of_tape(output) } else { nested(output) };
+    if !results.is_empty() && (is_cut_off || output.contains("\nBail out!")) {
         results.push(TestResult::crashed(""));
     }
     results

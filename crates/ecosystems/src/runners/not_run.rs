@@ -36,6 +36,8 @@ pub fn why_not_run(exit_code: i32, output: &str) -> Option<&'static str> {
         || has("[no test files]") && !has("ok  \t")
         || has("# tests 0\n")
         || has("ℹ tests 0\n")
+        || output.lines().count() == 1
+            && (has("' is up to date.") || has("Nothing to be done for"))
         || has("Ran 0 tests")
         || has("No test files found")
         || has("No tests found");

@@ -10,9 +10,15 @@ reports=${0%/shell/*}
 line=${*: -1}
 
 # What the tests themselves start, and what make reads from $(shell ...), must behave as usual.
-if [[ -n $PITCREW_IN_RUNNER || ! -e $reports/keep-going ]] ||
+if [[ -n $PITCREW_IN_RUNNER$PITCREW_IN_STEP || ! -e $reports/keep-going ]] ||
     [[ $0 == */make-steps && -p /dev/stdout ]]; then
     exec bash "$@"
+fi
+
+# Make goes on by itself after a recipe line that starts with `-`, which the shell does not see.
+if [[ $0 == */make-steps ]] &&
+    sed -nE 's/^\t[@+]*-[@+ ]*([^ ]+).*/\1/p' ./[Mm]akefile 2>/dev/null | grep -qxF -- "${line%% *}"; then
+    PITCREW_IN_STEP=1 exec bash "$@"
 fi
 
 count_calls() {
@@ -37,7 +43,8 @@ run_step() {
 
 # With any of these, `&&` is not the only thing that orders the steps.
 if [[ $line == *[\;$'\n']* || $line == *'||'* || $line == *' & '* || $line == *' #'* ]]; then
-    run_step "$line"
+    # The line decides for itself what a failure in it means, so it must see the true exit codes.
+    PITCREW_IN_STEP=1 run_step "$line"
     exit 0
 fi
 

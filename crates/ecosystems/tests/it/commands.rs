@@ -82,7 +82,7 @@ fn other_stacks_and_several_together() {
 #[test]
 fn a_command_is_followed_to_its_runner() {
     let scripts = r#"{"scripts": {"test": "npm run lint && c8 mocha", "lint": "eslint .",
-        "browser": "karma start", "own": "node check.js", "one": "node a.test.js", "loop": "npm run loop"}}"#;
+        "browser": "cypress run", "own": "node check.js", "one": "node a.test.js", "loop": "npm run loop"}}"#;
     let files = [
         ("package.json", scripts),
         ("a.test.js", "require('node:test')"),

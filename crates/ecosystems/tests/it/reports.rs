@@ -74,6 +74,8 @@ cart test: TAP version 13
 web test: TAP version 13
 cart test: ok 1 - works
 web test: not ok 1 - works
+cart test: 1..1
+web test: 1..1
 ";
     for output in [output.to_owned(), output.replace('\n', "\r\n")] {
         let results = printed(&output);

@@ -75,6 +75,7 @@ pub(crate) fn judge(
         let trial = Trial { tree: request.head, command, mode: Mode::KeepGoing };
         let second = context.trials.run(&trial)?;
         comparer.compare_second_run(&second, undecided)?;
+        comparer.find_hidden_tests(&second)?;
         comparer.compare_steps(&second, has_results)?;
         later_reports = only_in(second, first);
     } else {
@@ -130,11 +131,44 @@ impl Comparer<'_> {
             only_in_copies.iter().any(|it| (&it.file, &it.unit) == (&test.file, &test.unit))
         };
         if let Some(test) = self.found.known_tests.iter().find(shares_file) {
-            let place = test.file.as_ref().unwrap_or(&test.unit);
-            let why = format!("tests of {place} that pass in the sandbox fail in any clean copy");
+            let why =
+                format!("tests of {} that pass in the sandbox fail in any clean copy", place(test));
             self.found.unclear = Some(why);
         }
         self.found.known_tests.extend(known);
+        Ok(())
+    }
+
+    /// A known failure may now end its file or package sooner than it did on the base.
+    fn find_hidden_tests(&mut self, second: &Run) -> Result<(), Error> {
+        if self.found.known_tests.is_empty() {
+            return Ok(());
+        }
+        let Context { request, trees, .. } = self.context;
+        let change = trees.changes(request.base, request.head)?;
+        let count = |run: &Run| {
+            let mut by_place = HashMap::<String, usize>::new();
+            run.results()
+                .for_each(|test| *by_place.entry(place(test).to_owned()).or_default() += 1);
+            by_place
+        };
+        let (before, now) = (count(self.base), count(second));
+        let hides_tests = |known: &&TestResult| {
+            let is_edited = change.iter().any(|file| {
+                Some(file.path.as_str()) == known.file.as_deref()
+                    || Some(file.path.folder()) == known.folder.as_deref()
+            });
+            let has_fewer = now.get(place(known)) < before.get(place(known));
+            // The coder may have removed a test from a file that is edited, which the static checks judge.
+            match known.outcome {
+                Outcome::NotLoaded => has_fewer || is_edited,
+                _ => has_fewer && known.file.is_some() && !is_edited,
+            }
+        };
+        let hiding = self.found.known_tests.iter().find(hides_tests);
+        let why = hiding
+            .map(|it| format!("a failure in {} keeps some of its tests from running", place(it)));
+        self.found.unclear = self.found.unclear.take().or(why);
         Ok(())
     }
 
@@ -146,6 +180,17 @@ impl Comparer<'_> {
             let old = old_steps.find(|it| (&it.folder, &it.line) == (&step.folder, &step.line));
             let difference =
                 old.map_or(Difference::New(None), |it| output::compare(it, step, &files));
+            let difference = match difference {
+                Difference::None
+                    if output::is_long_script(step, &|path| trees.read(request.head, path)) =>
+                {
+                    Difference::Unclear {
+                        why: "is a script that may have stopped early",
+                        same_output: None,
+                    }
+                }
+                difference => difference,
+            };
             self.found.steps.push((step.clone(), difference));
         }
 
@@ -164,6 +209,9 @@ impl Comparer<'_> {
             None if is_for_tests && second.results().next().is_none() => {
                 "it gives no result for any single test".to_owned()
             }
+            None if second.has(Outcome::NotLoaded) && !second.has(Outcome::Passed) => {
+                "its tests do not load".to_owned()
+            }
             None => return Ok(()),
         };
         self.found.unclear.get_or_insert(why);
@@ -172,18 +220,16 @@ impl Comparer<'_> {
 
     /// The failed tests of `run` that the base has too, and the others.
     ///
-    /// Tests may share a name, so each failure on the base accounts for one failure here. A crash
-    /// is never known, since it hides the tests after it.
+    /// A crash is never known, since it hides the tests after it.
     fn split_by_base<'r>(&self, run: &'r Run) -> (Vec<TestResult>, Vec<Failed<'r>>) {
-        let mut on_base = HashMap::<String, Vec<Outcome>>::new();
-        for (test, _) in self.base.failures().filter(|_| self.base.why_unusable().is_none()) {
-            on_base.entry(test.identity()).or_default().push(test.outcome);
-        }
-        let (known, others): (Vec<_>, Vec<_>) = run.failures().partition(|(test, _)| {
-            let old = on_base.get_mut(&test.identity()).and_then(Vec::pop);
-            test.outcome != Outcome::Crashed && old == Some(test.outcome)
-        });
-        (known.into_iter().map(|(test, _)| test.clone()).collect(), others)
+        let usable = numbered_failures(self.base).filter(|_| self.base.why_unusable().is_none());
+        let on_base: HashMap<_, _> = usable.map(|(key, (test, _))| (key, test.outcome)).collect();
+        let (known, others): (Vec<_>, Vec<_>) =
+            numbered_failures(run).partition(|(key, (test, _))| {
+                test.outcome != Outcome::Crashed && on_base.get(key) == Some(&test.outcome)
+            });
+        let known = known.into_iter().map(|(_, (test, _))| test.clone());
+        (known.collect(), others.into_iter().map(|(_, failed)| failed).collect())
     }
 
     /// Runs `tests` once more by themselves, and gives those that this does not decide.
@@ -220,6 +266,21 @@ impl Comparer<'_> {
         }
         Ok(undecided)
     }
+}
+
+/// The failed tests of `run`. Tests may share an identity, so each also has its number among those.
+fn numbered_failures(run: &Run) -> impl Iterator<Item = ((String, usize), Failed<'_>)> {
+    let mut seen = HashMap::<String, usize>::new();
+    run.tests().filter_map(move |(test, call)| {
+        let number = seen.entry(test.identity()).or_default();
+        *number += 1;
+        run.is_failure(test, call).then(|| ((test.identity(), *number), (test, call)))
+    })
+}
+
+/// The file of `test`, or else its package or binary.
+fn place(test: &TestResult) -> &str {
+    test.file.as_ref().unwrap_or(&test.unit)
 }
 
 fn identities(run: &Run, is_wanted: impl Fn(&TestResult) -> bool) -> HashSet<String> {

@@ -71,6 +71,24 @@ pub(super) fn compare(old: &FailedStep, new: &FailedStep, files: &[RepoPath]) ->
     }
 }
 
+/// Whether `step` starts a shell script with several commands, of which a later one may not have run.
+pub(super) fn is_long_script(
+    step: &FailedStep,
+    read: &dyn Fn(&RepoPath) -> Option<String>,
+) -> bool {
+    let mut words = step.line.split_whitespace().skip_while(|word| word.contains('='));
+    let has_shell = words.clone().next().is_some_and(|word| ["sh", "bash"].contains(&word));
+    let word = words.nth(has_shell.into()).filter(|word| has_shell || word.contains('/'));
+    let script = word.and_then(|word| read(&RepoPath::new(step.folder.join(word))?));
+    let script =
+        script.filter(|text| has_shell || text.lines().next().is_some_and(|it| it.contains("sh")));
+    let is_command = |line: &&str| !["#", "set ", "cd "].iter().any(|it| line.starts_with(it));
+    script.is_some_and(|text| {
+        let commands = text.lines().flat_map(|line| line.split([';', '&'])).map(str::trim);
+        commands.filter(|it| !it.is_empty()).filter(is_command).count() > 1
+    })
+}
+
 /// The lines that `step` printed, in sorted order, since many tools work on files side by side.
 fn lines(step: &FailedStep, files: &[RepoPath]) -> Vec<Line> {
     static COLOUR: LazyLock<Regex> = LazyLock::new(|| regex(r"\x1b\[[0-9;?]*[A-Za-z]"));
@@ -81,12 +99,21 @@ fn lines(step: &FailedStep, files: &[RepoPath]) -> Vec<Line> {
             r"^[0-9]+:[0-9]+|:[0-9]+|\([0-9]+, ?[0-9]+\)|\blines? [0-9]+|[0-9][0-9.]* ?(?:ms|µs|s)\b",
         )
     });
+    // rustc and Ruff name the file on the line after the message.
+    static PLACE_BELOW: LazyLock<Regex> = LazyLock::new(|| regex(r"\r?\n\s*--> "));
+    static TIME_OR_TEMP: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"([0-9]{4}-[0-9]{2}-[0-9]{2}[T ])?[0-9]{2}:[0-9]{2}:[0-9]{2}([.,][0-9]+)?Z?|/tmp/[!-~]*",
+        )
+    });
     let is_file = |word: &str| {
         let candidates = [step.folder.join(word), word.into()];
         candidates.iter().filter_map(RepoPath::new).any(|path| files.binary_search(&path).is_ok())
     };
 
     let output = COLOUR.replace_all(&step.output, "");
+    let output = PLACE_BELOW.replace_all(&output, " at ");
+    let output = TIME_OR_TEMP.replace_all(&output, "");
     let mut lines = Vec::new();
     // ESLint names a file on a line of its own, and indents what it says about that file.
     let mut heading = None;

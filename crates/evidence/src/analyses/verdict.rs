@@ -4,6 +4,7 @@ use pitcrew_agent_core::{Finding, text};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 
 use super::output::Difference;
+use crate::proof::shown;
 use crate::{CommandVerdict, FailedStep, Failure, Objection, Request, Run};
 
 const MAX_NAMED: usize = 3;
@@ -132,7 +133,7 @@ impl Comparison {
                     return Some(Complaint {
                         detail: format!(
                             ": `{line}` reports what it did not on the base: {}",
-                            reports[0]
+                            shown(&reports[0])
                         ),
                         remedy: "Fix what is new in its output.".to_owned(),
                         subject: reports.join("\n"),

@@ -142,3 +142,29 @@ fn a_refactoring_may_not_lose_a_test() {
     script.rules.is_refactoring = true;
     assert!(objections(&script.prove())[0].starts_with(r#"test-lost: The test "halves""#));
 }
+
+#[test]
+fn an_old_failure_that_now_ends_its_file_early_blocks() {
+    let proof = Script::new([
+        ("head as written", run("old:failed")),
+        ("base keep going", run("old:failed adds:passed")),
+        ("head keep going", run("old:failed")),
+    ])
+    .prove();
+    assert!(objections(&proof)[0].ends_with("keeps some of its tests from running."));
+}
+
+#[test]
+fn tests_that_load_on_neither_side_show_nothing() {
+    let trials = ["head as written", "base keep going", "head keep going"];
+    let proof = Script::new(trials.map(|it| (it, run(":not_loaded")))).prove();
+    assert!(objections(&proof)[0].ends_with("its tests do not load."));
+}
+
+#[test]
+fn a_new_lint_is_quoted_with_its_message_and_without_the_time() {
+    let old = "F401 unused\n --> tax.js:1:1\n";
+    let proof =
+        linted(old, &format!("{old}2026-01-02T10:20:30.456Z F821 undefined\n --> tax.js:4:1\n"));
+    assert!(objections(&proof)[0].ends_with("on the base: F821 undefined at tax.js."));
+}

@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use super::{HostTrials, Workplace};
 use crate::{Error, ids};
 
+const MAX_LOG_BYTES: u64 = 80 << 20;
 const OTHER_DEPENDENCIES: &str = "its own versions of the dependencies could not be installed";
 
 /// What is installed in the copy.
@@ -29,7 +30,7 @@ struct Installed {
     digest: String,
     /// The files and folders that the install made.
     products: Vec<String>,
-    /// The snapshot that it ran on, if it also built something from that snapshot's source.
+    /// The snapshot that it ran on, if it may have built something from that snapshot's source.
     built_from: Option<String>,
     /// Whether that snapshot had the change's code, and not the base's.
     has_change: bool,
@@ -85,9 +86,13 @@ impl HostTrials<'_> {
         scratch: &Path,
     ) -> Result<Option<Mirror>, Error> {
         let tree = trial.tree;
-        let scripts: Vec<String> = match self.host.setup_commands() {
-            Some(configured) => configured.to_vec(),
-            None => commands::installs(files).into_iter().map(|it| it.script).collect(),
+        let (scripts, may_build): (Vec<String>, bool) = match self.host.setup_commands() {
+            Some(configured) => (configured.to_vec(), !configured.is_empty()),
+            None => {
+                let installs = commands::installs(files);
+                let may_build = installs.iter().any(|it| it.may_build);
+                (installs.into_iter().map(|it| it.script).collect(), may_build)
+            }
         };
         let digest = ids::sha256(scripts.join("\0") + &self.manifests(tree)?);
         let last = record(scratch).load().unwrap_or_default();
@@ -117,10 +122,37 @@ impl HostTrials<'_> {
 
         let mut products = self.snapshots.added_to(&copy)?;
         products.retain(|path| !before.contains(path) && !tools::is_cache_folder(name(path)));
-        let built_from = products.iter().any(|path| is_built(path)).then(|| tree.to_owned());
+        let has_built = may_build || products.iter().any(|path| is_built(path));
+        let built_from = has_built.then(|| tree.to_owned());
         let has_change = tree == self.head;
         record(scratch).save(&Installed { digest, products, built_from, has_change })?;
         Ok(Some(copy))
+    }
+
+    /// Says so if the `log` of a run in `copy` names an ignored folder that only the working tree
+    /// has, as after a build by hand. The tests that need it fail in any copy, whatever its code.
+    pub(super) fn missed_ignored_folder(
+        &self,
+        copy: &Path,
+        log: &Path,
+    ) -> Result<Option<String>, Error> {
+        let log = pitcrew_storage::read_text(log, MAX_LOG_BYTES).unwrap_or_default();
+        let is_named = |folder: &str| {
+            let starts_word =
+                |at: usize| !log[..at].ends_with(|c: char| c.is_alphanumeric() || "_-".contains(c));
+            log.match_indices(&format!("{folder}/")).any(|(at, _)| starts_word(at))
+        };
+        let ignored = self.snapshots.ignored(&[])?;
+        let mut folders = ignored.iter().map(|(path, ..)| path.as_str().trim_end_matches('/'));
+        let missed = folders.find(|folder| {
+            is_built(folder)
+                && !tools::is_cache_folder(name(folder))
+                && !copy.join(folder).exists()
+                && is_named(folder)
+        });
+        Ok(missed.map(|it| {
+            format!("the run lacks `{it}`, which git ignores and the command does not make")
+        }))
     }
 
     /// What a run in `copy` may reach. It cannot read the sandbox, so it cannot load the wrong source.

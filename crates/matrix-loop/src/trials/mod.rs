@@ -61,7 +61,7 @@ impl HostTrials<'_> {
             .likely_cause
             .as_ref()
             .map(|it| Cause { cause: it.to_string(), remedy: it.remedy().to_owned() });
-        match probe.collect(&mut run) {
+        match probe.collect(&mut run, &ran.secrets) {
             Ok(()) => {}
             // A pass must never rest on a report that may have told of a failure.
             Err(UnreadableReport { path, cause }) if is_first_run && ran.exit_code == Some(0) => {
@@ -72,6 +72,9 @@ impl HostTrials<'_> {
             Err(report) => {
                 run.obstacle = Some(format!("a test report cannot be read: {}", report.cause));
             }
+        }
+        if matches!(trial.mode, Mode::KeepGoing) && trial.tree != self.head && run.has_failed() {
+            run.obstacle = run.obstacle.or(self.missed_ignored_folder(&folder.path, &run.log)?);
         }
         Ok((run, ran))
     }

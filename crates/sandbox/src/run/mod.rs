@@ -150,6 +150,9 @@ pub struct Ran {
     pub transcript: Transcript,
     /// What confinement kept from it, if it failed and that is the likely reason.
     pub likely_cause: Option<LikelyCause>,
+    /// The credentials that it was given, in each form in which it may have written them to a file.
+    #[doc(hidden)]
+    pub secrets: Vec<Secret>,
 }
 
 /// The [`Executor`] that has the system confine each run.
@@ -260,6 +263,7 @@ impl Confined {
                 took: started.elapsed(),
                 transcript,
                 likely_cause: None,
+                secrets: overheard::all_forms(&job.access.secrets),
             })
         })
     }

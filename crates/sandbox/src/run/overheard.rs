@@ -21,7 +21,7 @@ impl<'a, R: Read> Overheard<'a, R> {
         secrets: &'a [(String, Secret)],
         listener: Option<Listener<'a>>,
     ) -> Self {
-        let secrets = secrets.iter().flat_map(|(name, value)| forms(name, value)).collect();
+        let secrets = all_forms(secrets);
         Self { output: BufReader::new(output), secrets, listener, line: Cursor::default() }
     }
 }
@@ -43,6 +43,10 @@ impl<R: Read> Read for Overheard<'_, R> {
         }
         self.line.read(buffer)
     }
+}
+
+pub(super) fn all_forms(secrets: &[(String, Secret)]) -> Vec<Secret> {
+    secrets.iter().flat_map(|(name, value)| forms(name, value)).collect()
 }
 
 /// The forms in which a run may print the variable `name`: whole, a line at a time, or only the

@@ -3,6 +3,7 @@
 //! Node loads `preload.cjs` when it starts, as `NODE_OPTIONS` tells it to. That listens to the runner
 //! from inside its process, so the project's own reporters and report files stay as they are.
 
+use crate::reports::TestResult;
 use crate::runners::{Runner, Runners, Wanted, Words};
 
 pub(super) const RUNNERS: Runners = Runners {
@@ -23,17 +24,18 @@ pub(super) const RUNNERS: Runners = Runners {
         ("node/web-test-runner.cjs", include_str!("probe/web-test-runner.cjs")),
     ],
     prelude: include_str!("probe/prelude.sh"),
-    keep_going: "export {npm,pnpm}_config_script_shell=\"$PITCREW_REPORTS/shell/steps\"\n",
+    // Turborepo would otherwise keep the first two variables from its tasks.
+    keep_going: "export {npm,pnpm}_config_script_shell=\"$PITCREW_REPORTS/shell/steps\" TURBO_ENV_MODE=loose\n",
     runners: &[
         Runner::new("jest"),
         Runner::new("karma"),
-        Runner::new("mocha"),
+        Runner { batch: by_file, ..Runner::new("mocha") },
         Runner::new("node-run"),
         Runner::new("web-test-runner"),
         Runner { narrow: name_files, ..Runner::new("ava") },
-        Runner { narrow: name_files, ..Runner::new("jasmine") },
+        Runner { batch: by_file, narrow: name_files, name: "jasmine" },
         Runner { narrow: name_files, ..Runner::new("node") },
-        Runner { narrow: name_files, ..Runner::new("playwright") },
+        Runner { batch: by_file, narrow: name_files, name: "playwright" },
         Runner { narrow: for_vitest, ..Runner::new("vitest") },
     ],
     ..Runners::NONE
@@ -42,6 +44,11 @@ pub(super) const RUNNERS: Runners = Runners {
 /// Options that take no value.
 const FLAGS: &[&str] =
     &["--test", "--run", "--coverage", "--verbose", "--serial", "--experimental-test-coverage"];
+
+/// These runners run no test at all if one file does not load.
+fn by_file(test: &TestResult) -> String {
+    test.file.clone().unwrap_or_default()
+}
 
 /// Names the tests' files in place of the paths that the command line had.
 fn name_files(words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {

@@ -116,3 +116,9 @@ fn a_package_with_no_tests_does_not_void_the_run() {
         assert_eq!(states(&verdict), ["proven", "covered"]);
     }
 }
+
+#[test]
+fn a_failure_that_the_project_ignores_does_not_block() {
+    let recipe = "test:\n\t-rm no-such-file\n\tfalse || true\n\tsh tests/run.sh\n";
+    changed(json!({}), &[("Makefile", recipe)], BROKEN).expect(&[], "passed", &[]);
+}

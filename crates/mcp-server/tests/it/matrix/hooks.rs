@@ -158,3 +158,10 @@ fn a_coders_own_commit_is_told_to_stage_what_the_hook_changed() {
     assert_has(&commit(), &["Passed"]);
     assert_eq!(git(&session, &["show", "HEAD:src/cart.rs"]), FORMATTED);
 }
+
+#[test]
+fn a_hook_that_stashes_the_change_and_fails_loses_nothing() {
+    let mut session = with_hook("pre-commit", "git stash -q; exit 1");
+    session.refused("commit", json!({}), "pre-commit");
+    assert_eq!((session.read("src/cart.rs").as_str(), commits(&session)), (EDITED, 0));
+}

@@ -1,5 +1,7 @@
 //! Writes the script that installs each JavaScript project. Its functions are in `install.sh`.
 
+use serde_json::Value;
+
 use super::package::{self, Manager, Package};
 use super::{Project, projects};
 use crate::Files;
@@ -35,7 +37,25 @@ fn install(files: &Files<'_>, project: &Project) -> Install {
     if !browsers.is_empty() {
         lines.push(format!("install_browsers {}", browsers.join(" ")));
     }
-    Install::new(&root.folder, label, &lines.join("\n"))
+    Install {
+        may_build: may_build(files, root),
+        ..Install::new(&root.folder, label, &lines.join("\n"))
+    }
+}
+
+/// Whether `root` or a package below it has an install script that does more than set hooks up.
+fn may_build(files: &Files<'_>, root: &Package) -> bool {
+    const HARMLESS: &[&str] =
+        &["husky", "lefthook", "only-allow", "patch-package", "simple-git-hooks"];
+    let builds =
+        |script: &str| script.split("&&").any(|step| !HARMLESS.iter().any(|it| step.contains(it)));
+    let mut manifests =
+        files.below(&root.folder).iter().filter(|it| it.file_name() == "package.json");
+    manifests.any(|file| {
+        let manifest: Value = serde_json::from_str(&files.text(file.as_str())).unwrap_or_default();
+        let scripts = ["preinstall", "install", "postinstall", "prepublish", "prepare"];
+        scripts.iter().filter_map(|name| manifest["scripts"][name].as_str()).any(builds)
+    })
 }
 
 /// The version of its package manager that `root` asks for. It is empty if any will do.

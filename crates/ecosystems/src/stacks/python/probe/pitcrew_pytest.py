@@ -58,8 +58,11 @@ class Plugin:
             reports.clear()
         reports.append(Report(report))
 
-    def pytest_sessionfinish(self, exitstatus: int) -> None:
+    def pytest_sessionfinish(self, session: Any, exitstatus: int) -> None:
         self.is_whole = exitstatus in FINISHED
+        # A script that runs several suites must not stop after this one.
+        if record.KEEPS_GOING and self.is_whole and session.testsfailed:
+            session.exitstatus = 0
 
     def pytest_unconfigure(self) -> None:
         for node, reports in self.reports.items():

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sitecustomize import FOLDER
 
 REPORTS = os.path.dirname(FOLDER)
+KEEPS_GOING = os.path.exists(os.path.join(REPORTS, "keep-going"))
 # A script may change these before it starts the runner, and would do so again when it is repeated.
 FIRST_FOLDER = os.getcwd()
 FIRST_VARIABLES = dict(os.environ)
@@ -89,8 +90,7 @@ class Run:
 def let_command_go_on() -> None:
     """Ends with 0 if the command is to keep going, and the results tell of the failure."""
     is_told = not running and any(run.speaks_for_exit_code for run in finished)
-    keeps_going = is_told and os.path.exists(os.path.join(REPORTS, "keep-going"))
-    if keeps_going and os.getpid() == FIRST_PROCESS:
+    if is_told and KEEPS_GOING and os.getpid() == FIRST_PROCESS:
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(0)

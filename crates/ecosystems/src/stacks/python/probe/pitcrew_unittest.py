@@ -38,6 +38,9 @@ def attach(runner_module: Any) -> None:
         try:
             result = run_tests(runner, narrowed(suite))
             is_whole = not result.shouldStop
+            # A script that runs several suites must not stop after this one.
+            if record.KEEPS_GOING and is_whole:
+                result.failures, result.errors, result.unexpectedSuccesses = [], [], []
             return result
         finally:
             del runner._makeResult
