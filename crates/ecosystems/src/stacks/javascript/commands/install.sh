@@ -41,15 +41,24 @@ provide() {
     fetch_manager "$1" "$usual"
 }
 
+# npm waits for minutes before it gives up on a registry, and no other option would then help.
+# Only npm's own last words count, since a package's script may fail in the same way.
+try_npm() {
+    local log=$TMPDIR/npm.log
+    if grep -Eqs '^npm (error|ERR!) code (ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ETIMEDOUT)' "$log"; then return 1; fi
+    npm "$@" 2>&1 | tee "$log"
+    return "${PIPESTATUS[0]}"
+}
+
 # Each of these tries the lockfile as it is, and then allows for a manifest that has moved on.
 # With the argument `--ignore-scripts` it runs no package's install script.
 
 with_npm() {
     if [ -f package-lock.json ] || [ -f npm-shrinkwrap.json ]; then
-        npm ci --prefer-offline "$@" || npm ci --legacy-peer-deps "$@" ||
-            npm install --no-save "$@" || npm install --no-save --legacy-peer-deps "$@"
+        try_npm ci --prefer-offline "$@" || try_npm ci --legacy-peer-deps "$@" ||
+            try_npm install --no-save "$@" || try_npm install --no-save --legacy-peer-deps "$@"
     else
-        npm install --no-package-lock "$@" || npm install --no-package-lock --legacy-peer-deps "$@"
+        try_npm install --no-package-lock "$@" || try_npm install --no-package-lock --legacy-peer-deps "$@"
     fi
 }
 
