@@ -11,6 +11,7 @@ pub(super) const RUNNERS: Runners = Runners {
     shim: include_str!("probe/node.sh"),
     files: &[
         ("node/ava.cjs", include_str!("probe/ava.cjs")),
+        ("node/chrome.cjs", include_str!("probe/chrome.cjs")),
         ("node/jasmine.cjs", include_str!("probe/jasmine.cjs")),
         ("node/jest.cjs", include_str!("probe/jest.cjs")),
         ("node/karma.cjs", include_str!("probe/karma.cjs")),

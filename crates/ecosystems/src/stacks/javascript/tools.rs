@@ -42,6 +42,8 @@ pub(super) const TOOLS: Tools = Tools {
     // lint-staged puts Node's own folder next, and that is `/usr/bin` on many systems.
     searched_first: &[SearchedFirst { folder: "node_modules/.bin", manifest: "package.json" }],
     run_variables: &[
+        // Chrome's own sandbox cannot start inside ours.
+        ("PUPPETEER_DANGEROUS_NO_SANDBOX", Value::Text("true")),
         // Otherwise `npx` would fetch and run any package that a command names.
         ("npm_config_yes", Value::Text("false")),
         // Nobody can answer Corepack's question, and it must not edit `package.json`.

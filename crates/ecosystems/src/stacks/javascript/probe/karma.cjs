@@ -9,6 +9,7 @@ module.exports = async (folder) => {
   const { start } = prototype;
   prototype.start = function () {
     const run = new Run("karma");
+    require("./chrome.cjs");
     this.on("spec_complete", (/** @type {unknown} */ _browser, /** @type {any} */ test) => {
       const outcome = test.skipped ? "skipped" : test.success ? "passed" : "failed";
       run.add(undefined, [...test.suite, test.description], outcome);

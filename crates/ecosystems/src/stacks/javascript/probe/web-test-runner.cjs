@@ -12,6 +12,7 @@ module.exports = ({ TestRunner }) => {
   const { start } = TestRunner.prototype;
   TestRunner.prototype.start = function () {
     const run = new Run("web-test-runner");
+    require("./chrome.cjs");
     this.on("finished", () => {
       for (const session of this.sessions.all()) addSession(run, session);
       run.isWhole = true;
