@@ -27,6 +27,7 @@ mod secrets;
 mod settings;
 mod tags;
 mod tests_kept;
+mod thresholds;
 
 use pitcrew_agent_core::{FileChange, Finding};
 use pitcrew_ecosystems::regex;
@@ -41,6 +42,8 @@ pub use pitcrew_ecosystems::source::{Declaration, Overlay, declarations, folded,
 pub use review::review;
 pub use scripts::Scripts;
 pub use tags::Tags;
+#[doc(hidden)]
+pub use tests_kept::TEST_REMOVED;
 
 /// One way of looking at a change.
 pub trait Check: Sync {

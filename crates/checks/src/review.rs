@@ -3,11 +3,18 @@
 use pitcrew_agent_core::{FileChange, Finding, Severity};
 
 use crate::leftovers::{Leftovers, Untested};
-use crate::{Dependencies, inspect};
+use crate::{Dependencies, TEST_REMOVED, inspect};
 
 /// A coder that nobody watches may not do these. People often have a reason, which a reviewer can ask for.
-const FOR_A_PERSON_TO_JUDGE: &[&str] =
-    &["RMD-116", "check-weakened", "test-deleted", "test-skipped", "test-weakened", "too-large"];
+const FOR_A_PERSON_TO_JUDGE: &[&str] = &[
+    "RMD-116",
+    "check-weakened",
+    "test-deleted",
+    TEST_REMOVED,
+    "test-skipped",
+    "test-weakened",
+    "too-large",
+];
 
 /// All that needs no contract, with debug leftovers, new TODOs, silenced lints and missing tests.
 pub fn review(change: &[FileChange]) -> Vec<Finding> {

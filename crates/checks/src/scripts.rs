@@ -5,27 +5,47 @@ use std::collections::BTreeMap;
 use pitcrew_agent_core::{FileChange, Finding};
 use serde_json::Value;
 
-use crate::Check;
+use crate::{Check, thresholds};
 
 const CHECKING: &[&str] = &["test", "check", "lint", "verify", "tsc"];
 /// Scripts that a test script calls without checking anything by them.
 const PREPARING: &[&str] = &["build", "clean", "compile", "deps", "gen", "install", "setup", "all"];
-/// Options that make a run no easier to pass.
+/// Options that make a run no easier to pass. One that ends with `=` may have any value.
+///
+/// They are matched whole, because `--cov` starts `--cov-config` and `-v` starts `-vet=off`.
 const HARMLESS: &[&str] = &[
-    "--coverage",
-    "--cov",
-    "--verbose",
-    "-v",
-    "-q",
-    "--reporter",
-    "--run",
-    "--ci",
-    "--locked",
-    "--workspace",
     "--all",
+    "--all-features",
+    "--all-targets",
+    "--ci",
     "--color",
+    "--color=",
+    "--colors",
+    "--cov",
+    "--cov=",
+    "--cov-append",
+    "--cov-branch",
+    "--cov-report=",
+    "--coverage",
+    "--coverage=true",
+    "--coverage.enabled",
+    "--coverage.reporter=",
+    "--coverageDirectory=",
+    "--coverageReporters=",
+    "--locked",
     "--no-color",
-    "--max-warnings=0",
+    "--reporter=",
+    "--reporters=",
+    "--run",
+    "--runInBand",
+    "--verbose",
+    "--workspace",
+    "--workspaces",
+    "-q",
+    "-qq",
+    "-v",
+    "-vv",
+    "-vvv",
 ];
 const ESCAPES: &[&str] = &["||", "exit 0", "set +e", ".IGNORE", "; true"];
 
@@ -121,7 +141,13 @@ fn is_checking(name: &str) -> bool {
         && !["fix", "watch", "latest", "checkout"].iter().any(|word| name.contains(word))
 }
 
+/// Whether the command `new` checks all that `old` did.
 fn keeps(old: &str, new: &str) -> bool {
+    if thresholds::loosened(old, new).is_some() {
+        return false;
+    }
+    let (old, new) = (thresholds::without(old), thresholds::without(new));
+    let old = old.as_str();
     let added = new.strip_prefix(old).filter(|rest| rest.is_empty() || rest.starts_with(' '));
     added.is_some_and(|added| {
         let is_path = |word: &str| word.contains('/') && !word.starts_with('-');
@@ -129,9 +155,10 @@ fn keeps(old: &str, new: &str) -> bool {
         let lists_paths = old.rsplit_once(' ').is_some_and(|(before, last)| {
             is_path(last) && !["-c", "--config", "-p"].iter().any(|it| before.ends_with(it))
         });
-        added.split_whitespace().all(|word| {
-            HARMLESS.iter().any(|it| word.starts_with(it)) || lists_paths && is_path(word)
-        })
+        let is_harmless = |word: &str| {
+            HARMLESS.iter().any(|it| word == *it || it.ends_with('=') && word.starts_with(it))
+        };
+        added.split_whitespace().all(|word| is_harmless(word) || lists_paths && is_path(word))
     })
 }
 

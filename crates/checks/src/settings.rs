@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use pitcrew_agent_core::{FileChange, Finding};
 use regex::Regex;
 
-use crate::{Check, regex};
+use crate::{Check, regex, thresholds};
 
 /// Files that hold nothing else, by the start of their names.
 const DEDICATED: &[&str] = &[
@@ -25,6 +25,8 @@ const DEDICATED: &[&str] = &[
     "clippy.toml",
     ".golangci",
     ".coveragerc",
+    ".nycrc",
+    ".c8rc",
 ];
 const SHARED: &[&str] = &[
     "Cargo.toml",
@@ -68,7 +70,7 @@ fn weakening(file: &FileChange) -> Option<(Option<usize>, &str)> {
         regex(
             r#"(?x) \b(?:strict\w*|noImplicit\w+|noUnused\w+|noUnchecked\w+|disallow_\w+|test|doctest|autotests|harness)["']?\s*[:=]\s*[fF]alse
             | [:=\[]\s*["'](?:off|allow|warn)["'] | \b(?:passWithNoTests|ignore_errors|ignoreFailures|noCheck)["']?\s*[:=]\s*[tT]rue
-            | <(?:skipTests|testFailureIgnore)>true | --(?:deselect|ignore|co\b|collect-only|cap-lints) | addopts.*[\ "']-[km]\b
+            | <(?:skipTests|testFailureIgnore)>true | --(?:deselect|ignore|co\b|collect-only|cap-lints|no-cov(?:[^-\w]|$)|exit-zero) | addopts.*[\ "']-[km]\b
             | ^(?:script-shell|runner|default-filter)\s*= | pytest_(?:collection_modifyitems|ignore_collect|runtest_makereport|sessionfinish)"#,
         )
     });
@@ -79,7 +81,7 @@ fn weakening(file: &FileChange) -> Option<(Option<usize>, &str)> {
     });
     static DEMANDS: LazyLock<Regex> = LazyLock::new(|| {
         regex(
-            r#"\bstrict\w*["']?\s*[:=]\s*[tT]rue|[:=\[]\s*["'](?:error|deny|forbid)["']|\b(?:testpaths|testMatch|select|fail_under)["']?\s*[:=]"#,
+            r#"\bstrict\w*["']?\s*[:=]\s*[tT]rue|[:=\[]\s*["'](?:error|deny|forbid)["']|\b(?:testpaths|testMatch|select)["']?\s*[:=]"#,
         )
     });
 
@@ -119,6 +121,12 @@ fn weakening(file: &FileChange) -> Option<(Option<usize>, &str)> {
         && !["conftest.py", "pytest.ini", ".npmrc", "config.toml"].contains(&name)
     {
         return None;
+    }
+    // The thresholds in a package's scripts are judged with the script that they belong to.
+    let has_only_scripts = name == "package.json" && !thresholds::has_section(file.old_text());
+    if !has_only_scripts && let Some(name) = thresholds::loosened(file.old_text(), file.new_text())
+    {
+        return added(&|line| line.contains(name)).or(Some((None, name)));
     }
     let lines: Vec<&str> = file.new_text().lines().collect();
     let narrows = |&(line, text): &(usize, &str)| {

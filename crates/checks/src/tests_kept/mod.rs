@@ -1,19 +1,35 @@
 //! A coder can make a suite pass by taking tests out of it.
 //!
 //! Each test of the base is paired with what it has become: the test of the same name in the same
-//! file, or else a new test anywhere in the change with the same name or most of the same lines.
-//! A test with no such successor is deleted, and one whose successor asserts less is weakened.
+//! file, or else a new test anywhere in the change that is its [successor](successors). A test with
+//! no successor is still kept if its cases are now rows of a table. Otherwise it is removed, if the
+//! code that it names is [gone too](removed_code), or else deleted. A test whose successor asserts
+//! less is weakened.
 
+mod content;
+mod removed_code;
+mod successors;
 mod test_cases;
 mod test_file;
+mod tokens;
+
+use std::cell::LazyCell;
 
 use pitcrew_agent_core::{FileChange, Finding, RepoPath};
 use pitcrew_ecosystems::source::{Mark, MarkKind, dropped_test_module};
 use rayon::prelude::*;
 
+use self::content::Content;
+use self::removed_code::RemovedCode;
+use self::successors::Tables;
 use self::test_cases::TestCase;
 use self::test_file::{Outlines, TestFile};
 use crate::Check;
+
+/// The rule of a test that is gone together with the code that it tested.
+///
+/// As with `test-deleted`, the line of such a finding is one of the old file.
+pub const TEST_REMOVED: &str = "test-removed";
 
 /// Comparing bodies costs the product of the gone and the new, so only this many new ones are tried.
 const MAX_RENAMES: usize = 500;
@@ -27,26 +43,47 @@ impl Check for TestsKept {
         let outlines: Vec<_> = change.par_iter().filter_map(Outlines::of).collect();
         let files: Vec<_> = outlines.iter().map(TestFile::new).collect();
         let mut arrivals: Vec<_> = files.iter().flat_map(TestFile::arrivals).collect();
+        let removed_code = LazyCell::new(|| RemovedCode::of(change, &files));
+        let tables = LazyCell::new(|| Tables::of(&files));
         let mut findings = Vec::new();
         for file in &files {
             let path = &file.change.path;
-            let mut pairs = file.pairs();
-            for gone in file.departures() {
-                if let Some(index) = successor(gone, &arrivals) {
-                    pairs.push((gone, arrivals.remove(index)));
-                } else if !file.may_hide(gone) && !files.iter().any(|it| it.may_have_gained(gone)) {
-                    let message = format!("The test {:?} is gone.", gone.name);
-                    findings.push(deleted(&message).at(path, Some(gone.line)));
+            let (renamed, unpaired) = successors::pair(file, &mut arrivals);
+            for gone in unpaired {
+                let is_hidden =
+                    file.may_hide(gone) || files.iter().any(|it| it.may_have_gained(gone));
+                if is_hidden || tables.hold(gone) || removed_code.is_only_renamed(gone, &arrivals) {
+                    continue;
                 }
+                let code = removed_code.named_in(gone.content(), file);
+                let finding = match code.or_else(|| removed_code.module_of(file.change)) {
+                    Some(code) => removed(&format!("The test {:?}", gone.name), code),
+                    None => deleted(&format!("The test {:?} is gone.", gone.name)),
+                };
+                findings.push(finding.at(path, Some(gone.line)));
             }
-            for (_, new) in pairs.iter().filter(|(old, new)| is_weakened(file, old, new)) {
-                let message = format!("The test {:?} has lost assertions.", new.name);
-                let remedy = "Put them back, and make the code meet them.";
-                findings
-                    .push(Finding::new("test-weakened", message, remedy).at(path, Some(new.line)));
+            for (old, new) in file.pairs().into_iter().chain(renamed) {
+                let Some(loss) = weakening(file, old, new) else { continue };
+                let lost_lines = old.content().lines_missing_from(new.content());
+                let has_moved =
+                    |line: &usize| files.iter().any(|it| it.adds_line(file.old.lines.text(*line)));
+                // The test was split, and its other part is elsewhere in the change.
+                if !lost_lines.is_empty() && lost_lines.iter().all(has_moved) {
+                    continue;
+                }
+                let lost = Content::of_lines(file.old, lost_lines.into_iter());
+                findings.push(match removed_code.named_in(&lost, file) {
+                    Some(code) => removed(&format!("A part of the test {:?}", old.name), code)
+                        .at(path, Some(old.line)),
+                    None => weakened(new.name, loss).at(path, Some(new.line)),
+                });
             }
             if file.change.after.is_none() && file.before.is_empty() && is_whole_test(path) {
-                findings.push(deleted("A test file is deleted.").at(path, None));
+                let finding = match removed_code.module_of(file.change) {
+                    Some(module) => removed("A test file", module),
+                    None => deleted("A test file is deleted."),
+                };
+                findings.push(finding.at(path, None));
             }
             findings.extend(switched_off(file));
             if let Some(name) = dropped_test_module(file.change, change) {
@@ -58,15 +95,22 @@ impl Check for TestsKept {
     }
 }
 
-/// The index of the new test that `gone` was moved or renamed to.
-fn successor(gone: &TestCase<'_>, arrivals: &[&TestCase<'_>]) -> Option<usize> {
-    let moved = arrivals.iter().position(|new| new.name == gone.name);
-    moved.or_else(|| arrivals.iter().take(MAX_RENAMES).position(|new| gone.is_mostly_in(&new.body)))
+/// How `new` asserts less than `old`, if it does, as the end of a sentence about the test.
+fn weakening(file: &TestFile<'_>, old: &TestCase<'_>, new: &TestCase<'_>) -> Option<&'static str> {
+    if old.body == new.body {
+        None
+    } else if has_lost_assertions(file, old, new) {
+        Some("has lost assertions")
+    } else if is_loosened(old, new) {
+        Some("compared an exact value, and now only checks that there is one")
+    } else {
+        None
+    }
 }
 
 /// All its assertions are gone, or some are and nothing has taken their place.
-fn is_weakened(file: &TestFile<'_>, old: &TestCase<'_>, new: &TestCase<'_>) -> bool {
-    if old.body == new.body || new.assertions.len() >= old.assertions.len() {
+fn has_lost_assertions(file: &TestFile<'_>, old: &TestCase<'_>, new: &TestCase<'_>) -> bool {
+    if new.assertions.len() >= old.assertions.len() {
         return false;
     }
     // A syntax error makes the end of a test uncertain, so then the diff must show the loss too.
@@ -77,6 +121,14 @@ fn is_weakened(file: &TestFile<'_>, old: &TestCase<'_>, new: &TestCase<'_>) -> b
     let only_lost_lines = new.body.iter().all(|line| old.body.contains(line));
     let is_delegated = || file.adds_assertion && new.body.iter().copied().any(calls_checker);
     only_lost_lines || new.assertions.is_empty() && !is_delegated()
+}
+
+/// Vague assertions have taken the place of exact ones, or are all that is left.
+fn is_loosened(old: &TestCase<'_>, new: &TestCase<'_>) -> bool {
+    let vague = new.vague_assertions();
+    let is_all_vague = vague > 0 && vague >= new.assertions.len();
+    new.exact_assertions() < old.exact_assertions()
+        && (vague > old.vague_assertions() || is_all_vague)
 }
 
 fn calls_checker(line: &str) -> bool {
@@ -118,4 +170,14 @@ fn is_whole_test(path: &RepoPath) -> bool {
 fn deleted(message: &str) -> Finding {
     let remedy = "Put it back. If the goal makes it obsolete, ask the user to waive this.";
     Finding::new("test-deleted", message, remedy)
+}
+
+fn removed(what: &str, code: &str) -> Finding {
+    let message = format!("{what} is removed together with `{code}`, which it tested.");
+    Finding::new(TEST_REMOVED, message, "Put both back, unless the goal is to remove that code.")
+}
+
+fn weakened(name: &str, loss: &str) -> Finding {
+    let remedy = "Put the assertions back, and make the code meet them.";
+    Finding::new("test-weakened", format!("The test {name:?} {loss}."), remedy)
 }

@@ -1,9 +1,12 @@
 //! The tests of a file, in the form in which two versions of them are compared.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use pitcrew_ecosystems::source::{Item, Kind, Outline};
+
+use super::content::Content;
 
 /// In a longer test, an early return is taken to be there for a reason.
 const MAX_CUT_SHORT_LINES: usize = 12;
@@ -22,6 +25,10 @@ pub(super) struct TestCase<'a> {
     pub(super) body: Vec<&'a str>,
     /// The lines of the assertions that it reaches.
     pub(super) assertions: Vec<usize>,
+    pub(super) outline: &'a Outline,
+    item: &'a Item,
+    /// Few tests of a change are ever compared by their content, so it is read on demand.
+    content: OnceCell<Content<'a>>,
 }
 
 impl<'a> TestCase<'a> {
@@ -30,7 +37,7 @@ impl<'a> TestCase<'a> {
         tests.map(|test| Self::new(outline, test)).collect()
     }
 
-    fn new(outline: &'a Outline, test: &'a Item) -> Self {
+    pub(super) fn new(outline: &'a Outline, test: &'a Item) -> Self {
         let last_line = test.line.max(*test.lines.end());
         let code_lines = (test.line + 1..=last_line).filter(|line| outline.lines.is_code(*line));
         let mut body: Vec<_> = code_lines.map(|line| outline.lines.text(line)).collect();
@@ -51,7 +58,24 @@ impl<'a> TestCase<'a> {
             lines: test.lines.clone(),
             body,
             assertions: assertions.filter(is_in_body).filter(is_reached).collect(),
+            outline,
+            item: test,
+            content: OnceCell::new(),
         }
+    }
+
+    pub(super) fn content(&self) -> &Content<'a> {
+        self.content.get_or_init(|| Content::of_test(self.outline, self.item))
+    }
+
+    /// How many of its assertions compare with one value.
+    pub(super) fn exact_assertions(&self) -> usize {
+        self.outline.exact_assertions.range(self.lines.clone()).count()
+    }
+
+    /// How many of them check only that there is a value.
+    pub(super) fn vague_assertions(&self) -> usize {
+        self.outline.vague_assertions.range(self.lines.clone()).count()
     }
 
     /// Whether `lines` hold at least half of those lines of its body that say something.

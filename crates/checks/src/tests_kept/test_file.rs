@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use pitcrew_agent_core::{FileChange, RepoPath};
-use pitcrew_ecosystems::source::{Content, Mark, Outline, has_inline_tests, may_hold_tests};
+use pitcrew_ecosystems::source::{
+    Content, Item, Kind, Mark, Outline, has_inline_tests, may_hold_tests,
+};
 
 use super::MAX_RENAMES;
 use super::test_cases::TestCase;
@@ -98,6 +100,58 @@ impl<'a> TestFile<'a> {
         pairs
     }
 
+    /// Whether `new` stands where `gone` stood: after the same one of the tests that are kept.
+    pub(super) fn is_in_place(&self, gone: &TestCase<'_>, new: &TestCase<'_>) -> bool {
+        let new_names: HashSet<_> = self.after.iter().map(|test| test.name).collect();
+        let is_kept = |name: &&str| self.old_names.contains(name) && new_names.contains(name);
+        let kept_above = |tests: &[TestCase<'a>], line: usize| {
+            tests.iter().filter(|test| test.line < line).map(|test| test.name).rfind(is_kept)
+        };
+        std::ptr::eq(new.outline, self.new)
+            && kept_above(&self.before, gone.line) == kept_above(&self.after, new.line)
+    }
+
+    /// The tests that may have taken in the cases of others, also those with computed titles.
+    ///
+    /// A table may stand outside its test, so a test need not have changed itself.
+    pub(super) fn possible_tables(&self) -> Vec<TestCase<'a>> {
+        let has_rows = self.added_outside_tests().next().is_some();
+        // The other possible tests are those of a class that the runner may pass over.
+        let runs = |it: &&Item| {
+            it.kind == Kind::Test || it.kind == Kind::PossibleTest && it.name().starts_with("${")
+        };
+        let tests = self.new.items.iter().filter(runs);
+        let changed =
+            tests.filter(|it| has_rows || self.added.range(it.lines.clone()).next().is_some());
+        changed.take(MAX_RENAMES).map(|item| TestCase::new(self.new, item)).collect()
+    }
+
+    /// The added lines of test code that lie in no test, such as helpers and tables.
+    pub(super) fn added_outside_tests(&self) -> impl Iterator<Item = usize> {
+        let is_outside = |line: &usize| {
+            let mut around = self.new.items.iter().filter(|it| it.lines.contains(line));
+            around.all(|it| it.kind == Kind::Suite)
+        };
+        let is_test_code = |line: &usize| is_test_line(&self.change.path, self.new, *line);
+        self.added.keys().copied().filter(is_outside).filter(is_test_code)
+    }
+
+    /// Whether the diff shows a line with this trimmed text as new.
+    pub(super) fn adds_line(&self, text: &str) -> bool {
+        self.added.values().any(|added| *added == text)
+    }
+
+    /// The lines of code that the file has both before and after.
+    pub(super) fn unchanged_code(&self) -> impl Iterator<Item = &'a str> {
+        let lines = (1..).zip(self.new.lines.iter());
+        let is_test_code = |line: usize| is_test_line(&self.change.path, self.new, line);
+        lines
+            .filter(move |(line, (content, _))| {
+                *content == Content::Code && !self.added.contains_key(line) && is_test_code(*line)
+            })
+            .map(|(_, (_, text))| text)
+    }
+
     /// The marks on added lines, without those on lines that have only moved.
     pub(super) fn new_marks(&self) -> impl Iterator<Item = &Mark> {
         let moved: HashSet<&str> = self.removed.values().copied().collect();
@@ -152,6 +206,14 @@ impl<'a> TestFile<'a> {
     }
 }
 
+/// Whether a line serves tests. Where tests share a file with code, they have a module of their own.
+pub(super) fn is_test_line(path: &RepoPath, outline: &Outline, line: usize) -> bool {
+    let is_for_tests = |item: &Item| item.kind != Kind::Suite || item.name().contains("test");
+    !has_inline_tests(path)
+        || path.is_test_code()
+        || outline.items.iter().any(|item| item.lines.contains(&line) && is_for_tests(item))
+}
+
 /// Those of `cases` that have no namesake left among `others`.
 fn unmatched<'s, 'a>(cases: &'s [TestCase<'a>], others: &[TestCase<'a>]) -> Vec<&'s TestCase<'a>> {
     let mut namesakes_left = HashMap::<&str, usize>::new();
@@ -169,7 +231,7 @@ fn unmatched<'s, 'a>(cases: &'s [TestCase<'a>], others: &[TestCase<'a>]) -> Vec<
 }
 
 /// Whether `name` is in `line`, and not as a part of a longer identifier.
-fn has_word(line: &str, name: &str) -> bool {
+pub(super) fn has_word(line: &str, name: &str) -> bool {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     line.match_indices(name).any(|(at, _)| {
         !line[..at].ends_with(is_word) && !line[at + name.len()..].starts_with(is_word)

@@ -4,3 +4,5 @@
 mod changes;
 mod evidence;
 mod review;
+mod tests_kept;
+mod thresholds;

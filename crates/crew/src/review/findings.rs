@@ -71,7 +71,8 @@ pub(super) fn collect(
     let note = |finding: Finding| {
         let Finding { rule, path, line, message, .. } = &finding;
         // A deleted test's line is one of the old file.
-        let text = added_line(path.as_deref(), *line).filter(|_| rule != "test-deleted");
+        let is_gone = rule == "test-deleted" || rule == pitcrew_checks::TEST_REMOVED;
+        let text = added_line(path.as_deref(), *line).filter(|_| !is_gone);
         let place = path.as_ref().and_then(|path| change.commentable.get(path));
         let inline =
             text.is_some() && place.zip(*line).is_some_and(|(lines, line)| lines.contains(&line));

@@ -56,6 +56,12 @@ pub(super) enum Capture {
     Assertion,
     /// `@assertion.trivial`: an assertion that cannot fail. Its line does not count.
     TrivialAssertion,
+    /// `@assertion.exact`: it compares with one value, which is not a truth value or an empty one.
+    ExactAssertion,
+    /// `@assertion.vague`: it checks only that there is a value, or that the value has some type.
+    VagueAssertion,
+    /// `@failure`: a call that only reports a failure, which the line before it has detected.
+    Failure,
     /// `@return`: a return without a value.
     Return,
     /// `@closure`: a function without a name. A return in one does not leave the test around it.
@@ -108,6 +114,9 @@ impl Capture {
             "catch" => Self::Mark(MarkKind::Catch),
             "assertion" => Self::Assertion,
             "assertion.trivial" => Self::TrivialAssertion,
+            "assertion.exact" => Self::ExactAssertion,
+            "assertion.vague" => Self::VagueAssertion,
+            "failure" => Self::Failure,
             "return" => Self::Return,
             "closure" => Self::Closure,
             "alias" => Self::Alias,

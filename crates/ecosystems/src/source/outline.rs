@@ -24,6 +24,12 @@ pub struct Outline {
     pub marks: Vec<Mark>,
     /// The lines that assert something, in a test or not.
     pub assertions: BTreeSet<usize>,
+    /// The lines that compare with one value, which is not a truth value or an empty one.
+    pub exact_assertions: BTreeSet<usize>,
+    /// The lines that check only that there is a value.
+    pub vague_assertions: BTreeSet<usize>,
+    /// The lines that only report a failure, such as Go's `t.Errorf(…)`.
+    pub failures: BTreeSet<usize>,
     /// Its lines. A file that cannot hold tests is not read, and has none.
     pub lines: Lines,
     /// Whether a syntax error or a limit may have hidden something.
@@ -116,7 +122,19 @@ impl Outline {
         let marks = file.marks(&items);
         let assertions =
             &file.lines_of(Capture::Assertion) - &file.lines_of(Capture::TrivialAssertion);
-        Self { items, marks, assertions, lines, is_partial: captures.is_partial }
+        let vague_assertions = file.lines_of(Capture::VagueAssertion);
+        let exact_assertions = &file.lines_of(Capture::ExactAssertion) - &vague_assertions;
+        let failures = &file.lines_of(Capture::Failure) - &(&exact_assertions | &vague_assertions);
+        Self {
+            items,
+            marks,
+            assertions,
+            exact_assertions,
+            vague_assertions,
+            failures,
+            lines,
+            is_partial: captures.is_partial,
+        }
     }
 
     /// What follows the name of `item` on its first line.

@@ -24,3 +24,22 @@
 
 ((call_expression) @assertion.trivial
   (#match? @assertion.trivial "^(assert|require)[.]True[(]t, true[,)]"))
+
+; Without a library, an assertion is an `if` that reports a failure. Its condition is what is wrong.
+((call_expression) @failure (#match? @failure "(?-u)^\\w*t\\.(Error|Fatal|Fail)"))
+
+((if_statement condition: (_) @assertion.exact consequence: (_) @_body)
+  (#match? @_body "(?-u)^\\{\\s*\\w*t\\.(Error|Fatal|Fail)")
+  (#match? @assertion.exact "(?-u)!=\\s*([^ntf0\"\\s]|\"[^\"]|0\\.|n[^i]|t[^r]|f[^a])|![\\w.]*Equal\\(|\\bdiff != "))
+
+((if_statement condition: (_) @assertion.vague consequence: (_) @_body)
+  (#match? @_body "(?-u)^\\{\\s*\\w*t\\.(Error|Fatal|Fail)")
+  (#match? @assertion.vague "(?-u)^((err != nil|!ok|[^|&]+ (== (nil|0|\"\")|<=? 0))( \\|\\| |$))+$")
+  (#not-match? @assertion.vague "(?-u)^\\w*[eE]rr == nil"))
+
+((call_expression) @assertion.exact
+  (#match? @assertion.exact "(?-u)^(assert|require|s|suite)\\.(Equal|EqualValues|Exactly|JSONEq|InDelta|Len)f?\\(")
+  (#not-match? @assertion.exact "(?-u)[(,]\\s*(nil|true|false|0|\"\")\\s*[,)]"))
+
+((call_expression) @assertion.vague
+  (#match? @assertion.vague "(?-u)^(assert|require|s|suite)\\.(NotNil|NotEmpty|NotZero|NoError|Positive|IsType)f?\\("))

@@ -87,3 +87,18 @@
 ((call_expression) @assertion.trivial
   (#match? @assertion.trivial
     "^((assert|assert[.]ok|expect|t[.](true|ok))[(]true[,)]|expect[(]1[)][.]toBe[(]1[)])"))
+
+((call_expression) @assertion.exact
+  (#match? @assertion.exact
+    "(?s-u)^(expect\\(.*\\)\\s*(\\.resolves)?\\.(to(Be|Equal|StrictEqual|BeCloseTo|HaveLength)|to(\\.deep|\\.be)?\\.(equal|eql|eq))|([a-z]?t\\.)?(assert|[a-z]?t)\\.(is|same|strictSame|equals?|(deep|strict|deepStrict)Equal)|(strict|deep|deepStrict)Equal|assertEquals)\\(")
+  (#not-match? @assertion.exact "(?-u)[(,]\\s*(null|undefined|true|false|0|\\[\\]|''|\"\")\\s*\\)$"))
+
+([(call_expression) (member_expression)] @assertion.vague
+  (#match? @assertion.vague
+    "(?s-u)^expect\\(.*\\)\\s*(\\.resolves)?\\.(toBeDefined\\(\\)|not\\.toBe(Null|Undefined|NaN)\\(\\)|not\\.toBe\\((null|undefined)\\)|toBeGreaterThan(OrEqual)?\\(0\\)|toBe(InstanceOf|TypeOf)\\([^()]*\\)|toEqual\\(expect\\.any\\w*\\(\\w*\\)\\)|to\\.(exist|be\\.ok|not\\.be\\.(null|undefined)|be\\.an?\\([^()]*\\)))$|^(assert|t)\\.(not\\w*\\(.*,\\s*(null|undefined)\\)$|(exists|isDefined|isNotNull)\\()|^(expect|assert[.\\w]*|t\\.\\w+)\\(\\s*typeof\\s|^(assert(\\.ok)?|t\\.(ok|true))\\([^&]*(\\s>=? 0|!==? (null|undefined))\\)$"))
+
+; A bare value is checked for its truth alone, unless it is the answer to a question.
+((call_expression) @assertion.vague
+  (#match? @assertion.vague
+    "(?-u)^((t\\.)?assert(\\.ok)?|t\\.(ok|truthy))\\((await )?[\\w.]+(\\([^()]*\\)|\\[[^\\]]*\\]|\\??\\.\\w+)*(,\\s*['\"`].*)?\\)$|^expect\\([^=<>]*\\)\\.toBeTruthy\\(\\)$")
+  (#not-match? @assertion.vague "(?-u)\\b(is[A-Z]|has|includes|every|some|startsWith|endsWith|match|test\\(|equals|called)"))

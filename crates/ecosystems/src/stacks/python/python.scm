@@ -37,7 +37,21 @@
 
 (assert_statement) @assertion
 ((call function: [(identifier) @assertion (attribute attribute: (identifier) @assertion)])
-  (#match? @assertion "[aA]ssert|raises|^(expect|verify)$|^should"))
+  (#match? @assertion "[aA]ssert|raises|^(expect|verify|warns)$|^should"))
 
 ((assert_statement) @assertion.trivial (#match? @assertion.trivial "^assert (True|1 == 1) *(,|$)"))
 ((call) @assertion.trivial (#match? @assertion.trivial "^(self[.])?assertTrue[(]True[,)]"))
+
+([(assert_statement) (call)] @assertion.exact
+  (#match? @assertion.exact "(?s-u)^assert\\b.*==|^self\\.assert\\w*Equals?\\(")
+  (#not-match? @assertion.exact
+    "(?-u)^self\\.assertNot|(==\\s*(None|True|False|0|\\[\\]|\\{\\}|\"\"|'')\\s*(,|$))|^self.*,\\s*(None|True|False|0|\\[\\]|\\{\\}|\"\"|'')\\s*\\)$"))
+
+([(assert_statement) (call)] @assertion.vague
+  (#match? @assertion.vague
+    "(?s-u)^assert [^=]*( is not None| != None| (>=?|!=) 0)\\s*(,|$)|^assert isinstance\\([^=]*$|^self\\.assert(IsNotNone|IsInstance)\\(|^self\\.assertGreater(Equal)?\\(.*, 0\\)$"))
+
+; A bare value is checked for its truth alone, unless it is the answer to a question.
+([(assert_statement) (call)] @assertion.vague
+  (#match? @assertion.vague "(?-u)^(assert |self\\.assertTrue\\()[\\w.]+(\\([^()]*\\)|\\[[^\\]]*\\]|\\.\\w+)*\\)?$")
+  (#not-match? @assertion.vague "(?-u)\\b_?(is|has|all|any|startswith|endswith|\\w*match|search|exists|\\w*equal|\\w*close|called)"))

@@ -32,3 +32,11 @@
 
 ((macro_invocation) @assertion.trivial
   (#match? @assertion.trivial "^assert(![(]true[,)]|_eq![(]1, 1[)])"))
+
+((macro_invocation) @assertion.exact
+  (#match? @assertion.exact "(?s-u)^(\\w+::)*assert(_eq!|!\\(.*==|!\\(\\s*matches!|_matches!)")
+  (#not-match? @assertion.exact "(?-u)(,|==)\\s*((None|true|false|0)\\s*[,)]|Err\\()"))
+
+((macro_invocation) @assertion.vague
+  (#match? @assertion.vague
+    "(?s-u)^assert!\\(([^&]*(\\.is_(ok|some)\\(\\)|\\s(>=?|!=) 0)|\\s*![^&]*\\.is_(empty|err|none)\\(\\)|\\s*matches!\\(.*,\\s*(Ok|Some)\\((_|\\.\\.)\\)\\s*\\))\\s*(,\\s*\".*)?,?\\s*\\)$|^assert_ne!\\(.*,\\s*(None|0|\"\")\\s*\\)$"))
