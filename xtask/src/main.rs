@@ -3,6 +3,8 @@
 
 mod accuracy;
 mod bench;
+#[cfg(unix)]
+mod commits;
 mod generate;
 mod install;
 mod interop;
@@ -64,6 +66,9 @@ enum Task {
     /// Take a real bug fix in each of 20 public projects from `do` to `commit`, with no settings
     #[cfg(unix)]
     Projects(projects::Options),
+    /// Check 60 merged commits of public projects as tickets, and count the blocked and the doubted
+    #[cfg(unix)]
+    Commits(commits::Options),
     /// Put a public repository's commits through the static checks, and list the findings
     Replay {
         repository: repositories::Repository,
@@ -96,6 +101,8 @@ fn main() -> Result<()> {
         Task::Semver => semver::run(),
         #[cfg(unix)]
         Task::Projects(options) => projects::run(&options),
+        #[cfg(unix)]
+        Task::Commits(options) => commits::run(&options),
         #[cfg(target_os = "linux")]
         Task::Stress(options) => stress::run(options),
         Task::Bench { only } => bench::run(only),

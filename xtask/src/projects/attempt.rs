@@ -1,102 +1,140 @@
-//! One project's way from a ticket to a commit, with the real fix standing in for the coder.
+//! One real commit's way from a ticket to a check or a commit, with its patch standing in for the coder.
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 use pitcrew_testkit::Project;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
-use super::Case;
 use super::outcome::{Outcome, Stop, items, text};
-use crate::{peers, repositories};
+use crate::{peers, repositories, toolbox, workspace};
 
-const KEY: &str = "BUG-1";
 /// The rule of a finding about a file outside the ticket's scope.
 const OUT_OF_SCOPE: &str = "RMD-107";
 
 /// What all attempts share.
-pub(super) struct Setup {
-    pub(super) pitcrew: PathBuf,
+pub(crate) struct Setup {
+    pitcrew: PathBuf,
     /// The `PATH` that pitcrew gets.
-    pub(super) path: OsString,
+    path: OsString,
     /// The folder to work in, if the work is to be kept.
-    pub(super) keep: Option<PathBuf>,
+    keep: Option<PathBuf>,
 }
 
-struct Attempt<'a> {
-    case: &'a Case,
+/// A ticket with one criterion. Its title is that of the commit.
+pub(crate) struct Ticket {
+    pub(crate) key: &'static str,
+    pub(crate) kind: &'static str,
+    pub(crate) criterion: &'static str,
+}
+
+/// One commit to work as a ticket.
+pub(crate) struct Work {
+    /// The name of the folder to work in.
+    pub(crate) name: String,
+    /// The history that [`repositories::fetch`] gave.
+    pub(crate) source: PathBuf,
+    pub(crate) commit: String,
+    pub(crate) ticket: Ticket,
+    /// The evidence for the criterion, as a coder names it in `--evidence`.
+    pub(crate) tests: Vec<String>,
+}
+
+/// An error from one of its steps is a fault of the task, not of pitcrew.
+pub(crate) struct Attempt<'a> {
+    work: &'a Work,
     setup: &'a Setup,
-    project: Project,
+    pub(crate) project: Project,
+    pub(crate) outcome: Outcome,
+    _temporary: TempDir,
 }
 
-/// Works `case` in a fresh checkout of `source`. An error is a fault of this task, not of pitcrew.
-pub(super) fn run(case: &Case, source: &Path, setup: &Setup) -> Result<Outcome> {
-    // The name starts with no dot, because some tools pass over everything in a hidden folder.
-    let temporary = tempfile::Builder::new().prefix("pitcrew-").tempdir()?;
-    let folder = setup.keep.as_deref().unwrap_or(temporary.path()).join(case.name());
-    fs::create_dir_all(folder.parent().context("the folder has a name")?)?;
-    fs::create_dir(&folder).with_context(|| {
-        format!("cannot make {}: give --keep a folder with no earlier run", folder.display())
-    })?;
+impl Setup {
+    pub(crate) fn new(keep: Option<PathBuf>) -> Result<Self> {
+        Self::with_binary(workspace::release()?, keep)
+    }
 
-    let attempt = Attempt { case, setup, project: Project::empty_in(&folder) };
-    repositories::check_out(&attempt.project, source, &format!("{}^", case.fix));
-    attempt.write_ticket();
-
-    let started = Instant::now();
-    let mut outcome = Outcome { named_tests: case.tests.len(), ..Outcome::default() };
-    outcome.stop = attempt.work(&mut outcome)?;
-    outcome.time = started.elapsed();
-    Ok(outcome)
+    pub(crate) fn with_binary(pitcrew: PathBuf, keep: Option<PathBuf>) -> Result<Self> {
+        Ok(Self { pitcrew, path: toolbox::path()?, keep })
+    }
 }
 
-impl Attempt<'_> {
+impl<'a> Attempt<'a> {
+    /// Writes the ticket in a fresh checkout of the commit's parent, and takes it as far as `check`.
+    pub(crate) fn checked(work: &'a Work, setup: &'a Setup) -> Result<Self> {
+        // The name starts with no dot, because some tools pass over everything in a hidden folder.
+        let temporary = tempfile::Builder::new().prefix("pitcrew-").tempdir()?;
+        let folder = setup.keep.as_deref().unwrap_or(temporary.path()).join(&work.name);
+        fs::create_dir_all(folder.parent().context("the folder has a name")?)?;
+        fs::create_dir(&folder).with_context(|| {
+            format!("cannot make {}: give --keep a folder with no earlier run", folder.display())
+        })?;
+
+        let project = Project::empty_in(&folder);
+        repositories::check_out(&project, &work.source, &format!("{}^", work.commit));
+        let outcome = Outcome { named_tests: work.tests.len(), ..Outcome::default() };
+        let mut attempt = Self { work, setup, project, outcome, _temporary: temporary };
+        attempt.write_ticket();
+        attempt.outcome.stop = attempt.start_and_check()?;
+        Ok(attempt)
+    }
+
+    /// Commits the change, unless an earlier step has stopped it.
+    pub(super) fn commit(&mut self) -> Result<()> {
+        if self.outcome.stop.is_none() {
+            let committed = self.pitcrew("commit", &["commit", self.work.ticket.key])?;
+            self.outcome.stop = match committed["git_commit"].as_str() {
+                Some(commit) => self.compare_with_fix(commit),
+                None => Some(Stop::at("commit", &committed)),
+            };
+        }
+        Ok(())
+    }
+
+    pub(crate) fn title(&self) -> String {
+        self.project.git(&["log", "-1", "--format=%s", &self.work.commit])
+    }
+
     fn write_ticket(&self) {
-        let title = self.project.git(&["log", "-1", "--format=%s", &self.case.fix]);
-        let ticket = format!("---\ntype: Bug\n---\n# {title}\n\nDone when:\n- The fault is gone\n");
-        self.project.write(&format!(".tickets/{KEY}.md"), &ticket);
+        let (Ticket { key, kind, criterion }, title) = (&self.work.ticket, self.title());
+        let ticket = format!("---\ntype: {kind}\n---\n# {title}\n\nDone when:\n- {criterion}\n");
+        self.project.write(&format!(".tickets/{key}.md"), &ticket);
         self.project.write(".git/info/exclude", "/.tickets/\n");
     }
 
     /// Takes each step in turn, and says where it stopped, if it did.
-    fn work(&self, outcome: &mut Outcome) -> Result<Option<Stop>> {
-        let started = self.pitcrew("do", &["do", KEY])?;
+    fn start_and_check(&mut self) -> Result<Option<Stop>> {
+        let started = self.pitcrew("do", &["do", self.work.ticket.key])?;
         let Some(sandbox) = started["sandbox"]["path"].as_str() else {
             return Ok(Some(Stop::at("do", &started)));
         };
         self.apply_fix(sandbox);
 
-        outcome.verdict = self.check("check", &[])?;
-        let outside = out_of_scope(&outcome.verdict);
+        self.outcome.verdict = self.check("check", &[])?;
+        let outside = out_of_scope(&self.outcome.verdict);
         if !outside.is_empty() {
-            outcome.widened_files = outside.len();
-            outcome.verdict = self.check("widen", &outside)?;
+            self.outcome.widened_files = outside.len();
+            self.outcome.verdict = self.check("widen", &outside)?;
         }
-        if outcome.verdict["status"] != "passed" {
-            return Ok(Some(Stop::at("check", &outcome.verdict)));
-        }
-
-        let committed = self.pitcrew("commit", &["commit", KEY])?;
-        let Some(commit) = committed["git_commit"].as_str() else {
-            return Ok(Some(Stop::at("commit", &committed)));
-        };
-        Ok(self.compare_with_fix(commit))
+        let verdict = &self.outcome.verdict;
+        Ok((verdict["status"] != "passed").then(|| Stop::at("check", verdict)))
     }
 
     fn apply_fix(&self, sandbox: &str) {
-        let fix = &self.case.fix;
+        let fix = &self.work.commit;
         let patch = self.project.beside("fix.patch").display().to_string();
         self.project.git(&["diff", "--binary", "--output", &patch, &format!("{fix}^"), fix]);
         self.project.git(&["-C", sandbox, "apply", &patch]);
     }
 
-    fn check(&self, step: &str, widened: &[String]) -> Result<Value> {
-        let mut arguments = vec!["check".to_owned(), KEY.to_owned()];
-        arguments.extend(self.case.tests.iter().map(|test| format!("--evidence=AC1={test}")));
+    fn check(&mut self, step: &str, widened: &[String]) -> Result<Value> {
+        let mut arguments = vec!["check".to_owned(), self.work.ticket.key.to_owned()];
+        arguments.extend(self.work.tests.iter().map(|test| format!("--evidence=AC1={test}")));
         arguments.extend(widened.iter().map(|path| format!("--widen={path}")));
         if !widened.is_empty() {
             arguments.push("--reason=The fix changes it.".to_owned());
@@ -108,9 +146,9 @@ impl Attempt<'_> {
     ///
     /// Only the names are compared, because a commit hook may reformat the files.
     fn compare_with_fix(&self, commit: &str) -> Option<Stop> {
-        let parent = format!("{}^", self.case.fix);
+        let parent = format!("{}^", self.work.commit);
         let committed = self.project.git(&["diff", "--name-only", &parent, commit]);
-        let fixed = self.project.git(&["diff", "--name-only", &parent, &self.case.fix]);
+        let fixed = self.project.git(&["diff", "--name-only", &parent, &self.work.commit]);
         (committed != fixed).then(|| {
             let files = committed.replace('\n', ", ");
             Stop { step: "commit", causes: vec![format!("Its files are not the fix's: {files}")] }
@@ -118,11 +156,13 @@ impl Attempt<'_> {
     }
 
     /// Runs pitcrew and returns its reply, which is also saved beside the checkout as `<step>.json`.
-    fn pitcrew(&self, step: &str, arguments: &[impl AsRef<str>]) -> Result<Value> {
+    fn pitcrew(&mut self, step: &str, arguments: &[impl AsRef<str>]) -> Result<Value> {
         let mut command = peers::command(&self.project, &self.setup.pitcrew);
         command.env("PATH", &self.setup.path).stdin(Stdio::null());
         command.arg("--json").args(arguments.iter().map(AsRef::as_ref));
+        let started = Instant::now();
         let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
+        self.outcome.time += started.elapsed();
 
         let stderr = String::from_utf8_lossy(&output.stderr);
         let reply = serde_json::from_slice(&output.stdout)

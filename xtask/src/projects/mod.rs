@@ -2,8 +2,8 @@
 //!
 //! Nothing here knows how any of the projects is installed or tested. Finding that out is what is measured.
 
-mod attempt;
-mod outcome;
+pub(crate) mod attempt;
+pub(crate) mod outcome;
 
 use std::fs;
 use std::num::NonZeroUsize;
@@ -12,22 +12,24 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use self::attempt::Setup;
-use crate::{repositories, toolbox, workspace};
+use self::attempt::{Attempt, Setup, Ticket, Work};
+use crate::{repositories, workspace};
 
 const LIST: &str = "fixtures/projects.jsonl";
+const TICKET: Ticket = Ticket { key: "BUG-1", kind: "Bug", criterion: "The fault is gone" };
 /// Nine projects in ten must arrive, which is 18 of the whole list.
 const REQUIRED_PERCENT: usize = 90;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
     /// Only these, each as OWNER/NAME or NAME
-    names: Vec<String>,
+    pub(crate) names: Vec<String>,
     /// Work in this folder, and leave each checkout, sandbox and reply there
     #[arg(long, value_name = "DIR")]
-    keep: Option<PathBuf>,
-    /// How many projects to work on at once
+    pub(crate) keep: Option<PathBuf>,
+    /// How many tickets to work on at once
     #[arg(long, value_name = "N", default_value = "1")]
     jobs: NonZeroUsize,
 }
@@ -46,36 +48,45 @@ struct Case {
 }
 
 impl Case {
-    fn name(&self) -> &str {
-        self.repository.split_once('/').map_or(&self.repository, |(_owner, name)| name)
+    fn fetch(&self) -> Result<Work> {
+        Ok(Work {
+            name: short_name(&self.repository).to_owned(),
+            source: repositories::fetch(&self.repository, &self.fix)?,
+            commit: self.fix.clone(),
+            ticket: TICKET,
+            tests: self.tests.clone(),
+        })
     }
+}
 
-    fn is_called(&self, name: &str) -> bool {
-        name == self.repository || name == self.name()
+impl Options {
+    /// Does `work` for each of `cases`, starting them in order, on as many threads as `--jobs` says.
+    pub(crate) fn work_all<C: Sync, T: Send>(
+        &self,
+        cases: &[C],
+        work: impl Fn(&C) -> Result<T> + Send + Sync,
+    ) -> Result<Vec<T>> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.get()).build()?;
+        pool.install(|| cases.iter().par_bridge().map(work).collect())
     }
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let cases = chosen_cases(&options.names)?;
-    let setup = Setup {
-        pitcrew: workspace::release()?,
-        path: toolbox::path()?,
-        keep: options.keep.clone(),
-    };
+    let cases = chosen_lines(LIST, &options.names, |case: &Case| &case.repository)?;
+    let setup = Setup::new(options.keep.clone())?;
     // Everything is fetched first, so that a fault of the network never counts against pitcrew.
     let mut fetched = Vec::new();
     for case in &cases {
-        fetched.push((case, repositories::fetch(&case.repository, &case.fix)?));
+        fetched.push((case, case.fetch()?));
     }
 
-    let work = |(case, source): (&Case, PathBuf)| -> Result<usize> {
-        let outcome = attempt::run(case, &source, &setup).context(case.repository.clone())?;
-        println!("{} ({}): {outcome}", case.repository, case.kind);
-        Ok(usize::from(outcome.has_arrived()))
-    };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.jobs.get()).build()?;
-    let arrived =
-        pool.install(|| fetched.into_iter().par_bridge().map(work).sum::<Result<usize>>())?;
+    let arrivals = options.work_all(&fetched, |(case, work)| {
+        let mut attempt = Attempt::checked(work, &setup).context(case.repository.clone())?;
+        attempt.commit().context(case.repository.clone())?;
+        println!("{} ({}): {}", case.repository, case.kind, attempt.outcome);
+        Ok(usize::from(attempt.outcome.has_arrived()))
+    })?;
+    let arrived: usize = arrivals.into_iter().sum();
 
     println!("{arrived} of {} arrived", cases.len());
     let required = (cases.len() * REQUIRED_PERCENT).div_ceil(100);
@@ -83,16 +94,27 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// The cases that have one of `names`, or all of them if there is no name.
-fn chosen_cases(names: &[String]) -> Result<Vec<Case>> {
-    let list = fs::read_to_string(workspace::root().join(LIST))?;
-    let cases: Result<Vec<Case>, _> = list.lines().map(serde_json::from_str).collect();
-    let mut cases = cases.with_context(|| format!("cannot read {LIST}"))?;
+/// The lines of `list` whose repository has one of `names`, or all of them if there is no name.
+pub(crate) fn chosen_lines<T: DeserializeOwned>(
+    list: &str,
+    names: &[String],
+    repository: fn(&T) -> &String,
+) -> Result<Vec<T>> {
+    let text = fs::read_to_string(workspace::root().join(list))?;
+    let lines: Result<Vec<T>, _> = text.lines().map(serde_json::from_str).collect();
+    let mut lines = lines.with_context(|| format!("cannot read {list}"))?;
+    let is_called =
+        |line: &T, name: &str| name == repository(line) || name == short_name(repository(line));
     for name in names {
-        ensure!(cases.iter().any(|case| case.is_called(name)), "{LIST} has no project {name}");
+        ensure!(lines.iter().any(|line| is_called(line, name)), "{list} has no project {name}");
     }
     if !names.is_empty() {
-        cases.retain(|case| names.iter().any(|name| case.is_called(name)));
+        lines.retain(|line| names.iter().any(|name| is_called(line, name)));
     }
-    Ok(cases)
+    Ok(lines)
+}
+
+/// The name of a repository without its owner.
+pub(crate) fn short_name(repository: &str) -> &str {
+    repository.split_once('/').map_or(repository, |(_owner, name)| name)
 }

@@ -9,19 +9,20 @@ use serde_json::Value;
 const MAX_CAUSE_CHARS: usize = 300;
 
 #[derive(Default)]
-pub(super) struct Outcome {
-    pub(super) stop: Option<Stop>,
+pub(crate) struct Outcome {
+    pub(crate) stop: Option<Stop>,
     /// The reply of the last check, or null if there was none.
-    pub(super) verdict: Value,
+    pub(crate) verdict: Value,
     pub(super) named_tests: usize,
     pub(super) widened_files: usize,
-    pub(super) time: Duration,
+    /// How long all of pitcrew's steps took.
+    pub(crate) time: Duration,
 }
 
 /// The step that did not succeed, and why.
-pub(super) struct Stop {
-    pub(super) step: &'static str,
-    pub(super) causes: Vec<String>,
+pub(crate) struct Stop {
+    pub(crate) step: &'static str,
+    pub(crate) causes: Vec<String>,
 }
 
 impl Stop {
@@ -43,7 +44,7 @@ impl Outcome {
         self.stop.is_none() && matches!(self.state(), "proven" | "new")
     }
 
-    fn state(&self) -> &str {
+    pub(crate) fn state(&self) -> &str {
         self.verdict["evidence"][0]["state"].as_str().unwrap_or("not judged")
     }
 }
@@ -66,16 +67,21 @@ impl fmt::Display for Outcome {
         let causes = self.stop.iter().flat_map(|stop| &stop.causes).map(String::as_str);
         let note = self.verdict["evidence"][0]["note"].as_str().filter(|_| !self.has_arrived());
         for cause in causes.chain(note) {
-            write!(f, "\n    {:.MAX_CAUSE_CHARS$}", cause.replace('\n', " "))?;
+            f.write_str(&indented(cause))?;
         }
         Ok(())
     }
 }
 
-pub(super) fn items(list: &Value) -> &[Value] {
+/// `cause` as a further line of an outcome.
+pub(crate) fn indented(cause: &str) -> String {
+    format!("\n    {:.MAX_CAUSE_CHARS$}", cause.replace('\n', " "))
+}
+
+pub(crate) fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
-pub(super) fn text(value: &Value) -> &str {
+pub(crate) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
