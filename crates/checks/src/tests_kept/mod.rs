@@ -56,6 +56,7 @@ impl Check for TestsKept {
                     continue;
                 }
                 let code = removed_code.named_in(gone.content(), file);
+                let code = code.or_else(|| removed_code.named_in_title(gone.name));
                 let finding = match code.or_else(|| removed_code.module_of(file.change)) {
                     Some(code) => removed(&format!("The test {:?}", gone.name), code),
                     None => deleted(&format!("The test {:?} is gone.", gone.name)),

@@ -66,6 +66,14 @@ impl<'a> RemovedCode<'a> {
         declared.chain(options).find(|name| !is_still_used(name))
     }
 
+    /// The removed code that a title names. Only a word that no sentence would have counts.
+    pub(super) fn named_in_title<'t>(&self, title: &'t str) -> Option<&'t str> {
+        let is_identifier =
+            |word: &&str| word.chars().skip(1).any(|c| c == '_' || c.is_uppercase());
+        let words = title.split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.filter(is_identifier).find(|word| self.declared.contains(*word))
+    }
+
     /// The deleted module after which a deleted file of tests was named.
     pub(super) fn module_of(&self, tests: &FileChange) -> Option<&'a str> {
         let subject = stem(&tests.path).trim_start_matches("test_").trim_end_matches("_test");

@@ -215,6 +215,15 @@ fn a_test_is_removed_with_its_option_but_not_with_a_helper_or_a_local_name() {
 }
 
 #[test]
+fn a_title_may_name_the_removed_code_but_not_by_a_plain_word() {
+    let style = Style(&JAVASCRIPT, JAVASCRIPT.exact[0]);
+    for (function, wanted) in [("lateFee", "test-removed"), ("fee", "test-deleted")] {
+        let before = style.test(&format!("the {function} is shown"), "notice(1)", "2");
+        style.check(&before, "", Some(style.code([function, "other"])), wanted);
+    }
+}
+
+#[test]
 fn an_exact_assertion_may_not_become_a_vague_one() {
     for style in styles() {
         let exact = style.test("started", "fare(61)", "400");
