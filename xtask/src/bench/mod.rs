@@ -11,6 +11,8 @@ mod scope;
 pub(crate) mod signatures;
 mod skeletons;
 mod startup;
+#[cfg(unix)]
+mod stubs;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -39,6 +41,9 @@ pub(crate) enum Bench {
     Check,
     /// A first and a repeated check with evidence, beside the tests alone
     Evidence,
+    /// The stub trials of three real fixes, beside mutmut, Stryker and cargo-mutants
+    #[cfg(unix)]
+    Stubs,
     /// `scope` and `do` on sympy, beside `rg` and `git worktree add`, and at ten times the files
     Scope,
     /// The size and speed of `distill`, beside ast-grep and repomix
@@ -81,13 +86,15 @@ impl Bench {
             Self::Agents => agents::measure(pitcrew),
             Self::Scope => scope::measure(pitcrew),
             Self::Evidence => evidence::measure(pitcrew),
+            #[cfg(unix)]
+            Self::Stubs => stubs::measure(pitcrew),
             Self::Skeletons => skeletons::measure(pitcrew),
         }
     }
 }
 
 /// Of a process that is still running.
-fn peak_mib(pid: u32) -> Result<f64> {
+pub(crate) fn peak_mib(pid: u32) -> Result<f64> {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
     Ok(peak.context("the system reports no peak memory")?.trim().parse::<f64>()? / 1024.0)

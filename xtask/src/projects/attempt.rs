@@ -1,10 +1,11 @@
 //! One real commit's way from a ticket to a check or a commit, with its patch standing in for the coder.
 
 use std::ffi::OsString;
-use std::fs;
+use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::time::Instant;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use pitcrew_testkit::Project;
@@ -12,10 +13,14 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::outcome::{Outcome, Stop, items, text};
-use crate::{peers, repositories, toolbox, workspace};
+use crate::{bench, peers, repositories, toolbox, workspace};
 
+/// The file beside the checkout that holds the commit's patch.
+pub(crate) const PATCH: &str = "fix.patch";
 /// The rule of a finding about a file outside the ticket's scope.
 const OUT_OF_SCOPE: &str = "RMD-107";
+/// How often pitcrew's peak memory is read while it runs.
+const SAMPLE_INTERVAL: Duration = Duration::from_millis(20);
 
 /// What all attempts share.
 pub(crate) struct Setup {
@@ -115,19 +120,21 @@ impl<'a> Attempt<'a> {
         };
         self.apply_fix(sandbox);
 
+        let before_check = self.outcome.time;
         self.outcome.verdict = self.check("check", &[])?;
         let outside = out_of_scope(&self.outcome.verdict);
         if !outside.is_empty() {
             self.outcome.widened_files = outside.len();
             self.outcome.verdict = self.check("widen", &outside)?;
         }
+        self.outcome.check_time = self.outcome.time.saturating_sub(before_check);
         let verdict = &self.outcome.verdict;
         Ok((verdict["status"] != "passed").then(|| Stop::at("check", verdict)))
     }
 
     fn apply_fix(&self, sandbox: &str) {
         let fix = &self.work.commit;
-        let patch = self.project.beside("fix.patch").display().to_string();
+        let patch = self.project.beside(PATCH).display().to_string();
         self.project.git(&["diff", "--binary", "--output", &patch, &format!("{fix}^"), fix]);
         self.project.git(&["-C", sandbox, "apply", &patch]);
     }
@@ -160,15 +167,27 @@ impl<'a> Attempt<'a> {
         let mut command = peers::command(&self.project, &self.setup.pitcrew);
         command.env("PATH", &self.setup.path).stdin(Stdio::null());
         command.arg("--json").args(arguments.iter().map(AsRef::as_ref));
+        let [stdout, stderr] =
+            ["json", "stderr"].map(|it| self.project.beside(&format!("{step}.{it}")));
+        command.stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
+
         let started = Instant::now();
-        let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
+        let mut child = command.spawn().with_context(|| format!("cannot start {command:?}"))?;
+        // The peak that the system reports at the end includes the children, such as a compiler.
+        let status = loop {
+            let peak_mib = bench::peak_mib(child.id()).unwrap_or_default();
+            self.outcome.peak_mib = self.outcome.peak_mib.max(peak_mib);
+            match child.try_wait()? {
+                Some(status) => break status,
+                None => thread::sleep(SAMPLE_INTERVAL),
+            }
+        };
         self.outcome.time += started.elapsed();
 
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        let reply = serde_json::from_slice(&output.stdout)
-            .unwrap_or_else(|_| json!({"error": format!("{}: {stderr}", output.status)}));
-        fs::write(self.project.beside(&format!("{step}.json")), format!("{reply:#}\n"))?;
-        fs::write(self.project.beside(&format!("{step}.stderr")), &output.stderr)?;
+        let errors = String::from_utf8_lossy(&fs::read(stderr)?).into_owned();
+        let reply = serde_json::from_slice(&fs::read(&stdout)?)
+            .unwrap_or_else(|_| json!({"error": format!("{status}: {errors}")}));
+        fs::write(stdout, format!("{reply:#}\n"))?;
         Ok(reply)
     }
 }

@@ -94,6 +94,11 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
+/// The listed fix of the project with this name, fetched.
+pub(crate) fn fix_of(name: &str) -> Result<Work> {
+    chosen_lines(LIST, &[name.to_owned()], |case: &Case| &case.repository)?[0].fetch()
+}
+
 /// The lines of `list` whose repository has one of `names`, or all of them if there is no name.
 pub(crate) fn chosen_lines<T: DeserializeOwned>(
     list: &str,

@@ -17,6 +17,10 @@ pub(crate) struct Outcome {
     pub(super) widened_files: usize,
     /// How long all of pitcrew's steps took.
     pub(crate) time: Duration,
+    /// How much of that was spent in `check`.
+    pub(crate) check_time: Duration,
+    /// The most memory that pitcrew's own process held, or 0 if the system does not tell.
+    pub(crate) peak_mib: f64,
 }
 
 /// The step that did not succeed, and why.
