@@ -144,6 +144,7 @@ fn switched_off(file: &TestFile<'_>) -> Vec<Finding> {
         let is_on_old_test = || mark.scope.as_ref().is_some_and(|lines| file.has_old_test(lines));
         let (rule, message) = match mark.kind {
             MarkKind::Focus => ("test-focused", "One test is focused, so the others do not run."),
+            MarkKind::ConditionalSkip if file.is_reworded(mark) => return None,
             kind if kind == MarkKind::Skip || is_on_old_test() => {
                 ("test-skipped", "A test is switched off.")
             }

@@ -159,6 +159,26 @@ impl<'a> TestFile<'a> {
         self.new.marks.iter().filter(move |mark| is_new(mark.line))
     }
 
+    /// Whether the same test had this mark before, with its condition in other words.
+    ///
+    /// A condition that is always true is no rewording.
+    pub(super) fn is_reworded(&self, mark: &Mark) -> bool {
+        let test_at = |tests: &[TestCase<'a>], line: usize| {
+            tests.iter().find(|test| test.lines.contains(&line)).map(|test| test.name)
+        };
+        let Some(test) = test_at(&self.after, mark.line) else { return false };
+        let Some((start, condition)) = self.new.lines.text(mark.line).split_once('(') else {
+            return false;
+        };
+        let is_earlier_form = |old: &Mark| {
+            let text = self.removed.get(&old.line).and_then(|text| text.split_once('('));
+            old.kind == mark.kind
+                && text.is_some_and(|(old_start, _)| old_start == start)
+                && test_at(&self.before, old.line) == Some(test)
+        };
+        !has_word(&condition.to_lowercase(), "true") && self.old.marks.iter().any(is_earlier_form)
+    }
+
     /// Whether a test that the base had too overlaps these lines of the new version.
     pub(super) fn has_old_test(&self, lines: &RangeInclusive<usize>) -> bool {
         let overlaps = |test: &TestCase<'_>| {

@@ -240,6 +240,17 @@ fn an_exact_assertion_may_not_become_a_vague_one() {
 }
 
 #[test]
+fn the_condition_of_a_skip_may_be_reworded() {
+    let test = |condition: &str| {
+        format!("@pytest.mark.skipif({condition})\ndef test_a():\n    assert a()\n")
+    };
+    for (condition, wanted) in [("WINDOWS", ""), ("True", "test-skipped")] {
+        let change = [file("test_a.py", &test("os.name == 'nt'"), &test(condition))];
+        assert_eq!(rules(&change), wanted);
+    }
+}
+
+#[test]
 fn a_test_may_be_split() {
     let before = "def test_a():\n    assert fare(1) == 2\n    assert fare(3) == 4\n";
     let after = "def test_a():\n    assert fare(1) == 2\ndef test_c():\n    assert other()\n";
