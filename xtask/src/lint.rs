@@ -1,6 +1,8 @@
 //! The usual linter for all that clippy does not read: scripts, workflows and manifests.
 
+use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -22,7 +24,13 @@ pub(crate) fn run() -> Result<()> {
         "cargo-machete=0.9.1",
     ])?;
     let shellcheck = conda.join("shellcheck");
-    at_root(Command::new(&shellcheck).args(OTHER_SHELL_SCRIPTS).args(scripts(&["sh"])?))?;
+    at_root(
+        Command::new(&shellcheck)
+            .arg("--source-path=SCRIPTDIR")
+            .arg("--external-sources")
+            .args(OTHER_SHELL_SCRIPTS)
+            .args(scripts(&["sh"])?),
+    )?;
     at_root(Command::new(conda.join("actionlint")).arg("-shellcheck").arg(&shellcheck))?;
     python()?;
     javascript()?;
@@ -41,9 +49,15 @@ fn python() -> Result<()> {
     at_root(Command::new(bin.join("ruff")).args(["check", "--no-cache"]).args(&scripts))?;
     let format = ["format", "--check", "--no-cache"];
     at_root(Command::new(bin.join("ruff")).args(format).args(&scripts))?;
-    // With explicit bases, scripts in different folders may have the same name.
-    let strict = ["--strict", "--explicit-package-bases", "--cache-dir=/dev/null"];
-    at_root(Command::new(bin.join("mypy")).args(strict).args(&scripts))
+    // The scripts of one folder import one another by their plain names.
+    let folders: BTreeSet<_> = scripts.iter().filter_map(|it| Path::new(it).parent()).collect();
+    for folder in folders {
+        let own = scripts.iter().filter(|it| Path::new(it).parent() == Some(folder));
+        at_root(
+            Command::new(bin.join("mypy")).args(["--strict", "--cache-dir=/dev/null"]).args(own),
+        )?;
+    }
+    Ok(())
 }
 
 fn javascript() -> Result<()> {

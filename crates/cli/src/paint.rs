@@ -24,7 +24,10 @@ const WORDS: &[(Style, &[&str])] = &[
             "finished",
         ],
     ),
-    (DOUBTFUL, &["warning", "ask", "needs repair", "unchecked", "manual", "kept", "lost"]),
+    (
+        DOUBTFUL,
+        &["warning", "ask", "needs repair", "unchecked", "manual", "doubtful", "kept", "lost"],
+    ),
     (
         BAD,
         &[
@@ -34,6 +37,8 @@ const WORDS: &[(Style, &[&str])] = &[
             "rejected",
             "failed",
             "failing",
+            "flaky",
+            "hollow",
             "missing",
             "broken",
             "left alone",

@@ -14,7 +14,7 @@ use pitcrew_sandbox::{Access, Executor, GitGuard, Job, Listener, Ran, Sandbox, T
 use crate::settings::Settings;
 use crate::{Error, Project};
 
-const KEPT_LOGS: usize = 30;
+const KEPT_LOGS: usize = 100;
 
 /// Set once nobody waits for a call any more.
 pub(crate) type Cancelled = Arc<AtomicBool>;
@@ -97,7 +97,8 @@ impl Runner {
         let (executor, git, log) =
             (self.executor()?, self.project.git(), new_log(&self.logs, name));
         let mut job = Job::new(line, place, &git, self.home()?, &log);
-        (job.deadline, job.cancelled) = (self.deadline, Some(&*self.cancelled));
+        job.deadline = access.deadline.map_or(self.deadline, |it| it.min(self.deadline));
+        job.cancelled = Some(&*self.cancelled);
         (job.access, job.git_guard, job.listener) = (access, git_guard, listener);
         let ran = executor.run(&job)?;
 

@@ -7,6 +7,7 @@
 //! - [`commands`]: how is this project installed and tested?
 //! - [`tools`]: which folders and variables do its tools use?
 //! - [`source`]: where are the tests, skips and assertions in this file?
+//! - [`code`]: which functions does it have, and how is one made wrong on purpose?
 //! - [`runners`] and [`reports`]: how does a run give a result for each test?
 //!
 //! ```
@@ -16,6 +17,8 @@
 //! assert_eq!((results[0].name().as_str(), results[0].outcome), ("cart > adds", Outcome::Passed));
 //! ```
 
+#[doc(hidden)]
+pub mod code;
 #[doc(hidden)]
 pub mod commands;
 mod files;

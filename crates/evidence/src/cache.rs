@@ -6,21 +6,29 @@ use std::rc::Rc;
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Mode, Run, Trial, Trials};
+use crate::strength::Strength;
+use crate::{Error, Mode, Purpose, Run, Trial, Trials};
 
 /// The runs and results that are known. The caller stores what it wants to keep.
 #[derive(Debug, Default)]
 pub struct Cache {
     /// The results of control runs.
     pub controls: Controls,
+    /// What the runs of edited code showed.
+    pub strength: KnownStrength,
     /// By tree and command.
     runs: BTreeMap<(String, String), Rc<Run>>,
 }
 
-/// How single tests ended in a clean copy of a tree.
+/// How single tests ended on a tree.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Controls(BTreeMap<String, Outcome>);
+
+/// How much the linked tests of the last proof noticed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct KnownStrength(pub(crate) Strength);
 
 impl Cache {
     /// Adds a run of `command`: as written on the head, or keeping going on the base.
@@ -45,7 +53,14 @@ impl Cache {
     ) -> Result<Rc<Run>, Error> {
         let key = (tree.to_owned(), command.to_owned());
         if !self.runs.contains_key(&key) {
-            self.add_run(tree, command, trials.run(&Trial { tree, command, mode })?);
+            // Only the base is ever run as a whole without having been run as written.
+            let purpose =
+                if matches!(mode, Mode::AsWritten) { Purpose::Change } else { Purpose::Base };
+            self.add_run(
+                tree,
+                command,
+                trials.run(&Trial { purpose, ..Trial::new(tree, command, mode) })?,
+            );
         }
         Ok(Rc::clone(&self.runs[&key]))
     }

@@ -1,5 +1,5 @@
 //! Shows whether a change meets its criteria, and what it breaks, from the result of each test.
-//! Apart from [`Evidence`] and [`State`], this crate is internal to pitcrew, and its items may
+//! Apart from [`Evidence`], [`State`], [`Doubt`] and [`Untested`], this crate is internal to pitcrew, and its items may
 //! change in any release.
 //!
 //! [`prove`] takes a [`Request`], which names a base, a head, the criteria and the commands. It
@@ -21,24 +21,30 @@
 mod analyses;
 mod cache;
 mod criteria;
+mod doubt;
 mod links;
 mod names;
 mod no_change;
 mod probe;
+mod product;
 mod proof;
 mod prove;
+mod retest;
 mod run;
+mod strength;
 mod table;
 mod trials;
+mod wording;
 
+pub use crate::doubt::{Doubt, Untested};
 pub use crate::table::{Evidence, State};
 #[doc(hidden)]
 pub use crate::{
-    cache::{Cache, Controls},
+    cache::{Cache, Controls, KnownStrength},
     criteria::linked_in,
     probe::{Probe, UnreadableReport},
     proof::{CommandVerdict, Failure, Objection, Proof},
     prove::{Claim, Manual, Request, Rules, prove},
     run::{Cause, FailedStep, Report, Run},
-    trials::{Error, Mode, Trees, Trial, Trials},
+    trials::{Error, Mode, Purpose, Trees, Trial, Trials},
 };

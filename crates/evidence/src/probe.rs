@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 use pitcrew_agent_core::secret::Secret;
 use pitcrew_checks::folded;
+use pitcrew_ecosystems::code::Stub;
 use pitcrew_ecosystems::reports::{self, TestResult};
 use pitcrew_ecosystems::runners::{self, Call, Reader, Wanted};
 use pitcrew_ecosystems::{Files, tools};
@@ -66,13 +67,16 @@ impl<'a> Probe<'a> {
         match trial.mode {
             Mode::AsWritten => {}
             Mode::KeepGoing => write(runners::KEEP_GOING, "").map_err(failed)?,
-            Mode::Only(_, tests) => {
+            Mode::Only(_, tests) | Mode::Named(_, tests) => {
                 if let Some(wanted) = Wanted::files(tests, top) {
                     let list: String =
                         wanted.iter().map(|it| format!("{}\n", it.display())).collect();
                     write(runners::ONLY, &list).map_err(failed)?;
                 }
             }
+        }
+        if let Mode::Named(_, tests) = trial.mode {
+            write(runners::ONLY_NAMES, &Wanted::names(tests)).map_err(failed)?;
         }
         Ok(Self { began: change_time(&folder), folder, trial, top, files, secrets: &[] })
     }
@@ -87,7 +91,7 @@ impl<'a> Probe<'a> {
         let lines =
             runners::probe_prelude(&self.folder, matches!(self.trial.mode, Mode::KeepGoing));
         match self.trial.mode {
-            Mode::Only(call, _) => lines + &call.exports(self.top),
+            Mode::Only(call, _) | Mode::Named(call, _) => lines + &call.exports(self.top),
             Mode::AsWritten | Mode::KeepGoing => lines,
         }
     }
@@ -97,7 +101,9 @@ impl<'a> Probe<'a> {
         match self.trial.mode {
             Mode::AsWritten => self.trial.command.to_owned(),
             Mode::KeepGoing => runners::in_steps(self.trial.command),
-            Mode::Only(call, tests) => call.narrowed(tests, self.top, self.files.paths()),
+            Mode::Only(call, tests) | Mode::Named(call, tests) => {
+                call.narrowed(tests, self.top, self.files.paths())
+            }
         }
     }
 
@@ -139,6 +145,10 @@ impl<'a> Probe<'a> {
         }
         reports.push(Report { call: None, results: loose });
         run.reports = reports;
+        let traced = |path: &PathBuf| {
+            path.file_name()?.to_str()?.strip_prefix(Stub::TRACE_PREFIX)?.parse().ok()
+        };
+        run.reached = records.iter().filter_map(traced).collect();
         Ok(())
     }
 

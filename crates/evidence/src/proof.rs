@@ -4,7 +4,7 @@ use pitcrew_agent_core::{Finding, secret, text};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use serde::{Deserialize, Serialize};
 
-use crate::Evidence;
+use crate::{Doubt, Evidence, Untested};
 
 const MAX_NAME_CHARS: usize = 200;
 
@@ -18,6 +18,12 @@ pub struct Proof {
     pub commands: Vec<CommandVerdict>,
     /// What blocks a pass, apart from the commands' own failures.
     pub objections: Vec<Objection>,
+    /// What is suspicious, and does not block.
+    pub doubts: Vec<Doubt>,
+    /// The mutants that no linked test noticed.
+    pub untested: Vec<Untested>,
+    /// How many mutants ran.
+    pub mutants_tried: usize,
 }
 
 /// What one command's run on the change comes to, beside its run on the base.

@@ -8,8 +8,14 @@ use pitcrew_ecosystems::reports::Outcome;
 use serde::{Deserialize, Serialize};
 
 use crate::analyses::{control, failures, lost_tests};
-use crate::links::{self, Test};
-use crate::{Cache, Error, Mode, Proof, Run, Trees, Trials, criteria};
+use crate::criteria::{self, Observed};
+use crate::links::{self, Links, Test};
+use crate::product::Product;
+use crate::strength::{self, Known};
+use crate::{Cache, Controls, Error, Mode, Proof, Run, Trees, Trials, wording};
+
+/// Each name in a criterion costs a search of the project.
+const MAX_NAMES: usize = 20;
 
 /// A change, and what it is held to.
 #[derive(Clone, Debug, Default)]
@@ -82,6 +88,7 @@ pub(crate) struct Context<'a> {
 /// 1. Each command runs as written, unless `cache` has that run.
 /// 2. Each failure is compared with the base, to tell old from new and flaky.
 /// 3. The tests that are linked to a criterion and pass are run on the base's code.
+/// 4. They are run alone, and on edited copies of the change, to see how much they would notice.
 pub fn prove(
     request: &Request<'_>,
     trees: &dyn Trees,
@@ -109,9 +116,26 @@ pub fn prove(
         proof.objections = lost_tests::find(context, &runs, &proof.commands, cache)?;
     }
 
-    let Some(key) = request.key.filter(|_| !request.criteria.is_empty()) else { return Ok(proof) };
-    let mut tests = Test::all_of(&request.commands, &runs);
+    if let Some(key) = request.key.filter(|_| !request.criteria.is_empty()) {
+        add_evidence(context, key, &runs, cache, &mut proof)?;
+    }
+    Ok(proof)
+}
+
+/// Adds the table of criteria to `proof`, which has the verdicts on the commands' `runs`.
+fn add_evidence(
+    context: Context<'_>,
+    key: &TicketKey,
+    runs: &[Rc<Run>],
+    cache: &mut Cache,
+    proof: &mut Proof,
+) -> Result<(), Error> {
+    let Context { request, trees, .. } = context;
+    let change = trees.changes(request.base, request.head)?;
+    let mut tests = Test::all_of(&request.commands, runs);
     let links = links::link(context, key, &mut tests)?;
+    let failed_before = note_failures(request, runs, &tests, &links, &mut cache.controls);
+
     let has_outcome = |at: &usize, outcome| tests[*at].result.outcome == outcome;
     // One failing test decides its criterion, so the others of that criterion need no control run.
     let passing: BTreeSet<usize> = links
@@ -120,14 +144,55 @@ pub fn prove(
         .flat_map(|links| links.tests.iter().filter(|at| has_outcome(at, Outcome::Passed)))
         .copied()
         .collect();
-    let controls = control::run(context, &tests, &passing, &mut cache.controls)?;
+    let controls = &control::run(context, &change, &tests, &passing, &mut cache.controls)?;
 
+    let holders: Vec<_> =
+        tests.iter().filter_map(|test| Some(&test.declared.as_ref()?.file)).collect();
+    let mut product = Product::of(&change, &holders);
+    for name in request.criteria.iter().flat_map(|it| wording::code_names(&it.text)).take(MAX_NAMES)
+    {
+        product.add_named(context, name)?;
+    }
+    let (change, product, tests) = (&change[..], &product, &tests[..]);
+    let known =
+        Known { change, product, runs, verdicts: &proof.commands, tests, links: &links, controls };
+    cache.strength.0 = strength::measure(context, &known, &cache.strength.0)?;
+
+    let strength = &cache.strength.0;
+    let commands = &proof.commands;
     let observed =
-        criteria::Observed { runs: &runs, commands: &proof.commands, tests: &tests, controls };
-    let (table, objections) = criteria::judge(request, key, &links, &observed);
-    proof.table = table;
-    proof.objections.extend(objections);
-    Ok(proof)
+        Observed { runs, commands, tests, controls, failed_before, change, product, strength };
+    let judged = criteria::judge(context, key, &links, &observed);
+    proof.table = judged.table;
+    proof.objections.extend(judged.objections);
+    proof.doubts = judged.doubts;
+    proof.untested.clone_from(&strength.mutation.survivors);
+    proof.mutants_tried = strength.mutation.tried;
+    Ok(())
+}
+
+/// Remembers the linked tests that fail on the head, and gives those that failed there in any proof.
+/// A failure with a known cause outside the code says nothing about the test.
+fn note_failures(
+    request: &Request<'_>,
+    runs: &[Rc<Run>],
+    tests: &[Test<'_>],
+    links: &[Links],
+    remembered: &mut Controls,
+) -> Vec<usize> {
+    let has_outside_cause =
+        runs.iter().any(|run| run.obstacle.is_some() || run.likely_cause.is_some());
+    let mut failed = Vec::new();
+    for &at in links.iter().flat_map(|links| &links.tests) {
+        let Test { command, result, .. } = tests[at];
+        if result.outcome == Outcome::Failed && !has_outside_cause {
+            remembered.set(request.head, command, result, Outcome::Failed);
+        }
+        failed.extend(
+            (remembered.get(request.head, command, result) == Some(Outcome::Failed)).then_some(at),
+        );
+    }
+    failed
 }
 
 /// The identities of the failed tests that are linked to a criterion.

@@ -1,6 +1,7 @@
 //! What one run of a command showed.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use pitcrew_ecosystems::runners::Call;
@@ -15,6 +16,10 @@ pub struct Run {
     pub exit_code: Option<i32>,
     /// The file with all that it printed.
     pub log: PathBuf,
+    /// How long it took.
+    pub took: Duration,
+    /// The numbers of the traced functions that ran.
+    pub reached: Vec<usize>,
     /// The result of each test.
     pub reports: Vec<Report>,
     /// In a run that kept going, the steps whose failure no test's result accounts for.

@@ -6,8 +6,8 @@ use pitcrew_agent_core::{Criterion, CriterionId, template};
 use pitcrew_checks::Declaration;
 use serde::{Deserialize, Serialize};
 
-use crate::Manual;
 use crate::proof::shown;
+use crate::{Manual, wording};
 
 pub(crate) const NO_LINKED_TEST: &str = "No test is linked to it.";
 
@@ -30,16 +30,16 @@ pub struct Evidence {
     base: String,
 }
 
-/// How well a criterion is shown to be met. Of a criterion's tests, the first in this order decides.
+/// How well a criterion is shown to be met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum State {
     /// A linked test fails.
     Failing,
-    /// One failed on the base, and passes now.
+    /// One failed on the base, passes now, and notices wrong code.
     Proven,
-    /// One passes now, and did not compile or load on the base.
+    /// One passes now and notices wrong code. On the base it did not load, or lacked a name.
     New,
     /// One passes now, and is not known to have done otherwise on the base.
     Covered,
@@ -47,6 +47,19 @@ pub enum State {
     Manual,
     /// No linked test ran.
     Missing,
+    /// A linked test both fails and passes on the same content.
+    Flaky,
+    /// Its tests pass whatever the changed functions do.
+    Hollow,
+    /// It would be `Proven` or `New`, but there is a doubt about it.
+    Doubtful,
+}
+
+impl State {
+    /// Of a criterion's tests, the one whose state has the lowest rank decides.
+    pub(crate) fn rank(self) -> (bool, bool, Self) {
+        (self != Self::Failing, self != Self::Flaky, self)
+    }
 }
 
 /// What one linked test shows.
@@ -102,7 +115,13 @@ impl Evidence {
 
     /// Whether a test shows the criterion to be met.
     pub fn is_met(&self) -> bool {
-        matches!(self.state, State::Proven | State::New | State::Covered)
+        matches!(self.state, State::Proven | State::New | State::Doubtful | State::Covered)
+    }
+
+    /// Whether a test shows that without a doubt. One that passed on the base too shows nothing new.
+    pub fn is_shown(&self) -> bool {
+        matches!(self.state, State::Proven | State::New)
+            || self.state == State::Covered && !wording::asks_for_new_behaviour(&self.text)
     }
 
     /// Whether this is the evidence for `criterion`, in its present words.

@@ -1,5 +1,8 @@
 //! What the program around this crate does for it.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
 use pitcrew_agent_core::{ChangeSet, RepoPath};
 use pitcrew_checks::Overlay;
 use pitcrew_ecosystems::runners::{Call, Wanted};
@@ -36,6 +39,9 @@ pub trait Trees {
 pub trait Trials {
     /// Runs `trial` to its end. A command that fails is a [`Run`] like any other, and no error.
     fn run(&self, trial: &Trial<'_>) -> Result<Run, Error>;
+
+    /// The folder in which traced functions make their files. A [`Run`] says which of them it made.
+    fn trace_folder(&self) -> Result<PathBuf, Error>;
 }
 
 /// One run of a command on one tree.
@@ -48,12 +54,29 @@ pub struct Trial<'a> {
     pub command: &'a str,
     /// How much of it to run, and where.
     pub mode: Mode<'a>,
+    /// What kind of code the tree holds.
+    pub purpose: Purpose,
+    /// When to end it, if sooner than usual.
+    pub deadline: Option<Duration>,
+}
+
+/// What kind of code a [`Trial`] runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// The base's, with its own tests or the change's.
+    Base,
+    /// The change's, which may be traced or have the base's tests.
+    Change,
+    /// The change's, with stubs in its functions.
+    Stub,
+    /// The change's, with one line made wrong.
+    Mutant,
 }
 
 impl<'a> Trial<'a> {
     /// A run of `command` on `tree`.
     pub fn new(tree: &'a str, command: &'a str, mode: Mode<'a>) -> Self {
-        Self { tree, command, mode }
+        Self { tree, command, mode, purpose: Purpose::Change, deadline: None }
     }
 }
 
@@ -64,6 +87,8 @@ pub enum Mode<'a> {
     AsWritten,
     /// The whole command in a clean copy, going on after a step or a runner has failed.
     KeepGoing,
-    /// One start of a runner that the command made, repeated in a clean copy for a few tests.
+    /// One start of a runner that the command made, repeated in a clean copy for the files of a few tests.
     Only(&'a Call, &'a [Wanted<'a>]),
+    /// The same for those tests and no others.
+    Named(&'a Call, &'a [Wanted<'a>]),
 }

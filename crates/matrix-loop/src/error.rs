@@ -93,6 +93,8 @@ pub enum Error {
     TicketBaseline,
     #[error("the evidence was not taken: {0}.")]
     Evidence(String),
+    #[error("the last check has no doubt {0:?}. Answer one by its id, which starts with `D-`.")]
+    UnknownDoubt(String),
     #[error(
         "there is no verdict, since the test report {path} cannot be read: {cause}. Have the runner write it whole, and check again."
     )]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use pitcrew_agent_core::{Criterion, CriterionId};
-use pitcrew_evidence::{Claim, Controls};
+use pitcrew_evidence::{Claim, Controls, KnownStrength};
 use pitcrew_storage::Format;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,9 @@ pub(crate) struct Ledger {
     pub(crate) criteria: Vec<Criterion>,
     pub(crate) claims: BTreeMap<CriterionId, Claim>,
     pub(crate) control_results: Controls,
+    pub(crate) strength: KnownStrength,
+    /// The coder's answers to doubts, by their ids.
+    pub(crate) answers: BTreeMap<String, String>,
     pub(crate) exceptions: Exceptions,
     /// The digests of the blocks that we have put in each helper file.
     pub(crate) blocks: BTreeMap<String, BTreeSet<String>>,

@@ -55,7 +55,7 @@ pub use overview::{Overview, Stage};
 #[doc(inline)]
 pub use pitcrew_ecosystems::tools::own_source_first;
 #[doc(inline)]
-pub use pitcrew_evidence::{Evidence, State};
+pub use pitcrew_evidence::{Doubt, Evidence, State};
 pub use plan::Planned;
 pub use progress::Progress;
 pub use prompt::{Prompt, PromptRequest};

@@ -182,7 +182,7 @@ impl BuildLoop<'_> {
             OUTPUT_CHARS,
         );
         let outputs = failed.iter().zip(shares).map(|(it, share)| context! { command => &it.command, log => value(&it.log_path), text => gist(&it.output, share) });
-        let context = context! { outputs => minijinja::Value::from_iter(outputs), ..minijinja::value::merge_maps([details, self.batch_context(batch, contract)]) };
+        let context = context! { untested => value(&verdict.map_or(&[][..], |it| &it.untested)), outputs => minijinja::Value::from_iter(outputs), ..minijinja::value::merge_maps([details, self.batch_context(batch, contract)]) };
         secret::redact(&render(template!("repair.md"), context)).into_owned()
     }
 

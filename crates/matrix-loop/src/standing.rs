@@ -7,7 +7,7 @@ use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{Finding, secret, template};
 use serde::{Deserialize, Serialize};
 
-use crate::{BuildLoop, CheckRequest, Error, Evidence, Published, Status, Verdict};
+use crate::{BuildLoop, CheckRequest, Doubt, Error, Evidence, Published, Status, Verdict};
 
 /// A check's findings on one content.
 #[derive(Debug)]
@@ -15,6 +15,8 @@ use crate::{BuildLoop, CheckRequest, Error, Evidence, Published, Status, Verdict
 pub struct Standing {
     /// For each criterion.
     pub evidence: Vec<Evidence>,
+    /// What is suspicious, each with the coder's answer if there is one.
+    pub doubts: Vec<Doubt>,
     /// What is open.
     pub findings: Vec<Finding>,
     /// What a person has let through.
@@ -58,7 +60,7 @@ impl BuildLoop<'_> {
             verdict.issues.into_iter().chain(verdict.waived).partition(|it| self.is_waived(it));
         let [findings, waived] =
             [open, waived].map(|issues| issues.into_iter().map(|it| it.finding).collect());
-        Ok(Some(Standing { evidence: verdict.evidence, findings, waived }))
+        Ok(Some(Standing { evidence: verdict.evidence, doubts: verdict.doubts, findings, waived }))
     }
 
     /// The newest commit, if the sandbox holds exactly that and its evidence is about the criteria as they are.

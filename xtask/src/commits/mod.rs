@@ -22,6 +22,7 @@ const MAX_BLOCKED_PERCENT: usize = 5;
 const MAX_DOUBTED_PERCENT: usize = 25;
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub(crate) struct Options {
     #[command(flatten)]
     shared: projects::Options,

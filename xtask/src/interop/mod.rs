@@ -26,9 +26,15 @@ pub(crate) enum Peer {
     Runners,
     /// agent-generator's bundle, `mb` on the same store, and GitPilot's loader of rules
     Matrix,
-    /// Every state of evidence from each known test runner, also behind task runners; and commit hooks
+    /// Every state of evidence from one test runner for each language
     #[cfg(unix)]
     Evidence,
+    /// The same from every known runner, also behind task runners; and installers and commit hooks
+    #[cfg(unix)]
+    Stacks,
+    /// The verdicts on the hollow and honest changes in `fixtures/proof`
+    #[cfg(unix)]
+    Proof,
     /// The presets' MCP servers against the stand-ins, and Chrome DevTools on Chromium
     Services,
     /// Real Ollama and a small real model, on agent-generator's bundle
@@ -45,7 +51,11 @@ pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
     match peer {
         Peer::Mcp => mcp(also),
         #[cfg(unix)]
-        Peer::Evidence => evidence::run(),
+        Peer::Evidence => evidence::of_each_language(),
+        #[cfg(unix)]
+        Peer::Stacks => evidence::of_all_tools(),
+        #[cfg(unix)]
+        Peer::Proof => evidence::of_labelled_changes(),
         Peer::Editors => {
             coders::test("editors::").and_then(|()| editors::run(&workspace::release()?))
         }

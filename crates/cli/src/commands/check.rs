@@ -25,6 +25,9 @@ pub(crate) struct Arguments {
     /// Link a test to a criterion, and remember it (repeatable)
     #[arg(long, value_name = "AC=TEST", value_parser = link)]
     evidence: Vec<(String, String)>,
+    /// Say why a doubt is no fault, for the reviewer to see (repeatable)
+    #[arg(long, value_name = "ID=REASON", value_parser = link)]
+    answer: Vec<(String, String)>,
     /// Say why no test can show a criterion (repeatable)
     #[arg(long, value_name = "AC=REASON", value_parser = link, requires = "steps")]
     manual: Vec<(String, String)>,
@@ -41,6 +44,7 @@ pub(super) async fn run(
     let (matrix, mut request) = (arguments.batch.matrix(crew)?, CheckRequest::default());
     (request.batch, request.changed_files) = (arguments.batch.id, arguments.changed);
     (request.widen, request.reason) = (arguments.widen, arguments.reason);
+    request.answers = arguments.answer.into_iter().collect();
     for (criterion, _) in &arguments.evidence {
         let tests =
             arguments.evidence.iter().filter(|(it, test)| it == criterion && !test.is_empty());
@@ -58,6 +62,6 @@ pub(super) async fn run(
 
 fn link(argument: &str) -> Result<(String, String), &'static str> {
     let (criterion, text) =
-        argument.split_once('=').ok_or("start it with a criterion and =, as in AC1=adds_up")?;
+        argument.split_once('=').ok_or("start it with a name and =, as in AC1=adds_up")?;
     Ok((criterion.to_owned(), text.to_owned()))
 }

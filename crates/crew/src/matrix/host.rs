@@ -116,7 +116,8 @@ impl Host for Foreman {
         place: &Sandbox,
         access: Access,
     ) -> Result<(Ran, PathBuf), HostError> {
-        Ok(self.runner.run(Run { access, ..Run::new("check", line, place) })?)
+        let name = access.name.unwrap_or("check");
+        Ok(self.runner.run(Run { access, ..Run::new(name, line, place) })?)
     }
 
     fn commit(&self, message: &str) -> Result<(), HostError> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use pitcrew_agent_core::{Finding, TicketKey, displayed_by};
-use pitcrew_matrix_loop::{Evidence, Overview, Stage, State};
+use pitcrew_matrix_loop::{Evidence, Overview, Stage};
 use pitcrew_sandbox::Sandbox;
 use serde::Serialize;
 
@@ -107,10 +107,7 @@ impl Project {
             sandbox: sandbox.map(|it| it.path.clone()),
             branch: recorded.map(|it| it.branch.clone()),
             is_guarded: sandbox.is_some() && !is_released,
-            criteria_met: evidence
-                .iter()
-                .filter(|it| !matches!(it.state, State::Failing | State::Missing))
-                .count(),
+            criteria_met: evidence.iter().filter(|it| it.is_shown()).count(),
             evidence,
             findings,
             pr_url: state.pr_url,

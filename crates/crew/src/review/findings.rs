@@ -11,7 +11,15 @@ use sha2::{Digest, Sha256};
 use super::Change;
 
 /// What only a run can find. The evidence has a table of its own.
-const FROM_RUNS: &[&str] = &["api-changed", "check-failed", "evidence-failing", "test-lost"];
+const FROM_RUNS: &[&str] = &[
+    "api-changed",
+    "check-failed",
+    "evidence-failing",
+    "evidence-flaky",
+    "evidence-hollow",
+    "evidence-unproven",
+    "test-lost",
+];
 
 /// A finding of a review.
 #[derive(Clone, Debug, Serialize)]

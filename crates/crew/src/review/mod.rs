@@ -13,7 +13,7 @@ use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{Criterion, TicketKey, secret, template};
 use pitcrew_downstream::forge::{Discussion, Pull, RedCheck, Thread};
 use pitcrew_downstream::{Analysis, Analyzer, Forge, Gate, GitHub, Version};
-use pitcrew_matrix_loop::Evidence;
+use pitcrew_matrix_loop::{Doubt, Evidence};
 use serde::Serialize;
 
 use self::change::Change;
@@ -48,6 +48,8 @@ pub struct Review {
     pub(crate) pr: Option<Pull>,
     files_changed: usize,
     evidence: Vec<Evidence>,
+    /// Those of the check, with the coder's answers.
+    doubts: Vec<Doubt>,
     /// The worst first.
     findings: Vec<Noted>,
     /// How many of them are critical or high.
@@ -154,6 +156,7 @@ impl Project {
             pr: subject.pull.clone(),
             files_changed: change.files.len(),
             evidence: change.evidence(subject),
+            doubts: change.standing.as_ref().map(|it| it.doubts.clone()).unwrap_or_default(),
             blocking: findings.iter().filter(|it| it.is_blocking()).count(),
             hunks: hunks::of(&change.files, &findings),
             findings,

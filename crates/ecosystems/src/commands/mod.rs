@@ -191,7 +191,7 @@ impl<'a> Repository<'a> {
 }
 
 impl TestCommand {
-    pub(crate) fn new(folder: &str, line: impl Into<String>) -> Self {
+    pub(crate) fn in_folder(folder: &str, line: impl Into<String>) -> Self {
         Self { folder: folder.to_owned(), line: line.into() }
     }
 }

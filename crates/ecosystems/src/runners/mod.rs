@@ -13,8 +13,8 @@
 //!
 //! It then sets `PITCREW_IN_RUNNER`, so that a runner which the tests themselves start is left alone.
 //!
-//! Two files in the folder change a run. With [`ONLY`], a runner leaves out the other test files.
-//! With [`KEEP_GOING`], a failure does not end the command: see `steps.sh`.
+//! Three files in the folder change a run. With [`ONLY`], a runner leaves out the other test files,
+//! and with [`ONLY_NAMES`] the other tests. With [`KEEP_GOING`], a failure does not end the command: see `steps.sh`.
 
 mod call;
 mod locate;
@@ -33,6 +33,8 @@ use crate::{Files, quote};
 
 /// The file that lists the test files to run, one absolute path to a line.
 pub const ONLY: &str = "only";
+/// The file that lists the tests to run in those files, as JSON: for each, its suites and its name.
+pub const ONLY_NAMES: &str = "only-names";
 /// The file whose presence makes a command go on after a failure.
 pub const KEEP_GOING: &str = "keep-going";
 /// The file with the variables that the command began with.

@@ -37,6 +37,11 @@ impl Words<'_> {
 }
 
 impl Wanted<'_> {
+    /// The content of the probe's file [`ONLY_NAMES`](super::ONLY_NAMES) for `tests`.
+    pub fn names(tests: &[Self]) -> String {
+        tests.iter().map(|test| test.result.path.clone()).collect::<serde_json::Value>().to_string()
+    }
+
     /// The files of `tests` below `top`, if every one is known.
     pub fn files(tests: &[Self], top: &Path) -> Option<BTreeSet<PathBuf>> {
         tests.iter().map(|test| Some(top.join(test.file?))).collect()

@@ -1,5 +1,6 @@
 //! Where a test is declared, and which of a runner's results belong to it.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use pitcrew_agent_core::RepoPath;
@@ -19,6 +20,8 @@ pub struct Declaration {
     pub file: RepoPath,
     /// Its line, from 1.
     pub line: usize,
+    /// All its lines, from its first attribute.
+    pub lines: RangeInclusive<usize>,
     /// The suites around it, then its own name.
     pub path: Vec<String>,
     /// The comment directly above it or among its attributes.
@@ -30,6 +33,7 @@ pub fn declarations(file: &RepoPath, text: &str) -> Vec<Declaration> {
     let declare = |item: Item| Declaration {
         file: file.clone(),
         line: item.line,
+        lines: item.lines,
         path: item.path,
         comment: item.comment,
     };

@@ -22,6 +22,7 @@ pub use self::declaration::{Declaration, declarations, folded};
 pub use self::lines::{Content, Lines};
 pub use self::outline::{Item, Kind, Mark, MarkKind, Outline};
 pub use self::overlay::{Overlay, overlay};
+use crate::code::Editing;
 use crate::reports::TestResult;
 use crate::stacks;
 
@@ -37,6 +38,8 @@ pub(crate) struct Syntax {
     pub(crate) places: Places,
     /// This is set if the language keeps tests in the same files as the code.
     pub(crate) inline_tests: Option<InlineTests>,
+    /// This is set if stubs can be made in the language.
+    pub(crate) editing: Option<&'static Editing>,
 }
 
 /// How the results of a runner that names no files point to a file.
@@ -70,10 +73,21 @@ impl Syntax {
         language: Language,
         query: &'static str,
     ) -> Self {
-        Self { extensions, language, query, places: Places::BY_FILE_STEM, inline_tests: None }
+        Self {
+            extensions,
+            language,
+            query,
+            places: Places::BY_FILE_STEM,
+            inline_tests: None,
+            editing: None,
+        }
     }
 
-    fn of(path: &RepoPath) -> Option<&'static Self> {
+    pub(crate) const fn with_editing(self, editing: &'static Editing) -> Self {
+        Self { editing: Some(editing), ..self }
+    }
+
+    pub(crate) fn of(path: &RepoPath) -> Option<&'static Self> {
         let is_its = |extension: &&str| extension.eq_ignore_ascii_case(path.extension());
         stacks::syntaxes().find(|syntax| syntax.extensions.iter().any(is_its))
     }

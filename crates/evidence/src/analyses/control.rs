@@ -11,20 +11,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use pitcrew_agent_core::RepoPath;
+use pitcrew_agent_core::{FileChange, RepoPath};
 use pitcrew_checks::overlay;
 use pitcrew_ecosystems::reports::Outcome;
 use pitcrew_ecosystems::runners::Call;
 
 use crate::links::Test;
 use crate::prove::Context;
-use crate::{Controls, Error, Mode, Run, Trial};
+use crate::{Controls, Error, Mode, Purpose, Run, Trial};
 
 /// How a test that passes in the sandbox did elsewhere.
 #[derive(Clone, Debug)]
 pub(crate) enum Control {
     /// It failed on the base.
     Failed,
+    /// It failed on the base once, and not when it was run again.
+    Unsteady,
     /// It did not compile or load on the base.
     NotLoaded,
     /// It passed on the base.
@@ -33,6 +35,14 @@ pub(crate) enum Control {
     FailsInCopy { log: PathBuf },
     /// The runs did not show how it does on the base.
     Unknown { why: String, log: PathBuf },
+}
+
+/// A [`Control`], and how it was had.
+#[derive(Clone, Debug)]
+pub(crate) struct Controlled {
+    pub(crate) control: Control,
+    /// Whether the test passes in a clean copy only as part of the whole command.
+    pub(crate) needs_command: bool,
 }
 
 /// How much one trial runs, in the order in which they are tried.
@@ -63,24 +73,24 @@ struct ControlRuns<'a> {
     remembered: &'a mut Controls,
     /// The tests that crashed their batch.
     crashed: BTreeSet<usize>,
-    settled: BTreeMap<usize, Control>,
+    settled: BTreeMap<usize, Controlled>,
 }
 
 /// The control of each of the `wanted` tests, by its position among `tests`.
 pub(crate) fn run<'a>(
     context: Context<'a>,
+    change: &[FileChange],
     tests: &'a [Test<'a>],
     wanted: &BTreeSet<usize>,
     remembered: &'a mut Controls,
-) -> Result<BTreeMap<usize, Control>, Error> {
+) -> Result<BTreeMap<usize, Controlled>, Error> {
     if wanted.is_empty() {
         return Ok(BTreeMap::new());
     }
     let Context { request, trees, .. } = context;
-    let change = trees.changes(request.base, request.head)?;
     let declared = wanted.iter().filter_map(|at| tests[*at].declared.as_ref());
     let test_files: Vec<&RepoPath> = declared.map(|it| &it.file).collect();
-    let old_code = trees.overlaid(request.base, request.head, overlay(&change, &test_files))?;
+    let old_code = trees.overlaid(request.base, request.head, overlay(change, &test_files))?;
     remembered.keep_only([&old_code, request.head]);
 
     let (crashed, settled) = Default::default();
@@ -140,6 +150,17 @@ impl<'a> ControlRuns<'a> {
                 controls.push((at, self.read_base_run(&run, test, extent)));
             }
         }
+
+        // One failure may have been chance.
+        if controls.iter().any(|(_, control)| matches!(control, Control::Failed)) {
+            let again = self.try_on(&self.old_code, group)?;
+            for (at, control) in &mut controls {
+                let has_passed = again.outcome_of(self.tests[*at].result) == Some(Outcome::Passed);
+                if has_passed && matches!(control, Control::Failed) {
+                    *control = Control::Unsteady;
+                }
+            }
+        }
         Ok(controls)
     }
 
@@ -173,8 +194,11 @@ impl<'a> ControlRuns<'a> {
     /// Settles each test that passes on a clean copy of the change, and after the last try all others.
     fn confirm(&mut self, group: &Group<'_>, on_base: Vec<(usize, Control)>) -> Result<(), Error> {
         let head = self.context.request.head;
-        let is_known =
-            |at: usize| self.remembered.get(head, group.command, self.tests[at].result).is_some();
+        let needs_command = group.call.is_none();
+        let is_known = |at: usize| {
+            let test = self.tests[at].result;
+            self.remembered.get(head, &way(group), test) == Some(Outcome::Passed)
+        };
         // A result that the base has only just given needs this run, whatever is known from before.
         let is_all_known = on_base
             .iter()
@@ -185,11 +209,12 @@ impl<'a> ControlRuns<'a> {
             let test = &self.tests[at];
             match run.as_ref().filter(|run| run.outcome_of(test.result) != Some(Outcome::Passed)) {
                 None => {
-                    self.remember(test, &control);
-                    self.settled.insert(at, control);
+                    self.remember(test, group, &control);
+                    self.settled.insert(at, Controlled { control, needs_command });
                 }
                 Some(run) if group.call.is_none() => {
-                    self.settled.insert(at, not_passed_in_copy(run, test));
+                    let control = not_passed_in_copy(run, test);
+                    self.settled.insert(at, Controlled { control, needs_command });
                 }
                 Some(_) => {}
             }
@@ -197,22 +222,29 @@ impl<'a> ControlRuns<'a> {
         Ok(())
     }
 
-    fn remember(&mut self, test: &Test<'_>, control: &Control) {
+    fn remember(&mut self, test: &Test<'_>, group: &Group<'_>, control: &Control) {
         let outcome = match control {
             Control::Failed => Outcome::Failed,
             Control::NotLoaded => Outcome::NotLoaded,
             Control::Passed => Outcome::Passed,
-            Control::FailsInCopy { .. } | Control::Unknown { .. } => return,
+            Control::Unsteady | Control::FailsInCopy { .. } | Control::Unknown { .. } => return,
         };
         self.remembered.set(&self.old_code, test.command, test.result, outcome);
-        self.remembered.set(self.context.request.head, test.command, test.result, Outcome::Passed);
+        self.remembered.set(self.context.request.head, &way(group), test.result, Outcome::Passed);
     }
 
     fn try_on(&self, tree: &str, group: &Group<'_>) -> Result<Run, Error> {
         let wanted: Vec<_> = group.members.iter().map(|at| self.tests[*at].wanted()).collect();
         let mode = group.call.map_or(Mode::KeepGoing, |call| Mode::Only(call, &wanted));
-        self.context.trials.run(&Trial { tree, command: group.command, mode })
+        let purpose =
+            if tree == self.context.request.head { Purpose::Change } else { Purpose::Base };
+        self.context.trials.run(&Trial { purpose, ..Trial::new(tree, group.command, mode) })
     }
+}
+
+/// Under this name it is remembered that a group's tests pass on a clean copy of the change.
+fn way(group: &Group<'_>) -> String {
+    format!("{} {}", if group.call.is_some() { "part of" } else { "all of" }, group.command)
 }
 
 /// What it means that the whole command did not pass `test` on a clean copy of the change.

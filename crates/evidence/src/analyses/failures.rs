@@ -72,7 +72,7 @@ pub(crate) fn judge(
     let may_hide_more = base.has_failed() || first.failures().next().is_some();
     let mut later_reports = Vec::new();
     if comparer.found.new_tests.is_empty() && may_hide_more {
-        let trial = Trial { tree: request.head, command, mode: Mode::KeepGoing };
+        let trial = Trial::new(request.head, command, Mode::KeepGoing);
         let second = context.trials.run(&trial)?;
         comparer.compare_second_run(&second, undecided)?;
         comparer.find_hidden_tests(&second)?;
@@ -252,7 +252,7 @@ impl Comparer<'_> {
         }
         for ((call, _), wanted) in &batches {
             let mode = Mode::Only(call, wanted);
-            let trial = Trial { tree: self.context.request.head, command: self.command, mode };
+            let trial = Trial::new(self.context.request.head, self.command, mode);
             let run = self.context.trials.run(&trial)?;
             let passed = identities(&run, |it| it.outcome == Outcome::Passed);
             let failed = identities(&run, TestResult::is_failure);

@@ -1,7 +1,14 @@
 //! The questions that are asked of a change, one to a file.
 
 pub(crate) mod control;
+pub(crate) mod examples;
 pub(crate) mod failures;
 pub(crate) mod lost_tests;
+pub(crate) mod mutation;
+pub(crate) mod old_tests;
 mod output;
+pub(crate) mod reach;
+pub(crate) mod repeat;
+pub(crate) mod shortcuts;
+pub(crate) mod stub;
 mod verdict;

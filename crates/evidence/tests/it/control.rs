@@ -7,22 +7,34 @@ use crate::script::{Script, objections, run, stopped};
 const PASSES: &str = "shop_1_ac1:passed";
 const FAILS: &str = "shop_1_ac1:failed";
 
-fn controlled(on_base: Run) -> Script {
-    Script::with_criterion([
-        ("head as written", run(PASSES)),
-        ("old only", on_base),
-        ("head only", run(PASSES)),
-    ])
+/// The test does as `on_base` says in each of its runs there, and passes in all others.
+fn controlled(on_base: &[Run]) -> Script {
+    let mut runs = vec![("head as written", run(PASSES))];
+    runs.extend(on_base.iter().map(|it| ("old only", it.clone())));
+    runs.push(("head only", run(PASSES)));
+    let is_usable = on_base[0].exit_code.is_some() && on_base[0].obstacle.is_none();
+    let is_steady = on_base.iter().all(|it| it.exit_code == on_base[0].exit_code);
+    runs.extend((is_usable && is_steady).then(|| ("head named", run(PASSES))));
+    Script::with_criterion(runs)
 }
 
 #[test]
 fn the_result_on_the_base_decides_the_state() {
-    for (on_base, state) in
-        [(FAILS, State::Proven), (":not_loaded", State::New), (PASSES, State::Covered)]
-    {
-        let proof = controlled(run(on_base)).prove();
-        assert_eq!((proof.table[0].state, objections(&proof)), (state, Vec::new()));
+    for (on_base, state) in [
+        (vec![run(FAILS), run(FAILS)], State::Proven),
+        (vec![run(FAILS), run(PASSES)], State::Flaky),
+        (vec![run(":not_loaded")], State::Doubtful),
+        (vec![run(PASSES)], State::Covered),
+    ] {
+        assert_eq!(controlled(&on_base).prove().table[0].state, state);
     }
+}
+
+#[test]
+fn a_change_that_no_test_shows_needs_a_person() {
+    let proof = controlled(&[run(PASSES)]).prove();
+    assert!(objections(&proof)[0].starts_with("evidence-unproven"));
+    assert_eq!(proof.doubts[0].rule, "new-behaviour-unproven");
 }
 
 #[test]
@@ -32,7 +44,7 @@ fn a_control_run_that_did_not_work_gives_its_cause_and_its_log() {
     for (on_base, cause) in
         [(stopped(None), "it ran past the deadline"), (uninstalled, "the install failed")]
     {
-        let proof = controlled(on_base).prove();
+        let proof = controlled(&[on_base]).prove();
         assert_eq!(proof.table[0].state, State::Covered);
         let note = format!("There is no control run: on the base, {cause}. Log: run.log");
         assert!(Evidence::table(&proof.table).contains(&note), "{:?}", proof.table);
@@ -46,6 +58,7 @@ fn a_test_that_needs_a_build_first_is_run_with_the_whole_command() {
         ("old only", run(":not_loaded")),
         ("head only", run(":not_loaded")),
         ("old keep going", run(FAILS)),
+        ("old keep going", run(FAILS)),
         ("head keep going", run(PASSES)),
     ]);
     assert_eq!(script.prove().table[0].state, State::Proven);
@@ -53,7 +66,14 @@ fn a_test_that_needs_a_build_first_is_run_with_the_whole_command() {
 
 #[test]
 fn a_test_that_fails_on_a_clean_copy_of_the_change_blocks() {
-    let trials = ["old only", "head only", "old keep going", "head keep going"];
+    let trials = [
+        "old only",
+        "old only",
+        "head only",
+        "old keep going",
+        "old keep going",
+        "head keep going",
+    ];
     let runs =
         [("head as written", run(PASSES))].into_iter().chain(trials.map(|it| (it, run(FAILS))));
     let proof = Script::with_criterion(runs).prove();
@@ -64,7 +84,7 @@ fn a_test_that_fails_on_a_clean_copy_of_the_change_blocks() {
 #[test]
 fn what_is_known_does_not_run_again() {
     let mut cache = Cache::default();
-    controlled(run(FAILS)).prove_with(&mut cache);
+    controlled(&[run(FAILS), run(FAILS)]).prove_with(&mut cache);
     assert_eq!(Script::with_criterion([]).prove_with(&mut cache).table[0].state, State::Proven);
 }
 

@@ -5,3 +5,4 @@
 mod control;
 mod failures;
 mod script;
+mod stubs;

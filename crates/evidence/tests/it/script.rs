@@ -1,9 +1,9 @@
 //! Trees and trials that exist only as text.
 
 use std::cell::RefCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use pitcrew_agent_core::{ChangeSet, Criterion, CriterionId, RepoPath};
+use pitcrew_agent_core::{ChangeSet, Criterion, CriterionId, FileChange, RepoPath};
 use pitcrew_checks::Overlay;
 use pitcrew_ecosystems::runners::{self, Call};
 use pitcrew_evidence::{
@@ -14,17 +14,25 @@ use serde_json::json;
 /// The trials that a proof is expected to ask for, in order, each with its run.
 ///
 /// A trial is written as its tree and its mode. The trees are `base`, `head`, and `old`, which is the
-/// base with the change's tests. The modes are `as written`, `keep going` and `only`.
+/// base with the change's tests. Edited copies of the head are `traced`, `empty`, `one`, `throwing`
+/// and `mutant`. The modes are `as written`, `keep going`, `only` and `named`.
 pub(crate) struct Script {
     runs: RefCell<Vec<(&'static str, Run)>>,
     pub(crate) rules: Rules,
     pub(crate) has_criterion: bool,
+    /// The text of `cart.js` before and after. Unless it is set, only a constant changes.
+    pub(crate) source: [&'static str; 2],
 }
 
 impl Script {
     pub(crate) fn new(runs: impl IntoIterator<Item = (&'static str, Run)>) -> Self {
         let runs = RefCell::new(Vec::from_iter(runs));
-        Self { runs, rules: Rules::default(), has_criterion: false }
+        Self {
+            runs,
+            rules: Rules::default(),
+            has_criterion: false,
+            source: ["const RATE = 1\n", "const RATE = 2\n"],
+        }
     }
 
     /// The same for a ticket with one criterion, to which the test `shop_1_ac1` is linked.
@@ -101,11 +109,16 @@ impl Trials for Script {
             Mode::AsWritten => "as written",
             Mode::KeepGoing => "keep going",
             Mode::Only(..) => "only",
+            Mode::Named(..) => "named",
         };
         let asked = format!("{} {mode}", trial.tree);
         let mut runs = self.runs.borrow_mut();
         assert_eq!(Some(asked.as_str()), runs.first().map(|(trial, _)| *trial));
         Ok(runs.remove(0).1)
+    }
+
+    fn trace_folder(&self) -> Result<PathBuf, Error> {
+        Ok("/traces".into())
     }
 }
 
@@ -115,7 +128,7 @@ impl Trees for Script {
     }
 
     fn read(&self, _: &str, _: &RepoPath) -> Option<String> {
-        Some("test('shop_1_ac1', () => {})\n".to_owned())
+        Some("test('shop_1_ac1', () => {\n  expect(total(1, 2)).toBe(3)\n})\n".to_owned())
     }
 
     fn search(&self, _: &str, _: &str) -> Result<Vec<RepoPath>, Error> {
@@ -123,10 +136,24 @@ impl Trees for Script {
     }
 
     fn changes(&self, _: &str, _: &str) -> Result<ChangeSet, Error> {
-        Ok(ChangeSet::default())
+        let [before, after] = self.source.map(|text| Some(text.to_owned()));
+        Ok(vec![FileChange::new(RepoPath::new("cart.js").unwrap(), before, after)])
     }
 
-    fn overlaid(&self, _: &str, _: &str, _: Vec<(&RepoPath, Overlay)>) -> Result<String, Error> {
-        Ok("old".to_owned())
+    fn overlaid(
+        &self,
+        _: &str,
+        _: &str,
+        edits: Vec<(&RepoPath, Overlay)>,
+    ) -> Result<String, Error> {
+        let [(_, Overlay::Spliced(text))] = &edits[..] else { return Ok("old".to_owned()) };
+        let signs = [
+            ("reached-", "traced"),
+            ("throw", "throwing"),
+            ("undefined", "empty"),
+            ("return 1;", "one"),
+        ];
+        let name = signs.iter().find(|(sign, _)| text.contains(sign)).map_or("mutant", |it| it.1);
+        Ok(name.to_owned())
     }
 }

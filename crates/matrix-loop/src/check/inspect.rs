@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use pitcrew_agent_core::{FileChange, Finding, RepoPath};
-use pitcrew_checks::{Api, Check, Dependencies, Scripts, is_manifest};
+use pitcrew_checks::{Api, Check, Dependencies, Scripts, TEST_REMOVED, is_manifest};
 
 use super::Issue;
 
@@ -47,7 +47,7 @@ impl BuildLoop<'_> {
                 .path
                 .as_deref()
                 .and_then(|path| files.get(path))
-                .filter(|_| finding.rule != "test-deleted");
+                .filter(|_| !["test-deleted", TEST_REMOVED].contains(&finding.rule.as_str()));
             let subject = file.zip(finding.line).and_then(|(file, line)| {
                 lines
                     .entry(file.path.as_str())

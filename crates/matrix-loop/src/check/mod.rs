@@ -3,6 +3,7 @@
 mod claim;
 mod command_result;
 mod commands;
+mod doubts;
 mod hidden;
 mod inspect;
 mod named_evidence;
@@ -14,7 +15,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use pitcrew_agent_core::{ChangeSet, Finding, RepoPath, Severity, text};
-use pitcrew_evidence::{Failure, Run};
+use pitcrew_evidence::{Doubt, Failure, Run, Untested};
 
 pub(crate) use self::claim::relative;
 pub(crate) use self::command_result::CommandResult;
@@ -45,6 +46,8 @@ pub struct CheckRequest {
     pub reason: Option<String>,
     /// By criterion: the names of its tests, or an object with the `reason` why none can show it and the `steps` for a person.
     pub evidence: BTreeMap<String, serde_json::Value>,
+    /// By the id of a doubt: why it is no fault. The reviewer sees that beside the doubt.
+    pub answers: BTreeMap<String, String>,
 }
 
 /// All that was found out about one snapshot.
@@ -57,6 +60,9 @@ struct Examination {
     /// The run of each command that had something to check, in the order of `commands`.
     runs: Vec<(String, Run)>,
     evidence: Vec<Evidence>,
+    doubts: Vec<Doubt>,
+    untested: Vec<Untested>,
+    mutants_tried: usize,
     known_failures: Vec<Failure>,
     flaky_tests: Vec<Failure>,
     warnings: Vec<String>,
@@ -70,6 +76,7 @@ impl BuildLoop<'_> {
         let claimed = self.claimed(request, &base)?;
         self.widen(&request.widen, request.reason.as_deref(), &contract)?;
         self.claim(&request.evidence)?;
+        self.answer(&request.answers)?;
         if self.ticket.is_some() {
             // A check that ends in an error must not leave an earlier pass standing.
             self.ledger.verdict.take_if(|verdict| verdict.status == Status::Passed);
@@ -94,6 +101,7 @@ impl BuildLoop<'_> {
         }
 
         self.add_proof(&contract, &base, &mut found)?;
+        self.settle_doubts(&contract, &mut found);
         let mut verdict = self.verdict(&batch, base, found, claimed);
         if let Some(key) =
             self.key().filter(|_| self.host.checks().is_some_and(|it| it != contract.commands))

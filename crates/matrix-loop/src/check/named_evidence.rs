@@ -63,6 +63,6 @@ impl BuildLoop<'_> {
     }
 }
 
-fn clean(given: &str) -> String {
+pub(super) fn clean(given: &str) -> String {
     text::clip(&text::one_line(&secret::redact(given)), MAX_TEXT_CHARS).into_owned()
 }

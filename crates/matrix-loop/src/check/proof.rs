@@ -45,6 +45,7 @@ impl BuildLoop<'_> {
 
         let mut cache = Cache::default();
         cache.controls = self.ledger.control_results.clone();
+        cache.strength = self.ledger.strength.clone();
         for (command, run) in runs {
             if let Some(passed) = StoredRun::on_base(&self.state, &command).load(base) {
                 cache.add_run(base, &command, passed);
@@ -60,6 +61,7 @@ impl BuildLoop<'_> {
             }
         }
         self.ledger.control_results = cache.controls;
+        self.ledger.strength = cache.strength;
 
         for (verdict, cause) in proof.commands.into_iter().zip(causes) {
             // The tests that confinement breaks fail on both sides, and the user should hear why.
@@ -68,6 +70,9 @@ impl BuildLoop<'_> {
         }
         found.issues.extend(proof.objections.into_iter().map(Issue::from));
         found.evidence = proof.table;
+        found.doubts.extend(proof.doubts);
+        found.untested = proof.untested;
+        found.mutants_tried = proof.mutants_tried;
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use minijinja::context;
 use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{Finding, Severity, secret, template};
-use pitcrew_evidence::Failure;
+use pitcrew_evidence::{Doubt, Failure, Untested};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -14,6 +14,9 @@ use super::{CommandResult, Examination};
 use crate::ledger::Widening;
 use crate::store::{Batch, BatchStatus};
 use crate::{BuildLoop, Evidence, ids};
+
+/// What each doubt takes off the score of 100.
+const DOUBT_COST: usize = 10;
 
 /// Matrix Builder's names for its checks, with the rules that fail each.
 const CHECKS: &[(&str, &[&str])] = &[
@@ -52,6 +55,15 @@ pub struct Verdict {
     pub(crate) tree: String,
     pub(crate) base: String,
     pub(crate) commands: Vec<CommandResult>,
+    /// What is suspicious, and blocks only under `evidence.strict`.
+    #[serde(default)]
+    pub doubts: Vec<Doubt>,
+    /// Wrong versions of changed lines that no linked test noticed.
+    #[serde(default)]
+    pub(crate) untested: Vec<Untested>,
+    /// How many such versions were run.
+    #[serde(default)]
+    mutants_tried: usize,
     /// What fails on the base too.
     #[serde(default)]
     known_failures: Vec<Failure>,
@@ -145,7 +157,9 @@ impl BuildLoop<'_> {
         Verdict {
             status,
             exit_code,
-            score: 100_usize.saturating_sub(issues.iter().map(cost).sum()),
+            score: 100_usize.saturating_sub(
+                issues.iter().map(cost).sum::<usize>() + DOUBT_COST * found.doubts.len(),
+            ),
             issues,
             claim: self.compare(&claimed, &files_checked),
             files_checked,
@@ -158,6 +172,9 @@ impl BuildLoop<'_> {
             tree: found.tree,
             base,
             commands: found.commands,
+            doubts: found.doubts,
+            untested: found.untested,
+            mutants_tried: found.mutants_tried,
             known_failures: found.known_failures,
             flaky_tests: found.flaky_tests,
             evidence: found.evidence,

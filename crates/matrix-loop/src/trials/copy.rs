@@ -11,7 +11,7 @@ use std::path::Path;
 
 use pitcrew_agent_core::RepoPath;
 use pitcrew_ecosystems::{Files, commands, runners, tools};
-use pitcrew_evidence::{Mode, Trial};
+use pitcrew_evidence::{Mode, Purpose, Trial};
 use pitcrew_sandbox::{Access, Builds, Mirror};
 use pitcrew_storage::{Format, Store};
 use serde::{Deserialize, Serialize};
@@ -41,8 +41,10 @@ impl Installed {
     ///
     /// A run of a few tests may use what was built from the base's code. If they then fail on the
     /// change, the whole command is run, and that always has a build of its own.
-    fn is_built_for(&self, trial: &Trial<'_>) -> bool {
-        let may_use_old_build = matches!(trial.mode, Mode::Only(..)) && !self.has_change;
+    fn is_built_for(&self, trial: &Trial<'_>, head: &str) -> bool {
+        let may_use_old_build = matches!(trial.mode, Mode::Only(..) | Mode::Named(..))
+            && (!self.has_change
+                || trial.purpose != Purpose::Base && self.built_from.as_deref() == Some(head));
         self.built_from.as_ref().is_none_or(|tree| tree == trial.tree || may_use_old_build)
     }
 }
@@ -96,7 +98,7 @@ impl HostTrials<'_> {
         };
         let digest = ids::sha256(scripts.join("\0") + &self.manifests(tree)?);
         let last = record(scratch).load().unwrap_or_default();
-        let is_current = last.digest == digest && last.is_built_for(trial);
+        let is_current = last.digest == digest && last.is_built_for(trial, self.head);
 
         let kept = if is_current { last.products } else { Vec::new() };
         let mut copy = self.snapshots.clean_copy(tree, &scratch.join("tree"), &kept)?;
@@ -124,7 +126,7 @@ impl HostTrials<'_> {
         products.retain(|path| !before.contains(path) && !tools::is_cache_folder(name(path)));
         let has_built = may_build || products.iter().any(|path| is_built(path));
         let built_from = has_built.then(|| tree.to_owned());
-        let has_change = tree == self.head;
+        let has_change = trial.purpose != Purpose::Base;
         record(scratch).save(&Installed { digest, products, built_from, has_change })?;
         Ok(Some(copy))
     }

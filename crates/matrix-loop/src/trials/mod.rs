@@ -6,8 +6,10 @@
 mod copy;
 mod trees;
 
+use std::path::PathBuf;
+
 use pitcrew_ecosystems::{Files, tools};
-use pitcrew_evidence::{Cause, Mode, Probe, Run, Trial, Trials, UnreadableReport};
+use pitcrew_evidence::{Cause, Mode, Probe, Purpose, Run, Trial, Trials, UnreadableReport};
 use pitcrew_sandbox::{Access, Ran, Sandbox, Snapshots};
 
 pub(crate) use self::trees::GitTrees;
@@ -49,13 +51,20 @@ impl HostTrials<'_> {
             _ => self.copy_for(trial, &files, failed_set_up.is_none())?,
         };
 
-        let probe = Probe::new(self.host.scratch()?.join("reports"), trial, &folder.path, files)?;
+        let probe = Probe::new(self.probe_folder()?, trial, &folder.path, files)?;
         access.writable.push(probe.folder().to_owned());
         access.prelude += &tools::own_source_first(&folder.path, &paths);
         access.prelude += &probe.prelude();
+        access.deadline = trial.deadline;
+        access.name = match trial.purpose {
+            Purpose::Stub => Some("stub"),
+            Purpose::Mutant => Some("mutant"),
+            Purpose::Base | Purpose::Change => None,
+        };
         let (ran, log) = self.host.run(&probe.line(), &folder, access)?;
 
         let mut run = Run::new(ran.exit_code, log);
+        run.took = ran.took;
         run.obstacle = obstacle;
         run.likely_cause = ran
             .likely_cause
@@ -73,15 +82,26 @@ impl HostTrials<'_> {
                 run.obstacle = Some(format!("a test report cannot be read: {}", report.cause));
             }
         }
-        if matches!(trial.mode, Mode::KeepGoing) && trial.tree != self.head && run.has_failed() {
+        if matches!(trial.mode, Mode::KeepGoing)
+            && trial.purpose == Purpose::Base
+            && run.has_failed()
+        {
             run.obstacle = run.obstacle.or(self.missed_ignored_folder(&folder.path, &run.log)?);
         }
         Ok((run, ran))
+    }
+
+    fn probe_folder(&self) -> Result<PathBuf, Error> {
+        Ok(self.host.scratch()?.join("reports"))
     }
 }
 
 impl Trials for HostTrials<'_> {
     fn run(&self, trial: &Trial<'_>) -> Result<Run, pitcrew_evidence::Error> {
         Ok(self.execute(trial)?.0)
+    }
+
+    fn trace_folder(&self) -> Result<PathBuf, pitcrew_evidence::Error> {
+        Ok(self.probe_folder()?)
     }
 }

@@ -60,6 +60,8 @@ struct Check {
     result_json_path: Option<PathBuf>,
     /// By criterion, such as AC1: a list of test names, or {reason, steps} if no test can show it
     evidence: Option<BTreeMap<String, serde_json::Value>>,
+    /// By doubt id: why it is no fault
+    answers: Option<BTreeMap<String, String>>,
     /// Files outside the scope that the goal needs
     widen: Option<Vec<String>>,
     /// Why it needs them
@@ -153,6 +155,7 @@ impl Server {
         request.changed_files = call.changed_files.unwrap_or_default();
         (request.result_json_path, request.evidence) =
             (call.result_json_path, call.evidence.unwrap_or_default());
+        request.answers = call.answers.unwrap_or_default();
         (request.widen, request.reason) = (call.widen.unwrap_or_default(), call.reason);
         self.in_loop(call.batch.place, async |it| it.check(request).await).await
     }

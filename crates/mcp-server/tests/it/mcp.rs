@@ -63,7 +63,7 @@ fn the_tools_list_small_and_annotated() {
     get_context(paths, project_path, query, symbol, ticket) readOnly
     list_agents(project_path, query) readOnly
     list_behavior_rules(project_path) readOnly
-    matrix_check(batch_id, changed_files, coder, evidence, project_path, reason, result_json_path, summary, ticket, widen) idempotent openWorld
+    matrix_check(answers, batch_id, changed_files, coder, evidence, project_path, reason, result_json_path, summary, ticket, widen) idempotent openWorld
     matrix_commit(batch_id, coder, files_changed, message, model, project_path, provider, result_json_path, ticket) idempotent
     matrix_plan_batch(coder, dry_run, goal, project_path, ticket, version) 
     matrix_prompt(batch_id, coder, project_path, ticket, write_files) idempotent
@@ -162,13 +162,13 @@ fn every_step_and_git_command_is_audited() {
         .call("parse_audit_log", json!({"ticket": "SHOP-1", "since": "2020-01-01", "limit": 1}));
     insta::with_settings!({filters => [(r"\d+ (ms|tokens?)", "N $1"), (r"[\d-]+T[\d:]+Z", "<time>")]}, {
         assert_snapshot!(project.scrub(&log.unwrap()), @"
-        13 events in <temp>/project/.git/pitcrew/audit.jsonl
+        15 events in <temp>/project/.git/pitcrew/audit.jsonl
 
         Totals:
         - git branch: 1 time, N ms, N tokens
         - git check-ignore: 1 time, N ms, N tokens
         - git fetch: 1 time, N ms, N tokens
-        - git ls-files: 2 times, N ms, N tokens
+        - git ls-files: 4 times, N ms, N tokens
         - git status: 1 time, N ms, N tokens
         - git worktree: 1 time, N ms, N tokens
         - step context: 1 time, N ms, N tokens
@@ -179,7 +179,7 @@ fn every_step_and_git_command_is_audited() {
         - step ticket: 1 time, N ms, N tokens
 
         Latest first:
-        - <time> SHOP-1 step plan (N ms): <temp>/sandbox-SHOP-1/.mcp-plan-SHOP-1.md
+        - <time> SHOP-1 git ls-files (N ms): git ls-files -z --cached --others --exclude-standard
 
         Next: narrow it with `ticket`, `conversation`, `kind`, `since`, `until` or `failed`, or list more with `limit`.
         ");

@@ -134,6 +134,12 @@ pub struct Access {
     /// A hook that has just been run, and that the line's own git therefore leaves out.
     #[doc(hidden)]
     pub skipped_hook: Option<&'static str>,
+    /// When to end it, if that is sooner than the team's deadline.
+    #[doc(hidden)]
+    pub deadline: Option<Duration>,
+    /// What its log and its audit event are called, if it is no ordinary run of a check.
+    #[doc(hidden)]
+    pub name: Option<&'static str>,
 }
 
 /// How a [`Job`] went.

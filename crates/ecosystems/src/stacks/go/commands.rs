@@ -25,7 +25,7 @@ pub(super) const COMMANDS: Commands = Commands {
 
 fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
     let modules = modules(&repository.files);
-    modules.iter().map(|folder| TestCommand::new(folder, "go test ./...")).collect()
+    modules.iter().map(|folder| TestCommand::in_folder(folder, "go test ./...")).collect()
 }
 
 fn installs(repository: &Repository<'_>) -> Vec<Install> {

@@ -1,6 +1,7 @@
 //! Go.
 
 mod commands;
+mod editing;
 mod runners;
 mod syntax;
 mod tools;

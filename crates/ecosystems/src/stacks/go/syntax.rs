@@ -11,4 +11,5 @@ pub(super) const SYNTAX: &[Syntax] = &[Syntax {
         ..Places::BY_FILE_STEM
     },
     ..Syntax::new(&["go"], Language::Go, include_str!("go.scm"))
+        .with_editing(&super::editing::EDITING)
 }];

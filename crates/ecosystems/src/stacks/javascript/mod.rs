@@ -1,6 +1,7 @@
 //! JavaScript and TypeScript on Node.
 
 mod commands;
+mod editing;
 mod runners;
 mod syntax;
 mod tools;

@@ -31,7 +31,7 @@ fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
     let mut commands = Vec::new();
     for (name, line) in [("pom.xml", "mvn -q test"), ("gradlew", "./gradlew test")] {
         let projects = folders::outermost(&repository.files, &[name]);
-        commands.extend(projects.iter().map(|file| TestCommand::new(file.folder(), line)));
+        commands.extend(projects.iter().map(|file| TestCommand::in_folder(file.folder(), line)));
     }
     commands
 }

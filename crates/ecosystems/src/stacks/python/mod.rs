@@ -1,6 +1,7 @@
 //! Python.
 
 mod commands;
+mod editing;
 mod runners;
 mod syntax;
 mod tools;

@@ -52,7 +52,7 @@ fn test_command(repository: &Repository<'_>, manifest: &RepoPath) -> Option<Test
         words.extend(excluded.map(|name| format!("--exclude={name}")));
     }
     words.extend(features(files, manifest, &hints));
-    Some(TestCommand::new(folder, shell::line(&words)))
+    Some(TestCommand::in_folder(folder, shell::line(&words)))
 }
 
 /// The option for the most features that CI tests together.

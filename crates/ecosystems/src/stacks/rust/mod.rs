@@ -1,6 +1,7 @@
 //! Rust, with cargo.
 
 mod commands;
+mod editing;
 mod runners;
 mod syntax;
 mod tools;

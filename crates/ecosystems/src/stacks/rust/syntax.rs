@@ -26,6 +26,7 @@ pub(super) const SYNTAX: &[Syntax] = &[Syntax {
         dropped_module,
     }),
     ..Syntax::new(&["rs"], Language::Rust, include_str!("rust.scm"))
+        .with_editing(&super::editing::EDITING)
 }];
 
 fn is_in_package(file: &RepoPath, package: &str) -> bool {

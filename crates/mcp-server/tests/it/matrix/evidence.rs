@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 use super::{EDITED, Session, states, text};
 
 const TICKET: &str = "# Count the total\n\nChange `src/cart.rs`.\n\nDone when:\n- The total is 1\n- The total is a number\n";
-/// Each line of `tests/list` is a test's name, and a pattern that the source must hold.
+/// Each line of `tests/list` is a test's name, and a pattern that the source must hold. An early
+/// `return 0` fails every test, as it would if the source were compiled and run.
 pub(super) const RUNNER: &str = r#"status=0
 {
     echo '<testsuite>'
     while IFS=: read -r name pattern; do
-        end=; grep -q "$pattern" src/cart.rs || end='<failure/>' status=1
+        end=; grep -q "$pattern" src/cart.rs && ! grep -q 'return 0' src/cart.rs || end='<failure/>' status=1
         echo "<testcase name='$name'>$end</testcase>"
     done <tests/list
     echo '</testsuite>'
@@ -31,6 +32,9 @@ pub(crate) fn counting(settings: &Value) -> Project {
         ("tests/list", ""),
     ])
 }
+
+/// In the sandbox, twice on the base, on a clean copy, with the old tests, and three times traced.
+const FIRST_RUNS: usize = 8;
 
 fn started(settings: Value, tests: &str) -> Session {
     let session = Session::on_ticket(counting(&settings));
@@ -55,20 +59,20 @@ fn ticks(session: &Session) -> usize {
 fn nothing_runs_twice_and_the_record_keeps_the_table() {
     let mut session = started(json!({}), TAGGED);
     let verdict = session.expect(&[], "passed", &[]);
-    assert_eq!((states(&verdict), runs(&session)), (vec!["proven", "covered"], 3));
+    assert_eq!((states(&verdict), runs(&session)), (vec!["proven", "covered"], FIRST_RUNS));
     assert_eq!(
         (&verdict["evidence"][0]["tree"], text(&verdict["evidence"][0]["tests"][0]["command"])),
         (&verdict["tree"], "make test")
     );
     assert_eq!(
         (&session.expect(&[], "passed", &[])["evidence"], runs(&session)),
-        (&verdict["evidence"], 3)
+        (&verdict["evidence"], FIRST_RUNS)
     );
 
     session.append("src/cart.rs", "// More.\n");
     session.refused("commit", json!({}), "stale");
     let verdict = session.expect(&[], "passed", &[]);
-    assert_eq!(runs(&session), 5, "the base's result is known, and the change runs in a copy too");
+    assert_eq!(runs(&session), 2 * FIRST_RUNS - 2, "the base's results are known");
     let record = session.ok("commit", json!({}))["commit_path"].take();
     assert_eq!(
         serde_json::from_str::<Value>(&session.read(text(&record))).unwrap()["evidence"],
@@ -141,9 +145,13 @@ fn settings_make_covered_and_manual_block() {
         "SHOP-1 AC2:u64\n",
     );
     session.call("check", json!({"evidence": {"AC1": manual}}));
-    session.expect(&[], "needs_repair", &["evidence-manual", "evidence-covered"]);
+    session.expect(
+        &[],
+        "needs_repair",
+        &["evidence-manual", "evidence-covered", "evidence-unproven"],
+    );
     session.person(&["allow", "SHOP-1", "AC1"]);
-    session.expect(&[], "needs_repair", &["evidence-covered"]);
+    session.expect(&[], "needs_repair", &["evidence-covered", "evidence-unproven"]);
 
     let mut session = started(json!({}), "other:u64\n");
     session.call("check", json!({"evidence": {"AC1": manual, "AC2": manual}}));

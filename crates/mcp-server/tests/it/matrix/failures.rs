@@ -49,8 +49,10 @@ fn a_new_failure_beside_an_old_one_is_named_as_new() {
 #[test]
 fn with_strict_evidence_an_old_failure_blocks_and_its_waiver_lasts() {
     let mut session = changed(json!({"evidence": {"strict": true}}), &[], BROKEN);
-    let verdict = session.expect(&[], "needs_repair", &["check-failed"]);
-    session.person(&["allow", "SHOP-1", text(&verdict["issues"][0]["id"])]);
+    let verdict = session.expect(&[], "needs_repair", &["check-failed", "new-behaviour-unproven"]);
+    for issue in verdict["issues"].as_array().unwrap() {
+        session.person(&["allow", "SHOP-1", text(&issue["id"])]);
+    }
     session.expect(&[], "passed", &[]);
     session.append("src/cart.rs", "// More.\n");
     session.expect(&[], "passed", &[]);
@@ -68,6 +70,7 @@ fn a_failed_run_of_the_base_is_not_remembered() {
     std::fs::write(&is_down, "").unwrap();
     assert_eq!(names(&session.call("check", json!({}))["known_failures"]), ["is zero"]);
     std::fs::remove_file(&is_down).unwrap();
+    session.append("src/cart.rs", "// More.\n");
     let verdict = session.expect(&[], "needs_repair", &["check-failed"]);
     assert_eq!(names(&verdict["commands"][0]["failed_tests"]), ["is zero"]);
 }

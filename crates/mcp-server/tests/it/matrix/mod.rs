@@ -7,6 +7,7 @@ mod failures;
 mod faults;
 mod hooks;
 mod pasted;
+mod proof;
 mod runners;
 mod stacks;
 mod terminal;

@@ -1,4 +1,4 @@
-//! Every state of evidence, from each real runner. `cargo xtask interop evidence` installs what the
+//! Every state of evidence, from each real runner. `cargo xtask interop stacks` installs what the
 //! ignored ones need, and runs them.
 
 mod sandbox;
@@ -75,7 +75,8 @@ fn any_command_that_writes_junit() {
     assert!(text(&verdict["evidence"][1]["note"]).starts_with("There is no control run"));
     assert_eq!(verdict["left_out"], json!(["reports/junit.xml"]));
 
-    states[..3].fill("new");
+    // No stub can be made in a shell script.
+    states[..3].fill("doubtful");
     check(
         &fixture!("junit").replace(
             "check 'SHOP-1 AC1",
@@ -133,7 +134,7 @@ fn jasmine() {
     check_all(fixture!("jasmine"), "spec/total.spec.js:5");
 }
 
-/// The Jasmine fixture as plain scripts in a simulated browser, where an absent function loads.
+/// The Jasmine fixture as plain scripts in a simulated browser, where the tests name no files.
 #[test]
 #[ignore = "needs npm"]
 fn karma() {
@@ -145,9 +146,7 @@ fn karma() {
         .replace(r#""test": "jasmine""#, r#""test": "karma start""#)
         .replace("exports.", "window.")
         .replace("const {", "// const {");
-    let mut states = STATES;
-    states[1] = "proven";
-    check(&(fixture + settings), states);
+    check(&(fixture + settings), STATES);
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn do_and_doctor_name_the_commands_and_warn_of_those_that_prove_nothing() {
         (vec![("README.md", String::new())], "", Some("no test command was found")),
         (vec![("package.json", script("node --test"))], "npm test", None),
         (
-            vec![("package.json", script("karma start"))],
+            vec![("package.json", script("cypress run"))],
             "npm test",
             Some("gives no result per test"),
         ),

@@ -50,15 +50,16 @@ fn tickets_go_on_where_they_were() {
     let project = thawed();
     assert_has(
         &run(&project, &["status"]),
-        &["SHOP-1  committed  2 of 2", "SHOP-2  planned", "Name the shop"],
+        &["SHOP-1  committed  1 of 2", "SHOP-2  planned", "Name the shop"],
     );
     assert_has(
         &run(&project, &["commit", "SHOP-1"]),
         &["Already committed as mc-1408056e3911 (git 090c7cafe5)"],
     );
+    // The sample's runner only searches the source for text, so its test notices no stub.
     assert_has(
         &run(&project, &["check", "SHOP-1"]),
-        &["Passed", "AC1  proven   is one", "It takes a printer."],
+        &["AC1  hollow   is one", "It takes a printer."],
     );
     run(&project, &["discard", "SHOP-1", "notes.txt", "--restore"]);
     assert_eq!(project.read("../sandbox-SHOP-1/notes.txt"), "To do.\n");

@@ -93,7 +93,7 @@ fn a_ticket_goes_from_questions_to_a_fix_plan() {
     |---|---|---|
     | **AC2** A total of 0 is rejected | proven | shop\_1\_ac2\_a\_free\_cart\_is\_refused in tests/free.rs |
 
-    `proven`: its test fails on the base and passes now. `new`: it passes now and did not load on the base. `covered`: it passes now, with no failure shown on the base.
+    `proven`: its test fails on the base, passes now, and notices wrong code. `new`: the same, but the base lacks a name that it uses. `doubtful`: one of those, with a doubt. `covered`: it passes now, with no failure shown on the base.
 
     Checked at <head>:
 

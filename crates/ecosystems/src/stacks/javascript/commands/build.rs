@@ -44,8 +44,10 @@ pub(super) fn add_where_needed(
         if !builds_first(&steps, &build) && !steps.iter().any(is_planned) {
             let folder = command.folder.strip_prefix(&root.folder).unwrap_or_default();
             let tests = crate::commands::within(folder, &command.line);
-            *command =
-                TestCommand::new(&root.folder, format!("{} && {tests}", root.manager.run(script)));
+            *command = TestCommand::in_folder(
+                &root.folder,
+                format!("{} && {tests}", root.manager.run(script)),
+            );
         }
     }
 }

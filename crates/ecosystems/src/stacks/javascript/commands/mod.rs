@@ -57,7 +57,7 @@ fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
     let mut commands: Vec<_> =
         projects(repository).into_iter().flat_map(|it| it.commands).collect();
     if commands.is_empty() && has_node_tests(&repository.files) {
-        commands.push(TestCommand::new("", "node --test"));
+        commands.push(TestCommand::in_folder("", "node --test"));
     }
     commands
 }
@@ -127,7 +127,9 @@ fn member_commands(repository: &Repository<'_>, root: &Package) -> Vec<TestComma
         reached == chosen.len() || chosen.len() > MAX_SEPARATE_MEMBERS
     });
     match shared {
-        Some(name) => vec![TestCommand::new(&root.folder, in_every_member(root.manager, name))],
+        Some(name) => {
+            vec![TestCommand::in_folder(&root.folder, in_every_member(root.manager, name))]
+        }
         None => chosen.into_iter().map(|(member, choice)| choice.command(member)).collect(),
     }
 }
@@ -148,7 +150,7 @@ fn in_every_member(manager: Manager, script: &str) -> String {
 fn bare_runner(files: &Files<'_>, package: &Package) -> Option<TestCommand> {
     let (_, line) = BARE_RUNNERS.iter().find(|(name, _)| package.depends_on(name))?;
     let has_tests = package.tests(files).next().is_some();
-    has_tests.then(|| TestCommand::new(&package.folder, *line))
+    has_tests.then(|| TestCommand::in_folder(&package.folder, *line))
 }
 
 fn has_node_tests(files: &Files<'_>) -> bool {

@@ -35,7 +35,7 @@ pub(super) struct Choice {
 
 impl Choice {
     pub(super) fn command(self, package: &Package) -> TestCommand {
-        TestCommand::new(&package.folder, self.line)
+        TestCommand::in_folder(&package.folder, self.line)
     }
 }
 

@@ -3,7 +3,7 @@
 "use strict";
 
 /** @type {any} */
-const { prototype } = require("node:child_process").ChildProcess;
+const prototype = require("node:child_process").ChildProcess.prototype;
 const { spawn } = prototype;
 
 prototype.spawn = function (/** @type {{file: string, args: string[]}} */ options) {

@@ -16,7 +16,7 @@ module.exports = async (folder) => {
   };
 };
 
-/** @param {InstanceType<typeof Run>} run */
+/** @param {Run} run */
 function reporter(run) {
   /** @type {string[]} */
   const suites = [];

@@ -1,7 +1,7 @@
 // Jest's command line, react-scripts and Nx all run tests through `runCLI` of @jest/core.
 "use strict";
 
-const { Run, wantedFiles } = require("./record.cjs");
+const { Run, wantedFiles, wantedPattern } = require("./record.cjs");
 
 /** @param {any} core */
 module.exports = (core) => ({
@@ -11,7 +11,8 @@ module.exports = (core) => ({
     const run = new Run("jest");
     const files = wantedFiles();
     const only = files && { _: files, runTestsByPath: true, coverage: false, collectCoverage: false };
-    const ended = await core.runCLI({ ...options, bail: 0, ...only }, projects);
+    const testNamePattern = wantedPattern() ?? options.testNamePattern;
+    const ended = await core.runCLI({ ...options, bail: 0, testNamePattern, ...only }, projects);
     for (const file of ended.results.testResults) addFile(run, file);
     run.isWhole = !ended.results.wasInterrupted && !ended.results.runExecError;
     return ended;
@@ -19,7 +20,7 @@ module.exports = (core) => ({
 });
 
 /**
- * @param {InstanceType<typeof Run>} run
+ * @param {Run} run
  * @param {any} file
  */
 function addFile(run, { testFilePath, testResults, testExecError, displayName }) {

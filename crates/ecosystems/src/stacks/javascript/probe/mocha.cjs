@@ -3,13 +3,13 @@
 
 const { readFileSync } = require("node:fs");
 const { resolve } = require("node:path");
-const { Run, wantedFiles } = require("./record.cjs");
+const { Run, wantedFiles, wantedPattern } = require("./record.cjs");
 
 /** @type {Record<string, "passed" | "failed" | "skipped">} */
 const OUTCOMES = { pass: "passed", fail: "failed", pending: "skipped" };
 const DECLARES_TESTS = /\b(describe|it|suite|test|specify)\s*[.(]/;
 
-/** @type {InstanceType<typeof Run> | undefined} */
+/** @type {Run | undefined} */
 let run;
 let isAttached = false;
 
@@ -39,6 +39,8 @@ function start(mocha, Runner) {
     const isSetUp = (/** @type {string} */ file) => !DECLARES_TESTS.test(readFileSync(file, "utf8"));
     mocha.files = mocha.files.filter((/** @type {string} */ it) => wanted.includes(resolve(it)) || isSetUp(it));
   }
+  const pattern = wantedPattern();
+  if (pattern) Object.assign(mocha.options, { grep: new RegExp(pattern), invert: false });
   mocha.bail(false);
   mocha.options.bail = false;
 

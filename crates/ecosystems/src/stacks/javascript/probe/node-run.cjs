@@ -4,7 +4,7 @@
 const { syncBuiltinESMExports } = require("node:module");
 const { resolve } = require("node:path");
 const { EVENTS, line } = require("./node-test.cjs");
-const { Run, onStart, wantedFiles } = require("./record.cjs");
+const { Run, onStart, wantedFiles, wantedPattern } = require("./record.cjs");
 
 /** @type {any} */
 const test = require("node:test");
@@ -15,7 +15,9 @@ test.run = (/** @type {any} */ options) => {
   const wanted = wantedFiles();
   const files = options?.files?.filter((/** @type {string} */ it) => wanted?.includes(resolve(it)));
   // Files that were compiled first have other names, and then all are run.
-  const stream = runFiles(files?.length ? { ...options, files } : options);
+  const only = files?.length ? { files } : {};
+  const testNamePatterns = wantedPattern(1) ?? options?.testNamePatterns;
+  const stream = runFiles({ ...options, ...only, testNamePatterns });
   for (const type of EVENTS) {
     stream.on(type, (/** @type {any} */ data) => run.addEvent(line(type, data), type === "test:fail"));
   }

@@ -33,6 +33,11 @@ case " $own_options $* " in
     *) reporters=(--test-reporter=spec --test-reporter-destination=stdout) ;;
 esac
 ours=("--test-reporter=$reports/node/node-test.cjs" "--test-reporter-destination=$call.events")
+if [[ -e $reports/only-names ]]; then
+    # Node 20 matches a pattern with a test's own name, and not with its suites.
+    pattern=$("$real" -p 'require(process.argv[1]).wantedPattern(1)' "$reports/node/record.cjs")
+    ours+=("--test-name-pattern=$pattern")
+fi
 # Destinations pair with reporters in order, and NODE_OPTIONS comes first.
 if [[ $own_options == *--test-reporter* ]]; then
     "$real" "${reporters[@]}" "${ours[@]}" "$@"

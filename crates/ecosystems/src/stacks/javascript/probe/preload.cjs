@@ -47,13 +47,23 @@ function beforeScript(attach) {
   };
 }
 
+/** The options that have `runner` run only the wanted tests. @param {string} runner */
+function optionsForNames(runner) {
+  const { wantedNames, wantedPattern } = require("./record.cjs");
+  if (runner === "ava") return wantedNames()?.map((path) => `--match=${path.join(" ")}`) ?? [];
+  const option = { jasmine: "--filter", playwright: "--grep", vitest: "--testNamePattern" }[runner];
+  return option && wantedNames() ? [`${option}=${wantedPattern()}`] : [];
+}
+
 if (isMainThread && !process.env.PITCREW_IN_RUNNER) {
   const { REPORTS } = require("./record.cjs");
   const script = mainScript();
   const [, folder, runner] = SCRIPTS.exec(script) ?? [];
   if (runner) {
+    process.argv.push(...optionsForNames(runner));
     beforeScript(() => require(`./${runner}.cjs`)(folder));
   } else if (PLAYWRIGHT.test(script) && process.argv[2] === "test") {
+    process.argv.push(...optionsForNames("playwright"));
     process.env.PW_TEST_REPORTER ??= require.resolve("./playwright.cjs");
   } else if (LAUNCHERS.test(script)) {
     process.env.PITCREW_NODE = process.execPath;

@@ -91,4 +91,20 @@ function wantedFiles() {
   return existsSync(path) ? readFileSync(path, "utf8").split("\n").filter(Boolean) : undefined;
 }
 
-module.exports = { REPORTS, Run, onStart, wantedFiles };
+/** The suites and the name of each test to run, if not all are wanted. @returns {string[][] | undefined} */
+function wantedNames() {
+  const path = `${REPORTS}/only-names`;
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+}
+
+/**
+ * The same as a regular expression for a test's full name.
+ * @param {number} [parts] How many parts at the end of each name to use, if not all.
+ */
+function wantedPattern(parts = Infinity) {
+  const literal = (/** @type {string} */ text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const patterns = wantedNames()?.map((path) => path.slice(-parts).map(literal).join("( | > )"));
+  return patterns && `(^| )(${patterns.join("|")})$`;
+}
+
+module.exports = { REPORTS, Run, onStart, wantedFiles, wantedNames, wantedPattern };

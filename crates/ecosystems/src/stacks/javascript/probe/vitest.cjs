@@ -25,7 +25,7 @@ module.exports = async (folder) => {
 };
 
 /**
- * @param {InstanceType<typeof Run>} run
+ * @param {Run} run
  * @param {any} state
  */
 function addAll(run, state) {
@@ -46,7 +46,7 @@ function addAll(run, state) {
 }
 
 /**
- * @param {InstanceType<typeof Run>} run
+ * @param {Run} run
  * @param {any} file
  * @param {any} task
  * @param {string[]} path

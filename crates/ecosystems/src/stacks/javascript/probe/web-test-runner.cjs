@@ -22,7 +22,7 @@ module.exports = ({ TestRunner }) => {
 };
 
 /**
- * @param {InstanceType<typeof Run>} run
+ * @param {Run} run
  * @param {any} session
  */
 function addSession(run, { testFile, testResults, errors, browser }) {

@@ -47,7 +47,7 @@ pub(super) const COMMANDS: Commands = Commands {
 fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
     let projects = project::all(&repository.files);
     let invocations = projects.iter().filter_map(|project| invocation(repository, project));
-    invocations.map(|it| TestCommand::new(&it.folder, it.line())).collect()
+    invocations.map(|it| TestCommand::in_folder(&it.folder, it.line())).collect()
 }
 
 /// How `project` is tested: as it says itself, or else as its files suggest.

@@ -47,8 +47,12 @@ class Watcher:
         if name not in ATTACH or record.is_in_runner():
             return None
         attach = ATTACH.pop(name)
-        finders = (it for it in sys.meta_path if it is not self and hasattr(it, "find_spec"))
-        spec = next(filter(None, (it.find_spec(name, path, target) for it in finders)), None)
+        finders = (
+            it for it in sys.meta_path if it is not self and hasattr(it, "find_spec")
+        )
+        spec = next(
+            filter(None, (it.find_spec(name, path, target) for it in finders)), None
+        )
         if spec is None or spec.loader is None:
             return None
         run = spec.loader.exec_module

@@ -48,6 +48,11 @@ class Plugin:
         if self.wanted:
             config.args[:] = sorted(self.wanted)
 
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        names = record.wanted_names()
+        if names is not None:
+            items[:] = [item for item in items if self.place(item.nodeid)[1] in names]
+
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
             self.run.add(self.place(report.nodeid)[0], [], "not_loaded")
@@ -80,7 +85,9 @@ class Plugin:
         file, _, rest = node.partition("::")
         names, bracket, parameters = rest.partition("[")
         path = [*names.split("::"), bracket + parameters]
-        return os.path.normpath(os.path.join(self.root, file)), [it for it in path if it]
+        return os.path.normpath(os.path.join(self.root, file)), [
+            it for it in path if it
+        ]
 
 
 class Report:
@@ -97,5 +104,7 @@ class Report:
 def outcome_of(reports: list[Report]) -> str:
     if any(it.outcome == "failed" for it in reports):
         return "failed"
-    has_passed = any(it.outcome == "passed" and it.is_call and not it.subtest for it in reports)
+    has_passed = any(
+        it.outcome == "passed" and it.is_call and not it.subtest for it in reports
+    )
     return "passed" if has_passed else "skipped"

@@ -49,6 +49,17 @@ def wanted_files() -> set[str] | None:
         return set(lines.read().splitlines())
 
 
+def wanted_names() -> list[list[str]] | None:
+    """The suites and the name of each test to run, if not all are wanted."""
+    path = os.path.join(REPORTS, "only-names")
+    if not os.path.exists(path):
+        return None
+    import json
+
+    with open(path, encoding="utf-8") as file:
+        return list(json.load(file))
+
+
 class Run:
     """One run of a test runner. Tests may replace anything, so it writes only at its two ends."""
 
@@ -57,7 +68,9 @@ class Run:
         self.results: list[dict[str, object]] = []
         self.speaks_for_exit_code = False
         self.write("call", (f"{it}\0" for it in [runner, FIRST_FOLDER, *WORDS]))
-        self.write("env", (f"{name}={value}\0" for name, value in FIRST_VARIABLES.items()))
+        self.write(
+            "env", (f"{name}={value}\0" for name, value in FIRST_VARIABLES.items())
+        )
         running.append(self)
         os.environ["PITCREW_IN_RUNNER"] = "1"
         for name in {"PATH", "PYTHONPATH"} & set(os.environ):
@@ -66,7 +79,12 @@ class Run:
                 os.environ[name] = os.pathsep.join(entries)
 
     def add(
-        self, file: str | None, path: list[str], outcome: str, unit: str = "", retried: bool = False
+        self,
+        file: str | None,
+        path: list[str],
+        outcome: str,
+        unit: str = "",
+        retried: bool = False,
     ) -> None:
         result = {"file": file, "path": path, "outcome": outcome, "unit": unit}
         self.results.append({**result, "is_retried": retried})
@@ -75,14 +93,20 @@ class Run:
         """`is_whole` says that the runner came to its end, and was not cut short."""
         import json
 
-        self.write("jsonl", (json.dumps(it, ensure_ascii=False) + "\n" for it in self.results))
-        has_failure = any(it["outcome"] in ("failed", "not_loaded") for it in self.results)
+        self.write(
+            "jsonl", (json.dumps(it, ensure_ascii=False) + "\n" for it in self.results)
+        )
+        has_failure = any(
+            it["outcome"] in ("failed", "not_loaded") for it in self.results
+        )
         self.speaks_for_exit_code = is_whole and has_failure
         running.remove(self)
         finished.append(self)
 
     def write(self, extension: str, parts: Iterable[str]) -> None:
-        with open(f"{self.stem}.{extension}", "w", encoding="utf-8", errors="replace") as file:
+        with open(
+            f"{self.stem}.{extension}", "w", encoding="utf-8", errors="replace"
+        ) as file:
             file.writelines(parts)
 
 

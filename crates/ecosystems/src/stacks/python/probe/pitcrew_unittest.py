@@ -57,7 +57,13 @@ def narrowed(suite: Any) -> Any:
     wanted = record.wanted_files()
     if wanted is None or type(suite) is not TestSuite:
         return suite
-    return TestSuite(it for it in tests_in(suite) if is_unloaded(it) or file_of(it) in wanted)
+    names = record.wanted_names()
+
+    def is_wanted(test: Any) -> bool:
+        name = [type(test).__name__, getattr(test, "_testMethodName", "")]
+        return file_of(test) in wanted and (names is None or name in names)
+
+    return TestSuite(it for it in tests_in(suite) if is_unloaded(it) or is_wanted(it))
 
 
 def tests_in(suite: Any) -> Iterator[Any]:

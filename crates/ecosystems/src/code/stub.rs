@@ -1,0 +1,69 @@
+//! Puts a statement at the start of some of a file's functions.
+
+use std::path::Path;
+
+use super::{Function, Program};
+
+/// What a function does in place of its work, or before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stub<'a> {
+    /// It throws.
+    Throw,
+    /// It returns one of its values: 0 is the emptiest. A function with fewer returns its last.
+    Value(usize),
+    /// It returns a value that its type may not have, so the file may not build.
+    Guess,
+    /// It makes the file `reached-NUMBER` in this folder, and then does its work.
+    Trace(&'a Path),
+}
+
+impl Stub<'_> {
+    /// How the names of the files that a trace makes begin.
+    pub const TRACE_PREFIX: &'static str = "reached-";
+}
+
+impl Program {
+    /// The file with `stub` in those of `functions` that can have it, if any can. Each function
+    /// comes with its number for a trace.
+    pub fn stubbed(&self, functions: &[(usize, &Function)], stub: Stub<'_>) -> Option<String> {
+        let mut insertions = Vec::new();
+        let mut traced = Vec::new();
+        for (number, function) in functions {
+            let Some(statement) = self.statement(function, *number, stub) else { continue };
+            let entry = &function.entry;
+            insertions.push((
+                entry.at,
+                [&entry.around.0, &statement, &entry.around.1].map(String::as_str).concat(),
+            ));
+            insertions.extend(entry.closing.map(|(at, closing)| (at, closing.to_owned())));
+            traced.extend(matches!(stub, Stub::Trace(_)).then_some(*number));
+        }
+        if insertions.is_empty() {
+            return None;
+        }
+        insertions.sort_by_key(|(at, _)| *at);
+        let mut text = self.text.clone();
+        for (at, inserted) in insertions.iter().rev() {
+            text.insert_str(*at.min(&self.text.len()), inserted);
+        }
+        Some((self.editing.complete)(text, &traced))
+    }
+
+    /// The statement that `stub` puts into `function`, if it has one for that.
+    pub fn statement(&self, function: &Function, number: usize, stub: Stub<'_>) -> Option<String> {
+        let entry = &function.entry;
+        match stub {
+            Stub::Throw => Some(self.editing.throw.to_owned()),
+            Stub::Value(which) => entry.returns.get(which).or(entry.returns.last()).cloned(),
+            Stub::Guess => entry.guess.map(str::to_owned),
+            Stub::Trace(_) if entry.is_constant => None,
+            Stub::Trace(folder) => {
+                let path = folder.join(format!("{}{number}", Stub::TRACE_PREFIX));
+                // All four languages read a JSON string as a string literal.
+                let literal = serde_json::to_string(&path).ok()?;
+                let statement = self.editing.trace.replace("NUMBER", &number.to_string());
+                Some(statement.replace("PATH", &literal))
+            }
+        }
+    }
+}

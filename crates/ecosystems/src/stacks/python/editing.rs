@@ -1,0 +1,70 @@
+//! Stubs for Python.
+
+use tree_sitter::Node;
+
+use crate::code::{Editing, Entry, Signs, field_text, parts, text_of};
+
+pub(super) const EDITING: Editing = Editing {
+    entry,
+    is_passed_over,
+    throw: "raise RuntimeError('stub')",
+    // Tests often replace the built-in `open`.
+    trace: "_r = __import__('os'); hasattr(_r, '_rNUMBER') or setattr(_r, '_rNUMBER', _r.close(_r.open(PATH, _r.O_CREAT))); del _r",
+    complete: |text, _| text,
+    signs: Signs {
+        asks_for_test: r#"PYTEST_(CURRENT_TEST|VERSION)|["'](_?pytest|unittest)["']\s+(not\s+)?in\s+sys\.|sys\.modules(\.get\(|\[)["'](_?pytest|unittest)|["']test["']\s+(not\s+)?in\s+sys\.argv|_called_from_test"#,
+        patches_results: r"pytest_(runtest_(makereport|call|protocol)|pyfunc_call|report_teststatus)|\.(outcome|exitstatus)\s*=[^=]|TestCase\.(assert\w+|fail|run)\s*=[^=]|pytest\.(raises|approx|fail)\s*=[^=]|def add(Failure|Error)\b",
+    },
+};
+
+fn entry(node: Node<'_>, source: &str) -> Option<Entry> {
+    if node.kind() != "function_definition" {
+        return None;
+    }
+    let name = field_text(node, "name", source)?;
+    let body = node.child_by_field_name("body")?;
+    let statements = parts(body);
+    let first = statements.iter().find(|it| !is_docstring(**it)).or(statements.first())?;
+
+    let line_start = source[..first.start_byte()].rfind('\n').map_or(0, |at| at + 1);
+    let indent = &source[line_start..first.start_byte()];
+    let separator = if indent.trim().is_empty() { format!("\n{indent}") } else { "; ".to_owned() };
+    let returns: &[&str] = match name {
+        // Python allows these two kinds no other result.
+        "__init__" => &["return"],
+        _ if is_generator(body) => &["return", "yield 1; return"],
+        _ => &["return None", "return 1"],
+    };
+    Some(Entry {
+        name: Some(name.to_owned()),
+        at: first.start_byte(),
+        around: (String::new(), separator),
+        returns: returns.iter().map(|it| (*it).to_owned()).collect(),
+        has_wrong_value: true,
+        ..Entry::default()
+    })
+}
+
+fn is_generator(body: Node<'_>) -> bool {
+    let mut left = vec![body];
+    while let Some(node) = left.pop() {
+        match node.kind() {
+            "yield" => return true,
+            "function_definition" | "lambda" => {}
+            _ => left.extend(parts(node)),
+        }
+    }
+    false
+}
+
+fn is_passed_over(node: Node<'_>, source: &str) -> bool {
+    let lists_exports =
+        node.kind() == "expression_statement" && text_of(node, source).starts_with("__all__");
+    lists_exports
+        || node.kind().contains("import_") && node.kind().ends_with("_statement")
+        || is_docstring(node)
+}
+
+fn is_docstring(node: Node<'_>) -> bool {
+    node.kind() == "expression_statement" && node.child(0).is_some_and(|it| it.kind() == "string")
+}

@@ -1,0 +1,89 @@
+//! Mutants: which changed lines could be wrong without a linked test noticing?
+//!
+//! A survivor is only advice, since honest tests leave as many as hollow ones. So little time is
+//! spent: one mutant for each line, and none for logging, time or flags, which tests rightly ignore.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use pitcrew_checks::Overlay;
+use pitcrew_ecosystems::code::Mutant;
+use pitcrew_ecosystems::regex;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::stub::Stubs;
+use crate::product::{Product, SourceFile};
+use crate::proof::shown;
+use crate::retest::Retests;
+use crate::{Error, Purpose, Untested};
+
+const LEAST_TIME: Duration = Duration::from_secs(3);
+/// The mutants may take one part in this many of the suite's time.
+const SUITE_PARTS: u32 = 4;
+const MAX_SURVIVORS: usize = 7;
+/// Where no stub could be made, this many mutants are tried in its place, however long they take.
+const IN_PLACE_OF_STUBS: usize = 4;
+
+/// The mutants that ran.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Mutation {
+    pub(crate) tried: usize,
+    pub(crate) survivors: Vec<Untested>,
+}
+
+/// `criteria` has the tests of each criterion. A test that notices a mutant has noticed wrong code,
+/// so its criterion's `stubs` are no longer unknown.
+pub(crate) fn run(
+    retests: &Retests<'_>,
+    product: &Product,
+    criteria: &[Vec<usize>],
+    suite_time: Duration,
+    stubs: &mut [Stubs],
+) -> Result<Mutation, Error> {
+    let tests = Vec::from_iter(criteria.iter().flatten().copied().collect::<BTreeSet<_>>());
+    let head = retests.context.request.head;
+    let mut time_left = LEAST_TIME.max(suite_time / SUITE_PARTS);
+    let mut mutation = Mutation::default();
+    let mutants = product.files.iter().flat_map(mutants_of).filter(|_| !tests.is_empty());
+    for (started, (file, mutant, code)) in mutants.enumerate() {
+        let stands_in = started < IN_PLACE_OF_STUBS && stubs.contains(&Stubs::Unknown);
+        if !stands_in && (time_left.is_zero() || mutation.survivors.len() == MAX_SURVIVORS) {
+            break;
+        }
+        let edit = (&file.path, Overlay::Spliced(file.program.mutated(mutant)));
+        let tree = retests.context.trees.overlaid(head, head, vec![edit])?;
+        let outcomes = retests.run(&tree, &tests, Purpose::Mutant)?;
+        time_left = time_left.saturating_sub(outcomes.took);
+
+        for (own, stubs) in criteria.iter().zip(&mut *stubs) {
+            if *stubs == Stubs::Unknown && outcomes.has_failure(own) {
+                *stubs = Stubs::Noticed;
+            }
+        }
+        let has_survived = outcomes.has_only_passes(&tests);
+        mutation.tried += usize::from(has_survived || outcomes.has_failure(&tests));
+        mutation.survivors.extend(has_survived.then(|| Untested {
+            path: file.path.to_string(),
+            line: mutant.line,
+            code: shown(code.trim()),
+            edit: mutant.edit.clone(),
+        }));
+    }
+    Ok(mutation)
+}
+
+/// The first mutant of each added line that tests should care about, with that line.
+fn mutants_of(file: &SourceFile) -> impl Iterator<Item = (&SourceFile, &Mutant, &str)> {
+    static IGNORED_BY_TESTS: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"(?i)(^|[^a-z])(log(ger|ging)?[._:(]|console\.|tracing::|e?print(ln|f)?!?\(|(debug|trace|info|warn)!|metrics?[._])|sleep|timeout|deadline|backoff|\bnow\(|flags?[._(]|with_capacity",
+        )
+    });
+    let lines = file.added.iter().filter(|(_, code)| !IGNORED_BY_TESTS.is_match(code));
+    lines.filter_map(move |(line, code)| {
+        let mutants = &file.program.mutants;
+        Some((file, mutants.iter().find(|mutant| mutant.line == *line)?, code.as_str()))
+    })
+}

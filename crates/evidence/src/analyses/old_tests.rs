@@ -1,0 +1,102 @@
+//! Did the change rewrite what an old test expects?
+//!
+//! The base's own tests and snapshots are run on the new code. One that fails there, and that no
+//! criterion accounts for, may have been made to agree with a regression.
+
+use pitcrew_agent_core::FileChange;
+use pitcrew_checks::{Declaration, declarations, folded, overlay};
+use pitcrew_ecosystems::reports::{Outcome, TestResult};
+
+use crate::links::Test;
+use crate::prove::Context;
+use crate::{CommandVerdict, Doubt, Error, Failure, Mode, Trial};
+
+const MAX_DOUBTS: usize = 10;
+/// How alike two titles must be for one to be taken as the other's new wording.
+const LEAST_LIKENESS: f64 = 0.6;
+
+/// `linked` are the tests of the head that speak for a criterion.
+pub(crate) fn run(
+    Context { request, trees, trials }: Context<'_>,
+    change: &[FileChange],
+    linked: &[&Test<'_>],
+    verdicts: &[CommandVerdict],
+) -> Result<Vec<Doubt>, Error> {
+    let linked: Vec<&Declaration> =
+        linked.iter().filter_map(|test| test.declared.as_ref()).collect();
+    let test_files = overlay(change, &[]);
+    let has_tests = |file: &&FileChange| test_files.iter().any(|(path, _)| **path == file.path);
+    if !change.iter().filter(has_tests).any(|file| may_rewrite_expectation(file, &linked)) {
+        return Ok(Vec::new());
+    }
+    let undone = trees.changes(request.head, request.base)?;
+    let tree = trees.overlaid(request.head, request.base, overlay(&undone, &[]))?;
+    if tree == request.base {
+        return Ok(Vec::new());
+    }
+
+    let mut doubts = Vec::new();
+    for CommandVerdict { command, known_failures, new_failures, flaky_tests, .. } in verdicts {
+        let run = trials.run(&Trial::new(&tree, command, Mode::KeepGoing))?;
+        let failed = run
+            .results()
+            .filter(|it| it.outcome == Outcome::Failed && run.why_unusable().is_none());
+        for test in failed {
+            let failure = Failure::of_test(test, command);
+            let is_told =
+                [known_failures, new_failures, flaky_tests].iter().any(|it| it.contains(&failure));
+            if is_told || linked.iter().any(|it| is_new_version(it, test, change)) {
+                continue;
+            }
+            let message = format!(
+                "The base's test {:?} fails on the new code, and no criterion asks for that.",
+                failure.name
+            );
+            let doubt = Doubt::new("expectation-changed", message).about_test(&failure.name);
+            doubts.push(Doubt { path: failure.path, ..doubt });
+        }
+    }
+    doubts.truncate(MAX_DOUBTS);
+    Ok(doubts)
+}
+
+/// Whether `file` has lost or changed something that an unlinked test may rest on.
+fn may_rewrite_expectation(file: &FileChange, linked: &[&Declaration]) -> bool {
+    if file.before.is_none() || !file.path.is_source() {
+        return file.before.is_some();
+    }
+    let old = declarations(&file.path, file.old_text());
+    let new = declarations(&file.path, file.new_text());
+    let is_linked =
+        |test: &Declaration| linked.iter().any(|it| it.file == file.path && it.path == test.path);
+    let innermost = |tests: &'_ [Declaration], line: usize| {
+        tests.iter().filter(|it| it.lines.contains(&line)).max_by_key(|it| it.path.len()).cloned()
+    };
+    let is_suite = |test: &Declaration| {
+        old.iter().any(|it| it.path.len() > test.path.len() && it.path.starts_with(&test.path))
+    };
+
+    let has_lost_line = file.removed().any(|(line, text)| match innermost(&old, line) {
+        Some(test) => !is_linked(&test),
+        None => file.path.is_test_code() && !text.trim().is_empty(),
+    });
+    let has_gained_line = file.added().filter_map(|(line, _)| innermost(&new, line)).any(|test| {
+        !is_linked(&test) && !is_suite(&test) && old.iter().any(|it| it.path == test.path)
+    });
+    has_lost_line || has_gained_line
+}
+
+/// Whether the `linked` test is what the change has made of the `old` one, under either title.
+fn is_new_version(linked: &Declaration, old: &TestResult, change: &[FileChange]) -> bool {
+    if linked.distance(old).is_some() {
+        return true;
+    }
+    let Some(file) = change.iter().find(|file| file.path == linked.file) else { return false };
+    let in_file = |text: &str| declarations(&file.path, text);
+    let was_here = in_file(file.old_text()).iter().any(|it| it.path.last() == old.path.last());
+    let is_here = in_file(file.new_text()).iter().any(|it| it.path.last() == old.path.last());
+    let title = |path: &[String]| folded(path.last().map_or("", String::as_str));
+    was_here
+        && !is_here
+        && strsim::sorensen_dice(&title(&linked.path), &title(&old.path)) >= LEAST_LIKENESS
+}

@@ -1,0 +1,59 @@
+//! Is a changed function run by no test at all?
+//!
+//! The linked tests have left their traces already. Only if they miss a function is the whole suite
+//! run with the traces in.
+
+use std::collections::BTreeSet;
+
+use pitcrew_ecosystems::code::ANONYMOUS;
+
+use super::repeat::Alone;
+use crate::product::Product;
+use crate::prove::Context;
+use crate::{Doubt, Error, Mode, Run, Trial};
+
+/// `runs` are those of the request's commands on the head.
+pub(crate) fn run(
+    context: Context<'_>,
+    product: &Product,
+    traced: &str,
+    alone: &[Alone],
+    runs: &[std::rc::Rc<Run>],
+) -> Result<Vec<Doubt>, Error> {
+    let mut reached: BTreeSet<usize> =
+        alone.iter().flat_map(|it| it.reached.iter().flatten()).copied().collect();
+    let missed = |reached: &BTreeSet<usize>| {
+        let is_missed = |number: &usize| {
+            let function = &product.functions[*number].code;
+            !reached.contains(number) && function.can_be_traced() && function.name != ANONYMOUS
+        };
+        product.changed().into_iter().filter(is_missed).collect::<Vec<_>>()
+    };
+    let passes = |run: &Run| run.results().filter(|it| !it.is_failure()).count();
+    for (command, first) in context.request.commands.iter().zip(runs) {
+        if missed(&reached).is_empty() || passes(first) == 0 {
+            continue;
+        }
+        let run = context.trials.run(&Trial::new(traced, command, Mode::KeepGoing))?;
+        // Some tests did not run to their end, and those may be the ones that reach the function.
+        if run.why_unusable().is_some() || passes(&run) < passes(first) {
+            return Ok(Vec::new());
+        }
+        reached.extend(run.reached);
+    }
+
+    // Where nothing leaves a trace, as in a browser, no trace means nothing.
+    let extension =
+        |number: &usize| product.files[product.functions[*number].file].path.extension();
+    let can_tell =
+        |number: &usize| reached.iter().any(|other| extension(other) == extension(number));
+    let missed: Vec<_> = missed(&reached).into_iter().filter(can_tell).collect();
+    let of_file = |at: usize| {
+        let numbers: Vec<_> =
+            missed.iter().copied().filter(|it| product.functions[*it].file == at).collect();
+        let line = *product.functions[*numbers.first()?].code.lines.start();
+        let message = format!("The change edits {}, which no test runs.", product.listed(&numbers));
+        Some(Doubt::new("function-untested", message).at(&product.files[at].path, Some(line)))
+    };
+    Ok((0..product.files.len()).filter_map(of_file).collect())
+}

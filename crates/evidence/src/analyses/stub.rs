@@ -1,0 +1,143 @@
+//! Stub trials: would a criterion's tests notice if the changed functions were wrong?
+//!
+//! 1. All changed functions return their emptiest value, and then another. The right answer may be
+//!    either, but not both. Most criteria are settled by the first run.
+//! 2. Then each function is tried by itself. One that runs at import may have kept the tests from
+//!    loading, and two stubs may have agreed in a test that compares their functions.
+//! 3. If no test has noticed, the functions throw, which tells whether the tests reach them at all.
+//!
+//! Only a test that runs and fails has noticed. A run that does not build or times out shows nothing.
+
+use pitcrew_ecosystems::code::Stub;
+use serde::{Deserialize, Serialize};
+
+use super::repeat::Alone;
+use crate::product::Product;
+use crate::retest::Retests;
+use crate::{Error, Purpose};
+
+const VALUES: [Stub<'_>; 4] = [Stub::Value(0), Stub::Value(1), Stub::Value(2), Stub::Guess];
+const MAX_SINGLE_FUNCTIONS: usize = 4;
+
+/// What the stubs showed about one criterion's tests.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Stubs {
+    /// No function changed, or the criterion needs no stub.
+    #[default]
+    NotTried,
+    /// A test failed when a function returned a wrong value.
+    Noticed,
+    /// The tests pass even when the changed functions throw.
+    NotReached,
+    /// They reach the functions with these numbers, and pass whatever those return.
+    Ignored(Vec<usize>),
+    /// No stub with a wrong value could be built and run.
+    Unknown,
+}
+
+/// One criterion whose tests have noticed nothing so far.
+struct Open<'a> {
+    position: usize,
+    tests: &'a [usize],
+    /// The changed functions that the tests are known to reach, or else all of them.
+    functions: Vec<usize>,
+    is_traced: bool,
+    /// Whether its tests ran to their end with each stub that was tried.
+    is_conclusive: bool,
+}
+
+/// `criteria` has the tests of each criterion. One with no tests is not tried.
+pub(crate) fn run(
+    retests: &Retests<'_>,
+    product: &Product,
+    criteria: &[Vec<usize>],
+    alone: &[Alone],
+) -> Result<Vec<Stubs>, Error> {
+    let changed = product.changed();
+    let mut found = vec![Stubs::NotTried; criteria.len()];
+    let mut open = Vec::new();
+    for (position, tests) in criteria.iter().enumerate() {
+        if !tests.is_empty() && !changed.is_empty() {
+            let reached = alone[position].reached.iter().flatten().copied();
+            let reached: Vec<_> = reached.filter(|number| changed.contains(number)).collect();
+            let is_traced = !reached.is_empty();
+            let functions = if is_traced { reached } else { changed.clone() };
+            open.push(Open { position, tests, functions, is_traced, is_conclusive: true });
+            found[position] = Stubs::Noticed;
+        }
+    }
+
+    try_values(retests, product, &changed, &mut open)?;
+    if changed.len() > 1 {
+        let mut left = Vec::new();
+        for criterion in open {
+            left.extend(try_one_by_one(retests, product, criterion)?);
+        }
+        open = left;
+    }
+    if open.is_empty() {
+        return Ok(found);
+    }
+
+    let Some(throwing) = product.stubbed(retests.context, &changed, Stub::Throw)? else {
+        return Ok(found);
+    };
+    let outcomes = retests.run(&throwing, &tests_of(&open), Purpose::Stub)?;
+    for Open { position, tests, functions, is_traced, is_conclusive } in open {
+        let has_wrong_values =
+            functions.iter().all(|it| product.functions[*it].code.has_wrong_value());
+        found[position] = match () {
+            () if !is_traced && outcomes.has_only_passes(tests) => Stubs::NotReached,
+            () if is_conclusive && has_wrong_values => Stubs::Ignored(functions),
+            () => Stubs::Unknown,
+        };
+    }
+    Ok(found)
+}
+
+/// Gives `criterion` back, unless its tests notice a stub in one function alone.
+fn try_one_by_one<'a>(
+    retests: &Retests<'_>,
+    product: &Product,
+    mut criterion: Open<'a>,
+) -> Result<Option<Open<'a>>, Error> {
+    let was_conclusive = criterion.is_conclusive;
+    if was_conclusive && (!criterion.is_traced || criterion.functions.len() == 1) {
+        return Ok(Some(criterion));
+    }
+    let functions = criterion.functions.clone();
+    criterion.is_conclusive = was_conclusive || functions.len() <= MAX_SINGLE_FUNCTIONS;
+    let mut open = vec![criterion];
+    for function in functions.into_iter().take(MAX_SINGLE_FUNCTIONS) {
+        try_values(retests, product, &[function], &mut open)?;
+    }
+    Ok(open.pop())
+}
+
+/// Has `functions` return each of their values, and removes the criteria whose tests notice.
+fn try_values(
+    retests: &Retests<'_>,
+    product: &Product,
+    functions: &[usize],
+    open: &mut Vec<Open<'_>>,
+) -> Result<(), Error> {
+    let mut last_tree = None;
+    for stub in VALUES {
+        let tree = product.stubbed(retests.context, functions, stub)?;
+        let Some(tree) = tree.filter(|tree| !open.is_empty() && last_tree.as_ref() != Some(tree))
+        else {
+            continue;
+        };
+        let outcomes = retests.run(&tree, &tests_of(open), Purpose::Stub)?;
+        open.retain(|criterion| !outcomes.has_failure(criterion.tests));
+        for criterion in open.iter_mut().filter(|_| stub != Stub::Guess) {
+            criterion.is_conclusive &= outcomes.has_only_passes(criterion.tests);
+        }
+        last_tree = Some(tree);
+    }
+    Ok(())
+}
+
+fn tests_of(open: &[Open<'_>]) -> Vec<usize> {
+    open.iter().flat_map(|criterion| criterion.tests).copied().collect()
+}

@@ -1,0 +1,104 @@
+//! What the stub trials mean for a criterion. They block only what is certain.
+
+use super::reason::Reason;
+use super::{Observed, Subject};
+use crate::analyses::stub::Stubs;
+use crate::{Doubt, wording};
+
+const OUTSIDE_FUNCTIONS: &str =
+    "It rests on the run on the base, since its test is about a change outside any function.";
+const NO_STUB: &str = "It rests on the run on the base, since no stub could be made or run.";
+const ONLY_REACHES: &str =
+    "Its test reaches the changed code and ignores the result, but it caught the old code's fault.";
+
+/// The sentence that says which stubs the tests of `subject` survived, if they did.
+pub(super) fn survived(subject: &Subject<'_>, observed: &Observed<'_>) -> String {
+    let product = observed.product;
+    match &observed.strength.stubs[subject.position] {
+        Stubs::NotReached => {
+            format!(
+                "Its test still passes when {} throws at once, so it never runs that code.",
+                product.listed(&product.changed())
+            )
+        }
+        Stubs::Ignored(numbers) => format!(
+            "Its test still passes when the body of {} is only `{}`.",
+            product.listed(numbers),
+            product.returns_of(numbers[0]).join("` or `")
+        ),
+        _ => "Its test is about no code that has changed: the product does what it did before."
+            .to_owned(),
+    }
+}
+
+/// Corrects the `reason` that the control run gave. `survived` is what [`survived`] says.
+pub(super) fn correct<'a>(
+    reason: Reason<'a>,
+    survived: &'a str,
+    subject: &Subject<'_>,
+    observed: &Observed<'_>,
+) -> (Reason<'a>, Option<Doubt>) {
+    let (product, text) = (observed.product, &subject.criterion.text);
+    let stubs = &observed.strength.stubs[subject.position];
+    let has_other_change = product.has_other_change
+        || product.has_docs_change && wording::is_about_docs(text)
+        || wording::asks_for_export(text);
+    let hollow = (Reason::Hollow(survived), None);
+    let doubted = |message: &str| (reason, Some(Doubt::new("not-shown-by-stub", message)));
+
+    match (reason, stubs) {
+        (Reason::NotLoadedOnBase, Stubs::Noticed)
+            if subject.code.checks_nothing() && !wording::asks_for_absence(text) =>
+        {
+            doubted("Its test asserts nothing, and noticed a stub only by crashing.")
+        }
+        (_, Stubs::Noticed) => (reason, None),
+
+        // The base's own code was wrong, and the test noticed that.
+        (Reason::FailedOnBase, Stubs::Ignored(numbers))
+            if numbers.iter().any(|it| product.functions[*it].has_old_version) =>
+        {
+            (Reason::FailedOnBaseOnly(ONLY_REACHES), None)
+        }
+        (Reason::FailedOnBase, Stubs::Unknown) => (Reason::FailedOnBaseOnly(NO_STUB), None),
+        (Reason::FailedOnBase, Stubs::NotTried | Stubs::NotReached) if has_other_change => {
+            (Reason::FailedOnBaseOnly(OUTSIDE_FUNCTIONS), None)
+        }
+
+        // A body that does nothing is a right answer to "does not throw" or "sends nothing".
+        (Reason::FailedOnBase | Reason::NotLoadedOnBase, Stubs::Ignored(_))
+            if wording::asks_for_absence(text) =>
+        {
+            doubted(survived)
+        }
+        (Reason::NotLoadedOnBase, Stubs::Unknown) => {
+            doubted("Its test did not run on the base, and no stub could be made or run to try it.")
+        }
+        (Reason::NotLoadedOnBase, Stubs::NotTried | Stubs::NotReached)
+            if has_other_change
+                && (*stubs == Stubs::NotTried || uses_other_change(subject, observed)) =>
+        {
+            doubted(
+                "Its test did not run on the base, and is about code for which there is no stub.",
+            )
+        }
+        (Reason::FailedOnBase | Reason::NotLoadedOnBase, _) => hollow,
+
+        (Reason::PassesOnBase, Stubs::Ignored(_)) if !wording::asks_for_absence(text) => hollow,
+        (Reason::PassesOnBase, Stubs::NotReached)
+            if subject.code.checks_nothing() && !wording::asks_for_absence(text) =>
+        {
+            hollow
+        }
+        _ => (reason, None),
+    }
+}
+
+/// Whether the tests may be about something outside any function, such as a constant or a file.
+fn uses_other_change(subject: &Subject<'_>, observed: &Observed<'_>) -> bool {
+    let other_words = &observed.product.other_words;
+    let is_shared = |word: &str| word.len() > 2 && other_words.contains(word);
+    other_words.is_empty()
+        || !subject.code.is_whole
+        || wording::words(&subject.code.own).any(is_shared)
+}

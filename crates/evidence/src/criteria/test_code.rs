@@ -1,0 +1,116 @@
+//! The source of a criterion's tests, for the analyses that read it.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use pitcrew_agent_core::RepoPath;
+use pitcrew_ecosystems::regex;
+use pitcrew_ecosystems::source::{Content, Kind, Outline};
+use regex::Regex;
+
+use super::Observed;
+use crate::links::Links;
+use crate::prove::Context;
+use crate::wording::words;
+
+/// The code of one criterion's tests, without comments.
+#[derive(Default)]
+pub(super) struct TestCode {
+    /// The lines of the tests themselves, less their titles.
+    pub(super) own: String,
+    /// What they may take values from: helpers and tables in their files, and changed test data.
+    pub(super) around: String,
+    /// How many of their lines assert something, counted once for each row of a table.
+    pub(super) assertions: usize,
+    /// Whether the source of every test was found.
+    pub(super) is_whole: bool,
+    by_test: BTreeMap<usize, String>,
+}
+
+impl TestCode {
+    /// Whether the tests show no sign of checking anything, by themselves or through a helper.
+    pub(super) fn checks_nothing(&self) -> bool {
+        static CHECK: LazyLock<Regex> = LazyLock::new(|| {
+            regex(
+                r"(?i)assert|check|verify|expect|should|must|require\.|unwrap|panic|fail|fatal|error|throw|raise|reject|snapshot|equal|same|match|\bt\.|\bok\(|\?;|Output:",
+            )
+        });
+        // Anything that the test file defines may be a helper that asserts.
+        let is_defined_nearby = |word: &str| {
+            self.around.contains(&format!(" {word}("))
+                || self.around.contains(&format!(" {word} = ("))
+        };
+        let calls_helper = words(&self.own)
+            .any(|word| self.own.contains(&format!("{word}(")) && is_defined_nearby(word));
+        self.is_whole && self.assertions == 0 && !CHECK.is_match(&self.own) && !calls_helper
+    }
+
+    /// The lines of the test at this position among all tests.
+    pub(super) fn of_test(&self, at: usize) -> &str {
+        self.by_test.get(&at).map_or("", String::as_str)
+    }
+}
+
+/// The code for each criterion.
+pub(super) fn of_each(
+    context: Context<'_>,
+    links: &[Links],
+    observed: &Observed<'_>,
+) -> Vec<TestCode> {
+    let Context { request, trees, .. } = context;
+    let mut outlines = BTreeMap::<&RepoPath, Outline>::new();
+    for test in observed.tests.iter().filter_map(|test| test.declared.as_ref()) {
+        let read =
+            || Outline::of(&test.file, &trees.read(request.head, &test.file).unwrap_or_default());
+        outlines.entry(&test.file).or_insert_with(read);
+    }
+    let is_data = |path: &RepoPath| path.is_test_code() && !outlines.contains_key(path);
+    let data: String =
+        observed.change.iter().filter(|it| is_data(&it.path)).map(|it| it.new_text()).collect();
+
+    let of_criterion = |links: &Links| {
+        let mut code = TestCode { around: data.clone(), is_whole: true, ..TestCode::default() };
+        let mut seen = Vec::new();
+        for &at in &links.tests {
+            let Some(test) = &observed.tests[at].declared else {
+                code.is_whole = false;
+                continue;
+            };
+            let outline = &outlines[&test.file];
+            let title = test.path.last().map_or("", String::as_str);
+            let text = lines(outline, test.lines.clone()).replacen(title, "", 1);
+            code.assertions += outline.assertions.range(test.lines.clone()).count();
+            // The row of a table is often part of the name that the runner gives it.
+            if observed.tests[at].result.path.last().is_some_and(|name| name != title) {
+                code.around += &observed.tests[at].result.name();
+            }
+            if !seen.contains(&&test.file) {
+                code.around += &outside_tests(outline, test.file.is_test_code());
+                seen.push(&test.file);
+            }
+            if !code.own.contains(&text) {
+                code.own += &text;
+            }
+            code.by_test.insert(at, text);
+        }
+        code
+    };
+    links.iter().map(of_criterion).collect()
+}
+
+/// In a file that also holds the product, only the lines in a module of tests count.
+fn outside_tests(outline: &Outline, is_test_file: bool) -> String {
+    let is_in = |is_suite: bool, line: &usize| {
+        outline
+            .items
+            .iter()
+            .any(|it| (it.kind == Kind::Suite) == is_suite && it.lines.contains(line))
+    };
+    let all = 1..=outline.lines.iter().count();
+    lines(outline, all.filter(|line| !is_in(false, line) && (is_test_file || is_in(true, line))))
+}
+
+fn lines(outline: &Outline, numbers: impl Iterator<Item = usize>) -> String {
+    let code = numbers.filter(|line| outline.lines.content(*line) != Content::Comment);
+    code.flat_map(|line| [outline.lines.text(line), "\n"]).collect()
+}

@@ -1,0 +1,138 @@
+//! How much the linked tests would notice: the analyses that run them on edited code, in order.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use pitcrew_agent_core::FileChange;
+use pitcrew_ecosystems::code::Stub;
+use serde::{Deserialize, Serialize};
+
+use crate::analyses::control::{Control, Controlled};
+use crate::analyses::mutation::{self, Mutation};
+use crate::analyses::repeat::{self, Alone};
+use crate::analyses::stub::{self, Stubs};
+use crate::analyses::{old_tests, reach};
+use crate::links::{Links, Test};
+use crate::product::Product;
+use crate::prove::Context;
+use crate::retest::{Extent, Retests};
+use crate::{CommandVerdict, Doubt, Error, Run, wording};
+
+/// What those analyses showed. It holds for as long as its `subject` stays the same.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Strength {
+    /// The two trees, and each criterion with its tests. It is empty if a run was disturbed.
+    subject: String,
+    /// For each criterion.
+    pub(crate) stubs: Vec<Stubs>,
+    /// For each criterion, the numbers of the functions that its tests reach, if that is known.
+    pub(crate) reached: Vec<Option<Vec<usize>>>,
+    /// The identities of the tests that fail when they run alone.
+    pub(crate) fail_alone: Vec<String>,
+    /// About changed expectations and functions that no test runs.
+    pub(crate) doubts: Vec<Doubt>,
+    pub(crate) mutation: Mutation,
+}
+
+/// What is known when these analyses start.
+pub(crate) struct Known<'a> {
+    pub(crate) change: &'a [FileChange],
+    pub(crate) product: &'a Product,
+    pub(crate) runs: &'a [Rc<Run>],
+    pub(crate) verdicts: &'a [CommandVerdict],
+    pub(crate) tests: &'a [Test<'a>],
+    pub(crate) links: &'a [Links],
+    pub(crate) controls: &'a BTreeMap<usize, Controlled>,
+}
+
+/// Gives `earlier` again if it is about the same subject.
+pub(crate) fn measure(
+    context: Context<'_>,
+    known: &Known<'_>,
+    earlier: &Strength,
+) -> Result<Strength, Error> {
+    let Known { product, tests, controls, .. } = *known;
+    let request = context.request;
+    let by_criterion: Vec<_> =
+        known.links.iter().map(|links| usable_tests(links, controls)).collect();
+    let subject = subject(context, known, &by_criterion);
+    if earlier.subject == subject {
+        return Ok(earlier.clone());
+    }
+
+    let suite_time = known.runs.iter().map(|run| run.took).sum();
+    let extent = |it: &Controlled| if it.needs_command { Extent::Command } else { Extent::File };
+    let extents = controls.iter().map(|(at, it)| (*at, extent(it))).collect();
+    let mut retests = Retests::new(context, tests, extents, suite_time);
+    let all_functions = Vec::from_iter(0..product.functions.len());
+    let traces = context.trials.trace_folder()?;
+    let traced = product.stubbed(context, &all_functions, Stub::Trace(&traces))?;
+    let alone = repeat::run(&mut retests, &by_criterion, traced.as_deref())?;
+
+    // A test that passed before, for something that is to stay, need not touch the change.
+    let mut for_stubs = by_criterion.clone();
+    for (criterion, tests) in request.criteria.iter().zip(&mut for_stubs) {
+        let is_old_behaviour =
+            tests.iter().all(|at| matches!(controls[at].control, Control::Passed));
+        if is_old_behaviour
+            && (request.rules.is_refactoring || !wording::asks_for_new_behaviour(&criterion.text))
+        {
+            tests.clear();
+        }
+    }
+    let mut stubs = stub::run(&retests, product, &for_stubs, &alone)?;
+    let mutation = mutation::run(&retests, product, &by_criterion, suite_time, &mut stubs)?;
+
+    let mut doubts = Vec::new();
+    // These two run whole suites, which is of no use while a command fails.
+    if known.verdicts.iter().all(|it| it.objection.is_none()) {
+        let linked: Vec<_> =
+            known.links.iter().flat_map(|it| &it.tests).map(|at| &tests[*at]).collect();
+        doubts = old_tests::run(context, known.change, &linked, known.verdicts)?;
+        if let Some(traced) = &traced {
+            doubts.extend(reach::run(context, product, traced, &alone, known.runs)?);
+        }
+    }
+    let failed = alone.iter().flat_map(|it| &it.failed);
+    Ok(Strength {
+        subject: if retests.is_disturbed() { String::new() } else { subject },
+        stubs,
+        fail_alone: failed.map(|at| tests[*at].result.identity()).collect(),
+        reached: alone
+            .into_iter()
+            .map(|Alone { reached, .. }| reached.map(Vec::from_iter))
+            .collect(),
+        doubts,
+        mutation,
+    })
+}
+
+/// The tests of a criterion that pass on a clean copy of the change, the most telling first.
+fn usable_tests(links: &Links, controls: &BTreeMap<usize, Controlled>) -> Vec<usize> {
+    let rank = |at: &usize| match controls.get(at)?.control {
+        Control::Failed => Some((0, *at)),
+        Control::NotLoaded => Some((1, *at)),
+        Control::Passed => Some((2, *at)),
+        _ => None,
+    };
+    let mut ranked: Vec<_> = links.tests.iter().filter_map(rank).collect();
+    ranked.sort_unstable();
+    ranked.into_iter().map(|(_, at)| at).collect()
+}
+
+fn subject(
+    Context { request, .. }: Context<'_>,
+    known: &Known<'_>,
+    by_criterion: &[Vec<usize>],
+) -> String {
+    let blocked = known.verdicts.iter().filter(|it| it.objection.is_some()).count();
+    let mut subject = format!("{} {} {:?} {blocked}", request.base, request.head, request.commands);
+    for (criterion, tests) in request.criteria.iter().zip(by_criterion) {
+        // Runners may report their tests in another order each time.
+        let mut identities: Vec<_> =
+            tests.iter().map(|at| known.tests[*at].result.identity()).collect();
+        identities.sort();
+        subject += &format!("\n{:?} {identities:?}", criterion.text);
+    }
+    subject
+}

@@ -1,0 +1,106 @@
+//! What stubs, repeats and mutants make of a criterion.
+
+use pitcrew_evidence::{Cache, Evidence, Proof, Run, State};
+
+use crate::script::{Script, objections, run, stopped};
+
+const PASSES: &str = "shop_1_ac1:passed";
+const FAILS: &str = "shop_1_ac1:failed";
+const NEW_FUNCTION: [&str; 2] = ["", "function total(a, b) {\n  return add(a, b)\n}\n"];
+
+/// The test fails on the base and passes on the change. The trials after that are `rest`.
+fn script(source: [&'static str; 2], rest: Vec<(&'static str, Run)>) -> Script {
+    let control = [
+        ("head as written", PASSES),
+        ("old only", FAILS),
+        ("old only", FAILS),
+        ("head only", PASSES),
+    ];
+    let mut script =
+        Script::with_criterion(control.map(|(trial, it)| (trial, run(it))).into_iter().chain(rest));
+    script.source = source;
+    script
+}
+
+/// The same, and the test passes alone. It leaves no trace, so the whole suite is traced last.
+fn stubbed(source: [&'static str; 2], stubs: Vec<(&'static str, Run)>) -> Proof {
+    let runs = [("traced named", run(PASSES))].into_iter().chain(stubs);
+    script(source, runs.chain([("traced keep going", run(PASSES))]).collect()).prove()
+}
+
+fn survives_both_values(throwing: &str) -> Vec<(&'static str, Run)> {
+    vec![
+        ("empty named", run(PASSES)),
+        ("one named", run(PASSES)),
+        ("throwing named", run(throwing)),
+    ]
+}
+
+#[test]
+fn a_test_that_lacks_a_name_on_the_base_is_new_once_it_notices_either_value() {
+    let proof =
+        stubbed(NEW_FUNCTION, vec![("empty named", run(PASSES)), ("one named", run(FAILS))]);
+    assert_eq!((proof.table[0].state, proof.doubts.len()), (State::New, 0));
+}
+
+#[test]
+fn a_test_that_notices_nothing_is_hollow() {
+    for (throwing, why) in
+        [(FAILS, "is only `return undefined;` or `return 1;`"), (PASSES, "throws at once")]
+    {
+        let proof = stubbed(NEW_FUNCTION, survives_both_values(throwing));
+        assert_eq!(proof.table[0].state, State::Hollow);
+        assert!(objections(&proof)[0].contains(why), "{:?}", objections(&proof));
+    }
+}
+
+#[test]
+fn reaching_the_code_is_enough_where_its_old_version_failed_the_test() {
+    let fixed = ["function total(a) { return a.n }\n", "function total(a) { return a?.n }\n"];
+    let proof = stubbed(fixed, survives_both_values(FAILS));
+    assert_eq!(proof.table[0].state, State::Proven);
+    assert!(Evidence::table(&proof.table).contains("caught the old code's fault"));
+
+    let placeholder = ["function total() { throw new Error('not implemented') }\n", fixed[1]];
+    assert_eq!(stubbed(placeholder, survives_both_values(FAILS)).table[0].state, State::Hollow);
+}
+
+#[test]
+fn a_stub_that_times_out_or_does_not_load_shows_nothing() {
+    let stubs = vec![
+        ("empty named", stopped(None)),
+        ("one named", run(":not_loaded")),
+        ("throwing named", run(FAILS)),
+    ];
+    let proof = stubbed(NEW_FUNCTION, stubs);
+    assert_eq!((proof.table[0].state, objections(&proof)), (State::Doubtful, Vec::new()));
+}
+
+#[test]
+fn a_mutant_that_survives_is_only_listed() {
+    let source = ["", "function total(a, b) {\n  console.log(a + b)\n  return a + b\n}\n"];
+    let proof = stubbed(source, vec![("empty named", run(FAILS)), ("mutant named", run(PASSES))]);
+    assert_eq!((proof.table[0].state, proof.mutants_tried), (State::New, 1));
+    assert_eq!((proof.untested[0].line, proof.untested[0].edit.as_str()), (3, "`+` to `-`"));
+}
+
+#[test]
+fn a_test_that_fails_alone_is_flaky() {
+    let constant = ["const RATE = 1\n", "const RATE = 2\n"];
+    assert_eq!(
+        script(constant, vec![("head named", run(FAILS))]).prove().table[0].state,
+        State::Flaky
+    );
+}
+
+#[test]
+fn a_test_that_failed_on_the_same_content_before_is_flaky() {
+    let mut first = Cache::default();
+    Script::with_criterion([("head as written", run(FAILS)), ("base keep going", run(""))])
+        .prove_with(&mut first);
+    let mut second = Cache::default();
+    second.controls = first.controls;
+    let script =
+        script(["const RATE = 1\n", "const RATE = 2\n"], vec![("head named", run(PASSES))]);
+    assert_eq!(script.prove_with(&mut second).table[0].state, State::Flaky);
+}
