@@ -84,7 +84,14 @@ impl Product {
         let first_changed = self.functions.len();
         for function in &program.functions {
             let old_versions = namesakes(&function.name);
-            if old_versions.iter().any(|old| old.tokens == function.tokens) {
+            // Two classes may have the same method, and the change may make one like the other.
+            let is_twin =
+                |other: &&Function| other.name == function.name && other.tokens == function.tokens;
+            let old_twins = old_functions.iter().filter(is_twin).count();
+            let is_edited = file.added().any(|(line, _)| function.lines.contains(&line));
+            if old_twins >= program.functions.iter().filter(is_twin).count()
+                || old_twins > 0 && !is_edited
+            {
                 continue;
             }
             self.new_names.extend(Some(&function.name).filter(is_new).cloned());
@@ -120,7 +127,14 @@ impl Product {
         let has_only_imports_change = self.functions.len() == first_changed
             && file.added().chain(file.removed()).any(|(_, line)| is_import(line));
 
-        self.has_other_change |= has_other_change || has_only_imports_change;
+        // Functions may also have changed places, as when a method moves to another class.
+        let is_reordered = self.functions.len() == first_changed
+            && !old_functions
+                .iter()
+                .map(|it| &it.tokens)
+                .eq(program.functions.iter().map(|it| &it.tokens));
+
+        self.has_other_change |= has_other_change || has_only_imports_change || is_reordered;
         self.has_code_change |= has_other_change || self.functions.len() > first_changed;
         if has_other_change {
             self.new_names.extend(

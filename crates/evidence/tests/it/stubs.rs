@@ -104,3 +104,12 @@ fn a_test_that_failed_on_the_same_content_before_is_flaky() {
         script(["const RATE = 1\n", "const RATE = 2\n"], vec![("head named", run(PASSES))]);
     assert_eq!(script.prove_with(&mut second).table[0].state, State::Flaky);
 }
+
+#[test]
+fn a_method_that_becomes_like_its_namesake_has_changed() {
+    let source = [
+        "class A {\n  total() { return a() }\n}\nclass B {\n  total() { return b() }\n}\n",
+        "class A {\n  total() { return a() }\n}\nclass B {\n  total() { return a() }\n}\n",
+    ];
+    assert_eq!(stubbed(source, vec![("empty named", run(FAILS))]).table[0].state, State::Proven);
+}
