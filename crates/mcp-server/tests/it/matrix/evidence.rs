@@ -156,10 +156,7 @@ fn settings_make_covered_and_manual_block() {
     let mut session = started(json!({}), "other:u64\n");
     session.call("check", json!({"evidence": {"AC1": manual, "AC2": manual}}));
     let shown = crate::run(&session.project, &["check", "SHOP-1"]);
-    assert!(
-        shown.contains("Criteria: 2 manual and unverified") && !shown.contains("proven"),
-        "{shown}"
-    );
+    crate::assert_has(&shown, &["Criteria: 2 manual and unverified\n", "evidence-unproven"]);
     session.project.write(".tickets/SHOP-1.md", &TICKET.replace("is 1", "is exactly 1"));
     assert_eq!(states(&session.call("check", json!({}))), ["missing", "manual"]);
 }
