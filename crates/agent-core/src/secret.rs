@@ -1,6 +1,7 @@
 //! What a credential looks like.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -9,6 +10,9 @@ use serde::{Deserialize, Serialize};
 
 /// What stands in the place of a credential.
 pub const MARK: &str = "[redacted]";
+
+/// Far more than the longest key has.
+const MAX_KEY_LINES: usize = 1000;
 
 /// Credentials that give themselves away by their form.
 const FORMS: &[&str] = &[
@@ -118,6 +122,44 @@ pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
         .flatten()
         .map(|it| it.as_str())
         .filter(|it| !it.starts_with("sk-") || it.contains(|c: char| c.is_ascii_digit()))
+}
+
+/// The numbers, from 1, of the lines of `text` that are part of a private key.
+///
+/// A text may hold only a part of a key, as the hunks of a diff do. So a line that is nothing but
+/// one long word in Base64 counts too.
+#[doc(hidden)]
+pub fn key_lines(text: &str) -> BTreeSet<usize> {
+    const LEAST_BODY_CHARS: usize = 60;
+    let is_body = |line: &str| {
+        let line = line.replace("\\n", "");
+        let word = line.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+        word.len() >= LEAST_BODY_CHARS
+            && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte))
+            && [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit]
+                .iter()
+                .all(|is_of_kind| word.as_bytes().iter().any(is_of_kind))
+    };
+    let (mut numbers, mut is_open) = (BTreeSet::new(), false);
+    let lines: Vec<_> = text.lines().collect();
+    for (at, line) in lines.iter().enumerate() {
+        let mark = |word: &str| line.rfind(word).filter(|at| line[*at..].contains("PRIVATE KEY"));
+        let (begin, end) = (mark("-----BEGIN "), mark("-----END "));
+        if is_open || is_body(line) {
+            numbers.insert(at + 1);
+        }
+        // The last line of a body is short.
+        if end.is_some() && begin.is_none() {
+            numbers.insert(at);
+        }
+        if begin.or(end).is_some() {
+            // Code that only names the first line of a key has no end of one after it.
+            let is_ended =
+                || lines[at..].iter().take(MAX_KEY_LINES).any(|it| it.contains("-----END "));
+            is_open = begin > end && is_ended();
+        }
+    }
+    numbers
 }
 
 /// Whether `text` has a word such as "password".

@@ -54,3 +54,13 @@ pub fn diff(before: &str, after: &str) -> String {
     )
     .into_owned()
 }
+
+/// The first `most` of `names` with commas between them, and how many more there are.
+#[doc(hidden)]
+pub fn listed(names: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
+    let names = Vec::from_iter(names.into_iter().map(|name| name.to_string()));
+    match names.split_at_checked(most) {
+        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}

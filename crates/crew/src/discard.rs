@@ -12,7 +12,7 @@ use crate::{Error, Project};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct DiscardRequest {
-    /// Whose sandbox. In a sandbox it may be left out.
+    /// Whose sandbox. In a sandbox it may be left out. With no ticket, files can only be put back.
     pub ticket: Option<String>,
     /// Files and folders, from the top of the sandbox or from the folder in it that the call came
     /// from. With none, the trash is only listed.
@@ -24,7 +24,7 @@ pub struct DiscardRequest {
 /// What was moved, and what the trash holds now.
 #[derive(Debug, Serialize)]
 pub struct Discarded {
-    ticket: TicketKey,
+    ticket: Option<TicketKey>,
     discarded: Vec<RepoPath>,
     restored: Vec<RepoPath>,
     trash: Vec<RepoPath>,
@@ -36,11 +36,22 @@ impl Project {
     /// Moves files of a sandbox to its ticket's trash, or back.
     pub async fn discard(&self, request: DiscardRequest) -> Result<Discarded, Error> {
         self.blocking(move |project| {
-            let (project, ticket, sandbox) = project.in_sandbox(request.ticket.as_deref())?;
-            let trash =
-                Trash::new(sandbox.tree().root()?, project.ticket_dir(&ticket).join("trash"));
+            let only_takes_out = request.restore || request.paths.is_empty();
+            let (project, ticket, tree, trash) = match project.in_sandbox(request.ticket.as_deref())
+            {
+                Ok((project, key, sandbox)) => {
+                    let trash = project.trash_folder(&key);
+                    (project, Some(key), sandbox.tree(), trash)
+                }
+                // `repair --restore` has a trash without a ticket too.
+                Err(Error::NoTicket) if only_takes_out && project.loop_trash().is_dir() => {
+                    (project.clone(), None, project.repo.here().clone(), project.loop_trash())
+                }
+                Err(error) => return Err(error),
+            };
+            let trash = Trash::new(tree.root()?, trash);
             let folder =
-                project.repo.subfolder().filter(|_| project.repo.ticket() == Some(&ticket));
+                project.repo.subfolder().filter(|_| project.repo.ticket() == ticket.as_ref());
             let folder = PathBuf::from(folder.as_ref().map_or("", RepoPath::as_str));
             let paths: Vec<_> = request.paths.iter().map(|path| folder.join(path)).collect();
 
@@ -59,5 +70,13 @@ impl Project {
             Ok(Discarded { ticket, discarded, restored, trash: trash.list()? })
         })
         .await
+    }
+
+    pub(crate) fn trash_folder(&self, key: &TicketKey) -> PathBuf {
+        self.ticket_dir(key).join("trash")
+    }
+
+    fn loop_trash(&self) -> PathBuf {
+        self.repo.here().state_dir().join("trash")
     }
 }

@@ -195,7 +195,9 @@ impl Outcome {
 }
 
 impl SandboxLine {
-    fn new(Sandbox { path, branch, base, base_commit, .. }: Sandbox) -> Self {
+    fn new(sandbox: Sandbox) -> Self {
+        let base_commit = sandbox.last_base_commit().to_owned();
+        let Sandbox { path, branch, base, .. } = sandbox;
         Self {
             path,
             branch,

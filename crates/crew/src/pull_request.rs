@@ -6,7 +6,7 @@ use pitcrew_agent_core::{Ticket, TicketKey, block, markdown, secret, text};
 use pitcrew_downstream::Forge;
 use pitcrew_downstream::forge::{Draft, Pull, Written};
 use pitcrew_matrix_loop::{Proposal, Published};
-use pitcrew_sandbox::Sandbox;
+use pitcrew_sandbox::{BaseMovement, Sandbox};
 use pitcrew_storage::{Lock, write_atomic};
 use serde::Serialize;
 
@@ -27,6 +27,10 @@ struct Publication {
     body_path: PathBuf,
     action: Written,
     pr: Option<Pull>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    base_moved: Option<BaseMovement>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
 }
 
 impl Project {
@@ -61,12 +65,24 @@ impl Project {
             None if for_real => return Err(Error::NoForge),
             None => None,
         };
+        let mut warnings = self.blocking(|project| Ok(project.worktrees().refresh()?)).await?;
+        let base_moved = self.base_movement(&key).await?;
+        warnings.extend(base_moved.as_ref().map(ToString::to_string));
+        match self.branches().require_published_base(&key, &sandbox) {
+            Err(refusal) if for_real => return Err(refusal.into()),
+            Err(pitcrew_sandbox::Error::NoRemote) | Ok(()) => {}
+            Err(refusal) => warnings.push(refusal.to_string()),
+        }
+
         let draft = self.draft(ticket, &sandbox, &proposal, pr.as_ref())?;
         let body_path = self.ticket_dir(&key).join("pull-request.md");
         write_atomic(&body_path, &draft.body)?;
         let action = match &pr {
             None => Written::Created,
-            Some(pull) if pull.body == draft.body && pull.head == proposal.git_commit => {
+            Some(pull)
+                if (&pull.body, &pull.base, &pull.head)
+                    == (&draft.body, &draft.base, &proposal.git_commit) =>
+            {
                 Written::Unchanged
             }
             Some(_) => Written::Updated,
@@ -76,6 +92,10 @@ impl Project {
             Some(forge) if for_real => {
                 let (commit, place) = (proposal.git_commit.clone(), sandbox.clone());
                 self.blocking(move |project| Ok(project.branches().push(&place, &commit)?)).await?;
+                if let Some(pull) = pr.as_mut().filter(|pull| pull.base != draft.base) {
+                    forge.retarget(pull, &draft.base).await?;
+                    pull.base.clone_from(&draft.base);
+                }
                 let pull = match pr.take() {
                     Some(pull) if pull.body == draft.body => Ok(pull),
                     Some(pull) => forge.describe(&pull, &draft.body).await.map(|()| pull),
@@ -111,7 +131,8 @@ impl Project {
             }
             None => format!("Dry run: this would be the text, but {}", Error::NoForge),
         };
-        Ok(proposal.published(!for_real, message, &Publication { draft, body_path, action, pr }))
+        let publication = Publication { draft, body_path, action, pr, base_moved, warnings };
+        Ok(proposal.published(!for_real, message, &publication))
     }
 
     /// Held from looking at what has been posted until adding to it, so that two servers take turns.
@@ -143,10 +164,11 @@ impl Project {
             String::from_utf8_lossy(&block::put(around.as_bytes(), &secret::redact(&ours)))
                 .into_owned();
         draft.title = open.map_or(title, |pull| pull.title.clone());
-        draft.base = open.map_or_else(
-            || self.branches().on_remote(&sandbox.base),
-            |pull| Ok(pull.base.clone()),
-        )?;
+        // A base that a person has chosen on the forge stays.
+        draft.base = match open {
+            Some(pull) if !self.branches().was_base_of(sandbox, &pull.base)? => pull.base.clone(),
+            _ => self.branches().on_remote(&sandbox.base)?,
+        };
         draft.branch.clone_from(&sandbox.branch);
         Ok(draft)
     }

@@ -67,7 +67,9 @@ impl Services<'_> {
     }
 
     pub(crate) fn forge(&self) -> Result<Option<GitHub>, Error> {
-        Ok(GitHub::new(&self.accounts, || self.project.branches().remote_url())?)
+        let branches = self.project.branches();
+        let github = GitHub::new(&self.accounts, || branches.remote_url())?;
+        Ok(github.map(|github| github.with_fork(branches.fork_url().as_deref())))
     }
 
     pub(crate) fn analyzer(&self, settings: &Settings) -> Result<Option<Sonar>, Error> {

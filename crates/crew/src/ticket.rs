@@ -30,6 +30,9 @@ pub(crate) struct TicketState {
     pub(crate) title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) pr_url: Option<String>,
+    /// Whether its last sandbox was given up.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_abandoned: bool,
 }
 
 /// Pasted text that a plan was made from.

@@ -32,6 +32,8 @@ pub struct Order {
     pub dry_run: bool,
     /// Whether to put the BA's questions on the ticket, or the review on the pull request.
     pub post: bool,
+    /// The ticket, branch or commit to stack the ticket on.
+    pub base: Option<String>,
     /// The pull request to review, if it is not that of the ticket's branch.
     pub pr: Option<u64>,
 }
@@ -110,6 +112,7 @@ impl Project {
             return Err(Error::TwoAgents);
         }
         order.text.take_if(|text| text.trim().is_empty());
+        order.base.take_if(|base| base.trim().is_empty());
         let project = if order.dry_run { &self.unrecorded() } else { self };
         let settings = project.settings()?;
         let (key, pasted) = project.named_by(&order)?;
@@ -168,7 +171,9 @@ impl Project {
         key: &TicketKey,
         settings: &Settings,
     ) -> Result<Option<Pull>, Error> {
-        if !order.forced.is_empty() && !order.forces(AgentKind::Reviewer) {
+        // Whoever names a base wants the sandbox to get it, which a review would not do.
+        if (!order.forced.is_empty() || order.base.is_some()) && !order.forces(AgentKind::Reviewer)
+        {
             return Ok(None);
         }
         let Some(number) = order.pr else { return self.pull_for(key, settings).await };

@@ -40,6 +40,7 @@ pub use crate::doubt::{Doubt, Untested};
 pub use crate::table::{Evidence, State};
 #[doc(hidden)]
 pub use crate::{
+    analyses::fresh_clone::judge_fresh_clone,
     cache::{Cache, Controls, KnownStrength},
     criteria::linked_in,
     probe::{Probe, UnreadableReport},

@@ -15,6 +15,20 @@ impl BuildLoop<'_> {
         }
     }
 
+    /// Refuses while a merge or the like has stopped halfway. The files then hold other people's
+    /// work too, which must not be judged, restored or committed as part of the change.
+    pub(crate) fn require_one_change(&self) -> Result<(), Error> {
+        let sandbox = self.ticket.as_ref().map(|ticket| &ticket.sandbox);
+        let Some(operation) = self.snapshots.interrupted(sandbox)? else { return Ok(()) };
+        let remedy = match self.key() {
+            Some(key) => format!("Resolve any conflicts, and `pitcrew sync {key}` finishes it."),
+            None => format!(
+                "Finish it with `git {operation} --continue`, after which a person takes the result as the starting point with `pitcrew allow --baseline`. Or run `git {operation} --abort`."
+            ),
+        };
+        Err(Error::Interrupted { operation, remedy })
+    }
+
     pub(crate) fn move_baseline(&mut self, snapshot: String) -> Result<(), Error> {
         self.snapshots.keep(&snapshot)?;
         self.ledger.baseline = Some(snapshot);
@@ -67,7 +81,7 @@ pub(crate) fn block_digest(block: &[u8]) -> String {
     ids::short(&[&String::from_utf8_lossy(block).replace('\r', "")])
 }
 
-/// Whether a person or a coder, rather than a tool, is likely to have written the file at `path`.
+/// Whether the file at `path` is code that belongs in a commit, whoever or whatever has written it.
 pub(crate) fn is_authored(path: &RepoPath) -> bool {
     (path.is_source() || path.extension() == "snap") && !is_generated(path.folder())
 }

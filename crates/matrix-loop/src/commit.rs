@@ -61,6 +61,7 @@ impl BuildLoop<'_> {
     /// Commits exactly what passed the last check. The same content again gives the same commit.
     pub fn commit(&mut self, request: &CommitRequest) -> Result<Committed, Error> {
         let (mut batch, contract) = self.resume(request.batch.as_deref())?;
+        self.require_one_change()?;
         let now = self.snapshot()?;
         let is_in_git = self.ticket.is_none() || self.snapshots.head().as_ref() == Some(&now);
         let earlier = self
@@ -69,6 +70,7 @@ impl BuildLoop<'_> {
             .last()
             .filter(|it| it.snapshot == now && it.record.batch == batch.batch_id && is_in_git)
             .filter(|it| Evidence::is_about(&it.record.evidence, &self.ledger.criteria))
+            .filter(|it| !self.is_checked_on_other_base(it))
             .cloned();
         let already_committed = earlier.is_some();
         let mut warnings = Vec::new();
@@ -103,6 +105,13 @@ impl BuildLoop<'_> {
             warnings,
             next_tool: "matrix_publish",
         })
+    }
+
+    /// Whether a ticket's base has changed since `commit`, and its content has been checked against the new one.
+    fn is_checked_on_other_base(&self, commit: &Commit) -> bool {
+        let checked = self.ledger.verdict.as_ref().filter(|it| it.tree == commit.snapshot);
+        let recorded = self.recorded_check(commit).ok().filter(|_| self.ticket.is_some());
+        checked.zip(recorded).is_some_and(|(now, then)| now.base != then.base)
     }
 
     fn make_commit(

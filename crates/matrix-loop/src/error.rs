@@ -47,6 +47,11 @@ pub enum Error {
         "{0} holds no list of files. Write {{\"changed_files\": [...]}} there, or leave `result_json_path` out."
     )]
     Claim(PathBuf),
+    #[error(
+        "a {operation} is in progress, so the files hold more than the change, and nothing was done. {remedy}"
+    )]
+    #[non_exhaustive]
+    Interrupted { operation: &'static str, remedy: String },
     #[error("the scope was not widened: {0}.")]
     Widen(String),
     #[error("there is nothing to repair. Run the check first, or describe the fault in `issue`.")]
@@ -88,7 +93,7 @@ pub enum Error {
     )]
     UnknownFinding(String),
     #[error(
-        "a ticket is compared with its merge base, which cannot be set. Merge the base into its branch instead."
+        "a ticket is compared with its merge base, which cannot be set. `pitcrew sync` brings the base in, and `pitcrew do KEY --base REF` names another."
     )]
     TicketBaseline,
     #[error("the evidence was not taken: {0}.")]

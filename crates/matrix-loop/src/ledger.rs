@@ -31,6 +31,9 @@ pub(crate) struct Ledger {
     pub(crate) blocks: BTreeMap<String, BTreeSet<String>>,
     /// Files that are no part of the change while they keep this content.
     pub(crate) by_products: BTreeMap<String, String>,
+    /// The files that the commands were seen to make in a clean copy, with `#` for each word that varies.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) made_by_commands: BTreeSet<String>,
     /// The last check's.
     pub(crate) verdict: Option<Verdict>,
     /// Whether a repair has answered it.

@@ -18,6 +18,10 @@ pub struct Overview {
     /// That content's snapshot.
     #[serde(skip)]
     pub tree: String,
+    /// What has stopped halfway in the working tree, such as `merge`.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub interrupted: Option<&'static str>,
     /// The last check's, for each criterion.
     pub evidence: Vec<Evidence>,
     /// What it left open.
@@ -49,7 +53,9 @@ impl Overview {
         let build_loop = BuildLoop::read(site, host, None)?;
         let tree = build_loop.snapshot()?;
         let is_untouched = tree == build_loop.base()?;
-        Ok(Self::new(build_loop.ledger, tree, is_untouched))
+        let sandbox = build_loop.ticket.as_ref().map(|ticket| &ticket.sandbox);
+        let interrupted = build_loop.snapshots.interrupted(sandbox)?;
+        Ok(Self { interrupted, ..Self::new(build_loop.ledger, tree, is_untouched) })
     }
 
     /// Of the last commit in `state`, whose working tree is gone.
@@ -74,6 +80,7 @@ impl Overview {
         };
         let (evidence, issues) = verdict.map(|it| (it.evidence, it.issues)).unwrap_or_default();
         let open = issues.into_iter().filter(|it| !exceptions.waived.contains_key(&it.id));
-        Self { stage, tree, evidence, findings: open.map(|it| it.finding).collect() }
+        let findings = open.map(|it| it.finding).collect();
+        Self { stage, tree, interrupted: None, evidence, findings }
     }
 }

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use pitcrew_agent_core::{FileChange, RepoPath};
+use pitcrew_agent_core::{FileChange, RepoPath, text};
 use pitcrew_sandbox::Trash;
 
-use crate::change::is_authored;
 use crate::store::Batch;
 use crate::{BuildLoop, CheckRequest, Error, Status, ids};
 
@@ -43,7 +42,7 @@ impl BuildLoop<'_> {
             }
         }
         if !left_out.is_empty() {
-            let files = listed(left_out);
+            let files = text::listed(left_out, MAX_NAMED_FILES);
             warnings.push(format!("the pre-commit hook made {files}, which is not committed"));
         }
         if content == checked {
@@ -51,7 +50,7 @@ impl BuildLoop<'_> {
         }
 
         let changed = self.snapshots.changes(&checked, &content)?;
-        let files = listed(changed.into_iter().map(|file| file.path.to_string()));
+        let files = text::listed(changed.iter().map(|file| &file.path), MAX_NAMED_FILES);
         let request = CheckRequest { batch: Some(batch.batch_id.clone()), ..Default::default() };
         let verdict = self.check(&request)?;
         if verdict.status != Status::Passed {
@@ -94,8 +93,10 @@ impl BuildLoop<'_> {
             return Ok(after);
         }
         for file in self.snapshots.changes(before, &after)? {
+            // A hook cannot be run again to see what it makes, so code is never left out.
+            let is_code = file.path.is_source() && !file.path.as_str().starts_with('.');
             if file.before.is_none()
-                && !is_authored(&file.path)
+                && !is_code
                 && let Some(content) = self.snapshots.bytes(&after, file.path.as_str())
             {
                 self.ledger.by_products.insert(file.path.to_string(), ids::sha256(content));
@@ -104,13 +105,5 @@ impl BuildLoop<'_> {
         }
         self.save()?;
         self.snapshot()
-    }
-}
-
-fn listed(files: impl IntoIterator<Item = String>) -> String {
-    let files = Vec::from_iter(files);
-    match files.split_at_checked(MAX_NAMED_FILES) {
-        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
-        _ => files.join(", "),
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use minijinja::context;
 use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{RepoPath, budget, displayed_by, secret, template, text};
+use pitcrew_ecosystems::quote;
 use pitcrew_sandbox::Trash;
 use serde::Serialize;
 
@@ -64,6 +65,7 @@ impl Repair {
 impl BuildLoop<'_> {
     /// Asks for the last check's findings to be fixed. The batch stays the same.
     pub fn repair(&mut self, request: &RepairRequest) -> Result<Repair, Error> {
+        self.require_one_change()?;
         let checked = self
             .ledger
             .verdict
@@ -117,7 +119,7 @@ impl BuildLoop<'_> {
         );
 
         let details = context! {
-            issues => value(&issues), reported => reported.as_deref(), restored => value(&restored), trash => value(&self.state.join("trash")), stopped => stopped.as_deref(), is_confined,
+            issues => value(&issues), reported => reported.as_deref(), restored => value(&restored), undo => self.undo_command(&restored), stopped => stopped.as_deref(), is_confined,
             allowed_files => value(&allowed_files), round => self.ledger.rounds.len().max(1), rounds => contract.max_repairs,
         };
         let repair_prompt = self.repair_page(&batch, &contract, verdict.as_ref(), details);
@@ -186,39 +188,48 @@ impl BuildLoop<'_> {
         secret::redact(&render(template!("repair.md"), context)).into_owned()
     }
 
+    /// The command that takes a restore of `files` back.
+    fn undo_command(&self, files: &[String]) -> String {
+        let key = self.key().map(|key| key + " ").unwrap_or_default();
+        let files = files.iter().filter(|file| !is_record(file)).map(|file| quote(file));
+        match Vec::from_iter(files).join(" ") {
+            files if files.is_empty() => files,
+            files => format!("pitcrew discard {key}--restore -- {files}"),
+        }
+    }
+
     fn restore(&mut self, named: &[String]) -> Result<Vec<String>, Error> {
         if named.is_empty() {
             return Ok(Vec::new());
         }
         let base = self.base()?;
         let change = self.snapshots.changes(&base, &self.snapshot()?)?;
-        let is_record = |path: &RepoPath| {
-            path.as_str().starts_with(".mb/") || path.as_str().starts_with(".matrix/")
-        };
         let find = |given: &String| {
             let path = relative(self.path(), given).filter(|path| {
-                is_record(path) || change.iter().flat_map(|file| file.paths()).any(|it| it == path)
+                is_record(path.as_str())
+                    || change.iter().flat_map(|file| file.paths()).any(|it| it == path)
             });
             path.ok_or_else(|| Error::NotChanged(given.clone()))
         };
         let paths = named.iter().map(find).collect::<Result<BTreeSet<_>, _>>()?;
-        let (records, files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_record(path));
+        let (records, files): (Vec<_>, Vec<_>) =
+            paths.iter().partition(|path| is_record(path.as_str()));
         for record in records {
             if !self.ledger.seals.restore(&self.store, record.as_str())? {
                 return Err(Error::NotChanged(record.to_string()));
             }
         }
-        let present: Vec<PathBuf> = files
-            .iter()
-            .map(|path| self.path().join(path))
-            .filter(|path| path.symlink_metadata().is_ok())
-            .collect();
-        Trash::new(self.snapshots.tree().root()?, self.state.join("trash")).discard(&present)?;
+        let places: Vec<PathBuf> = files.iter().map(|path| self.path().join(path)).collect();
+        Trash::new(self.snapshots.tree().root()?, self.state.join("trash")).make_way(&places)?;
         let known = self.snapshots.files(&base)?;
         self.snapshots
             .restore(&base, files.into_iter().filter(|path| known.binary_search(path).is_ok()))?;
         Ok(paths.iter().map(RepoPath::to_string).collect())
     }
+}
+
+fn is_record(path: &str) -> bool {
+    path.starts_with(".mb/") || path.starts_with(".matrix/")
 }
 
 /// The start and the end of `output`, in about `room` characters.

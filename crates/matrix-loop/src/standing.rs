@@ -7,6 +7,7 @@ use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{Finding, secret, template};
 use serde::{Deserialize, Serialize};
 
+use crate::ledger::Commit;
 use crate::{BuildLoop, CheckRequest, Doubt, Error, Evidence, Published, Status, Verdict};
 
 /// A check's findings on one content.
@@ -41,6 +42,7 @@ struct Report {
 impl BuildLoop<'_> {
     /// The snapshots that the change lies between.
     pub fn span(&self) -> Result<[String; 2], Error> {
+        self.require_one_change()?;
         Ok([self.base()?, self.snapshot()?])
     }
 
@@ -67,6 +69,7 @@ impl BuildLoop<'_> {
     pub fn proposal(&self, wanted: Option<&str>) -> Result<Proposal, Error> {
         let ticket = self.ticket.as_ref().ok_or(Error::NoTicket)?;
         let commit = self.ledger.commits.last().ok_or(Error::NoCommit)?;
+        self.require_one_change()?;
         let has_failed_since =
             |it: &Verdict| it.tree == commit.snapshot && it.status != Status::Passed;
         Err(Error::Stale(match self.snapshots.commit() {
@@ -87,8 +90,10 @@ impl BuildLoop<'_> {
                 "a later check of the same content has failed"
             }
             Some(git_commit) if self.snapshots.head().as_ref() == Some(&commit.snapshot) => {
-                let Report { check } =
-                    self.store.read(&commit.manifest.companion("reports", "json"))?;
+                let check = self.recorded_check(commit)?;
+                if check.base != self.base()? && self.base()? != commit.snapshot {
+                    return Err(Error::Stale("the base is not the one that was checked against"));
+                }
                 self.refuse_buried_secrets(&check)?;
                 return Ok(Proposal {
                     git_commit,
@@ -98,6 +103,12 @@ impl BuildLoop<'_> {
             }
             _ => "the branch is not at the last commit",
         }))
+    }
+
+    /// The check that `commit` rests on.
+    pub(crate) fn recorded_check(&self, commit: &Commit) -> Result<Verdict, Error> {
+        let Report { check } = self.store.read(&commit.manifest.companion("reports", "json"))?;
+        Ok(check)
     }
 
     /// The same content may have been given another history since it was checked.

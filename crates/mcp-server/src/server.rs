@@ -88,6 +88,17 @@ impl Server {
         result.map(|it| bounded(&it.to_string(), rest)).map_err(refusal)
     }
 
+    /// The same on the project of the loop there, which may be a folder with no git.
+    pub(crate) async fn on_settled<T: Display>(
+        &self,
+        project: Option<PathBuf>,
+        rest: &str,
+        work: impl AsyncFnOnce(Project) -> Result<T, Error>,
+    ) -> Reply {
+        let result = async { work(self.crew.open_settled_at(project.as_deref())?).await }.await;
+        result.map(|it| bounded(&it.to_string(), rest)).map_err(refusal)
+    }
+
     /// Takes a step of the build loop, whose replies are JSON objects.
     pub(crate) async fn in_loop<T: Serialize>(
         &self,

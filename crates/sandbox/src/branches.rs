@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use pitcrew_agent_core::TicketKey;
 
-use crate::refs::Refs;
+use crate::base::Position;
+use crate::refs::{Refs, Remotes};
 use crate::{Error, Git, Layout, Sandbox};
 
 /// A first push may carry large files.
@@ -30,14 +31,14 @@ impl Branches {
         Self(git)
     }
 
-    /// The remote's address, as the repository's config spells it.
+    /// The address of the project's remote, as the repository's config spells it.
     pub fn remote_url(&self) -> Option<String> {
-        let refs = Refs::read(&self.0.repo).ok()?;
-        let url = refs
-            .repository
-            .config_snapshot()
-            .string(format!("remote.{}.url", refs.remote.as_ref()?).as_str())?;
-        Some(url.to_string())
+        self.url_of(&self.remotes().ok()?.project)
+    }
+
+    /// The address of the fork that branches are pushed to, if that is not the project itself.
+    pub fn fork_url(&self) -> Option<String> {
+        self.url_of(&self.remotes().ok().filter(Remotes::is_fork)?.push)
     }
 
     /// The one that `key` is worked on. Nothing is fetched.
@@ -55,13 +56,15 @@ impl Branches {
 
     /// The name that the remote has for `base`.
     pub fn on_remote(&self, base: &str) -> Result<String, Error> {
-        Ok(Refs::read(&self.0.repo)?.without_remote(base).unwrap_or(base).to_owned())
+        Ok(Refs::read(&self.0.repo)?.short_name(base).to_owned())
     }
 
     /// Gets the commits of a pull request and of its `base` branch. No ref moves, and nothing is checked out.
     pub fn fetch_pull(&self, number: u64, base: &str) -> Result<(), Error> {
-        let (remote, refs) =
-            (self.remote()?, [format!("refs/pull/{number}/head"), format!("refs/heads/{base}")]);
+        let (remote, refs) = (
+            self.remotes()?.project,
+            [format!("refs/pull/{number}/head"), format!("refs/heads/{base}")],
+        );
         // A colon would make the rest a place to write to.
         gix::refs::FullName::try_from(refs[1].as_str())
             .map_err(|_| Error::UnknownBase(base.to_owned()))?;
@@ -79,25 +82,104 @@ impl Branches {
             .map(drop)
     }
 
-    /// Makes `commit` the tip of the sandbox's branch on the remote. It never forces, and never goes to a base.
+    /// Whether `branch`, as the remote names it, was the sandbox's base before its present one.
+    #[doc(hidden)]
+    pub fn was_base_of(&self, sandbox: &Sandbox, branch: &str) -> Result<bool, Error> {
+        let refs = Refs::read(&self.0.repo)?;
+        let mut former = sandbox.former_bases.iter().map(|base| refs.short_name(&base.name));
+        Ok(refs.short_name(&sandbox.base) != branch && former.any(|name| name == branch))
+    }
+
+    /// Refuses a ticket whose pull request would hold commits that it has from a parent.
+    #[doc(hidden)]
+    pub fn require_published_base(&self, key: &TicketKey, sandbox: &Sandbox) -> Result<(), Error> {
+        let (refs, remotes) = (Refs::in_tree(&sandbox.tree())?, self.remotes()?);
+        let position = Position::of(&refs, sandbox)?;
+        let base = refs.short_name(&sandbox.base);
+        let published = refs.on(&remotes.project, base);
+        let is_published = published.is_some_and(|tip| refs.reaches(tip.commit, position.fork));
+        let remedy = match position.incoming(&refs).and_then(|it| it.replaced) {
+            Some(_) => format!("Run `pitcrew sync {key}`, then check and commit again."),
+            None if is_published || sandbox.later_bases.is_empty() => return Ok(()),
+            None if remotes.is_fork() => format!(
+                "A pull request cannot go into a fork's branch. Once {base} is merged, run `pitcrew sync {key}`."
+            ),
+            None => {
+                format!("Publish or push {base} first. If it is merged, run `pitcrew sync {key}`.")
+            }
+        };
+        let (ticket, base, remote) = (key.to_string(), base.to_owned(), remotes.project);
+        Err(Error::BaseNotPublished { ticket, base, remote, remedy })
+    }
+
+    /// Makes `commit` the tip of the sandbox's branch on the remote, and never goes to a base.
+    ///
+    /// It replaces commits there only if the branch has been rebased from exactly those.
     pub fn push(&self, sandbox: &Sandbox, commit: &str) -> Result<(), Error> {
-        let (remote, branch) = (self.remote()?, &sandbox.branch);
-        if *branch == self.on_remote(&sandbox.base)?
-            || Refs::read(&self.0.repo)?.remote_default().as_ref() == Some(branch)
+        let (refs, remote) = (Refs::read(&self.0.repo)?, self.remotes()?.push);
+        let branch = &sandbox.branch;
+        let mut bases = [&sandbox.base].into_iter().chain(&sandbox.later_bases);
+        if bases.any(|base| refs.short_name(base) == branch)
+            || refs.remote_default().as_ref() == Some(branch)
         {
             return Err(Error::PushToBase(branch.clone()));
         }
+        self.push_large_files(&refs, &remote, commit)?;
+
         let refspec = format!("{commit}:refs/heads/{branch}");
-        let push = ["push", "--no-follow-tags", "--recurse-submodules=no", "--", &remote, &refspec];
-        match self.0.run_for(PUSH_DEADLINE, &sandbox.tree(), &push) {
-            Err(Error::Git { message, .. }) if message.contains("[rejected]") => {
+        let is_accepted = |options: &[&str]| {
+            let push = ["push", "--no-follow-tags", "--recurse-submodules=no"];
+            let push = [&push[..], options, &["--", &remote, &refspec]].concat();
+            match self.0.run_for(PUSH_DEADLINE, &sandbox.tree(), &push) {
+                Err(Error::Git { message, .. }) if message.contains("[rejected]") => Ok(false),
+                pushed => pushed.map(|_| true),
+            }
+        };
+        if is_accepted(&[])? {
+            return Ok(());
+        }
+        match self.lease(&refs, &remote, branch)? {
+            Some(lease) if is_accepted(&[&lease])? => Ok(()),
+            _ => {
                 Err(Error::Diverged { remote, branch: branch.clone(), path: sandbox.path.clone() })
             }
-            pushed => pushed.map(drop),
         }
     }
 
-    fn remote(&self) -> Result<String, Error> {
-        Refs::read(&self.0.repo)?.remote.ok_or(Error::NoRemote)
+    /// The option that lets a push replace `branch` as `remote` has it now, if a rebase started from that.
+    fn lease(&self, refs: &Refs, remote: &str, branch: &str) -> Result<Option<String>, Error> {
+        let name = format!("refs/heads/{branch}");
+        let listed = self.0.run(self.0.repo.checkout(), &["ls-remote", "--", remote, &name])?;
+        let mut lines = listed.lines().filter_map(|line| line.split_once('\t'));
+        let theirs = lines.find(|(_, listed)| *listed == name).and_then(|(it, _)| it.parse().ok());
+        let reflog = self.0.reflog(branch)?;
+        let replaced = theirs.filter(|theirs| reflog.has_rebased_away(refs, *theirs));
+        Ok(replaced.map(|commit| format!("--force-with-lease={name}:{commit}")))
+    }
+
+    /// Git LFS uploads its files from a hook, and the gateway runs none. This runs in the user's
+    /// checkout, since a `.lfsconfig` in the sandbox could name another server.
+    fn push_large_files(&self, refs: &Refs, remote: &str, commit: &str) -> Result<(), Error> {
+        if refs.repository.config_snapshot().string("filter.lfs.clean").is_some()
+            && self.0.repo.common_dir.join("lfs/objects").is_dir()
+        {
+            let push = ["lfs", "push", "--", remote, commit];
+            self.0.run_for(PUSH_DEADLINE, self.0.repo.checkout(), &push)?;
+        }
+        Ok(())
+    }
+
+    fn remotes(&self) -> Result<Remotes, Error> {
+        Refs::read(&self.0.repo)?.remotes.ok_or(Error::NoRemote)
+    }
+
+    fn url_of(&self, remote: &str) -> Option<String> {
+        let repository = self.0.repo.checkout().open().ok()?;
+        Some(
+            repository
+                .config_snapshot()
+                .string(format!("remote.{remote}.url").as_str())?
+                .to_string(),
+        )
     }
 }

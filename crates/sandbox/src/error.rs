@@ -9,9 +9,8 @@ pub enum Error {
     NotARepository(PathBuf),
     #[error("{0} is a repository with no working tree. Name one of its checkouts.")]
     Bare(PathBuf),
-    #[error(
-        "{0} keeps its refs in the reftable format, which pitcrew cannot read. Run `git refs migrate --ref-format=files` there."
-    )]
+    #[doc(hidden)]
+    #[error("cannot read the refs of {0}, which are in the reftable format.")]
     Reftable(PathBuf),
     #[error("cannot read the repository: {0}. See whether `git status` works there.")]
     Unreadable(String),
@@ -33,10 +32,37 @@ pub enum Error {
     )]
     InTheWay(PathBuf),
     #[error(
-        "the branch {branch} is checked out in {path}, and git allows it in one place only. Commit what is there, run `git switch --detach` in it, and try again."
+        "the branch {branch} is checked out in {path}, and git allows it in one place only. Nothing was changed. To move the work to a sandbox, {}run `git switch --detach` there, and `do` the ticket again. To keep working there instead, `pitcrew review` reviews the branch as it is.",
+        if *.is_dirty { "commit what is in that folder (`git add --all && git commit`), " } else { "" }
     )]
     #[non_exhaustive]
-    BranchInUse { branch: String, path: PathBuf },
+    BranchInUse { branch: String, path: PathBuf, is_dirty: bool },
+    #[error(
+        "{0:?} is no ticket with a branch, and no branch or commit. Fetch it, or `do` that ticket first."
+    )]
+    UnknownParent(String),
+    #[error("the ticket cannot be stacked on {0}, which is itself or is stacked on it.")]
+    OwnParent(String),
+    #[error(
+        "the ticket has newer commits of the default branch than its base {0} has. Sync {0} first, and then this ticket. Or sync this ticket with `--rebase`."
+    )]
+    ParentBehind(String),
+    #[error(
+        "the base {base} is gone, and was not seen to be merged. Name another with `pitcrew do {ticket} --base REF`, and sync again."
+    )]
+    #[non_exhaustive]
+    BaseGone { ticket: String, base: String },
+    #[error(
+        "nothing was pushed: {remote} lacks the commits of {base} that {ticket} is built on, so the pull request would show them as its own. {remedy}"
+    )]
+    #[non_exhaustive]
+    BaseNotPublished { ticket: String, base: String, remote: String, remedy: String },
+    #[error("the sandbox is not on its branch. Run `git switch {0}` there.")]
+    OffBranch(String),
+    #[error("no sync, merge or rebase is in progress, so there is none to abort.")]
+    NoSync,
+    #[error("{0} is locked. `git worktree unlock` lets it be removed.")]
+    LockedWorktree(PathBuf),
     #[error("{cause}. Remove the cause, or set `sandbox.{setting}` in .mcp-agent.json.")]
     #[non_exhaustive]
     Unusable { setting: &'static str, cause: Box<Error> },
@@ -87,7 +113,7 @@ pub enum Error {
     )]
     PushToBase(String),
     #[error(
-        "nothing was pushed: {branch} on {remote} has commits that the sandbox lacks. Merge them in, then check, with their files in `widen`, and commit again. After a rebase, a person runs `git push --force-with-lease {remote} {branch}` in {path}."
+        "nothing was pushed: {branch} on {remote} has commits that the sandbox lacks. `pitcrew sync` merges them in. Then check, with their files in `widen`, and commit again. If the branch was rewritten on purpose, a person runs `git push --force-with-lease {remote} {branch}` in {path}."
     )]
     #[non_exhaustive]
     Diverged { remote: String, branch: String, path: PathBuf },

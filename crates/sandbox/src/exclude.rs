@@ -12,7 +12,7 @@ const PLANS: &str = "/.mcp-plan-*.md";
 /// Excludes the plans, and `sandbox` itself if it lies in its checkout.
 pub(crate) fn hide(repo: &Repo, sandbox: &Sandbox) -> Result<(), Error> {
     let nested = sandbox.path.strip_prefix(&sandbox.checkout).ok().and_then(RepoPath::new);
-    let nested = nested.map(|path| format!("/{}/", escape(path.as_str())));
+    let nested = nested.map(|path| format!("/{}/", literal(path.as_str())));
     let path = repo.common_dir.join("info/exclude");
     // The user's lines stay byte for byte, in whatever encoding they have.
     let old = match fs::read(&path) {
@@ -44,6 +44,7 @@ pub(crate) fn exposure(
         .then(|| format!("git would commit {plan}; add {PLANS} to the end of .gitignore")))
 }
 
-fn escape(path: &str) -> String {
-    path.chars().flat_map(|c| "\\*?[".contains(c).then_some('\\').into_iter().chain([c])).collect()
+/// The pattern, as in `.gitignore`, that matches only `path`.
+pub(crate) fn literal(path: &str) -> String {
+    path.chars().flat_map(|c| "\\*?[ ".contains(c).then_some('\\').into_iter().chain([c])).collect()
 }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use crate::refs::Refs;
+use crate::refs::{Refs, store};
 use crate::{Error, Tree};
 
 /// What a working tree's refs and config say about where it stands and where it pushes.
@@ -28,7 +28,7 @@ pub struct Facts {
 impl Tree {
     /// Git runs filters and merge drivers unconfined, so none may be a file that a coder can edit.
     pub(crate) fn refuse_own_drivers(&self) -> Result<(), Error> {
-        let repository = gix::open(&self.git_dir).map_err(Error::unreadable)?;
+        let repository = self.open()?;
         let config = repository.config_snapshot();
         let sections = ["filter", "merge"]
             .into_iter()
@@ -48,10 +48,10 @@ impl Tree {
 
     /// Its facts, as they are now.
     pub fn facts(&self) -> Result<Facts, Error> {
-        let refs = Refs::of(gix::open(&self.git_dir).map_err(Error::unreadable)?);
+        let refs = Refs::in_tree(self)?;
         let (repository, config) = (&refs.repository, refs.repository.config_snapshot());
         let setting = |key: &str| config.string(key).map(|value| value.to_string());
-        let branch = repository.head_name().ok().flatten().map(|name| name.shorten().to_string());
+        let branch = store::branch(repository);
         let remotes: Vec<_> =
             repository.remote_names().into_iter().map(|name| name.to_string()).collect();
         let pushes = |remote: &String| {
@@ -67,7 +67,7 @@ impl Tree {
         let hooks = setting("core.hooksPath")
             .map(|path| self.path.join(pitcrew_storage::expand_home(&path)));
         Ok(Facts {
-            commit: repository.head().ok().and_then(|head| head.id()).map(|id| id.to_string()),
+            commit: store::commit(repository, "HEAD").map(|id| id.to_string()),
             default_branch: refs.remote_default(),
             upstream: branch.as_ref().and_then(|branch| setting(&format!("branch.{branch}.merge"))),
             push_default: setting("push.default"),

@@ -1,5 +1,6 @@
 //! A new worktree lacks the ignored files, such as `.env`, that `.worktreeinclude` names.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
@@ -19,15 +20,11 @@ pub(crate) fn copy(
     sandbox: &Tree,
     notes: &mut Vec<String>,
 ) -> Result<Vec<RepoPath>, Error> {
-    let checkout = git.repo.checkout();
-    let from = checkout.root()?;
-    if from.resolve(LIST).is_err() {
+    let from = git.repo.checkout().root()?;
+    let mut named = named(git)?;
+    if named.is_empty() {
         return Ok(Vec::new());
     }
-    let list = format!("--exclude-from={LIST}");
-    let mut named = paths(&git.run(checkout, &["ls-files", "-z", "--others", "--ignored", &list])?);
-    // Git lists a nested worktree as one entry.
-    named.retain(|path| from.path().join(path).symlink_metadata().is_ok_and(|it| !it.is_dir()));
     named.retain(|path| sandbox.path.join(path).symlink_metadata().is_err());
     if named.len() > MAX_FILES {
         let count = named.len();
@@ -54,6 +51,19 @@ pub(crate) fn copy(
     }
     notes.extend(left.into_iter().take(MAX_NOTED));
     Ok(copied)
+}
+
+/// The checkout's files that the list names.
+pub(crate) fn named(git: &Git) -> Result<BTreeSet<RepoPath>, Error> {
+    let checkout = git.repo.checkout();
+    if checkout.root()?.resolve(LIST).is_err() {
+        return Ok(BTreeSet::new());
+    }
+    let list = format!("--exclude-from={LIST}");
+    let mut named = paths(&git.run(checkout, &["ls-files", "-z", "--others", "--ignored", &list])?);
+    // Git lists a nested worktree as one entry.
+    named.retain(|path| checkout.path.join(path).symlink_metadata().is_ok_and(|it| !it.is_dir()));
+    Ok(named)
 }
 
 fn copy_file(from: &Root, path: &RepoPath, to: &Path) -> io::Result<()> {

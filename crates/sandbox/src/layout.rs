@@ -6,7 +6,7 @@ use crate::Error;
 
 const PLACEHOLDERS: &[&str] = &["{key}", "{KEY}", "{ticket}", "{TICKET}"];
 
-/// Where a new sandbox goes. One that exists stays as it was made.
+/// Where a new sandbox goes. One that exists stays where it was made.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Layout {
@@ -17,6 +17,8 @@ pub struct Layout {
     pub branch: Option<String>,
     /// What to branch from: the default branch unless given.
     pub base: Option<String>,
+    /// The ticket, branch or commit to stack this one ticket on. It replaces the base of a sandbox that exists.
+    pub parent: Option<String>,
 }
 
 impl Layout {

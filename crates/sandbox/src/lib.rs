@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod base;
 mod branches;
 mod confine;
 mod error;
@@ -25,7 +26,9 @@ mod git;
 mod hooks;
 mod include;
 mod layout;
+mod operation;
 mod process;
+mod reflog;
 mod refs;
 mod registry;
 mod remains;
@@ -33,10 +36,13 @@ mod repo;
 mod retire;
 mod run;
 mod snapshots;
+mod submodules;
+mod sync;
 mod trash;
 mod tree;
 mod worktrees;
 
+pub use base::BaseMovement;
 pub use branches::{Branch, Branches};
 pub use confine::Confinement;
 pub use error::Error;
@@ -49,11 +55,17 @@ pub use process::{find_program, is_installed};
 pub use registry::Sandbox;
 pub use remains::remove_folder;
 pub use repo::Repo;
+#[doc(hidden)]
+pub use retire::Removal;
 pub use retire::Unfinished;
 pub use run::{
     Access, Confined, Executor, GitGuard, Job, LikelyCause, Listener, Ran, Transcript, helper,
 };
 pub use snapshots::{Builds, Edit, Mirror, Snapshots};
+#[doc(hidden)]
+pub use snapshots::{LocalEntry, SubmoduleMove};
+#[doc(hidden)]
+pub use sync::{Conflict, ConflictKind, SyncMode, SyncReport, SyncStatus};
 pub use trash::Trash;
 pub use tree::Tree;
 pub use worktrees::{Opened, Origin, Sandboxes, Worktrees};

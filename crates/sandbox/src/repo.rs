@@ -70,15 +70,7 @@ impl Repo {
 
     /// Any `folder` as a place to run in. It has no branch, and no `.git` of its own is looked after.
     pub fn bare_place(&self, folder: &Path) -> Sandbox {
-        let [branch, base, base_commit] = Default::default();
-        Sandbox {
-            path: folder.to_owned(),
-            branch,
-            base,
-            base_commit,
-            checkout: self.checkout.path.clone(),
-            git_dir: PathBuf::new(),
-        }
+        Sandbox::with_no_branch(folder.to_owned(), self.checkout.path.clone(), PathBuf::new())
     }
 
     /// Where pitcrew keeps what all worktrees share. It may not exist yet.
@@ -88,11 +80,6 @@ impl Repo {
 
     pub(crate) fn registry(&self) -> Store<Registry> {
         Store::at(self.state_dir().join("sandboxes.json"))
-    }
-
-    /// A fresh view, which has cached nothing from before a `git` command.
-    pub(crate) fn read(&self) -> Result<gix::Repository, Error> {
-        gix::open(&self.checkout.git_dir).map_err(Error::unreadable)
     }
 }
 
@@ -104,9 +91,6 @@ fn locate(folder: &Path) -> Result<(Tree, PathBuf), Error> {
     })?;
     let real = |path: &Path| Root::open(path).map(|root| root.path().to_owned());
     let path = real(repository.workdir().ok_or_else(|| Error::Bare(folder.into()))?)?;
-    if repository.common_dir().join("reftable").is_dir() {
-        return Err(Error::Reftable(path));
-    }
     // Naming the git folder, as the gateway does, turns git's own `safe.directory` check off.
     if repository.git_dir_trust() != gix::sec::Trust::Full {
         return Err(Error::unreadable(format!("{} belongs to another user", path.display())));

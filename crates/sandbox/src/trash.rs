@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -20,6 +21,16 @@ pub struct Trash {
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Index {
     paths: Vec<String>,
+    /// The entries that stand for a file which was absent, so that putting one back removes the file.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    absent: BTreeSet<usize>,
+}
+
+/// What the trash has for a path.
+enum Kept {
+    At(PathBuf),
+    /// The entry with this number says that nothing was there.
+    Absence(usize),
 }
 
 impl Format for Index {
@@ -35,49 +46,42 @@ impl Trash {
     /// Moves files and folders here. A link goes itself, and not what it leads to. If any path is
     /// wrong, nothing is moved.
     pub fn discard(&self, paths: &[PathBuf]) -> Result<Vec<RepoPath>, Error> {
-        let _lock = Lock::acquire(&self.folder.join("trash.lock"))?;
+        let _lock = self.lock()?;
         let mut paths = self.places(paths)?;
         paths.dedup_by(|inner, outer| Path::new(inner.as_str()).starts_with(outer.as_str()));
-        if let Some(missing) = paths.iter().find(|path| !is_there(&self.sandbox.path().join(path)))
-        {
+        if let Some(missing) = paths.iter().find(|path| !self.is_in_sandbox(path)) {
             return Err(refusal(missing, "it is not in the sandbox"));
         }
-        let first = self.index().update(|index| {
-            index.paths.extend(paths.iter().map(RepoPath::to_string));
-            index.paths.len() - paths.len()
-        })?;
-        for (path, number) in paths.iter().zip(first..) {
-            relocate(&self.sandbox.path().join(path), &self.slot(number))
-                .map_err(|cause| refusal(path, cause))?;
-        }
-        Ok(paths)
+        self.take(&paths).map(|()| paths)
     }
 
-    /// Puts back what was last discarded under each path. Nothing is overwritten.
+    pub(crate) fn discard_any_number(&self, paths: &[PathBuf]) -> Result<Vec<RepoPath>, Error> {
+        let moved = paths.chunks(MAX_PATHS).map(|some| self.discard(some));
+        Ok(moved.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    /// Clears `paths` for other content. [`restore`](Self::restore) undoes that, also for a path
+    /// where nothing was.
+    #[doc(hidden)]
+    pub fn make_way(&self, paths: &[PathBuf]) -> Result<(), Error> {
+        let _lock = self.lock()?;
+        self.take(&self.places(paths)?)
+    }
+
+    /// Puts back what was last discarded under each path. What is there now comes here in exchange.
     pub fn restore(&self, paths: &[PathBuf]) -> Result<Vec<RepoPath>, Error> {
-        let _lock = Lock::acquire(&self.folder.join("trash.lock"))?;
+        let _lock = self.lock()?;
         let (paths, index) = (self.places(paths)?, self.index().load()?);
-        let source = |path: &RepoPath| {
-            if is_there(&self.sandbox.path().join(path)) {
-                return Err(refusal(path, "something is there again. Discard or move that first"));
+        let sources = paths.iter().map(|path| self.newest(&index, path));
+        for (path, source) in paths.iter().zip(sources.collect::<Result<Vec<_>, _>>()?) {
+            if self.is_in_sandbox(path) {
+                self.take(std::slice::from_ref(path))?;
             }
-            let mut sources = index.paths.iter().enumerate().rev().filter_map(|(number, kept)| {
-                let inside = Path::new(path.as_str()).strip_prefix(kept).ok()?;
-                let source =
-                    inside.iter().fold(self.slot(number), |source, part| source.join(part));
-                let passes_link =
-                    source.ancestors().skip(1).take(inside.iter().count()).any(Path::is_symlink);
-                (!passes_link).then_some(source)
-            });
-            sources
-                .find(|source| is_there(source))
-                .ok_or_else(|| refusal(path, "it is not in the trash"))
-        };
-        for (path, source) in
-            paths.iter().zip(paths.iter().map(source).collect::<Result<Vec<_>, _>>()?)
-        {
-            relocate(&source, &self.sandbox.path().join(path))
-                .map_err(|cause| refusal(path, cause))?;
+            match source {
+                Kept::At(source) => relocate(&source, &self.sandbox.path().join(path))
+                    .map_err(|cause| refusal(path, cause))?,
+                Kept::Absence(number) => _ = self.index().update(|it| it.absent.remove(&number))?,
+            }
         }
         Ok(paths)
     }
@@ -89,6 +93,46 @@ impl Trash {
             .filter(|(number, _)| is_there(&self.slot(*number)))
             .filter_map(|(_, it)| RepoPath::new(it))
             .collect())
+    }
+
+    /// Gives each path an entry, and moves what is there into it.
+    fn take(&self, paths: &[RepoPath]) -> Result<(), Error> {
+        let first = self.index().update(|index| {
+            let first = index.paths.len();
+            index.paths.extend(paths.iter().map(RepoPath::to_string));
+            let absent = (first..).zip(paths).filter(|(_, path)| !self.is_in_sandbox(path));
+            index.absent.extend(absent.map(|(number, _)| number));
+            first
+        })?;
+        for (number, path) in (first..).zip(paths).filter(|(_, path)| self.is_in_sandbox(path)) {
+            relocate(&self.sandbox.path().join(path), &self.slot(number))
+                .map_err(|cause| refusal(path, cause))?;
+        }
+        Ok(())
+    }
+
+    /// The newest entry for `path`, which may be inside a folder that was discarded whole.
+    fn newest(&self, index: &Index, path: &RepoPath) -> Result<Kept, Error> {
+        let kept = |(number, entry): (usize, &String)| {
+            if index.absent.contains(&number) {
+                return (entry == path.as_str()).then_some(Kept::Absence(number));
+            }
+            let inside = Path::new(path.as_str()).strip_prefix(entry).ok()?;
+            let source = inside.iter().fold(self.slot(number), |source, part| source.join(part));
+            let passes_link =
+                source.ancestors().skip(1).take(inside.iter().count()).any(Path::is_symlink);
+            (!passes_link && is_there(&source)).then_some(Kept::At(source))
+        };
+        let newest = index.paths.iter().enumerate().rev().find_map(kept);
+        newest.ok_or_else(|| refusal(path, "it is not in the trash"))
+    }
+
+    fn is_in_sandbox(&self, path: &RepoPath) -> bool {
+        is_there(&self.sandbox.path().join(path))
+    }
+
+    fn lock(&self) -> Result<Lock, Error> {
+        Ok(Lock::acquire(&self.folder.join("trash.lock"))?)
     }
 
     fn places(&self, paths: &[PathBuf]) -> Result<Vec<RepoPath>, Error> {

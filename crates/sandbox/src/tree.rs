@@ -1,9 +1,11 @@
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use pitcrew_agent_core::RepoPath;
 use pitcrew_storage::Root;
 
+use crate::refs::store;
 use crate::{Error, Git};
 
 /// The checkout or a sandbox. Git runs nowhere else, since only this crate can make one.
@@ -78,13 +80,22 @@ impl Tree {
 
     /// Changes whenever that would: with the commit, and with the depth of a shallow clone.
     pub fn log_version(&self, git: &Git) -> String {
-        let commit = gix::open(&self.git_dir)
-            .ok()
-            .and_then(|repository| Some(repository.head_id().ok()?.to_string()));
+        let commit = self.open().ok().and_then(|it| store::commit(&it, "HEAD"));
+        let commit = commit.map(|id| id.to_string());
         format!(
             "{commit:?} {:?}",
             std::fs::read_to_string(git.repo.common_dir.join("shallow")).ok()
         )
+    }
+
+    /// A fresh view of its repository, which has cached nothing from before a `git` command.
+    pub(crate) fn open(&self) -> Result<gix::Repository, Error> {
+        gix::open(&self.git_dir).map_err(Error::unreadable)
+    }
+
+    /// Whether the switch `key` is on in its git config.
+    pub(crate) fn is_set(&self, key: &str) -> Result<bool, Error> {
+        Ok(self.open()?.config_snapshot().boolean(key) == Some(true))
     }
 
     /// Whether the folder's `.git` leads to this tree's git folder, and not to some other's.
@@ -108,4 +119,15 @@ pub(crate) fn pointer(folder: &Path) -> Option<PathBuf> {
 /// The names in git's `-z` output.
 pub(crate) fn paths(listed: &str) -> BTreeSet<RepoPath> {
     listed.split('\0').filter_map(RepoPath::new).collect()
+}
+
+#[cfg(unix)]
+pub(crate) fn link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+#[cfg(windows)]
+pub(crate) fn link(target: &Path, link: &Path) -> io::Result<()> {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    if target.is_dir() { symlink_dir(target, link) } else { symlink_file(target, link) }
 }

@@ -1,10 +1,17 @@
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use pitcrew_agent_core::{RepoPath, TicketKey};
 use serde::Serialize;
 
-use crate::refs::{Refs, Tip};
-use crate::{Error, Git, Layout, Sandbox, Tree, exclude, include, remains, tree};
+use crate::base::{ChosenBase, Position};
+use crate::refs::{Refs, Remotes, Tip};
+use crate::registry::Registry;
+use crate::retire::abandoned_refs;
+use crate::{Error, Git, Layout, Sandbox, Snapshots, Tree, exclude, include, remains, tree};
+
+/// The folder in which git-crypt keeps its keys. It looks for that in each worktree's own git folder.
+pub(crate) const CRYPT_KEYS: &str = "git-crypt";
 
 /// Gives each ticket a place to work.
 pub trait Sandboxes: Send + Sync {
@@ -54,13 +61,23 @@ impl Sandboxes for Worktrees {
     fn open(&self, key: &TicketKey, layout: &Layout) -> Result<Opened, Error> {
         let (repo, locked) = (&self.git.repo, self.locked()?);
         let mut notes = Vec::new();
-        let (sandbox, origin) = match self.recorded(key)? {
+        let (mut sandbox, origin) = match self.recorded(key)? {
             Some(sandbox) if sandbox.exists() => {
                 (self.resume(sandbox, &mut notes)?, Origin::Resumed)
             }
             lost => locked.create(key, layout, lost, &mut notes)?,
         };
-        repo.registry().update(|all| all.sandboxes.insert(key.to_string(), sandbox.clone()))?;
+        if origin == Origin::Resumed && layout.parent.is_some() {
+            locked.change_base(&mut sandbox, layout, &mut notes)?;
+        }
+        self.record(key, &sandbox)?;
+        let snapshots = Snapshots::new(locked.git.clone(), sandbox.tree())?;
+        if let Err(error) = snapshots.fill_submodules(&sandbox, &[], &mut notes) {
+            notes.push(format!("the submodules were not checked out: {error}"));
+        }
+        if let Some(name) = snapshots.interrupted(None)?.or(sandbox.sync.as_ref().map(|_| "sync")) {
+            notes.push(format!("a {name} is in progress, which `pitcrew sync {key}` finishes"));
+        }
         exclude::hide(repo, &sandbox)?;
         notes.extend(exclude::exposure(&self.git, &sandbox, key)?);
         let copied =
@@ -85,6 +102,12 @@ impl Worktrees {
     /// The same, for as long as it lives the only one that may add or remove any.
     pub(crate) fn locked(&self) -> Result<Self, Error> {
         self.git.holding("worktrees.lock").map(Self::new)
+    }
+
+    pub(crate) fn record(&self, key: &TicketKey, sandbox: &Sandbox) -> Result<(), Error> {
+        let insert =
+            |all: &mut Registry| drop(all.sandboxes.insert(key.to_string(), sandbox.clone()));
+        Ok(self.git.repo.registry().update(insert)?)
     }
 
     /// The ticket's record, with the new place of a sandbox that `git worktree move` has moved.
@@ -115,6 +138,24 @@ impl Worktrees {
         Ok(sandbox)
     }
 
+    /// Records the base that `layout` names. The branch itself is moved by the next sync.
+    fn change_base(
+        &self,
+        sandbox: &mut Sandbox,
+        layout: &Layout,
+        notes: &mut Vec<String>,
+    ) -> Result<(), Error> {
+        let refs = self.fetch(None, notes)?;
+        let ChosenBase { tip, later_bases } =
+            self.choose_base(&refs, &sandbox.branch, layout, notes)?;
+        if tip.name != sandbox.base {
+            let refs = Refs::in_tree(&sandbox.tree())?;
+            let position = Position::of(&refs, sandbox)?;
+            sandbox.set_base(tip.name, later_bases, &position);
+        }
+        Ok(())
+    }
+
     fn create(
         &self,
         key: &TicketKey,
@@ -127,10 +168,10 @@ impl Worktrees {
         let named = layout.branch(key)?;
         remains::clear_half_made(&self.git.repo, &path)?;
         self.reconnect(&path)?;
-        let refs = self.fetch(notes)?;
-        let base = refs.base(layout.base.as_deref())?;
-
+        let refs = self.fetch(None, notes)?;
         let branch = refs.branch_for(key, lost.as_ref(), named, notes)?;
+        let ChosenBase { tip: base, later_bases } =
+            self.choose_base(&refs, &branch, layout, notes)?;
         let origin = match &lost {
             _ if refs.anywhere(&branch).is_none() => Origin::Created,
             Some(_) => Origin::Restored,
@@ -139,12 +180,27 @@ impl Worktrees {
         let git_dir = self.add(&refs, &path, &branch, &base)?;
 
         notes.extend(left_behind(&refs, &base, &branch));
+        notes.extend(refs.remotes.as_ref().filter(|it| it.is_fork()).map(about_fork));
+        if let Some(name) = abandoned_refs(&refs, key)?.last().filter(|_| lost.is_none()) {
+            notes.push(format!(
+                "{key} was abandoned before. `git restore --source={name} .` in the sandbox brings back its files as they were"
+            ));
+        }
         if checkout.is_dirty(&self.git).unwrap_or(false) {
             notes.push("your checkout has uncommitted changes, which the sandbox lacks".to_owned());
         }
-        let (base, base_commit) = (base.name, base.commit.to_string());
         let checkout = checkout.path().to_owned();
-        Ok((Sandbox { path, branch, base, base_commit, checkout, git_dir }, origin))
+        let sandbox = match lost.filter(|it| it.branch == branch && origin == Origin::Restored) {
+            Some(lost) if layout.parent.is_none() => Sandbox { path, checkout, git_dir, ..lost },
+            _ => Sandbox {
+                branch,
+                base: base.name,
+                base_commit: base.commit.to_string(),
+                later_bases,
+                ..Sandbox::with_no_branch(path, checkout, git_dir)
+            },
+        };
+        Ok((sandbox, origin))
     }
 
     /// Mends the links between a sandbox and a checkout that has been moved or renamed.
@@ -160,16 +216,24 @@ impl Worktrees {
         Ok(())
     }
 
-    /// The refs as the remote has them now or, offline, as it had them last.
-    pub(crate) fn fetch(&self, notes: &mut Vec<String>) -> Result<Refs, Error> {
-        let repo = &self.git.repo;
-        if let Some(remote) = Refs::read(repo)?.remote {
-            let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", &remote];
-            if let Err(error) = self.git.run(repo.checkout(), &fetch) {
+    /// The refs as the remotes have them now or, offline, as they had them last.
+    pub(crate) fn fetch(
+        &self,
+        deadline: Option<Duration>,
+        notes: &mut Vec<String>,
+    ) -> Result<Refs, Error> {
+        let (git, checkout) = (&self.git, self.git.repo.checkout());
+        for remote in Refs::in_tree(checkout)?.remotes.iter().flat_map(Remotes::in_use) {
+            let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", remote];
+            let fetched = match deadline {
+                Some(deadline) => git.run_for(deadline, checkout, &fetch),
+                None => git.run(checkout, &fetch),
+            };
+            if let Err(error) = fetched {
                 notes.push(format!("could not fetch {remote}, so the base may be stale: {error}"));
             }
         }
-        Refs::read(repo)
+        Refs::in_tree(checkout)
     }
 
     /// Puts `branch` at `path`, and returns the worktree's git folder.
@@ -183,7 +247,8 @@ impl Worktrees {
             match (tree.is_linked(), is_there, is_on_branch) {
                 (true, true, true) if path != checkout.path() => return Ok(worktree.git_dir),
                 (true, _, true) => {
-                    Err(Error::BranchInUse { branch: branch.into(), path: worktree.path })?
+                    let is_dirty = !self.git.run(&tree, &["status", "--porcelain"])?.is_empty();
+                    Err(Error::BranchInUse { branch: branch.into(), path: tree.path, is_dirty })?
                 }
                 (false, true, _) | (false, _, true) => stale.push(worktree.path),
                 _ => {}
@@ -200,21 +265,40 @@ impl Worktrees {
 
         let is_new = refs.local(branch).is_none();
         if is_new {
-            let start = refs.on_remote(branch).map_or(base.commit, |tip| tip.commit).to_string();
+            let start = refs.anywhere(branch).map_or(base.commit, |tip| tip.commit).to_string();
             self.git
                 .run(checkout, &["branch", "--no-track", "--", branch, &start])
                 .map_err(unusable("branch"))?;
         }
-        let add = ["worktree", "add", "--quiet", "--", &path.to_string_lossy(), branch];
-        if let Err(error) = self.git.run(checkout, &add) {
+        self.check_out(path, branch).map_err(|error| {
             if is_new {
                 // One that stays is adopted by the next call, and the first error is the one to tell.
                 let _ = self.git.run(checkout, &["branch", "--delete", "--force", "--", branch]);
             }
-            return Err(unusable("dir")(error));
+            unusable("dir")(error)
+        })
+    }
+
+    fn check_out(&self, path: &Path, branch: &str) -> Result<PathBuf, Error> {
+        let (repo, folder) = (&self.git.repo, path.to_string_lossy());
+        let keys = repo.common_dir.join(CRYPT_KEYS);
+        // No file can be decrypted before the keys are linked. Meanwhile the worktree is locked as
+        // git locks one that it is making, so that one left by a kill is known and cleared.
+        let waiting = ["--no-checkout", "--lock", "--reason=initializing"];
+        let options = if keys.is_dir() { &waiting[..] } else { &[] };
+        let add = [&["worktree", "add", "--quiet"], options, &["--", &folder, branch]].concat();
+        self.git.run(repo.checkout(), &add)?;
+
+        let made = Refs::read(repo)?.worktrees()?.into_iter().find(|it| it.path == path);
+        let git_dir =
+            made.ok_or_else(|| Error::unreadable("the new worktree is not listed"))?.git_dir;
+        if keys.is_dir() {
+            tree::link(&keys, &git_dir.join(CRYPT_KEYS)).map_err(Error::Run)?;
+            let tree = Tree { path: path.to_owned(), git_dir: git_dir.clone() };
+            self.git.run(&tree, &["read-tree", "--reset", "-u", "HEAD"])?;
+            self.git.run(repo.checkout(), &["worktree", "unlock", "--", &folder])?;
         }
-        let made = Refs::read(&self.git.repo)?.worktrees()?.into_iter().find(|it| it.path == path);
-        made.map(|it| it.git_dir).ok_or_else(|| Error::unreadable("the new worktree is not listed"))
+        Ok(git_dir)
     }
 }
 
@@ -225,15 +309,17 @@ fn unusable(setting: &'static str) -> impl Fn(Error) -> Error {
     }
 }
 
+fn about_fork(Remotes { project, push, .. }: &Remotes) -> String {
+    format!(
+        "the base, the issues and the pull request are those of {project}, and the branch goes to {push}. If {push} is the project, run `git config pitcrew.remote {push}`"
+    )
+}
+
 /// Commits that the user may take to be in the sandbox, and that are not.
 fn left_behind(refs: &Refs, base: &Tip, branch: &str) -> Option<String> {
     let start = refs.local(branch)?.commit;
     let local_base = refs.without_remote(&base.name).and_then(|name| refs.local(name));
-    let mut tips = refs
-        .on_remote(branch)
-        .into_iter()
-        .chain(refs.base(Some(&base.name)).ok())
-        .chain(local_base);
+    let mut tips = refs.pushed(branch).into_iter().chain(Some(base.clone())).chain(local_base);
     let ahead = tips.find(|tip| !refs.reaches(start, tip.commit))?;
     Some(format!("{} has commits that {branch} lacks", ahead.name))
 }

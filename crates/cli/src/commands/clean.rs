@@ -19,6 +19,9 @@ pub(crate) struct Arguments {
     /// Only preview
     #[arg(long)]
     dry_run: bool,
+    /// Give up these tickets though they are not finished. Their work is saved in git
+    #[arg(long, requires = "tickets")]
+    abandon: bool,
 }
 
 pub(super) async fn run(
@@ -26,8 +29,13 @@ pub(super) async fn run(
     crew: &Crew,
     output: Output,
 ) -> Result<ExitCode, Failure> {
-    let (project, Arguments { tickets, yes, dry_run }) = (crew.open(None)?, arguments);
-    let mut cleaned = project.clean(tickets, dry_run || !yes).await?;
+    let Arguments { tickets, yes, dry_run, abandon } = arguments;
+    let project = crew.open(None)?;
+    let remove = async |tickets, dry_run| match abandon {
+        true => project.abandon(tickets, dry_run).await,
+        false => project.clean(tickets, dry_run).await,
+    };
+    let mut cleaned = remove(tickets, dry_run || !yes).await?;
     if !yes && !dry_run && output.can_ask() && !cleaned.finished().is_empty() {
         let preview = cleaned.to_string();
         write!(
@@ -35,13 +43,11 @@ pub(super) async fn run(
             "{}",
             preview.rsplit_once("Next:").map_or(&*preview, |(list, _)| list)
         )?;
-        if !wizard::confirm(
-            "Remove those that are finished, with their ignored files and caches?",
-            false,
-        )? {
+        let question = if abandon { "Give them up?" } else { "Remove those that are finished?" };
+        if !wizard::confirm(question, false)? {
             return Ok(ExitCode::SUCCESS);
         }
-        cleaned = project.clean(cleaned.finished(), false).await?;
+        cleaned = remove(cleaned.finished(), false).await?;
     }
     output.verdict(&cleaned)?;
     Ok(if cleaned.has_failed() { FAILURE.into() } else { ExitCode::SUCCESS })

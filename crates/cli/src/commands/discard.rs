@@ -14,7 +14,7 @@ pub(crate) struct Arguments {
     /// The ticket, if the first path is not its key
     #[arg(long, value_name = "KEY")]
     ticket: Option<String>,
-    /// Put them back instead
+    /// Put them back instead. What is there now goes to the trash
     #[arg(long)]
     restore: bool,
 }
@@ -24,7 +24,7 @@ pub(super) async fn run(
     crew: &Crew,
     output: Output,
 ) -> Result<(), Failure> {
-    let project = crew.open(None)?;
+    let project = crew.open_settled()?;
     let first = arguments.paths.first().map(|path| path.to_string_lossy().into_owned());
     let key = first.filter(|first| arguments.ticket.is_none() && project.has_sandbox(first));
     let mut request = DiscardRequest::default();

@@ -12,6 +12,9 @@ pub(crate) struct Arguments {
     /// The ticket's text, or - to read it from stdin
     #[arg(long, allow_hyphen_values = true)]
     text: Option<String>,
+    /// Stack the ticket on this ticket, branch or commit
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
     /// Give the route and readiness, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -52,6 +55,7 @@ pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Re
         Some(text) if text == "-" => Some(input::text()?),
         text => text,
     };
+    order.base = arguments.base;
     order.rules_files = arguments.rules_files;
     (order.dry_run, order.post) = (arguments.dry_run, arguments.post);
     Ok(output.result(&crew.open(None)?.work(order).await?)?)

@@ -23,6 +23,7 @@ mod rules;
 mod run;
 mod scope;
 mod setup;
+mod sync;
 mod trust;
 
 use std::io::{self, Write};
@@ -58,6 +59,9 @@ pub(crate) enum Action {
     /// Record what has just passed. For a ticket, also make the git commit
     #[command(after_help = "Example: pitcrew commit PROJ-142")]
     Commit(commit::Arguments),
+    /// Fetch, and bring the base into a ticket's sandbox. Exits 1 while there are conflicts to resolve
+    #[command(after_help = "Example: pitcrew sync PROJ-142")]
+    Sync(sync::Arguments),
     /// Review the pull request or the branch. A preview by default
     #[command(after_help = "Example: pitcrew review PROJ-142 --post")]
     Review(review::Arguments),
@@ -80,7 +84,7 @@ pub(crate) enum Action {
     /// Write one HTML page with every ticket's timeline, evidence and figures
     #[command(after_help = "Example: pitcrew report --since 2026-03-01 --out report.html")]
     Report(report::Arguments),
-    /// Preview, then remove the sandboxes whose work is merged
+    /// Preview, then remove the sandboxes whose work is merged, or give one up
     #[command(after_help = "Example: pitcrew clean --yes")]
     Clean(clean::Arguments),
     /// Have the hooks let go of a ticket's conversations, as only a person may
@@ -173,6 +177,7 @@ impl Action {
             Self::Check(arguments) => return check::run(arguments, crew, output).await,
             Self::Repair(arguments) => return repair::run(arguments, crew, output).await,
             Self::Commit(arguments) => commit::run(arguments, crew, output).await?,
+            Self::Sync(arguments) => return sync::run(arguments, crew, output).await,
             Self::Review(arguments) => review::run(arguments, crew, output).await?,
             Self::Publish(arguments) => publish::run(arguments, crew, output).await?,
             Self::Run(arguments) => return run::run(arguments, crew, output).await,

@@ -6,7 +6,7 @@ use pitcrew_agent_core::text::estimate_tokens;
 use pitcrew_agent_core::{Agent, RepoPath};
 use pitcrew_downstream::Background;
 use pitcrew_rules::RuleSet;
-use pitcrew_sandbox::{Opened, Origin, Sandboxes};
+use pitcrew_sandbox::{Git, Opened, Origin, Sandbox, Sandboxes, Snapshots};
 use pitcrew_scope::{Context, Scope};
 
 use super::Job;
@@ -78,19 +78,28 @@ fn prepare(job: &Job) -> Result<Ground, Error> {
 
     let mut layout = settings.layout();
     layout.dir = layout.dir.or(project.home.defaults(project.path())?.sandbox_dir);
+    layout.parent.clone_from(&job.order.base);
     let open = || project.sandboxes().open(&ticket.key, &layout);
     let mut opened = trail.step("sandbox", open, |it| {
         (format!("{} on {}", it.sandbox.path.display(), it.sandbox.branch), 0)
     })?;
-    let tree = opened.sandbox.tree();
     let changed = match opened.origin {
         Origin::Created => Vec::new(),
-        _ => tree.changes_since(&opened.sandbox.base, &git).unwrap_or_else(|error| {
+        _ => changed_files(&opened.sandbox, git).unwrap_or_else(|error| {
             opened.notes.push(format!("the work so far is not listed: {error}"));
             Vec::new()
         }),
     };
+    if opened.origin == Origin::Resumed {
+        let moved = project.unrecorded().worktrees().base_movement(&ticket.key, &opened.sandbox)?;
+        opened.notes.extend(moved.map(|it| it.to_string()));
+    }
     Ok(Ground { opened, changed, sources })
+}
+
+fn changed_files(sandbox: &Sandbox, git: Git) -> Result<Vec<RepoPath>, Error> {
+    let fork = Snapshots::new(git.clone(), sandbox.tree())?.fork_commit(sandbox)?;
+    Ok(sandbox.tree().changes_since(&fork, &git)?)
 }
 
 fn plan_in(

@@ -6,7 +6,7 @@ use pitcrew_agent_core::TicketKey;
 use pitcrew_agent_core::text::CHARS_PER_TOKEN;
 use pitcrew_checks::Patterns;
 use pitcrew_matrix_loop::{Assignment, BuildLoop, Host, HostError, Overview, Site, Terms};
-use pitcrew_sandbox::{Access, Ran, Sandbox, Snapshots, Tree};
+use pitcrew_sandbox::{Access, Git, Ran, Sandbox, Snapshots, Tree};
 use pitcrew_scope::{Found, Scope};
 
 use crate::plan::Briefing;
@@ -42,15 +42,15 @@ impl Foreman {
     }
 
     pub(crate) fn open(&self) -> Result<BuildLoop<'_>, Error> {
-        Ok(BuildLoop::open(self.site()?, self)?)
+        Ok(BuildLoop::open(self.site(self.project.git())?, self)?)
     }
 
     pub(crate) fn overview(&self) -> Result<Overview, Error> {
-        Ok(Overview::of(self.site()?, self)?)
+        Ok(Overview::of(self.site(self.project.git().storing_nothing()?)?, self)?)
     }
 
-    fn site(&self) -> Result<Site, Error> {
-        let snapshots = Snapshots::new(self.project.git(), self.tree.clone())?;
+    fn site(&self, git: Git) -> Result<Site, Error> {
+        let snapshots = Snapshots::new(git, self.tree.clone())?;
         Ok(match &self.workshop {
             Some(Workshop { key, sandbox, .. }) => Site::new(
                 snapshots,

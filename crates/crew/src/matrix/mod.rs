@@ -76,6 +76,8 @@ impl Matrix {
         if let Place::Ticket(project, key) = &self.place {
             verdict.warnings.extend(project.reach_warning()?);
             let (_, _, sandbox) = project.in_sandbox(Some(key.as_str()))?;
+            verdict.base_moved = project.base_movement(key).await?;
+            verdict.warnings.extend(verdict.base_moved.as_ref().map(ToString::to_string));
             plan::tick(&sandbox, key, &verdict.evidence)?;
         }
         Ok(verdict)

@@ -40,9 +40,14 @@ impl Crew {
 
     /// The project whose settings the loop here goes by, with or without git.
     pub fn open_settled(&self) -> Result<Project, Error> {
-        match self.locate(None)? {
+        self.open_settled_at(None)
+    }
+
+    /// The same for the loop at `path`.
+    pub fn open_settled_at(&self, path: Option<&Path>) -> Result<Project, Error> {
+        match self.locate(path)? {
             place @ Place::Folder(..) if place.store().exists() => place.project(),
-            _ => self.open(None),
+            _ => self.open(path),
         }
     }
 

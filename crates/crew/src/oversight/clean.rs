@@ -1,18 +1,21 @@
-//! Removing the sandboxes whose work is in the base.
+//! Removing the sandboxes whose work is in the base, and giving up others.
 
 use std::path::PathBuf;
 
 use pitcrew_agent_core::{TicketKey, displayed_by};
 use pitcrew_audit::Event;
-use pitcrew_sandbox::{Sandbox, Unfinished, remove_folder};
+use pitcrew_sandbox::{Removal, Sandbox, remove_folder};
 use serde::Serialize;
 
-use crate::{Error, Project};
+use crate::matrix::Foreman;
+use crate::runner::Cancelled;
+use crate::{Error, Project, plan};
 
 /// What a clean has removed and kept, or would.
 #[derive(Debug, Serialize)]
 pub struct Cleaned {
     dry_run: bool,
+    abandon: bool,
     sandboxes: Vec<Fate>,
     warnings: Vec<String>,
 }
@@ -22,7 +25,11 @@ struct Fate {
     ticket: TicketKey,
     path: PathBuf,
     is_removed: bool,
-    kept_as: Option<Unfinished>,
+    #[serde(flatten)]
+    removal: Removal,
+    trash: PathBuf,
+    /// The ref with an abandoned ticket's work.
+    saved_as: Option<String>,
     error: Option<String>,
 }
 
@@ -41,8 +48,26 @@ impl Cleaned {
 }
 
 impl Project {
-    /// Removes the finished sandboxes among `tickets`, or among all, with their caches. Branches and evidence stay.
+    /// Removes the finished sandboxes among `tickets`, or among all, with their caches. Branches and
+    /// evidence stay, and ignored files that a person may have made go to each ticket's trash.
     pub async fn clean(&self, tickets: Vec<String>, dry_run: bool) -> Result<Cleaned, Error> {
+        self.remove_sandboxes(tickets, dry_run, false).await
+    }
+
+    /// Removes the sandboxes of `tickets` though they are not finished. Their work is saved in git.
+    pub async fn abandon(&self, tickets: Vec<String>, dry_run: bool) -> Result<Cleaned, Error> {
+        if tickets.is_empty() {
+            return Err(Error::NoTicket);
+        }
+        self.remove_sandboxes(tickets, dry_run, true).await
+    }
+
+    async fn remove_sandboxes(
+        &self,
+        tickets: Vec<String>,
+        dry_run: bool,
+        abandon: bool,
+    ) -> Result<Cleaned, Error> {
         let wanted: Vec<TicketKey> =
             tickets.iter().map(|key| key.parse()).collect::<Result<_, _>>()?;
         let clean = move |project: &Self| {
@@ -53,44 +78,65 @@ impl Project {
                 return Err(Error::NoSandbox(unknown.clone()));
             }
             all.retain(|(key, _)| wanted.is_empty() || wanted.contains(key));
-            let warnings =
-                if all.is_empty() { Vec::new() } else { project.worktrees().refresh()? };
-            let fate = |(ticket, sandbox): (TicketKey, Sandbox)| {
-                let (kept_as, error) = match project.clean_one(&ticket, &sandbox, dry_run) {
-                    Ok(kept_as) => (kept_as, None),
-                    Err(error) => (None, Some(error.to_string())),
-                };
-                Fate {
-                    ticket,
-                    path: sandbox.path,
-                    is_removed: kept_as.is_none() && error.is_none(),
-                    kept_as,
-                    error,
-                }
+            let warnings = if all.is_empty() || abandon {
+                Vec::new()
+            } else {
+                project.worktrees().refresh()?
             };
-            Ok(Cleaned { dry_run, sandboxes: all.into_iter().map(fate).collect(), warnings })
+            let fate = |(ticket, sandbox): (TicketKey, Sandbox)| {
+                let mut fate = Fate {
+                    trash: project.trash_folder(&ticket),
+                    ticket,
+                    path: sandbox.path.clone(),
+                    is_removed: false,
+                    removal: Removal::default(),
+                    saved_as: None,
+                    error: None,
+                };
+                let result = project.clean_one(&mut fate, &sandbox, dry_run, abandon);
+                fate.is_removed = result.is_ok() && fate.removal.kept_as.is_none();
+                Fate { error: result.err().map(|error| error.to_string()), ..fate }
+            };
+            let sandboxes = all.into_iter().map(fate).collect();
+            Ok(Cleaned { dry_run, abandon, sandboxes, warnings })
         };
         if dry_run { self.unrecorded().blocking(clean).await } else { self.blocking(clean).await }
     }
 
     fn clean_one(
         &self,
-        key: &TicketKey,
+        fate: &mut Fate,
         sandbox: &Sandbox,
         dry_run: bool,
-    ) -> Result<Option<Unfinished>, Error> {
-        let unfinished = self.unrecorded().worktrees().unfinished(sandbox)?;
-        if unfinished.is_none() && !dry_run {
-            // The record goes last, so that a clean which is cut short finds the rest again.
-            let home = self.home.cache(key.as_str(), &sandbox.tree().state_dir());
-            let scratch = home.as_ref().map(|home| home.with_added_extension("scratch"));
-            home.into_iter().chain(scratch).try_for_each(|folder| remove_folder(&folder))?;
-            self.on(key).worktrees().retire(key, sandbox)?;
-            self.let_go(key)?;
-            self.on(key)
-                .trail
-                .record(Event::new("step", "clean", sandbox.path.to_string_lossy()), 0);
+        abandon: bool,
+    ) -> Result<(), Error> {
+        let key = &fate.ticket;
+        // Without the loop's view, what its commands have left counts as uncommitted work.
+        let overview = Foreman::new(&self.unrecorded(), Some(key), Cancelled::default())
+            .and_then(|foreman| foreman.overview());
+        let content = overview.as_ref().ok().map(|it| it.tree.as_str());
+        fate.removal = self.unrecorded().worktrees().removal(sandbox, content, abandon)?;
+        if fate.removal.kept_as.is_some() {
+            return Ok(());
         }
-        Ok(unfinished)
+        fate.removal.trashed.extend(plan::with_notes(sandbox, key));
+        if dry_run {
+            return Ok(());
+        }
+
+        let project = self.on(key);
+        if abandon {
+            fate.saved_as = Some(project.worktrees().save_abandoned(key, sandbox)?);
+        }
+        self.state(key).update(|state| state.is_abandoned = abandon)?;
+        // The record goes last, so that a clean which is cut short finds the rest again.
+        let home = self.home.cache(key.as_str(), &sandbox.tree().state_dir());
+        let scratch = home.as_ref().map(|home| home.with_added_extension("scratch"));
+        home.into_iter().chain(scratch).try_for_each(|folder| remove_folder(&folder))?;
+        project.worktrees().remove(key, sandbox, &fate.removal, &fate.trash)?;
+        self.let_go(key)?;
+        let step = if abandon { "abandon" } else { "clean" };
+        project.trail.record(Event::new("step", step, sandbox.path.to_string_lossy()), 0);
+        Ok(())
     }
 }

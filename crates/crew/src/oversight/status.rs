@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use pitcrew_agent_core::{Finding, TicketKey, displayed_by};
 use pitcrew_matrix_loop::{Evidence, Overview, Stage};
-use pitcrew_sandbox::Sandbox;
+use pitcrew_sandbox::{BaseMovement, Sandbox};
 use serde::Serialize;
 
 use crate::matrix::Foreman;
@@ -32,6 +32,10 @@ pub(super) struct Row {
     evidence: Vec<Evidence>,
     findings: Vec<Finding>,
     pr_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    base_moved: Option<BaseMovement>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
     next: String,
 }
 
@@ -82,8 +86,17 @@ impl Project {
             None => Overview::of_last_commit(&self.ticket_dir(key))?,
         };
         let is_released = self.custody(key).load()?.is_released;
+        let is_interrupted = overview.as_ref().is_some_and(|it| it.interrupted.is_some());
+        let base_moved = match sandbox.filter(|_| !is_interrupted) {
+            Some(sandbox) => self.worktrees().base_movement(key, sandbox)?,
+            None => None,
+        };
         let (stage, next) = match (sandbox, overview.as_ref().map(|it| it.stage)) {
+            _ if is_interrupted => {
+                ("syncing", format!("resolve any conflicts, and pitcrew sync {key}"))
+            }
             (None, _) if recorded.is_some() => ("lost", format!("do {key} restores its sandbox")),
+            (None, _) if state.is_abandoned => ("abandoned", format!("do {key} takes it up again")),
             (None, stage) if stage.is_some() || is_released => ("done", "nothing".to_owned()),
             (_, None) => ("not_begun", format!("do {key}, once its questions are answered")),
             (_, Some(Stage::Planned)) => ("planned", "follow the plan".to_owned()),
@@ -111,6 +124,8 @@ impl Project {
             evidence,
             findings,
             pr_url: state.pr_url,
+            warnings: base_moved.iter().map(ToString::to_string).collect(),
+            base_moved,
             next,
         })
     }

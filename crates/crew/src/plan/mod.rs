@@ -93,6 +93,13 @@ pub(crate) fn tick(sandbox: &Sandbox, key: &TicketKey, evidence: &[Evidence]) ->
     Ok(())
 }
 
+/// The plan's file, if somebody may have written notes in it.
+pub(crate) fn with_notes(sandbox: &Sandbox, key: &TicketKey) -> Option<RepoPath> {
+    let path = file(sandbox, key);
+    let previous = Previous::read(&sandbox.tree().root().ok()?, &path);
+    RepoPath::new(path.file_name()?).filter(|_| !previous.is_ok_and(|it| it.is_as_written()))
+}
+
 fn file(sandbox: &Sandbox, key: &TicketKey) -> PathBuf {
     sandbox.path.join(format!(".mcp-plan-{key}.md"))
 }

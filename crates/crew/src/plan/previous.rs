@@ -28,6 +28,11 @@ impl Previous {
         format!("{}\n\n{NOTES}{}", plan.trim_end(), notes.map(|(line, _)| line).collect::<String>())
     }
 
+    /// Whether it is absent, or still ends with the empty heading for notes.
+    pub(super) fn is_as_written(&self) -> bool {
+        self.text.is_empty() || self.text.trim_end().ends_with(NOTES.trim_end())
+    }
+
     /// The text with a tick for exactly those criteria that are met.
     pub(super) fn ticked(&self, is_met: impl Fn(&str) -> bool) -> String {
         let mut is_in_notes = false;

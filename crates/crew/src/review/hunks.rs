@@ -28,6 +28,8 @@ struct Row<'a> {
     sign: char,
     line: usize,
     text: &'a str,
+    /// Whether it is a line of a private key, which no hunk shows, wherever the key starts.
+    is_key: bool,
 }
 
 pub(super) fn of(files: &[FileChange], findings: &[Noted]) -> Vec<Hunk> {
@@ -96,14 +98,17 @@ fn rows(file: &FileChange) -> Vec<Row<'_>> {
     let added: BTreeSet<usize> = file.added().map(|(line, _)| line).collect();
     let (mut removed, mut old, mut rows) = (file.removed().peekable(), 1, Vec::new());
     let mut lines = file.new_text().lines();
+    let old_keys = secret::key_lines(file.before.as_deref().unwrap_or_default());
+    let new_keys = secret::key_lines(file.new_text());
     for line in 1.. {
         while let Some((_, text)) = removed.next_if(|(number, _)| *number == old) {
-            rows.push(Row { sign: '-', line, text });
+            rows.push(Row { sign: '-', line, text, is_key: old_keys.contains(&old) });
             old += 1;
         }
         let Some(text) = lines.next() else { break };
         old += usize::from(!added.contains(&line));
-        rows.push(Row { sign: if added.contains(&line) { '+' } else { ' ' }, line, text });
+        let sign = if added.contains(&line) { '+' } else { ' ' };
+        rows.push(Row { sign, line, text, is_key: new_keys.contains(&line) });
     }
     rows
 }
@@ -123,10 +128,10 @@ fn runs<'r, 'a>(rows: &'r [Row<'a>]) -> impl Iterator<Item = &'r [Row<'a>]> {
 
 fn diff(rows: &[Row<'_>], secret_lines: &[usize]) -> String {
     // A key's body has no form to be known by, so all that is added with a credential is withheld.
-    let line = |row: &Row<'_>| match row.sign == '+'
-        && secret_lines.first().is_some_and(|first| row.line >= *first)
+    let line = |row: &Row<'_>| match row.is_key
+        || row.sign == '+' && secret_lines.first().is_some_and(|first| row.line >= *first)
     {
-        true => format!("+{}\n", secret::MARK),
+        true => format!("{}{}\n", row.sign, secret::MARK),
         false => format!(
             "{}{}\n",
             row.sign,

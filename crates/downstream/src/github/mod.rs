@@ -60,6 +60,24 @@ impl GitHub {
         Ok(Some(Self { api: Api::new(account)?, repository, pusher }))
     }
 
+    /// The same repository, with branches pushed to the fork at the git address `remote`, if there is one.
+    #[must_use]
+    pub fn with_fork(self, remote: Option<&str>) -> Self {
+        let fork = remote.and_then(|remote| Repository::at(remote, &self.api.account.url));
+        Self { pusher: fork.map_or(self.pusher, |fork| fork.owner), ..self }
+    }
+
+    /// Has `pull` go into the branch `base`.
+    #[doc(hidden)]
+    pub async fn retarget(&self, pull: &Pull, base: &str) -> Result<(), Error> {
+        self.edit(pull, serde_json::json!({"base": base})).await
+    }
+
+    async fn edit(&self, pull: &Pull, fields: serde_json::Value) -> Result<(), Error> {
+        let path = self.path(format!("pulls/{}", pull.number));
+        self.api.patch::<serde_json::Value>(&path, &fields).await.map(drop)
+    }
+
     fn path(&self, rest: impl std::fmt::Display) -> String {
         format!("repos/{}/{}/{rest}", self.repository.owner, self.repository.name)
     }
@@ -142,10 +160,6 @@ impl Forge for GitHub {
     }
 
     async fn describe(&self, pull: &Pull, body: &str) -> Result<(), Error> {
-        let path = self.path(format!("pulls/{}", pull.number));
-        self.api
-            .patch::<serde_json::Value>(&path, &serde_json::json!({"body": body}))
-            .await
-            .map(drop)
+        self.edit(pull, serde_json::json!({"body": body})).await
     }
 }

@@ -193,6 +193,19 @@ pub fn is_generated_folder(name: &str) -> bool {
     is_hidden || all(|tools| tools.generated_folders).any(|pattern| matches(pattern, name))
 }
 
+/// Whether `path` is dependencies, a cache or litter, which a tool makes again when it is gone.
+///
+/// A name that a person might choose too, such as `target` or `coverage`, is not enough. Such a
+/// folder counts only by a file in it that a tool has left as its mark, which `exists` looks for.
+pub fn is_made_again(path: &Path, exists: &dyn Fn(&Path) -> bool) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_known = is_dependency_folder(&name)
+        || is_cache_folder(&name)
+        || all(|tools| tools.litter).any(|pattern| *pattern == name);
+    let mut marks = all(|tools| tools.environments).map(|it| it.marker).chain(["CACHEDIR.TAG"]);
+    is_known && name.contains(['.', '_']) || marks.any(|mark| exists(&path.join(mark)))
+}
+
 /// The shell lines that have a run use the packages among `files` from `top`, and not from a copy
 /// that is installed elsewhere. They are empty if no stack needs any.
 pub fn own_source_first(top: &Path, files: &[RepoPath]) -> String {

@@ -3,7 +3,7 @@
 use pitcrew_agent_core::{FileChange, Finding, RepoPath};
 
 use crate::change::{is_authored, is_generated};
-use crate::{BuildLoop, Error};
+use crate::{Assignment, BuildLoop, Error};
 
 const MAX_FINDINGS: usize = 10;
 const SECRET: &str = "SEC-001";
@@ -52,6 +52,21 @@ impl BuildLoop<'_> {
             Finding::new("hidden-file", message, "Have git see it, or remove it.").at(path, None)
         };
         Ok(hidden.take(MAX_FINDINGS).map(finding).collect())
+    }
+
+    /// Work of other tickets that the branch holds, and that would be proven as this ticket's.
+    pub(super) fn other_tickets(&self) -> Result<Vec<Finding>, Error> {
+        let Some(Assignment { key, sandbox }) = &self.ticket else { return Ok(Vec::new()) };
+        let finding = |other| {
+            let message = format!(
+                "The branch has commits of {other} that {} lacks, so they count as this change.",
+                sandbox.base
+            );
+            let remedy =
+                format!("Stack the ticket on that one with `pitcrew do {key} --base {other}`.");
+            Finding::new("other-ticket", message, remedy)
+        };
+        Ok(self.snapshots.other_tickets_in(sandbox)?.into_iter().map(finding).collect())
     }
 
     /// Secrets that one commit of a ticket's branch has added, and that are not among `found` any more.

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use pitcrew_agent_core::{FileChange, Finding, RepoPath};
 use pitcrew_checks::{Api, Check, Dependencies, Scripts, TEST_REMOVED, is_manifest};
+use pitcrew_sandbox::SubmoduleMove;
 
 use super::Issue;
-
 use crate::contract::SETTINGS;
 use crate::store::Seals;
 use crate::{Boundary, BuildLoop, Contract, Error};
@@ -18,10 +18,12 @@ impl BuildLoop<'_> {
         &self,
         contract: &Contract,
         base: &str,
+        tree: &str,
         change: &[FileChange],
     ) -> Result<Vec<Issue>, Error> {
-        let mut findings = self.trespasses(contract, change)?;
+        let mut findings = self.trespasses(contract, base, tree, change)?;
         findings.extend(self.hidden(change)?);
+        findings.extend(self.other_tickets()?);
         let (dependencies, patterns) =
             (self.dependencies(contract, base, change)?, self.host.patterns()?);
         let own: [&dyn Check; 3] =
@@ -93,6 +95,8 @@ impl BuildLoop<'_> {
     fn trespasses(
         &self,
         contract: &Contract,
+        base: &str,
+        tree: &str,
         change: &[FileChange],
     ) -> Result<Vec<Finding>, Error> {
         let boundary = Boundary::new(contract, &self.ledger.exceptions)?;
@@ -107,8 +111,22 @@ impl BuildLoop<'_> {
             change.iter().flat_map(|file| file.paths().map(move |path| (file, path)))
         {
             let is_gone = file.after.is_none() || *path != file.path;
+            let submodule = match file.is_repository {
+                true => self.snapshots.submodule_move(base, tree, path.as_str())?,
+                false => None,
+            };
             let finding = match () {
                 () if boundary.is_lifted(path) => continue,
+                () if submodule == Some(SubmoduleMove::Backwards) => Finding::new(
+                    "submodule-behind",
+                    "The submodule is at an older commit than the base has.",
+                    "If a merge has left it there, `pitcrew sync` or `git submodule update` brings it up to date. If the goal needs that commit, ask the user to allow it.",
+                ),
+                () if submodule == Some(SubmoduleMove::Unpublished) => Finding::new(
+                    "submodule-unpushed",
+                    "The submodule is at a commit that its remote was not seen to have, so no clone could get it.",
+                    "Ask the user to push that commit from the submodule.",
+                ),
                 () if boundary.forbids(path) => Finding::new(
                     "RMD-002",
                     "The path is forbidden.",
@@ -123,7 +141,7 @@ impl BuildLoop<'_> {
                 () if is_gone && contract.required.iter().any(|it| it == path.as_str()) => {
                     Finding::new("DOC-001", "The bundle requires this file.", RESTORE)
                 }
-                () if file.is_repository => {
+                () if file.is_repository && submodule.is_none() => {
                     let remedy =
                         "Remove its .git so that its files count, or ask the user to allow it.";
                     Finding::new(

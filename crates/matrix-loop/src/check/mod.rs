@@ -4,6 +4,7 @@ mod claim;
 mod command_result;
 mod commands;
 mod doubts;
+mod fresh_clone;
 mod hidden;
 mod inspect;
 mod named_evidence;
@@ -59,6 +60,10 @@ struct Examination {
     commands: Vec<CommandResult>,
     /// The run of each command that had something to check, in the order of `commands`.
     runs: Vec<(String, Run)>,
+    /// What the sandbox had beyond the snapshot before they ran.
+    local_files: Vec<RepoPath>,
+    /// Their runs in a clean copy, if those were needed.
+    fresh_runs: Vec<(String, Run)>,
     evidence: Vec<Evidence>,
     doubts: Vec<Doubt>,
     untested: Vec<Untested>,
@@ -72,6 +77,7 @@ impl BuildLoop<'_> {
     /// Judges the present content against a batch's contract.
     pub fn check(&mut self, request: &CheckRequest) -> Result<Verdict, Error> {
         let (batch, contract) = self.resume(request.batch.as_deref())?;
+        self.require_one_change()?;
         let base = self.base()?;
         let claimed = self.claimed(request, &base)?;
         self.widen(&request.widen, request.reason.as_deref(), &contract)?;
@@ -85,9 +91,9 @@ impl BuildLoop<'_> {
 
         // A command may update a lockfile or a snapshot. Then the verdict is on what it has left.
         let mut found = self.examine(&contract, &base, self.snapshot()?)?;
-        if let Some((tree, _)) = self.disturbance(&found)? {
+        if let Some((tree, _)) = self.disturbance(&mut found)? {
             found = self.examine(&contract, &base, tree)?;
-            let restless = self.disturbance(&found)?.into_iter().flat_map(|(_, paths)| paths);
+            let restless = self.disturbance(&mut found)?.into_iter().flat_map(|(_, paths)| paths);
             let remedy = "Have the commands leave it alone or git ignore it, and edit nothing during a check.";
             let finding = |path| {
                 Finding::new(
@@ -101,6 +107,7 @@ impl BuildLoop<'_> {
         }
 
         self.add_proof(&contract, &base, &mut found)?;
+        self.require_fresh_clone(&contract, &base, &mut found)?;
         self.settle_doubts(&contract, &mut found);
         let mut verdict = self.verdict(&batch, base, found, claimed);
         if let Some(key) =
@@ -135,12 +142,15 @@ impl BuildLoop<'_> {
     ) -> Result<Examination, Error> {
         let change = self.snapshots.changes(base, &tree)?;
         let mut found = Examination {
-            issues: self.inspect(contract, base, &change)?,
+            issues: self.inspect(contract, base, &tree, &change)?,
             tree,
             change,
             ..Examination::default()
         };
         let excuse = self.excuse(&found);
+        if excuse.is_none() {
+            found.local_files = self.local_files(&found.tree)?;
+        }
         self.run_commands(contract, base, &mut found, excuse)?;
         Ok(found)
     }
@@ -159,19 +169,27 @@ impl BuildLoop<'_> {
     /// The content after the commands ran in a sandbox, and the files that differ, by-products aside.
     fn disturbance(
         &mut self,
-        found: &Examination,
+        found: &mut Examination,
     ) -> Result<Option<(String, Vec<RepoPath>)>, Error> {
         if self.ticket.is_none() || !found.commands.iter().any(CommandResult::has_just_run) {
             return Ok(None);
         }
         let after = self.snapshot()?;
-        let mut disturbed = Vec::new();
-        for file in self.snapshots.changes(&found.tree, &after)? {
-            match self.snapshots.bytes(&after, file.path.as_str()) {
-                Some(content) if file.before.is_none() && !is_authored(&file.path) => {
-                    self.ledger.by_products.insert(file.path.to_string(), ids::sha256(content));
+        let (new, edited): (Vec<_>, Vec<_>) = (self.snapshots.changes(&found.tree, &after)?)
+            .into_iter()
+            .partition(|file| file.before.is_none() && !is_authored(&file.path));
+        let new: Vec<_> = new.into_iter().map(|file| file.path).collect();
+        if !new.iter().all(|file| self.is_made_by_commands(file)) {
+            self.run_in_fresh_clone(found, &new)?;
+        }
+
+        let mut disturbed: Vec<_> = edited.into_iter().map(|file| file.path).collect();
+        for file in new {
+            match self.snapshots.bytes(&after, file.as_str()) {
+                Some(content) if self.is_made_by_commands(&file) => {
+                    self.ledger.by_products.insert(file.to_string(), ids::sha256(content));
                 }
-                _ => disturbed.push(file.path),
+                _ => disturbed.push(file),
             }
         }
         Ok(if disturbed.is_empty() { None } else { Some((self.snapshot()?, disturbed)) })

@@ -6,6 +6,7 @@ use minijinja::context;
 use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{Finding, Severity, secret, template};
 use pitcrew_evidence::{Doubt, Failure, Untested};
+use pitcrew_sandbox::BaseMovement;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -78,6 +79,9 @@ pub struct Verdict {
     /// Files that a command or the coder's report left behind, which are not committed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     left_out: Vec<String>,
+    /// What a ticket's base has gained, if it has moved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base_moved: Option<BaseMovement>,
     /// What the program around the loop could not do for this check.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -182,6 +186,7 @@ impl BuildLoop<'_> {
             lifted: exceptions.lifted.clone(),
             waived,
             left_out,
+            base_moved: None,
             warnings: found.warnings,
         }
     }

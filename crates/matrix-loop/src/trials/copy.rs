@@ -19,6 +19,8 @@ use serde::{Deserialize, Serialize};
 use super::{HostTrials, Workplace};
 use crate::{Error, ids};
 
+/// The copy's folder in the scratch folder.
+const COPY: &str = "tree";
 const MAX_LOG_BYTES: u64 = 80 << 20;
 const OTHER_DEPENDENCIES: &str = "its own versions of the dependencies could not be installed";
 
@@ -72,7 +74,7 @@ impl HostTrials<'_> {
 
         record(&scratch).save(&Installed::default())?;
         let builds = if self.sandbox.is_some() { Builds::Left } else { Builds::Copied };
-        let copy = self.snapshots.mirror(trial.tree, &scratch.join("tree"), builds)?;
+        let copy = self.snapshots.mirror(trial.tree, &scratch.join(COPY), builds)?;
         let is_borrowing_other = !copy.lent.is_empty() || self.sandbox.is_some();
         let obstacle = (is_borrowing_other
             && self.manifests(trial.tree)? != self.manifests(self.head)?)
@@ -101,8 +103,9 @@ impl HostTrials<'_> {
         let is_current = last.digest == digest && last.is_built_for(trial, self.head);
 
         let kept = if is_current { last.products } else { Vec::new() };
-        let mut copy = self.snapshots.clean_copy(tree, &scratch.join("tree"), &kept)?;
-        self.snapshots.lend_to(&mut copy, &|path| self.is_users_own(path))?;
+        let mut copy = self.snapshots.clean_copy(tree, &scratch.join(COPY), &kept)?;
+        self.snapshots.complete(&copy)?;
+        self.snapshots.lend_to(&mut copy, &|path| self.snapshots.is_as_in_checkout(path))?;
         if is_current {
             return Ok(Some(copy));
         }
@@ -129,6 +132,21 @@ impl HostTrials<'_> {
         let has_change = trial.purpose != Purpose::Base;
         record(scratch).save(&Installed { digest, products, built_from, has_change })?;
         Ok(Some(copy))
+    }
+
+    /// The files that are in the copy now, and not in its snapshot.
+    pub(crate) fn files_added_to_copy(&self) -> Result<Vec<String>, Error> {
+        Ok(self.snapshots.files_added_to(&self.host.scratch()?.join(COPY))?)
+    }
+
+    /// Tells the files that the last install has made in the copy.
+    pub(crate) fn installed_files(&self) -> Result<impl Fn(&RepoPath) -> bool + use<>, Error> {
+        let scratch = self.host.scratch()?;
+        let products = record(&scratch).load().unwrap_or_default().products;
+        Ok(move |file: &RepoPath| {
+            products.iter().any(|product| Path::new(file.as_str()).starts_with(product))
+                && scratch.join(COPY).join(file).exists()
+        })
     }
 
     /// Says so if the `log` of a run in `copy` names an ignored folder that only the working tree
@@ -165,13 +183,6 @@ impl HostTrials<'_> {
         access.hidden.extend(self.sandbox.map(|sandbox| sandbox.path.clone()));
         access.readable.clone_from(&copy.lent);
         access
-    }
-
-    /// Whether an ignored `path` is a submodule, or a file such as `.env` that came from the checkout.
-    fn is_users_own(&self, path: &Path) -> bool {
-        let here = self.snapshots.tree().path().join(path);
-        let is_in_checkout = self.sandbox.is_some_and(|it| it.checkout.join(path).is_file());
-        here.join(".git").exists() || here.is_file() && is_in_checkout
     }
 
     /// Whether an ignored `path` holds dependencies that `trial` cannot get in another way. An

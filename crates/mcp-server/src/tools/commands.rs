@@ -78,7 +78,7 @@ impl Server {
         request.ticket = call.ticket;
         request.restore = call.restore == Some(true);
         let rest = "`pitcrew discard KEY` lists it all.";
-        self.on(call.project_path, rest, |project| async move { project.discard(request).await })
+        self.on_settled(call.project_path, rest, async |project| project.discard(request).await)
             .await
     }
 }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use pitcrew_crew::{AgentKind, Order};
+use pitcrew_crew::{AgentKind, Order, SyncRequest};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::{tool, tool_router};
 use schemars::JsonSchema;
@@ -20,6 +20,8 @@ struct Do {
     refactor: Option<bool>,
     /// Force developer and reviewer together
     squad: Option<bool>,
+    /// Ticket or branch to stack it on
+    base: Option<String>,
     /// Give the route and readiness, and change nothing
     dry_run: Option<bool>,
 }
@@ -46,6 +48,16 @@ struct Review {
     pr: Option<u64>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct SyncBase {
+    ticket: Option<String>,
+    /// Rebase instead of merging
+    rebase: Option<bool>,
+    /// Undo a sync that has conflicts
+    abort: Option<bool>,
+    project_path: Option<PathBuf>,
+}
+
 #[tool_router(router = ticket_tools, vis = "pub(super)")]
 impl Server {
     /// Start or resume a ticket. Gives its open questions, a git worktree and a plan, or a review of its pull request.
@@ -64,6 +76,7 @@ impl Server {
         order.force(call.developer == Some(true), AgentKind::Developer);
         order.force(call.refactor == Some(true), AgentKind::Refactor);
         order.force(call.squad == Some(true), AgentKind::Squad);
+        order.base = call.base;
         order.dry_run = call.dry_run == Some(true);
         self.work(call.ticket, order).await
     }
@@ -124,6 +137,22 @@ impl Server {
     ))]
     async fn run_squad(&self, Parameters(call): Parameters<Ticket>) -> Reply {
         self.work(call, Order::for_agent(AgentKind::Squad)).await
+    }
+
+    /// Bring the base into a ticket's sandbox. If it lists conflicts, resolve them and call it again.
+    #[tool(annotations(
+        read_only_hint = false,
+        destructive_hint = false,
+        idempotent_hint = true,
+        open_world_hint = true
+    ))]
+    async fn sync(&self, Parameters(call): Parameters<SyncBase>) -> Reply {
+        let mut request = SyncRequest::default();
+        request.ticket = call.ticket;
+        request.rebase = call.rebase == Some(true);
+        request.abort = call.abort == Some(true);
+        let rest = "`pitcrew sync KEY --json` prints it all.";
+        self.on(call.project_path, rest, |project| async move { project.sync(request).await }).await
     }
 
     async fn work(&self, call: Ticket, order: Order) -> Reply {

@@ -142,7 +142,7 @@ pub(super) fn interpreter(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Sit
 pub(super) fn pitcrew(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     const STEPS: &[&str] = &[
         "do", "rules", "scope", "distill", "discard", "check", "repair", "commit", "review",
-        "publish",
+        "publish", "sync",
     ];
     let own = &call.operands[..call.before_dashes.unwrap_or(call.operands.len())];
     let is_one_of = |names: &[&str], word: &String| names.contains(&word.as_str());

@@ -24,10 +24,14 @@ const SUBCOMMANDS: &[(Reach, &[&str])] = &[
     ),
     (Reach::Local, &["mv", "reset", "restore", "rm", "stash", "status"]),
     (Reach::Local, &["clean", "config", "diff-tree", "grep", "log", "update-index", "update-ref"]),
-    (Reach::Local, &["merge-tree", "version"]),
-    (Reach::Checkout, &["checkout-index", "read-tree"]),
+    (Reach::Local, &["check-attr", "commit-tree", "hash-object", "merge-tree", "write-tree"]),
+    (Reach::Local, &["for-each-ref", "rev-list", "rev-parse", "symbolic-ref", "version"]),
+    (
+        Reach::Checkout,
+        &["am", "checkout-index", "read-tree", "rebase", "sparse-checkout", "submodule"],
+    ),
     (Reach::Checkout, &["checkout", "cherry-pick", "merge", "revert", "switch", "worktree"]),
-    (Reach::Remote, &["fetch", "ls-remote", "pull", "push"]),
+    (Reach::Remote, &["fetch", "lfs", "ls-remote", "pull", "push"]),
 ];
 
 /// Short enough that a reply still reaches an editor when the network swallows the request.
@@ -43,6 +47,7 @@ const LOCATION_VARIABLES: &[&str] =
     &["GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "GIT_NAMESPACE"];
 
 /// One run of git.
+#[derive(Clone, Copy)]
 pub(super) struct Launch<'a> {
     pub(super) tree: &'a Tree,
     pub(super) folder: &'a Path,
@@ -51,6 +56,8 @@ pub(super) struct Launch<'a> {
     pub(super) input: &'a str,
     /// In place of the tree's own.
     pub(super) index: Option<&'a Path>,
+    /// A folder that takes the new objects, so that the repository does not grow.
+    pub(super) new_objects: Option<&'a Path>,
     /// In place of the usual deadline.
     pub(super) must_stop: Option<&'a dyn Fn() -> bool>,
 }
@@ -64,6 +71,7 @@ impl<'a> Launch<'a> {
             arguments,
             input: "",
             index: None,
+            new_objects: None,
             must_stop: None,
         }
     }
@@ -98,6 +106,10 @@ impl<'a> Launch<'a> {
             .map_err(Error::Run)?;
         command.stdin(lock.map_or_else(Stdio::piped, Stdio::from));
         command.envs(self.index.map(|index| ("GIT_INDEX_FILE", index)));
+        if let Some(folder) = self.new_objects {
+            command.env("GIT_OBJECT_DIRECTORY", folder);
+            command.arg("-c").arg(format!("lfs.storage={}", folder.join("lfs").display()));
+        }
         command.args(ALWAYS.iter().chain(self.config).flat_map(|setting| ["-c", setting]));
 
         let (started, deadline) =
@@ -113,9 +125,10 @@ impl<'a> Launch<'a> {
     }
 
     pub(super) fn printed(&self, output: &Output) -> Result<String, Error> {
-        let found_nothing =
-            matches!(self.arguments[0], "check-ignore" | "grep") && output.status.code() == Some(1);
-        if !output.status.success() && !found_nothing {
+        // With this code they say that they found nothing, or found conflicts.
+        let is_answer = matches!(self.arguments[0], "check-ignore" | "grep" | "merge-tree")
+            && output.status.code() == Some(1);
+        if !output.status.success() && !is_answer {
             let said = String::from_utf8_lossy(&output.stderr);
             #[cfg(unix)]
             let said = match super::hindrance::behind(&said, &self.tree.git_dir) {

@@ -1,5 +1,6 @@
 //! The one place that starts `git`.
 
+mod commits;
 #[cfg(unix)]
 mod hindrance;
 mod launch;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use pitcrew_storage::{Lock, Root};
+use tempfile::TempDir;
 
 use self::launch::Launch;
 use crate::tree::pointer;
@@ -26,6 +28,8 @@ pub struct Git {
     pub(crate) repo: Repo,
     observer: Arc<dyn Fn(GitCall<'_>) + Send + Sync>,
     lock: Option<Arc<Lock>>,
+    /// The folder that takes the new objects, if the repository is to get none.
+    new_objects: Option<Arc<TempDir>>,
 }
 
 /// One run of git, for an observer.
@@ -45,7 +49,7 @@ pub struct GitCall<'a> {
 impl Git {
     /// The gateway for `repo`.
     pub fn new(repo: &Repo) -> Self {
-        Self { repo: repo.clone(), observer: Arc::new(|_| {}), lock: None }
+        Self { repo: repo.clone(), observer: Arc::new(|_| {}), lock: None, new_objects: None }
     }
 
     /// The same gateway, telling `observer` of every run.
@@ -58,6 +62,39 @@ impl Git {
     pub(crate) fn holding(&self, name: &str) -> Result<Self, Error> {
         let lock = Lock::acquire(&self.repo.state_dir().join(name))?;
         Ok(Self { lock: Some(lock.into()), ..self.clone() })
+    }
+
+    /// The same gateway, for those who only look. The objects that it makes, such as a snapshot's,
+    /// go to a temporary folder, and are gone when it and its clones are dropped.
+    #[doc(hidden)]
+    pub fn storing_nothing(&self) -> Result<Self, Error> {
+        if self.new_objects.is_some() {
+            return Ok(self.clone());
+        }
+        let folder = tempfile::Builder::new().prefix("pitcrew-").tempdir().map_err(Error::Run)?;
+        let stored = self.repo.common_dir.join("objects");
+        std::fs::create_dir(folder.path().join("info")).map_err(Error::Run)?;
+        let alternates = folder.path().join("info/alternates");
+        std::fs::write(alternates, stored.as_os_str().as_encoded_bytes()).map_err(Error::Run)?;
+        Ok(Self { new_objects: Some(folder.into()), ..self.clone() })
+    }
+
+    /// The repository of `tree`, with the objects that this gateway sees.
+    pub(crate) fn open(&self, tree: &Tree) -> Result<gix::Repository, Error> {
+        let mut repository = tree.open()?;
+        if let Some(folder) = self.new_objects_of(tree) {
+            let hash = repository.object_hash();
+            let objects = gix::odb::at(folder, hash).map_err(Error::unreadable)?;
+            repository.objects = gix::odb::memory::Proxy::from(objects).with_write_passthrough();
+        }
+        Ok(repository)
+    }
+
+    /// A submodule has objects of its own, and nothing is ever stored there by looking.
+    fn new_objects_of(&self, tree: &Tree) -> Option<&Path> {
+        let inside = tree.git_dir.strip_prefix(&self.repo.common_dir).ok()?;
+        let is_submodule = inside.iter().any(|part| part == "modules");
+        self.new_objects.as_deref().map(TempDir::path).filter(|_| !is_submodule)
     }
 
     /// That of the `git` on the `PATH`, such as `2.47.3`.
@@ -114,6 +151,16 @@ impl Git {
         self.feed(tree, arguments, "")
     }
 
+    /// With settings of its own.
+    pub(crate) fn run_with(
+        &self,
+        tree: &Tree,
+        config: &[&str],
+        arguments: &[&str],
+    ) -> Result<String, Error> {
+        self.patiently(&Launch { config, ..Launch::new(tree, arguments) })
+    }
+
     /// With a deadline of its own.
     pub(crate) fn run_for(
         &self,
@@ -154,15 +201,17 @@ impl Git {
         &self,
         (tree, index): (&Tree, &Path),
         config: &[&str],
+        options: &[&str],
         must_stop: &dyn Fn() -> bool,
     ) -> Result<(), Error> {
+        let arguments = [&["add", "--all"], options].concat();
         let started = Instant::now();
         let must_stop = || must_stop() || started.elapsed() > launch::LOCAL_DEADLINE;
         let launch = Launch {
             config,
             index: Some(index),
             must_stop: Some(&must_stop),
-            ..Launch::new(tree, &["add", "--all"])
+            ..Launch::new(tree, &arguments)
         };
         self.watch(&launch, |_| {}).map(drop)
     }
@@ -201,6 +250,7 @@ impl Git {
         launch: &Launch<'_>,
         inspect: impl FnOnce(&std::process::Output),
     ) -> Result<String, Error> {
+        let launch = &Launch { new_objects: self.new_objects_of(launch.tree), ..*launch };
         let started = Instant::now();
         let result = if launch.tree.git_dir.starts_with(&self.repo.common_dir) {
             launch
@@ -219,6 +269,13 @@ impl Git {
         });
         result
     }
+}
+
+/// Asks git about the refs in `git_dir`. It stands in for gix, so no observer hears of it.
+pub(crate) fn read(git_dir: &Path, arguments: &[&str]) -> Result<String, Error> {
+    let tree = Tree { path: git_dir.to_owned(), git_dir: git_dir.to_owned() };
+    let launch = Launch::new(&tree, arguments);
+    launch.printed(&launch.output(None)?)
 }
 
 impl fmt::Debug for Git {

@@ -27,13 +27,11 @@ impl Git {
         }
         let config = [&*format!("core.hooksPath={}", hooks.display())];
         let launch = Launch {
-            tree,
             folder,
             config: &config,
-            arguments,
             input,
-            index: None,
             must_stop: Some(must_stop),
+            ..Launch::new(tree, arguments)
         };
         let mut seen = None;
         let result = self.watch(&launch, |output| seen = Some(output.clone()));

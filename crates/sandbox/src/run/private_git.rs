@@ -22,6 +22,7 @@ use super::git_links::{self, GitLinks};
 use super::helper::{self, HOOK_VARIABLES};
 use crate::confine::config_value;
 use crate::find_program;
+use crate::worktrees::CRYPT_KEYS;
 
 /// What a hook may read of the working tree's own git folder, besides the index.
 const OWN_FILES: &[&str] =
@@ -164,6 +165,10 @@ fn make_git_folder(git_dir: &Path) -> io::Result<()> {
         for name in names {
             copy_if_there(&Path::new(folder).join(name), &git_dir.join(name))?;
         }
+    }
+    let keys = Path::new(shared_dir).join(CRYPT_KEYS);
+    if keys.is_dir() {
+        std::os::unix::fs::symlink(keys, git_dir.join(CRYPT_KEYS))?;
     }
     // With `core.splitIndex`, most of the index is in these.
     for entry in fs::read_dir(own_dir)?.flatten() {

@@ -15,10 +15,10 @@ const MAX_FILES: usize = 5000;
 const MAX_TOTAL_BYTES: u64 = 256 << 20;
 
 /// One file that differs, not yet read.
-struct Difference {
-    path: BString,
+pub(super) struct Difference {
+    pub(super) path: BString,
     moved_from: Option<BString>,
-    old: Option<ObjectId>,
+    pub(super) old: Option<ObjectId>,
     new: Option<(EntryMode, ObjectId)>,
 }
 
@@ -52,7 +52,7 @@ impl Snapshots {
             .collect()
     }
 
-    fn differences(&self, from: &str, to: &str) -> Result<Vec<Difference>, Error> {
+    pub(super) fn differences(&self, from: &str, to: &str) -> Result<Vec<Difference>, Error> {
         let (trees, mut recorder) =
             ([self.open(from)?, self.open(to)?], gix::diff::tree::Recorder::default());
         let [from, to] =
@@ -122,10 +122,14 @@ impl Snapshots {
 }
 
 impl Difference {
+    pub(super) fn is_repository(&self) -> bool {
+        self.new.is_some_and(|(mode, _)| mode.is_commit())
+    }
+
     fn read(&self, repository: &gix::Repository) -> Result<FileChange, Error> {
         let texts = [self.old, self.new.map(|(_, id)| id)]
             .map(|id| id.map(|id| blob(repository, id).map(text)));
-        let is_repository = self.new.is_some_and(|(mode, _)| mode.is_commit());
+        let is_repository = self.is_repository();
         let is_unread = texts[1] == Some(None) && !is_repository;
         let [before, after] = texts.map(|text| text.map(Option::unwrap_or_default));
 

@@ -91,7 +91,17 @@ impl<'a> Index<'a> {
         config: &[&str],
         must_stop: &dyn Fn() -> bool,
     ) -> Result<(), Error> {
-        self.owner.git.add_all((&self.owner.tree, &self.path), config, must_stop)
+        // A new file outside the folders of a sparse checkout is a change like any other.
+        let options = if self.owner.is_sparse() { &["--sparse"][..] } else { &[] };
+        self.owner.git.add_all((&self.owner.tree, &self.path), config, options, must_stop)
+    }
+
+    /// Makes `tree`, whose index this is, hold all of `snapshot`.
+    pub(super) fn check_out(&self, tree: &Tree, snapshot: &str) -> Result<(), Error> {
+        // The folder has one user at a time, so a lock here is that of a git that was killed.
+        let _ = fs::remove_file(self.path.with_added_extension("lock"));
+        let config = ["core.sparseCheckout=false", "core.splitIndex=false"];
+        self.run_with(tree, &config, &["read-tree", "--reset", "-u", snapshot], "").map(drop)
     }
 
     pub(super) fn run(&self, arguments: &[&str], input: &str) -> Result<String, Error> {
@@ -108,7 +118,7 @@ impl<'a> Index<'a> {
         self.owner.git.on_index((tree, &self.path), config, arguments, input)
     }
 
-    fn empty(owner: &'a Snapshots) -> Result<Self, Error> {
+    pub(super) fn empty(owner: &'a Snapshots) -> Result<Self, Error> {
         let folder = tempfile::Builder::new().prefix("pitcrew-").tempdir().map_err(Error::Run)?;
         Ok(Self { owner, path: folder.path().join("index"), _folder: Some(folder) })
     }

@@ -10,7 +10,9 @@ use pitcrew_storage::Root;
 
 use super::Snapshots;
 use super::index::Index;
-use crate::{Error, Sandbox};
+use crate::exclude::literal;
+use crate::tree::link;
+use crate::{Error, Sandbox, include};
 
 /// Of one ignored file or folder.
 const MAX_COPIED_BYTES: u64 = 64 << 20;
@@ -60,16 +62,9 @@ impl Snapshots {
         kept: &[String],
     ) -> Result<Mirror, Error> {
         fs::create_dir_all(folder).map_err(Error::Run)?;
-        let path = Root::open(folder)?.path().to_owned();
-        let (branch, base, base_commit) = Default::default();
-        let git_dir = self.tree.git_dir.clone();
-        let place = Sandbox { checkout: path.clone(), path, git_dir, branch, base, base_commit };
-
-        // The folder has one user at a time, so a lock here is that of a git that was killed.
-        let _ = fs::remove_file(place.path.with_added_extension("index.lock"));
+        let place = self.place_of_copy(folder)?;
         let index = self.index_of(&place);
-        let check_out = ["read-tree", "--reset", "-u", snapshot];
-        index.run_with(&place.tree(), &["core.sparseCheckout=false"], &check_out, "")?;
+        index.check_out(&place.tree(), snapshot)?;
 
         let kept =
             kept.iter().map(String::as_str).chain(runners::kept_in_copy().map(|it| it as &str));
@@ -79,6 +74,17 @@ impl Snapshots {
         index.run_with(&place.tree(), &[], &clean, "")?;
         crate::run::relink(&place)?;
         Ok(Mirror { place, lent: Vec::new() })
+    }
+
+    /// Gives a clean copy what a new sandbox gets too: its submodules' committed files, and the
+    /// checkout's files that `.worktreeinclude` names.
+    #[doc(hidden)]
+    pub fn complete(&self, mirror: &Mirror) -> Result<(), Error> {
+        let place = &mirror.place;
+        self.copy_submodules(&self.tree, &place.path, &index_file(place))?;
+        // `do` has warned of a list that cannot be followed.
+        let _ = include::copy(&self.git, &place.tree(), &mut Vec::new());
+        Ok(())
     }
 
     /// Gives `mirror` those of the working tree's ignored files and submodules that are wanted, and
@@ -111,8 +117,25 @@ impl Snapshots {
         Ok(listed.split_terminator('\0').map(|it| it.trim_end_matches('/').to_owned()).collect())
     }
 
+    /// The same for the copy in `folder`, file by file and without the usual dependencies and caches.
+    #[doc(hidden)]
+    pub fn files_added_to(&self, folder: &Path) -> Result<Vec<String>, Error> {
+        let copy = &self.place_of_copy(folder)?;
+        let litter = tools::all(|tools| tools.litter).map(|it| format!("--exclude={it}"));
+        let litter = Vec::from_iter(litter);
+        let mut list = vec!["ls-files", "-z", "--others"];
+        list.extend(litter.iter().map(String::as_str));
+        let listed = self.index_of(copy).run_with(&copy.tree(), &[], &list, "")?;
+        Ok(listed.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    fn place_of_copy(&self, folder: &Path) -> Result<Sandbox, Error> {
+        let path = Root::open(folder)?.path().to_owned();
+        Ok(Sandbox::with_no_branch(path.clone(), path, self.tree.git_dir.clone()))
+    }
+
     fn index_of(&self, mirror: &Sandbox) -> Index<'_> {
-        Index::kept(self, mirror.path.with_added_extension("index"))
+        Index::kept(self, index_file(mirror))
     }
 
     /// What a snapshot lacks: ignored files and folders, and submodules.
@@ -182,16 +205,14 @@ impl Snapshots {
     }
 }
 
+fn index_file(mirror: &Sandbox) -> PathBuf {
+    mirror.path.with_added_extension("index")
+}
+
 /// Whether `folder` holds other people's code.
 fn is_borrowed(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     tools::is_dependency_folder(&name) || folder.join(".git").exists()
-}
-
-/// The pattern, as in `.gitignore`, that matches only `path`.
-fn literal(path: &str) -> String {
-    let escaped = |c: char| (r"\*?[ ".contains(c).then_some('\\')).into_iter().chain([c]);
-    path.chars().flat_map(escaped).collect()
 }
 
 /// Copies a file or folder, unless it is large. It may have been built from other source, so it is
@@ -215,15 +236,4 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
         fs::File::open(copy)?.set_modified(UNIX_EPOCH + Duration::from_secs(1))?;
     }
     Ok(())
-}
-
-#[cfg(unix)]
-fn link(target: &Path, link: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, link)
-}
-
-#[cfg(windows)]
-fn link(target: &Path, link: &Path) -> io::Result<()> {
-    use std::os::windows::fs::{symlink_dir, symlink_file};
-    if target.is_dir() { symlink_dir(target, link) } else { symlink_file(target, link) }
 }

@@ -3,7 +3,10 @@
 mod changes;
 mod edit;
 mod index;
+mod local_files;
 mod mirror;
+mod submodules;
+mod work;
 
 use std::cell::OnceCell;
 use std::fs;
@@ -16,7 +19,13 @@ use pitcrew_ecosystems::tools;
 
 pub use self::edit::Edit;
 use self::index::Index;
+pub use self::local_files::LocalEntry;
 pub use self::mirror::{Builds, Mirror};
+pub use self::submodules::SubmoduleMove;
+pub(crate) use self::work::Work;
+use crate::base::Position;
+use crate::operation::Operation;
+use crate::refs::{Refs, store};
 use crate::{Error, Git, Sandbox, Tree};
 
 /// The loop's store and the plans, which are no part of a change.
@@ -27,8 +36,9 @@ const SLOW: Duration = Duration::from_millis(300);
 const MAX_COMMITS: usize = 100;
 
 /// The snapshots of one [`Tree`]. Each is known by its tree's hash.
+#[derive(Clone)]
 pub struct Snapshots {
-    git: Git,
+    pub(crate) git: Git,
     tree: Tree,
     repository: gix::Repository,
 }
@@ -36,7 +46,7 @@ pub struct Snapshots {
 impl Snapshots {
     /// For `tree`, which belongs to the gateway's repository.
     pub fn new(git: Git, tree: Tree) -> Result<Self, Error> {
-        Ok(Self { repository: gix::open(&tree.git_dir).map_err(Error::unreadable)?, git, tree })
+        Ok(Self { repository: git.open(&tree)?, git, tree })
     }
 
     /// The working tree.
@@ -46,6 +56,10 @@ impl Snapshots {
 
     /// All that git sees now: tracked or not, staged or not, but not ignored.
     pub fn take(&self) -> Result<String, Error> {
+        Ok(self.take_with_index()?.0)
+    }
+
+    fn take_with_index(&self) -> Result<(String, Index<'_>), Error> {
         let index = Index::copy(self)?;
         let config = [
             &*self.excludes(&index)?,
@@ -61,7 +75,7 @@ impl Snapshots {
         if let Some(Some(path)) = huge.into_inner() {
             return Err(Error::HugeFile { path, mebibytes: HUGE_FILE_BYTES >> 20 });
         }
-        added.and_then(|()| index.write_tree())
+        Ok((added.and_then(|()| index.write_tree())?, index))
     }
 
     /// One that is new or changed, and that Git LFS does not take.
@@ -84,50 +98,56 @@ impl Snapshots {
 
     /// The commit that is checked out.
     pub fn commit(&self) -> Option<String> {
-        Some(self.repository.head_id().ok()?.to_string())
+        Some(store::commit(&self.repository, "HEAD")?.to_string())
     }
 
     /// Its content.
     pub fn head(&self) -> Option<String> {
-        Some(self.repository.head_tree_id().ok()?.to_string())
+        self.refs().tree_of(store::commit(&self.repository, "HEAD")?).ok()
+    }
+
+    /// The name of what has stopped halfway in the working tree, such as `merge`, if anything has.
+    /// The files then hold two branches' work, and are no one change.
+    #[doc(hidden)]
+    pub fn interrupted(&self, sandbox: Option<&Sandbox>) -> Result<Option<&'static str>, Error> {
+        if let Some(operation) = Operation::in_progress(&self.repository) {
+            return Ok(Some(operation.subcommand()));
+        }
+        let Some(sandbox) = sandbox else { return Ok(None) };
+        // The caller may have read its record before a sync that has changed the base since.
+        let mut records = self.git.repo.registry().load()?.sandboxes.into_values();
+        let now = records.find(|it| it.git_dir == sandbox.git_dir);
+        Ok(now.is_some_and(|it| it.sync.is_some() || it.base != sandbox.base).then_some("sync"))
     }
 
     /// The content at which the sandbox's branch left its base.
     pub fn fork(&self, sandbox: &Sandbox) -> Result<String, Error> {
-        let span =
-            self.span(&sandbox.base, "HEAD").or_else(|_| self.span(&sandbox.base_commit, "HEAD"));
-        span.map(|[fork, _]| fork).map_err(|_| Error::UnknownBase(sandbox.base.clone()))
+        let refs = self.refs();
+        Position::of(&refs, sandbox)?.start(&refs, &self.git, sandbox)
+    }
+
+    /// The commit at which it did.
+    #[doc(hidden)]
+    pub fn fork_commit(&self, sandbox: &Sandbox) -> Result<String, Error> {
+        Ok(Position::of(&self.refs(), sandbox)?.fork.to_string())
     }
 
     /// The content at which the commit `head` left `base`, and its own.
     pub fn span(&self, base: &str, head: &str) -> Result<[String; 2], Error> {
-        let commit = |name: &str| {
-            self.repository
-                .rev_parse_single(format!("{name}^{{commit}}").as_str())
-                .ok()
-                .filter(|_| !name.is_empty())
-        };
-        let tree = |commit: gix::Id<'_>| {
-            Some(self.repository.find_commit(commit).ok()?.tree_id().ok()?.to_string())
-        };
-        let span = || {
-            let head = commit(head)?;
-            Some([tree(self.repository.merge_base(commit(base)?, head).ok()??)?, tree(head)?])
-        };
-        span().ok_or_else(|| Error::UnknownCommit(head.to_owned()))
+        let refs = self.refs();
+        let [from, to] = [base, head].map(|name| store::commit(&self.repository, name));
+        let ends = from.zip(to).and_then(|(from, to)| Some((refs.merge_base(from, to)?, to)));
+        let (fork, to) = ends.ok_or_else(|| Error::UnknownCommit(head.to_owned()))?;
+        Ok([refs.tree_of(fork)?, refs.tree_of(to)?])
     }
 
     /// The newest commits of the sandbox's own, merges aside: each one's id, and its content before and after.
     pub fn commits(&self, sandbox: &Sandbox) -> Result<Vec<[String; 3]>, Error> {
-        let bases = [&sandbox.base, &sandbox.base_commit]
-            .map(|base| self.repository.rev_parse_single(format!("{base}^{{commit}}").as_str()));
-        let walk = self
-            .repository
-            .rev_walk(self.repository.head_id())
-            .with_hidden(bases.into_iter().flatten());
-        let tree = |commit: ObjectId| {
-            Some(self.repository.find_commit(commit).ok()?.tree_id().ok()?.to_string())
-        };
+        let refs = self.refs();
+        let position = Position::of(&refs, sandbox)?;
+        let foreign = position.foreign_commits(&refs, sandbox);
+        let walk = self.repository.rev_walk([position.head]).with_hidden(foreign);
+        let tree = |commit: ObjectId| refs.tree_of(commit).ok();
         let commits = walk.all().map_err(Error::unreadable)?.flatten().filter_map(|commit| {
             match commit.parent_ids[..] {
                 [parent] => Some([commit.id.to_string(), tree(parent)?, tree(commit.id)?]),
@@ -235,6 +255,14 @@ impl Snapshots {
         }
         fs::write(&file, patterns).map_err(Error::Run)?;
         Ok(format!("core.excludesFile={}", file.display()))
+    }
+
+    pub(crate) fn refs(&self) -> Refs {
+        Refs::of(self.repository.clone())
+    }
+
+    pub(crate) fn blob(&self, id: ObjectId) -> Option<Vec<u8>> {
+        blob(&self.repository, id)
     }
 
     fn open(&self, snapshot: &str) -> Result<gix::Tree<'_>, Error> {

@@ -1,21 +1,26 @@
 //! What the branches of a repository say about where to start.
 
+mod remotes;
+pub(crate) mod store;
+
 use std::path::PathBuf;
 
 use gix::ObjectId;
 use pitcrew_agent_core::TicketKey;
 
-use crate::{Error, Repo, Sandbox};
+pub(crate) use self::remotes::Remotes;
+use crate::{Error, Repo, Sandbox, Tree};
 
 const USUAL_BASES: &[&str] = &["main", "master", "trunk", "develop"];
 
+/// The refs as one working tree sees them.
 pub(crate) struct Refs {
     pub(crate) repository: gix::Repository,
-    /// `origin`, or else the first remote.
-    pub(crate) remote: Option<String>,
+    pub(crate) remotes: Option<Remotes>,
 }
 
 /// A name and the commit it stands at.
+#[derive(Clone)]
 pub(crate) struct Tip {
     pub(crate) name: String,
     pub(crate) commit: ObjectId,
@@ -29,54 +34,91 @@ pub(crate) struct Worktree {
 }
 
 impl Refs {
+    /// Those of the user's checkout.
     pub(crate) fn read(repo: &Repo) -> Result<Self, Error> {
-        Ok(Self::of(repo.read()?))
+        Self::in_tree(repo.checkout())
+    }
+
+    pub(crate) fn in_tree(tree: &Tree) -> Result<Self, Error> {
+        tree.open().map(Self::of)
     }
 
     pub(crate) fn of(repository: gix::Repository) -> Self {
-        let names = repository.remote_names().into_iter().map(|name| name.to_string());
-        let remote = names.min_by_key(|name| name != "origin");
-        Self { repository, remote }
+        Self { remotes: Remotes::of(&repository), repository }
     }
 
-    /// The `wanted` base or else the default branch, as the remote has it if it does.
+    /// The `wanted` base or else the default branch, as a remote has it if one does.
     pub(crate) fn base(&self, wanted: Option<&str>) -> Result<Tip, Error> {
         let branch = |name: &str| self.on_remote(name).or_else(|| self.local(name));
         if let Some(wanted) = wanted {
             let tip = branch(wanted).or_else(|| self.tip(wanted, wanted));
             return tip.ok_or_else(|| Error::UnknownBase(wanted.to_owned()));
         }
-        let current = self.repository.head_name().ok().flatten().map(|it| it.shorten().to_string());
         let usual = USUAL_BASES.iter().map(|&name| name.to_owned());
+        let current = std::iter::once_with(|| store::branch(&self.repository)).flatten();
         let mut names = self.remote_default().into_iter().chain(usual).chain(current);
         let detached =
             || self.tip("HEAD", "HEAD").map(|tip| Tip { name: tip.commit.to_string(), ..tip });
         names.find_map(|name| branch(&name)).or_else(detached).ok_or(Error::NoCommit)
     }
 
+    /// A recorded base as it is now. A local branch counts with the commits that others have pushed to it.
+    pub(crate) fn newest(&self, name: &str) -> Option<Tip> {
+        let tip = match (self.local(name), self.on_remote(name)) {
+            (Some(local), Some(remote)) if !self.reaches(remote.commit, local.commit) => local,
+            (local, remote) => remote.or(local).or_else(|| self.tip(name, name))?,
+        };
+        Some(Tip { name: name.to_owned(), ..tip })
+    }
+
     pub(crate) fn local(&self, branch: &str) -> Option<Tip> {
         self.tip(branch, &format!("refs/heads/{branch}"))
     }
 
+    /// `branch` as the project's remote has it, or else as the fork has it.
     pub(crate) fn on_remote(&self, branch: &str) -> Option<Tip> {
-        let name = format!("{}/{branch}", self.remote.as_ref()?);
+        self.remotes.as_ref()?.in_use().find_map(|remote| self.on(remote, branch))
+    }
+
+    /// `branch` as the remote that it is pushed to has it.
+    pub(crate) fn pushed(&self, branch: &str) -> Option<Tip> {
+        self.on(&self.remotes.as_ref()?.push, branch)
+    }
+
+    pub(crate) fn on(&self, remote: &str, branch: &str) -> Option<Tip> {
+        let name = format!("{remote}/{branch}");
         self.tip(&name, &format!("refs/remotes/{name}"))
     }
 
-    /// The branch that `name`, such as `origin/main`, is the remote's copy of.
+    /// The branch that `name`, such as `origin/main`, is a remote's copy of.
     pub(crate) fn without_remote<'a>(&self, name: &'a str) -> Option<&'a str> {
-        name.strip_prefix(self.remote.as_ref()?)?.strip_prefix('/')
+        let mut remotes = self.remotes.as_ref()?.all.iter();
+        remotes.find_map(|remote| name.strip_prefix(remote.as_str())?.strip_prefix('/'))
+    }
+
+    /// `name` without its remote, if it has one.
+    pub(crate) fn short_name<'a>(&self, name: &'a str) -> &'a str {
+        self.without_remote(name).unwrap_or(name)
+    }
+
+    pub(crate) fn merge_base(&self, one: ObjectId, other: ObjectId) -> Option<ObjectId> {
+        self.repository.merge_base(one, other).ok().flatten().map(gix::Id::detach)
     }
 
     /// Whether `commit` is `tip` or lies behind it.
     pub(crate) fn reaches(&self, tip: ObjectId, commit: ObjectId) -> bool {
-        self.repository
-            .merge_base(tip, commit)
-            .is_ok_and(|base| base.is_some_and(|it| it == commit))
+        self.merge_base(tip, commit) == Some(commit)
     }
 
+    /// The content of `commit`.
+    pub(crate) fn tree_of(&self, commit: ObjectId) -> Result<String, Error> {
+        let found = self.repository.find_commit(commit).map_err(Error::unreadable)?;
+        Ok(found.tree_id().map_err(Error::unreadable)?.to_string())
+    }
+
+    /// A ticket's branch: here, where it is pushed to, or on the project's remote.
     pub(crate) fn anywhere(&self, branch: &str) -> Option<Tip> {
-        self.local(branch).or_else(|| self.on_remote(branch))
+        self.local(branch).or_else(|| self.pushed(branch)).or_else(|| self.on_remote(branch))
     }
 
     /// The first that exists of a sandbox's `recorded` branch, the `named` one, and the only one
@@ -110,14 +152,14 @@ impl Refs {
     }
 
     /// The branches, here or on the remote, whose names hold `key` as a whole word.
-    fn branches_for(&self, key: &TicketKey) -> Result<Vec<String>, Error> {
-        let references = self.repository.references().map_err(Error::unreadable)?;
-        let names =
-            references.all().map_err(Error::unreadable)?.flatten().filter_map(|reference| {
-                let name = reference.name().as_bstr().to_string();
-                let on_remote = || self.without_remote(name.strip_prefix("refs/remotes/")?);
-                name.strip_prefix("refs/heads/").or_else(on_remote).map(str::to_owned)
-            });
+    pub(crate) fn branches_for(&self, key: &TicketKey) -> Result<Vec<String>, Error> {
+        let remotes = self.remotes.iter().flat_map(Remotes::in_use);
+        let mut folders = Vec::from_iter(remotes.map(|remote| format!("refs/remotes/{remote}/")));
+        folders.push("refs/heads/".to_owned());
+        let branch = |name: String| {
+            folders.iter().find_map(|folder| name.strip_prefix(folder)).map(str::to_owned)
+        };
+        let names = store::names(&self.repository)?.into_iter().filter_map(branch);
         let mut names: Vec<_> =
             names.filter(|it| !it.starts_with('-') && key.is_in_branch(it)).collect();
         names.sort();
@@ -136,21 +178,21 @@ impl Refs {
         let describe = |(path, repository): (PathBuf, gix::Repository)| Worktree {
             path: real(path),
             git_dir: real(repository.git_dir().to_owned()),
-            branch: repository.head_name().ok().flatten().map(|name| name.shorten().to_string()),
+            branch: store::branch(&repository),
         };
         Ok(linked.chain(main).map(describe).collect())
     }
 
+    /// The default branch, if a remote has said which that is.
     pub(crate) fn remote_default(&self) -> Option<String> {
-        let head = format!("refs/remotes/{}/HEAD", self.remote.as_ref()?);
-        let head = self.repository.find_reference(head.as_str()).ok()?;
-        let target = head.target().try_name()?.shorten().to_string();
-        self.without_remote(&target).map(str::to_owned)
+        self.remotes.as_ref()?.in_use().find_map(|remote| {
+            let folder = format!("refs/remotes/{remote}/");
+            let target = store::target(&self.repository, &format!("{folder}HEAD"))?;
+            target.strip_prefix(&folder).map(str::to_owned)
+        })
     }
 
-    fn tip(&self, name: &str, revision: &str) -> Option<Tip> {
-        let commit =
-            self.repository.rev_parse_single(format!("{revision}^{{commit}}").as_str()).ok()?;
-        Some(Tip { name: name.to_owned(), commit: commit.detach() })
+    pub(crate) fn tip(&self, name: &str, revision: &str) -> Option<Tip> {
+        Some(Tip { name: name.to_owned(), commit: store::commit(&self.repository, revision)? })
     }
 }

@@ -1,0 +1,124 @@
+//! What a working tree has that no snapshot of it holds, and so no commit and no fresh clone.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+use pitcrew_agent_core::RepoPath;
+use pitcrew_ecosystems::tools;
+
+use super::Snapshots;
+use super::index::Index;
+use crate::{Error, Tree, include};
+
+/// Of one folder. A folder with more is taken to hold something that cannot be had again.
+const MAX_FILES: usize = 5000;
+const MAX_COMPARED_BYTES: u64 = 64 << 20;
+
+/// A file or folder that git ignores, or an uncommitted file in a submodule.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct LocalEntry {
+    /// From the top of the working tree.
+    pub path: RepoPath,
+    /// The files that it is or holds, apart from dependencies and caches, which tools make again.
+    /// A folder with too many to list is its own one file.
+    pub files: Vec<RepoPath>,
+}
+
+impl Snapshots {
+    /// Every [`LocalEntry`] of the working tree, in order. The loop's store and the plans are not listed.
+    #[doc(hidden)]
+    pub fn local_entries(&self) -> Result<Vec<LocalEntry>, Error> {
+        let holder = Index::empty(self)?;
+        let excludes = self.excludes(&holder)?;
+        let mut paths = self.listed_by_status(&self.tree, &excludes, &|code| code == "!!")?;
+        for submodule in self.git.submodules(&self.tree)? {
+            paths.extend(self.listed_by_status(&submodule, &excludes, &|_| true)?);
+        }
+        // A name that cannot be spelt is still listed, so that nothing takes its file for absent.
+        let paths = paths.iter().filter_map(|path| {
+            let inside = path.strip_prefix(&self.tree.path).ok()?.to_string_lossy();
+            RepoPath::new(inside.replace(char::is_control, "\u{FFFD}"))
+        });
+        let mut paths: Vec<_> = paths.filter(|path| !is_pitcrews_own(path)).collect();
+        paths.sort();
+        Ok(paths.into_iter().map(|path| LocalEntry { files: self.files_in(&path), path }).collect())
+    }
+
+    /// The files of the user's checkout that `.worktreeinclude` gives to every sandbox.
+    #[doc(hidden)]
+    pub fn included_files(&self) -> BTreeSet<RepoPath> {
+        include::named(&self.git).unwrap_or_default()
+    }
+
+    /// Whether the user's checkout has the same file at `path`.
+    #[doc(hidden)]
+    pub fn is_as_in_checkout(&self, path: &Path) -> bool {
+        let files = [&self.tree, self.git.repo.checkout()].map(|tree| tree.path.join(path));
+        let sizes = files.each_ref().map(|file| {
+            let size = file.metadata().ok().filter(fs::Metadata::is_file)?.len();
+            (size <= MAX_COMPARED_BYTES).then_some(size)
+        });
+        // The checkout may only have a link that leads here.
+        let is_apart =
+            dunce::canonicalize(&files[1]).is_ok_and(|it| !it.starts_with(&self.tree.path));
+        is_apart
+            && sizes[0].is_some()
+            && sizes[0] == sizes[1]
+            && fs::read(&files[0]).is_ok_and(|ours| fs::read(&files[1]).is_ok_and(|it| it == ours))
+    }
+
+    /// Whether a sparse checkout leaves files of the snapshots out of the working tree.
+    #[doc(hidden)]
+    pub fn is_sparse(&self) -> bool {
+        self.repository.config_snapshot().boolean("core.sparseCheckout") == Some(true)
+    }
+
+    /// The full paths that `git status` lists in `tree` with a code that is wanted.
+    fn listed_by_status(
+        &self,
+        tree: &Tree,
+        excludes: &str,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<PathBuf>, Error> {
+        let status = [
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--untracked-files=all",
+            "--ignored=matching",
+            "--ignore-submodules=all",
+        ];
+        let listed = self.git.run_with(tree, &[excludes], &status)?;
+        let entries = listed.split('\0').filter_map(|entry| entry.get(..2).zip(entry.get(3..)));
+        let wanted = entries.filter(|(code, _)| is_wanted(code));
+        Ok(wanted.map(|(_, path)| tree.path.join(path)).collect())
+    }
+
+    fn files_in(&self, path: &RepoPath) -> Vec<RepoPath> {
+        let top = self.tree.path.join(path);
+        if tools::is_made_again(&top, &Path::exists) {
+            return Vec::new();
+        }
+        if !top.is_dir() || top.is_symlink() {
+            return vec![path.clone()];
+        }
+        let mut walk = WalkBuilder::new(&top);
+        walk.standard_filters(false);
+        walk.filter_entry(|entry| !tools::is_made_again(entry.path(), &Path::exists));
+        let files =
+            walk.build().flatten().filter(|it| it.file_type().is_none_or(|it| !it.is_dir()));
+        let files =
+            files.map(|file| RepoPath::new(file.path().strip_prefix(&self.tree.path).ok()?));
+        let files: Option<Vec<_>> = files.take(MAX_FILES + 1).collect();
+        files.filter(|files| files.len() <= MAX_FILES).unwrap_or_else(|| vec![path.clone()])
+    }
+}
+
+fn is_pitcrews_own(path: &RepoPath) -> bool {
+    let name = path.as_str();
+    matches!(name, ".mb" | ".matrix") || name.starts_with(".mcp-plan-") && name.ends_with(".md")
+}

@@ -1,0 +1,156 @@
+//! Keeps what is in no commit out of the way of a merge or rebase, and puts it back afterwards.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use gix::ObjectId;
+
+use super::Syncer;
+use crate::Error;
+use crate::snapshots::Work;
+
+/// So many paths fit on any system's command line.
+const PATHS_PER_COMMAND: usize = 200;
+
+impl Syncer<'_> {
+    /// Prepares the files for git, which will add the paths in `added`. Says whether the uncommitted
+    /// work was set aside, as it is unless `touched` lists what git will change and that is other files.
+    pub(super) fn make_room(
+        &mut self,
+        touched: Option<&[String]>,
+        mut added: Vec<String>,
+    ) -> Result<bool, Error> {
+        let snapshots = self.snapshots.clone();
+        self.widen_sparse_checkout()?;
+        let work = snapshots.work()?;
+        let committed = snapshots.refs().tree_of(work.head)?;
+        let saved = self.back_up(&work)?;
+        self.pending.start.get_or_insert((work.head.to_string(), work.content.clone()));
+
+        let is_in_the_way = !work.is_committed()
+            && (work.staged.is_some() || touched.is_none_or(|it| overlap(it, &work.changed)));
+        if is_in_the_way {
+            self.pending.set_aside.push(saved.to_string());
+            if let Some(staged) = &work.staged {
+                self.pending.staged_new_files.extend(snapshots.added_paths(&committed, staged)?);
+            }
+            // A file that was taken out of the index, and is now ignored, comes back from the commit.
+            added.extend(snapshots.added_paths(&work.content, &committed)?);
+        }
+        self.save()?;
+        self.trash_ignored(&added)?;
+        if is_in_the_way {
+            work.replace_with(&committed)?;
+            self.git.run(&self.tree, &["reset", "--quiet", "--mixed"])?;
+        }
+        Ok(is_in_the_way)
+    }
+
+    /// Saves `work` under the backup ref, whose log keeps the earlier ones.
+    pub(super) fn back_up(&self, work: &Work<'_>) -> Result<ObjectId, Error> {
+        let saved = work.commit(&format!("The uncommitted work of {}", self.key))?;
+        let update = ["update-ref", "--create-reflog", &self.backup_ref(), &saved.to_string()];
+        self.git.run(&self.tree, &update).map(|_| saved)
+    }
+
+    /// Puts back the oldest work that is set aside, and says whether there was any.
+    pub(super) fn put_back_next(&mut self) -> Result<bool, Error> {
+        let Some(saved) = self.pending.set_aside.first().cloned() else { return Ok(false) };
+        let pick = ["cherry-pick", "--no-commit", "--mainline=1", &saved];
+        if self.run_until_conflict(&pick).is_err() {
+            // The same files have been edited again. Git merges with those edits once they are staged.
+            let work = self.snapshots.work()?;
+            self.back_up(&work)?;
+            self.stage(&work.changed)?;
+            self.run_until_conflict(&pick)?;
+        }
+        self.pending.set_aside.remove(0);
+        self.pending.has_put_back = true;
+        self.save().map(|()| true)
+    }
+
+    /// Leaves the work that was put back unstaged, apart from the new files that were staged before.
+    pub(super) fn unstage(&self) -> Result<(), Error> {
+        if !self.pending.has_put_back {
+            return Ok(());
+        }
+        self.git.run(&self.tree, &["reset", "--quiet", "--mixed"])?;
+        self.stage_new_files()
+    }
+
+    /// Such a file may be ignored, and is then part of the change only while it is staged.
+    pub(super) fn stage_new_files(&self) -> Result<(), Error> {
+        let mut files = self.pending.staged_new_files.clone();
+        files.retain(|file| {
+            self.tree.path.join(file).symlink_metadata().is_ok_and(|it| !it.is_dir())
+        });
+        self.stage(&files)
+    }
+
+    /// Stages each edited file that git tracks. A submodule that is merely behind is not staged.
+    pub(super) fn stage_tracked_files(&self) -> Result<(), Error> {
+        let list = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=all"];
+        let listed = self.git.run(&self.tree, &list)?;
+        self.stage(&Vec::from_iter(listed.split_terminator('\0').map(str::to_owned)))
+    }
+
+    /// Stages `files` as they are, or as deleted.
+    pub(super) fn stage(&self, files: &[String]) -> Result<(), Error> {
+        if files.is_empty() {
+            return Ok(());
+        }
+        let list: String = files.iter().map(|file| format!("{file}\0")).collect();
+        let update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+        self.git.feed(&self.tree, &update, &list).map(drop)
+    }
+
+    /// Git overwrites an ignored file without a word, so those at or above `added` go to the trash.
+    fn trash_ignored(&mut self, added: &[String]) -> Result<(), Error> {
+        let obstacle = |path: &String| {
+            let is_obstacle = |place: &&Path| {
+                let found = self.tree.path.join(place).symlink_metadata();
+                found.is_ok_and(|it| *place == Path::new(path) || !it.is_dir())
+            };
+            let place = Path::new(path).ancestors().filter(is_obstacle).last()?;
+            Some(format!(":(literal){}", place.display()))
+        };
+        let obstacles: Vec<_> = added.iter().filter_map(obstacle).collect();
+        for places in obstacles.chunks(PATHS_PER_COMMAND) {
+            let mut list =
+                vec!["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"];
+            list.extend(places.iter().map(String::as_str));
+            let listed = self.git.run(&self.tree, &list)?;
+            let ignored: Vec<_> = listed.split_terminator('\0').map(PathBuf::from).collect();
+            self.trashed.extend(self.trash.discard_any_number(&ignored)?);
+        }
+        Ok(())
+    }
+
+    /// Git would take the ticket's files out of the working tree where a sparse checkout leaves them out.
+    fn widen_sparse_checkout(&self) -> Result<(), Error> {
+        if !self.snapshots.is_sparse() {
+            return Ok(());
+        }
+        let (fork, now) = (self.snapshots.fork(&self.sandbox)?, self.snapshots.take()?);
+        let is_by_folder = self.tree.is_set("core.sparseCheckoutCone")?;
+        let pattern = |file: &String| match is_by_folder {
+            true => file.rsplit_once('/').map(|(folder, _)| format!("{folder}\n")),
+            false => Some(format!("/{}\n", crate::exclude::literal(file))),
+        };
+        let patterns: String =
+            self.snapshots.changed_paths(&fork, &now)?.iter().filter_map(pattern).collect();
+        if !patterns.is_empty() {
+            self.git.feed(&self.tree, &["sparse-checkout", "add", "--stdin"], &patterns)?;
+        }
+        Ok(())
+    }
+}
+
+/// Whether the two lists share a file, or one has a file where the other has a folder.
+fn overlap(first: &[String], second: &[String]) -> bool {
+    let covers = |outer: &[String], inner: &[String]| {
+        let outer: HashSet<_> = outer.iter().map(Path::new).collect();
+        inner.iter().any(|path| Path::new(path).ancestors().any(|it| outer.contains(it)))
+    };
+    covers(first, second) || covers(second, first)
+}
