@@ -50,6 +50,21 @@ pub(crate) fn conda(packages: &[&str]) -> Result<PathBuf> {
     Ok(folder.join("env/bin"))
 }
 
+/// The `bin` folder of a Debian package, in the version that the system's release has. It is
+/// unpacked and not installed, so it needs no root.
+pub(crate) fn debian(package: &str) -> Result<PathBuf> {
+    let folder = once(&["debian", package], |folder| {
+        fs::create_dir_all(folder.join("lists/partial"))?;
+        let lists = format!("--option=Dir::State::Lists={}", folder.join("lists").display());
+        let options = [&lists, "--option=Dir::Cache=/dev/null", "--quiet", "--quiet"];
+        for step in [&["update"][..], &["download", package]] {
+            run(Command::new("apt-get").current_dir(folder).args(options).args(step))?;
+        }
+        run(Command::new("sh").current_dir(folder).args(["-c", "dpkg --extract ./*.deb ."]))
+    })?;
+    Ok(folder.join("usr/bin"))
+}
+
 /// The `bin` folder that holds the programs of `package` from crates.io, given as `name@version`.
 pub(crate) fn cargo(package: &str) -> Result<PathBuf> {
     let folder = once(&[package], |folder| {

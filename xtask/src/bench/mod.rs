@@ -13,6 +13,7 @@ mod skeletons;
 mod startup;
 #[cfg(unix)]
 mod stubs;
+mod sync;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -44,6 +45,8 @@ pub(crate) enum Bench {
     /// The stub trials of three real fixes, beside mutmut, Stryker and cargo-mutants
     #[cfg(unix)]
     Stubs,
+    /// `sync` on 80,000 files, beside the bare git commands
+    Sync,
     /// `scope` and `do` on sympy, beside `rg` and `git worktree add`, and at ten times the files
     Scope,
     /// The size and speed of `distill`, beside ast-grep and repomix
@@ -88,6 +91,7 @@ impl Bench {
             Self::Evidence => evidence::measure(pitcrew),
             #[cfg(unix)]
             Self::Stubs => stubs::measure(pitcrew),
+            Self::Sync => sync::measure(pitcrew),
             Self::Skeletons => skeletons::measure(pitcrew),
         }
     }

@@ -3,6 +3,7 @@ pub(crate) mod collections;
 pub(crate) mod editors;
 #[cfg(unix)]
 mod evidence;
+mod git;
 mod matrix;
 mod ollama;
 mod runners;
@@ -35,6 +36,8 @@ pub(crate) enum Peer {
     /// The verdicts on the hollow and honest changes in `fixtures/proof`
     #[cfg(unix)]
     Proof,
+    /// A ticket's life in git, with a recent git, Git LFS and git-crypt
+    Git,
     /// The presets' MCP servers against the stand-ins, and Chrome DevTools on Chromium
     Services,
     /// Real Ollama and a small real model, on agent-generator's bundle
@@ -59,6 +62,7 @@ pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
         Peer::Editors => {
             coders::test("editors::").and_then(|()| editors::run(&workspace::release()?))
         }
+        Peer::Git => git::run(),
         Peer::Services => services::run(),
         Peer::Transports => transports::run(&workspace::release()?),
         Peer::Agents => collections::run(&workspace::release()?),

@@ -11,6 +11,7 @@ mod oddities;
 mod processes;
 mod saved;
 mod secrets;
+mod sequences;
 mod shop;
 
 use std::os::unix::fs::PermissionsExt;
@@ -68,6 +69,8 @@ enum Part {
     Growth,
     /// Planted tokens
     Secrets,
+    /// Random sequences of edits, base commits, syncs, repairs and clean-ups
+    Sequences,
 }
 
 /// What a part works with. It gives a line on what it has seen hold.
@@ -134,6 +137,7 @@ impl Part {
             Self::Limits => limits::run(trial),
             Self::Growth => growth::run(trial),
             Self::Secrets => secrets::run(trial),
+            Self::Sequences => sequences::run(trial),
         }
     }
 

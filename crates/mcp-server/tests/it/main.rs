@@ -10,6 +10,8 @@ mod context;
 #[cfg(unix)]
 mod editors;
 mod guard;
+#[cfg(target_os = "linux")]
+mod lifecycle;
 #[cfg(unix)]
 mod matrix;
 mod mcp;

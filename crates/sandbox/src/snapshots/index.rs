@@ -11,6 +11,10 @@ use tempfile::TempDir;
 use super::Snapshots;
 use crate::{Error, Tree};
 
+/// The marks that tell git not to look at a file, with their names in `git update-index`.
+pub(crate) const MARKS: [(Flags, &str); 2] =
+    [(Flags::ASSUME_VALID, "assume-unchanged"), (Flags::SKIP_WORKTREE, "skip-worktree")];
+
 pub(super) struct Index<'a> {
     owner: &'a Snapshots,
     path: PathBuf,
@@ -46,11 +50,8 @@ impl<'a> Index<'a> {
             let links = entries.entries().iter().filter(|entry| entry.mode.is_submodule());
             owner.git.refuse_foreign(links.map(|link| owner.tree.path.join(path(link))))?;
         }
-        // These marks tell git not to look at a file. One that is left out of a sparse checkout keeps its own.
-        for (mark, option) in [
-            (Flags::ASSUME_VALID, "--no-assume-unchanged"),
-            (Flags::SKIP_WORKTREE, "--no-skip-worktree"),
-        ] {
+        // A file that is left out of a sparse checkout keeps its mark.
+        for (mark, name) in MARKS {
             let marked =
                 entries.entries().iter().filter(|entry| entry.flags.contains(mark)).map(path);
             let marked: String = marked
@@ -58,7 +59,7 @@ impl<'a> Index<'a> {
                 .map(|it| it + "\0")
                 .collect();
             if !marked.is_empty() {
-                index.run(&["update-index", option, "-z", "--stdin"], &marked)?;
+                index.run(&["update-index", &format!("--no-{name}"), "-z", "--stdin"], &marked)?;
             }
         }
         Ok(index)

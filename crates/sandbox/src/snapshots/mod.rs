@@ -19,6 +19,7 @@ use pitcrew_ecosystems::tools;
 
 pub use self::edit::Edit;
 use self::index::Index;
+pub(crate) use self::index::MARKS;
 pub use self::local_files::LocalEntry;
 pub use self::mirror::{Builds, Mirror};
 pub use self::submodules::SubmoduleMove;

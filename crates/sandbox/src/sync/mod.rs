@@ -14,6 +14,7 @@ mod conflicts;
 mod incoming;
 mod uncommitted;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use pitcrew_agent_core::{RepoPath, TicketKey};
@@ -94,6 +95,8 @@ pub(crate) struct PendingSync {
     has_put_back: bool,
     /// The new files that were staged, and are to be so again.
     staged_new_files: Vec<String>,
+    /// By the name of a mark that has git overlook a file, the files that are to get it back.
+    marked: BTreeMap<String, Vec<String>>,
     /// The files that the last call reported as conflicts.
     conflicts: Vec<String>,
 }
@@ -203,7 +206,7 @@ impl Syncer<'_> {
             self.require_branch()?;
             self.snapshots.work()?.replace_with(content)?;
             self.git.run(&self.tree, &["reset", "--quiet", "--mixed", commit, "--"])?;
-            self.stage_new_files()?;
+            self.restore_index()?;
         }
         self.pending.set_aside.clear();
         self.sandbox.sync = None;

@@ -7,7 +7,7 @@ use gix::ObjectId;
 
 use super::Syncer;
 use crate::Error;
-use crate::snapshots::Work;
+use crate::snapshots::{MARKS, Work};
 
 /// So many paths fit on any system's command line.
 const PATHS_PER_COMMAND: usize = 200;
@@ -34,6 +34,7 @@ impl Syncer<'_> {
             if let Some(staged) = &work.staged {
                 self.pending.staged_new_files.extend(snapshots.added_paths(&committed, staged)?);
             }
+            self.note_marks(&work.changed)?;
             // A file that was taken out of the index, and is now ignored, comes back from the commit.
             added.extend(snapshots.added_paths(&work.content, &committed)?);
         }
@@ -41,6 +42,9 @@ impl Syncer<'_> {
         self.trash_ignored(&added)?;
         if is_in_the_way {
             work.replace_with(&committed)?;
+            for (mark, files) in &self.pending.marked {
+                self.mark(&format!("--no-{mark}"), files)?;
+            }
             self.git.run(&self.tree, &["reset", "--quiet", "--mixed"])?;
         }
         Ok(is_in_the_way)
@@ -75,16 +79,44 @@ impl Syncer<'_> {
             return Ok(());
         }
         self.git.run(&self.tree, &["reset", "--quiet", "--mixed"])?;
-        self.stage_new_files()
+        self.restore_index()
     }
 
-    /// Such a file may be ignored, and is then part of the change only while it is staged.
-    pub(super) fn stage_new_files(&self) -> Result<(), Error> {
+    /// Stages the new files that were staged, since an ignored one is part of the change only by
+    /// that, and gives files their marks back.
+    pub(super) fn restore_index(&self) -> Result<(), Error> {
         let mut files = self.pending.staged_new_files.clone();
         files.retain(|file| {
             self.tree.path.join(file).symlink_metadata().is_ok_and(|it| !it.is_dir())
         });
-        self.stage(&files)
+        self.stage(&files)?;
+        self.pending
+            .marked
+            .iter()
+            .try_for_each(|(mark, files)| self.mark(&format!("--{mark}"), files))
+    }
+
+    /// Git neither merges into a marked file nor sees that its edits are gone, so the marks must go for now.
+    fn note_marks(&mut self, changed: &[String]) -> Result<(), Error> {
+        let index = self.tree.open()?.index_or_empty().map_err(Error::unreadable)?;
+        for file in changed {
+            let flags = index.entry_by_path(file.as_str().into()).map(|entry| entry.flags);
+            for (_, name) in
+                MARKS.iter().filter(|(mark, _)| flags.is_some_and(|it| it.contains(*mark)))
+            {
+                self.pending.marked.entry((*name).to_owned()).or_default().push(file.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets or clears a mark on those of `files` that git tracks.
+    fn mark(&self, option: &str, files: &[String]) -> Result<(), Error> {
+        let index = self.tree.open()?.index_or_empty().map_err(Error::unreadable)?;
+        let tracked =
+            files.iter().filter(|file| index.entry_by_path(file.as_str().into()).is_some());
+        let list: String = tracked.map(|file| format!("{file}\0")).collect();
+        self.git.feed(&self.tree, &["update-index", option, "-z", "--stdin"], &list).map(drop)
     }
 
     /// Stages each edited file that git tracks. A submodule that is merely behind is not staged.

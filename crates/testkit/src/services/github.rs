@@ -166,17 +166,25 @@ impl Hub {
                 rewritten(self.comments.iter_mut().find(|it| is(&it["id"], id))?, text)
             }
             ("PATCH", ["pulls", number]) => {
-                rewritten(self.pulls.iter_mut().find(|it| is(&it["number"], number))?, text)
+                let pull = self.pulls.iter_mut().find(|it| is(&it["number"], number))?;
+                if body["base"].is_string() {
+                    pull["base"]["ref"] = body["base"].clone();
+                }
+                if body["body"].is_string() { rewritten(pull, text) } else { pull.clone() }
             }
             ("POST", ["pulls"]) => {
-                let branch = body["head"].as_str()?;
+                let head = body["head"].as_str()?;
+                let (owner, branch) = head.split_once(':').unwrap_or(("acme", head));
+                let end = json!({"ref": branch, "repo": {"full_name": format!("{owner}/shop")}});
                 if self.pulls.iter().any(|pull| pull["head"]["ref"] == branch)
-                    || body["base"] != "main"
-                    || self.git(&["rev-parse", branch]).is_none()
+                    || self.git(&["rev-parse", body["base"].as_str()?]).is_none()
+                    || self.commit_of(&end).is_none()
                 {
                     return invalid("Validation Failed");
                 }
                 let pull = self.open(branch);
+                pull["head"] = end;
+                pull["base"]["ref"] = body["base"].clone();
                 (pull["title"], pull["draft"]) = (body["title"].clone(), body["draft"].clone());
                 let number = rewritten(pull, text)["number"].to_string();
                 self.pull(&number)?
@@ -224,9 +232,17 @@ impl Hub {
     fn pull(&self, number: &str) -> Option<Value> {
         let mut pull = self.pulls.iter().find(|pull| is(&pull["number"], number))?.clone();
         for end in ["head", "base"] {
-            pull[end]["sha"] = self.git(&["rev-parse", pull[end]["ref"].as_str()?])?.trim().into();
+            pull[end]["sha"] = self.commit_of(&pull[end])?.trim().into();
         }
         Some(pull)
+    }
+
+    /// Where one end of a pull request stands. The fork `me/shop` is `fork.git`, beside the origin.
+    fn commit_of(&self, end: &Value) -> Option<String> {
+        let is_fork = end["repo"]["full_name"] == "me/shop";
+        let folder =
+            if is_fork { self.origin.with_file_name("fork.git") } else { self.origin.clone() };
+        self.git(&["--git-dir", folder.to_str()?, "rev-parse", end["ref"].as_str()?])
     }
 
     fn diff(&self, number: &str) -> Option<String> {

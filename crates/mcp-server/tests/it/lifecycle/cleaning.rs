@@ -1,0 +1,76 @@
+//! `clean` deletes only what can be had again.
+
+use super::{KEY, Shop};
+use crate::assert_has;
+
+fn merged() -> Shop {
+    let shop = Shop::committed();
+    shop.colleague_squashes("feature/SHOP-1");
+    shop
+}
+
+#[test]
+fn what_a_person_made_goes_to_the_trash_as_the_preview_says() {
+    let shop = merged();
+    shop.project.write(".env", "PORT=1\n");
+    shop.project.write("build/same.txt", "same\n");
+    shop.write("build/same.txt", "same\n");
+    shop.write(".env", "PORT=2\n");
+    shop.write("src/build/idea.sh", "an idea\n");
+    shop.write("node_modules/left/index.js", "installed\n");
+    shop.write(".mcp-plan-SHOP-1.md", &(shop.read(".mcp-plan-SHOP-1.md") + "A note.\n"));
+
+    let lists = [
+        "To the trash: .env, src/build, .mcp-plan-SHOP-1.md\n",
+        "Deleted, since it can be had again: build, node_modules\n",
+    ];
+    assert_has(&shop.ok(&["clean"]), &lists);
+    assert!(shop.trash().is_empty());
+    assert_has(&shop.ok(&["clean", "--yes"]), &lists);
+    assert!(!shop.path("").exists());
+    assert_has(&shop.trash().concat(), &["PORT=2", "an idea", "A note."]);
+
+    shop.ok(&["do", KEY]);
+    shop.ok(&["discard", KEY, "--restore", ".env"]);
+    assert_eq!(shop.read(".env"), "PORT=2\n");
+}
+
+#[test]
+fn a_nested_worktree_and_overlooked_edits_keep_the_sandbox() {
+    let shop = merged();
+    shop.git(&["worktree", "add", "--detach", "node_modules/idea"]);
+    for options in [&[][..], &["--abandon"]] {
+        assert_has(
+            &shop.ok(&[&["clean", KEY, "--yes"], options].concat()),
+            &["kept", "another worktree"],
+        );
+    }
+    shop.git(&["worktree", "remove", "node_modules/idea"]);
+
+    shop.git(&["update-index", "--skip-worktree", "src/old.sh"]);
+    shop.write("src/old.sh", "old=2\n");
+    assert_has(&shop.ok(&["clean", "--yes"]), &["kept", "Not committed: src/old.sh"]);
+    assert_eq!(shop.read("src/old.sh"), "old=2\n");
+}
+
+#[test]
+fn an_abandoned_ticket_can_be_taken_up_again() {
+    let shop = Shop::committed();
+    shop.write("src/new.sh", "new=1\n");
+    shop.write(".env", "PORT=2\n");
+    shop.git(&["rm", "src/old.sh"]);
+    assert_has(&shop.run(&["clean", "--abandon", "--yes"]), &["<KEY>", "[exit"]);
+    assert_has(&shop.ok(&["clean", KEY, "--abandon"]), &["to abandon", "src/new.sh, src/old.sh"]);
+    assert!(shop.path("").exists());
+
+    let saved = "refs/pitcrew/abandoned/SHOP-1/1";
+    assert_has(&shop.ok(&["clean", KEY, "--abandon", "--yes"]), &["removed", saved]);
+    assert_eq!(shop.json(&["status"])["tickets"][0]["stage"], "abandoned");
+    shop.project.git(&["gc", "--prune=now"]);
+
+    assert_has(&shop.ok(&["do", KEY]), &[&format!("`git restore --source={saved} .`")]);
+    shop.git(&["restore", &format!("--source={saved}"), "."]);
+    assert_eq!(shop.git(&["status", "--porcelain"]), " D src/old.sh\n?? src/new.sh");
+    assert_has(&shop.read("src/prices.sh"), &["rate=9"]);
+    assert_has(&shop.trash().concat(), &["PORT=2"]);
+}
