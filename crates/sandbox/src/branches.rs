@@ -130,7 +130,7 @@ impl Branches {
         let is_accepted = |options: &[&str]| {
             let push = ["push", "--no-follow-tags", "--recurse-submodules=no"];
             let push = [&push[..], options, &["--", &remote, &refspec]].concat();
-            match self.0.run_for(PUSH_DEADLINE, &sandbox.tree(), &push) {
+            match self.0.run_for(PUSH_DEADLINE, &sandbox.tree(), &[], &push) {
                 Err(Error::Git { message, .. }) if message.contains("[rejected]") => Ok(false),
                 pushed => pushed.map(|_| true),
             }
@@ -164,7 +164,7 @@ impl Branches {
             && self.0.repo.common_dir.join("lfs/objects").is_dir()
         {
             let push = ["lfs", "push", "--", remote, commit];
-            self.0.run_for(PUSH_DEADLINE, self.0.repo.checkout(), &push)?;
+            self.0.run_for(PUSH_DEADLINE, self.0.repo.checkout(), &[], &push)?;
         }
         Ok(())
     }

@@ -59,6 +59,14 @@ pub enum Error {
     BaseNotPublished { ticket: String, base: String, remote: String, remedy: String },
     #[error("the sandbox is not on its branch. Run `git switch {0}` there.")]
     OffBranch(String),
+    #[error(
+        "nothing was undone, since commits were made after the sync stopped. `pitcrew sync {0}` finishes it."
+    )]
+    CommittedDuringSync(String),
+    #[error(
+        "git still has a conflict in {0}, whose name pitcrew cannot spell. Resolve it, stage it with `git add`, and sync again."
+    )]
+    Unresolved(String),
     #[error("no sync, merge or rebase is in progress, so there is none to abort.")]
     NoSync,
     #[error("{0} is locked. `git worktree unlock` lets it be removed.")]

@@ -41,6 +41,9 @@ pub(crate) struct FormerBase {
     pub(crate) name: String,
     /// The last commit that the ticket took from it.
     pub(crate) commit: String,
+    /// Whether the ticket left it because it had been merged.
+    #[serde(default)]
+    pub(crate) is_merged: bool,
 }
 
 impl Sandbox {

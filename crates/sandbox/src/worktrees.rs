@@ -1,13 +1,15 @@
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use gix::bstr::ByteSlice;
 use pitcrew_agent_core::{RepoPath, TicketKey};
 use serde::Serialize;
 
 use crate::base::{ChosenBase, Position};
 use crate::refs::{Refs, Remotes, Tip};
 use crate::registry::Registry;
-use crate::retire::abandoned_refs;
+use crate::sync::PendingSync;
 use crate::{Error, Git, Layout, Sandbox, Snapshots, Tree, exclude, include, remains, tree};
 
 /// The folder in which git-crypt keeps its keys. It looks for that in each worktree's own git folder.
@@ -71,6 +73,9 @@ impl Sandboxes for Worktrees {
             locked.change_base(&mut sandbox, layout, &mut notes)?;
         }
         self.record(key, &sandbox)?;
+        if origin == Origin::Adopted {
+            notes.extend(locked.take_up_abandoned(key, &sandbox)?);
+        }
         let snapshots = Snapshots::new(locked.git.clone(), sandbox.tree())?;
         if let Err(error) = snapshots.fill_submodules(&sandbox, &[], &mut notes) {
             notes.push(format!("the submodules were not checked out: {error}"));
@@ -181,17 +186,15 @@ impl Worktrees {
 
         notes.extend(left_behind(&refs, &base, &branch));
         notes.extend(refs.remotes.as_ref().filter(|it| it.is_fork()).map(about_fork));
-        if let Some(name) = abandoned_refs(&refs, key)?.last().filter(|_| lost.is_none()) {
-            notes.push(format!(
-                "{key} was abandoned before. `git restore --source={name} .` in the sandbox brings back its files as they were"
-            ));
-        }
         if checkout.is_dirty(&self.git).unwrap_or(false) {
             notes.push("your checkout has uncommitted changes, which the sandbox lacks".to_owned());
         }
         let checkout = checkout.path().to_owned();
         let sandbox = match lost.filter(|it| it.branch == branch && origin == Origin::Restored) {
-            Some(lost) if layout.parent.is_none() => Sandbox { path, checkout, git_dir, ..lost },
+            Some(lost) if layout.parent.is_none() => {
+                let sync = lost.sync.clone().map(PendingSync::after_losing_files);
+                Sandbox { path, checkout, git_dir, sync, ..lost }
+            }
             _ => Sandbox {
                 branch,
                 base: base.name,
@@ -223,17 +226,34 @@ impl Worktrees {
         notes: &mut Vec<String>,
     ) -> Result<Refs, Error> {
         let (git, checkout) = (&self.git, self.git.repo.checkout());
-        for remote in Refs::in_tree(checkout)?.remotes.iter().flat_map(Remotes::in_use) {
+        let refs = Refs::in_tree(checkout)?;
+        for remote in refs.remotes.iter().flat_map(Remotes::in_use) {
+            let config = self.refspecs_for_tickets(&refs, remote)?;
+            let config = Vec::from_iter(config.iter().map(String::as_str));
             let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", remote];
             let fetched = match deadline {
-                Some(deadline) => git.run_for(deadline, checkout, &fetch),
-                None => git.run(checkout, &fetch),
+                Some(deadline) => git.run_for(deadline, checkout, &config, &fetch),
+                None => git.run_with(checkout, &config, &fetch),
             };
             if let Err(error) = fetched {
                 notes.push(format!("could not fetch {remote}, so the base may be stale: {error}"));
             }
         }
         Refs::in_tree(checkout)
+    }
+
+    /// The settings that have a single-branch clone fetch the tickets' branches and bases too.
+    fn refspecs_for_tickets(&self, refs: &Refs, remote: &str) -> Result<Vec<String>, Error> {
+        let key = format!("remote.{remote}.fetch");
+        let usual = refs.repository.config_snapshot().strings(key.as_str()).unwrap_or_default();
+        if usual.iter().any(|refspec| refspec.contains_str("refs/heads/*")) {
+            return Ok(Vec::new());
+        }
+        let sandboxes = self.git.repo.registry().load()?.sandboxes;
+        let names = sandboxes.values().flat_map(|it| [&it.branch, refs.short_name(&it.base)]);
+        // A pattern may match nothing, where a plain name that the remote lacks would fail the fetch.
+        let refspec = |name| format!("{key}=+refs/heads/{name}*:refs/remotes/{remote}/{name}*");
+        Ok(BTreeSet::from_iter(names).into_iter().map(refspec).collect())
     }
 
     /// Puts `branch` at `path`, and returns the worktree's git folder.

@@ -126,7 +126,7 @@ impl Project {
 
         let project = self.on(key);
         if abandon {
-            fate.saved_as = Some(project.worktrees().save_abandoned(key, sandbox)?);
+            fate.saved_as = Some(project.worktrees().save_abandoned(key, sandbox, &fate.trash)?);
         }
         self.state(key).update(|state| state.is_abandoned = abandon)?;
         // The record goes last, so that a clean which is cut short finds the rest again.

@@ -50,7 +50,10 @@ pub struct Tools {
     pub litter: &'static [&'static str],
     /// What an install leaves in a project, and which holds none of the project's own built code.
     pub dependency_folders: &'static [&'static str],
-    /// Those of them that tools write again when they run, so that a copy must have its own.
+    /// For one of those, the entries in it that an install writes last. A file that is newer, or a
+    /// folder with none of them, was not left by an install.
+    pub install_marks: &'static [(&'static str, &'static [&'static str])],
+    /// The folders of dependencies that tools write again when they run, so that a copy must have its own.
     pub rewritten_folders: &'static [&'static str],
     /// What tools keep between runs or report into, and make again when it is gone.
     pub cache_folders: &'static [&'static str],
@@ -142,6 +145,7 @@ impl Tools {
         environments: &[],
         litter: &[],
         dependency_folders: &[],
+        install_marks: &[],
         rewritten_folders: &[],
         cache_folders: &[],
         generated_folders: &[],

@@ -58,7 +58,13 @@ impl BuildLoop<'_> {
     /// The trials of the change whose content is `head`.
     pub(super) fn trials<'a>(&'a self, head: &'a str) -> HostTrials<'a> {
         let sandbox = self.ticket.as_ref().map(|ticket| &ticket.sandbox);
-        HostTrials { host: self.host, snapshots: &self.snapshots, sandbox, head }
+        HostTrials {
+            host: self.host,
+            snapshots: &self.snapshots,
+            sandbox,
+            head,
+            is_fresh_clone: false,
+        }
     }
 
     fn run_command(

@@ -18,7 +18,7 @@ use pitcrew_evidence::{Cache, CommandVerdict, Mode, Request, Run, Trial, judge_f
 
 use super::command_result::Ending;
 use super::{Examination, Issue};
-use crate::trials::GitTrees;
+use crate::trials::{GitTrees, HostTrials};
 use crate::{BuildLoop, Contract, Error};
 
 const HIDDEN_FILE: &str = "hidden-file";
@@ -37,11 +37,12 @@ impl BuildLoop<'_> {
         self.host.set_up()?;
         let entries = self.snapshots.local_entries()?;
         let included = self.snapshots.included_files();
+        let trials = self.fresh_trials(tree);
         let mut files = Vec::new();
         for entry in entries {
             let is_given = |file: &RepoPath| {
-                (*file == entry.path || included.contains(file))
-                    && self.snapshots.is_as_in_checkout(file.as_ref())
+                included.contains(file) && self.snapshots.is_as_in_checkout(file.as_ref())
+                    || *file == entry.path && trials.is_users_own(file.as_ref())
             };
             files.extend(entry.files.iter().filter(|file| !is_given(file)).cloned());
         }
@@ -72,7 +73,7 @@ impl BuildLoop<'_> {
         let wanted: HashSet<_> = wanted.map(|file| shape(file.as_str())).collect();
 
         for result in found.commands.iter().filter(|result| result.has_just_run()) {
-            let trials = self.trials(&found.tree);
+            let trials = self.fresh_trials(&found.tree);
             let (run, _) =
                 trials.execute(&Trial::new(&found.tree, &result.command, Mode::KeepGoing))?;
             let made = trials.files_added_to_copy()?.into_iter().map(|file| shape(&file));
@@ -135,6 +136,10 @@ impl BuildLoop<'_> {
         Ok(())
     }
 
+    fn fresh_trials<'a>(&'a self, head: &'a str) -> HostTrials<'a> {
+        HostTrials { is_fresh_clone: true, ..self.trials(head) }
+    }
+
     fn judge_fresh_run(
         &self,
         contract: &Contract,
@@ -147,7 +152,7 @@ impl BuildLoop<'_> {
         request.base = base;
         request.head = head;
         request.rules.is_strict = contract.is_strict;
-        let (trees, trials) = (GitTrees(&self.snapshots), self.trials(head));
+        let (trees, trials) = (GitTrees(&self.snapshots), self.fresh_trials(head));
         judge_fresh_clone(&request, &trees, &trials, &mut Cache::default(), command, run)
             .map_err(Error::from_proof)
     }

@@ -7,6 +7,7 @@
 //! With no ticket, or where installing fails, the copy borrows the working tree's dependencies.
 //! Those are the wrong ones for a snapshot with other manifests, and its runs say so.
 
+use std::fs;
 use std::path::Path;
 
 use pitcrew_agent_core::RepoPath;
@@ -105,7 +106,7 @@ impl HostTrials<'_> {
         let kept = if is_current { last.products } else { Vec::new() };
         let mut copy = self.snapshots.clean_copy(tree, &scratch.join(COPY), &kept)?;
         self.snapshots.complete(&copy)?;
-        self.snapshots.lend_to(&mut copy, &|path| self.snapshots.is_as_in_checkout(path))?;
+        self.snapshots.lend_to(&mut copy, &|path| self.is_users_own(path))?;
         if is_current {
             return Ok(Some(copy));
         }
@@ -113,7 +114,7 @@ impl HostTrials<'_> {
         // An install that is cut short must not pass for the one before it.
         record(scratch).save(&Installed::default())?;
         let install_folder = scratch.join("installed");
-        std::fs::create_dir_all(&install_folder).map_err(pitcrew_sandbox::Error::Run)?;
+        fs::create_dir_all(&install_folder).map_err(pitcrew_sandbox::Error::Run)?;
         let before = self.snapshots.added_to(&copy)?;
         for script in &scripts {
             let mut access = self.access(&copy, Some(&install_folder));
@@ -139,13 +140,14 @@ impl HostTrials<'_> {
         Ok(self.snapshots.files_added_to(&self.host.scratch()?.join(COPY))?)
     }
 
-    /// Tells the files that the last install has made in the copy.
+    /// Tells the files that the last install has made in the copy just as the sandbox has them.
     pub(crate) fn installed_files(&self) -> Result<impl Fn(&RepoPath) -> bool + use<>, Error> {
         let scratch = self.host.scratch()?;
         let products = record(&scratch).load().unwrap_or_default().products;
+        let sandbox = self.snapshots.tree().path().to_owned();
         Ok(move |file: &RepoPath| {
             products.iter().any(|product| Path::new(file.as_str()).starts_with(product))
-                && scratch.join(COPY).join(file).exists()
+                && is_same(&scratch.join(COPY).join(file), &sandbox.join(file))
         })
     }
 
@@ -185,9 +187,19 @@ impl HostTrials<'_> {
         access
     }
 
+    /// Whether an ignored file is the user's own, which their checkout has too. A fresh clone may
+    /// count only on those that hold variables, as every developer makes those for themselves.
+    pub(crate) fn is_users_own(&self, path: &Path) -> bool {
+        let holds_variables = name(&path.to_string_lossy()).starts_with(".env");
+        (holds_variables || !self.is_fresh_clone) && self.snapshots.is_as_in_checkout(path)
+    }
+
     /// Whether an ignored `path` holds dependencies that `trial` cannot get in another way. An
     /// interpreter's environment is made again by the tools that need it, unless a command names it.
     fn is_missed_install(&self, path: &Path, trial: &Trial<'_>) -> bool {
+        if self.is_fresh_clone && self.snapshots.is_installed_by_hand(path) {
+            return false;
+        }
         let path = path.to_string_lossy();
         let is_environment =
             tools::all(|tools| tools.environments).any(|it| it.folder == name(&path));
@@ -203,6 +215,11 @@ impl HostTrials<'_> {
         let entry = |path: &str| format!("{path}\0{}\0", read(path).unwrap_or_default());
         Ok(inputs.iter().map(|path| entry(path.as_str())).collect())
     }
+}
+
+/// Whether both are folders, or files with the same content.
+fn is_same(one: &Path, other: &Path) -> bool {
+    one.is_dir() && other.is_dir() || fs::read(one).is_ok_and(|it| fs::read(other).ok() == Some(it))
 }
 
 fn record(scratch: &Path) -> Store<Installed> {

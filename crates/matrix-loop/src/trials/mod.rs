@@ -23,6 +23,8 @@ pub(crate) struct HostTrials<'a> {
     pub(crate) sandbox: Option<&'a Sandbox>,
     /// The snapshot that the working tree holds.
     pub(crate) head: &'a str,
+    /// Whether a copy must do without the ignored files that it otherwise borrows from the sandbox.
+    pub(crate) is_fresh_clone: bool,
 }
 
 /// A folder that is ready for a run.

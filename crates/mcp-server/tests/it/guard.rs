@@ -19,7 +19,7 @@ fn rule(project: &Project, folder: &str, line: &str) -> String {
 #[test]
 fn a_coder_may_take_each_step_with_any_flag_that_keeps_it_in_the_sandbox() {
     let (project, mut questioned) = (shop(), Vec::new());
-    let steps = ["do", "scope", "rules", "check", "repair", "commit", "review", "publish"];
+    let steps = ["do", "scope", "rules", "check", "repair", "commit", "review", "publish", "sync"];
     for step in steps.map(str::to_owned) {
         for help in help_pages(&project, env!("CARGO_BIN_EXE_pitcrew").as_ref(), &[step]) {
             let forms = help.section("Options:").filter_map(|line| line.split("  ").next());
@@ -137,7 +137,10 @@ fn discarded_files_come_back() {
     assert!(!project.beside("sandbox-SHOP-1/src").exists());
 
     project.write("../sandbox-SHOP-1/AGENTS.md", "Newer");
-    assert!(discard(&["AGENTS.md"], true).unwrap_err().contains("there again"));
+    for content in ["No floats.\n", "Newer"] {
+        discard(&["AGENTS.md"], true).unwrap();
+        assert_eq!(project.read("../sandbox-SHOP-1/AGENTS.md"), content);
+    }
     run(&project, &["discard", "SHOP-1", "--restore", "src/cart.rs"]);
     assert_eq!(project.read("../sandbox-SHOP-1/src/cart.rs"), project.read("src/cart.rs"));
 }

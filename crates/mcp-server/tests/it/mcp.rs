@@ -55,7 +55,7 @@ fn the_tools_list_small_and_annotated() {
     capture_behavior_feedback(pattern, project_path, rule) destructive
     check_command(command, project_path, ticket) readOnly
     discard_files(paths, project_path, restore, ticket) 
-    do(ba, developer, dry_run, post, project_path, refactor, rulesFiles, squad, text, ticket) idempotent openWorld
+    do(ba, base, developer, dry_run, post, project_path, refactor, rulesFiles, squad, text, ticket) idempotent openWorld
     downstream_call(arguments, post, project_path, server, tool) destructive openWorld
     downstream_list_tools(project_path, server, tool) openWorld readOnly
     execute_parallel_pipeline(concurrency, post, project_path, steps) destructive openWorld
@@ -75,6 +75,7 @@ fn the_tools_list_small_and_annotated() {
     run_command(command, project_path, ticket, timeout) destructive openWorld
     run_squad(post, project_path, rulesFiles, text, ticket) idempotent openWorld
     show_rules(paths, project_path, rulesFiles, ticket) readOnly
+    sync(abort, project_path, rebase, ticket) idempotent openWorld
     default_agent(project_path, prompt, ticket)
     ");
 }

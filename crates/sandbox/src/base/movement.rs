@@ -82,9 +82,7 @@ impl fmt::Display for BaseMovement {
         let Self { ticket, base, commits, .. } = self;
         match (&self.merged_parent, commits) {
             (Some(parent), _) => write!(f, "{parent} is merged, so the base has moved to {base}"),
-            (None, 0) => {
-                write!(f, "{base} has moved, and no longer has what {ticket} started from")
-            }
+            (None, 0) => write!(f, "{base} lacks the commits that {ticket} started from"),
             (None, 1) => write!(f, "{base} has moved by 1 commit"),
             (None, _) => write!(f, "{base} has moved by {commits} commits"),
         }?;

@@ -97,6 +97,7 @@ impl Worktrees {
             {
                 let mut moved = sandbox.clone();
                 moved.set_base(name.clone(), sandbox.later_bases[at + 1..].to_vec(), &position);
+                moved.former_bases.last_mut().into_iter().for_each(|it| it.is_merged = true);
                 return Ok(Some(moved));
             }
         }
@@ -110,7 +111,7 @@ impl Sandbox {
         let commit = position.fork.to_string();
         let name = std::mem::replace(&mut self.base, base);
         if name != self.base {
-            self.former_bases.push(FormerBase { name, commit: commit.clone() });
+            self.former_bases.push(FormerBase { name, commit: commit.clone(), is_merged: false });
         }
         self.synced_commit = Some(commit);
         self.later_bases = later_bases;
@@ -124,10 +125,7 @@ fn branch_or_commit(refs: &Refs, wanted: &str, usual: &Tip) -> Result<Option<Tip
     if wanted == refs.short_name(&usual.name) {
         return Ok(Some(usual.clone()));
     }
-    let branch = |name: &str| match (refs.local(name), refs.on_remote(name)) {
-        (Some(local), Some(remote)) if !refs.reaches(remote.commit, local.commit) => Some(local),
-        (local, remote) => remote.or(local),
-    };
+    let branch = |name: &str| refs.newer_copy(name);
     let is_ref = |kind: &&str| refs.tip(wanted, &format!("refs/{kind}/{wanted}")).is_some();
     let other = refs.tip(wanted, wanted).map(|tip| match ["remotes", "tags"].iter().any(is_ref) {
         true => tip,

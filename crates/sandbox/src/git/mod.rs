@@ -166,11 +166,15 @@ impl Git {
         &self,
         deadline: Duration,
         tree: &Tree,
+        config: &[&str],
         arguments: &[&str],
     ) -> Result<String, Error> {
         let started = Instant::now();
         let is_late = || started.elapsed() > deadline;
-        self.watch(&Launch { must_stop: Some(&is_late), ..Launch::new(tree, arguments) }, |_| {})
+        self.watch(
+            &Launch { config, must_stop: Some(&is_late), ..Launch::new(tree, arguments) },
+            |_| {},
+        )
     }
 
     pub(crate) fn feed(

@@ -62,13 +62,24 @@ impl Refs {
         names.find_map(|name| branch(&name)).or_else(detached).ok_or(Error::NoCommit)
     }
 
-    /// A recorded base as it is now. A local branch counts with the commits that others have pushed to it.
+    /// A recorded base as it is now.
     pub(crate) fn newest(&self, name: &str) -> Option<Tip> {
-        let tip = match (self.local(name), self.on_remote(name)) {
-            (Some(local), Some(remote)) if !self.reaches(remote.commit, local.commit) => local,
-            (local, remote) => remote.or(local).or_else(|| self.tip(name, name))?,
-        };
+        let tip = self.newer_copy(name).or_else(|| self.tip(name, name))?;
         Some(Tip { name: name.to_owned(), ..tip })
+    }
+
+    /// The remote's copy of `branch`, unless the local one has work that the remote never had.
+    /// Others may have added to the remote's copy, or have rewritten it.
+    pub(crate) fn newer_copy(&self, branch: &str) -> Option<Tip> {
+        let has_had = |remote: &Tip, commit| {
+            let name = format!("refs/remotes/{}", remote.name);
+            self.reaches(remote.commit, commit)
+                || store::has_stood_at(&self.repository, &name, commit)
+        };
+        match (self.local(branch), self.on_remote(branch)) {
+            (Some(local), Some(remote)) if !has_had(&remote, local.commit) => Some(local),
+            (local, remote) => remote.or(local),
+        }
     }
 
     pub(crate) fn local(&self, branch: &str) -> Option<Tip> {

@@ -48,6 +48,12 @@ pub(crate) fn names(repository: &Repository) -> Result<Vec<String>, Error> {
     Ok(all.flatten().map(|reference| reference.name().as_bstr().to_string()).collect())
 }
 
+/// Whether the log of the ref `name` shows that it once stood at `commit`.
+pub(super) fn has_stood_at(repository: &Repository, name: &str, commit: ObjectId) -> bool {
+    let logged = ask(repository, &["rev-list", "--walk-reflogs", name, "--"]);
+    logged.is_ok_and(|logged| logged.contains(&commit.to_string()))
+}
+
 fn is_reftable(repository: &Repository) -> bool {
     repository.common_dir().join("reftable").is_dir()
 }

@@ -1,5 +1,6 @@
 //! Telling which sandboxes are finished, and removing them.
 
+mod abandoned;
 mod merged;
 mod removal;
 
@@ -7,7 +8,6 @@ use pitcrew_agent_core::TicketKey;
 use serde::Serialize;
 
 pub use self::removal::Removal;
-pub(crate) use self::removal::abandoned_refs;
 use crate::refs::Refs;
 use crate::{Error, Sandbox, Worktrees, remains};
 

@@ -10,8 +10,6 @@ use crate::operation::Operation;
 use crate::refs::{Refs, store};
 use crate::{Error, Sandbox, Snapshots, Trash, Tree, Worktrees};
 
-const ABANDONED: &str = "refs/pitcrew/abandoned";
-
 /// What removing a sandbox does to the files that no commit has.
 #[derive(Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -48,6 +46,12 @@ impl Worktrees {
         if content == Some(&committed) {
             trashed.extend(uncommitted.drain(..).filter_map(RepoPath::new));
         }
+        for saved in sandbox.sync.iter().flat_map(|sync| &sync.set_aside) {
+            let [before, after] = snapshots.span(&format!("{saved}^"), saved)?;
+            uncommitted.extend(snapshots.changed_paths(&before, &after)?);
+        }
+        uncommitted.sort();
+        uncommitted.dedup();
         // A repository inside the sandbox is no part of any commit, so it is moved whole.
         let is_repository = |path: &&String| {
             sandbox.path.join(path).join(".git").exists()
@@ -77,32 +81,6 @@ impl Worktrees {
                 .push(entry.path);
         }
         Ok(Removal { kept_as, uncommitted, trashed, deleted })
-    }
-
-    /// Saves all that git sees in `sandbox` under a new ref, and gives its name.
-    #[doc(hidden)]
-    pub fn save_abandoned(&self, key: &TicketKey, sandbox: &Sandbox) -> Result<String, Error> {
-        let refs = Refs::read(&self.git.repo)?;
-        let checkout = self.git.repo.checkout();
-        let message = format!("The abandoned work of {key}");
-        let mut saved = match refs.local(&sandbox.branch) {
-            _ if sandbox.exists() => {
-                Snapshots::new(self.git.clone(), sandbox.tree())?.work()?.commit(&message)?
-            }
-            Some(tip) => tip.commit,
-            None => sandbox.base_commit.parse().map_err(Error::unreadable)?,
-        };
-        // Work that an unfinished sync has set aside is in no file.
-        let set_aside = sandbox.sync.iter().flat_map(|sync| &sync.set_aside);
-        let mut parents: Vec<_> = set_aside.filter_map(|commit| commit.parse().ok()).collect();
-        if !parents.is_empty() {
-            parents.insert(0, saved);
-            saved = self.git.private_commit(checkout, &refs.tree_of(saved)?, &parents, &message)?;
-        }
-        let name = format!("{ABANDONED}/{key}/{}", abandoned_refs(&refs, key)?.len() + 1);
-        // The empty old value has git refuse to replace a ref.
-        self.git.run(checkout, &["update-ref", &name, &saved.to_string(), ""])?;
-        Ok(name)
     }
 
     /// Moves what `removal` lists to the trash, and then removes the sandbox whatever it holds.
@@ -155,13 +133,4 @@ impl Worktrees {
         };
         Ok(!unpushed.lines().all(is_with_user))
     }
-}
-
-/// The refs with work of `key` that was abandoned, the oldest first.
-pub(crate) fn abandoned_refs(refs: &Refs, key: &TicketKey) -> Result<Vec<String>, Error> {
-    let prefix = format!("{ABANDONED}/{key}/");
-    let mut names = store::names(&refs.repository)?;
-    names.retain(|name| name.starts_with(&prefix));
-    names.sort_by_key(String::len);
-    Ok(names)
 }

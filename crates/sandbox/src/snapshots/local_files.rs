@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use ignore::WalkBuilder;
+use ignore::{DirEntry, WalkBuilder};
 use pitcrew_agent_core::RepoPath;
 use pitcrew_ecosystems::tools;
 
 use super::Snapshots;
 use super::index::Index;
+use crate::submodules::Submodule;
 use crate::{Error, Tree, include};
 
 /// Of one folder. A folder with more is taken to hold something that cannot be had again.
@@ -34,9 +36,20 @@ impl Snapshots {
         let holder = Index::empty(self)?;
         let excludes = self.excludes(&holder)?;
         let mut paths = self.listed_by_status(&self.tree, &excludes, &|code| code == "!!")?;
-        for submodule in self.git.submodules(&self.tree)? {
-            paths.extend(self.listed_by_status(&submodule, &excludes, &|_| true)?);
+        let submodules = self.git.submodules(&self.tree)?;
+        for submodule in &submodules {
+            paths.extend(self.listed_by_status(submodule, &excludes, &|_| true)?);
         }
+        // Git never looks into the folder of a submodule that it has not filled.
+        for tree in submodules.iter().chain([&self.tree]) {
+            let all = Submodule::all_in(tree)?.into_iter();
+            let unfilled = all.filter(|it| self.git.submodule(tree, &it.path).is_none());
+            let inside = unfilled.filter_map(|it| tree.path.join(it.path).read_dir().ok());
+            paths.extend(inside.flatten().flatten().map(|entry| entry.path()));
+        }
+        let edited: Vec<_> = paths.iter().flat_map(|it| self.edited_since_install(it)).collect();
+        paths.extend(edited);
+
         // A name that cannot be spelt is still listed, so that nothing takes its file for absent.
         let paths = paths.iter().filter_map(|path| {
             let inside = path.strip_prefix(&self.tree.path).ok()?.to_string_lossy();
@@ -70,6 +83,13 @@ impl Snapshots {
             && fs::read(&files[0]).is_ok_and(|ours| fs::read(&files[1]).is_ok_and(|it| it == ours))
     }
 
+    /// Whether the folder at `path` has the name of one that an install makes, though none has.
+    #[doc(hidden)]
+    pub fn is_installed_by_hand(&self, path: &Path) -> bool {
+        let folder = self.tree.path.join(path);
+        !install_marks(&folder).is_empty() && self.installed_at(&folder).is_none()
+    }
+
     /// Whether a sparse checkout leaves files of the snapshots out of the working tree.
     #[doc(hidden)]
     pub fn is_sparse(&self) -> bool {
@@ -100,7 +120,7 @@ impl Snapshots {
 
     fn files_in(&self, path: &RepoPath) -> Vec<RepoPath> {
         let top = self.tree.path.join(path);
-        if tools::is_made_again(&top, &Path::exists) {
+        if tools::is_made_again(&top, &Path::exists) && !self.is_installed_by_hand(path.as_ref()) {
             return Vec::new();
         }
         if !top.is_dir() || top.is_symlink() {
@@ -116,6 +136,35 @@ impl Snapshots {
         let files: Option<Vec<_>> = files.take(MAX_FILES + 1).collect();
         files.filter(|files| files.len() <= MAX_FILES).unwrap_or_else(|| vec![path.clone()])
     }
+
+    /// When an install last wrote `folder`. In a workspace its marks are in the folder of that name at the top.
+    fn installed_at(&self, folder: &Path) -> Option<SystemTime> {
+        let name = folder.file_name()?;
+        let above = folder.ancestors().skip(1).take_while(|it| it.starts_with(&self.tree.path));
+        let marks =
+            above.flat_map(|it| install_marks(folder).iter().map(|mark| it.join(name).join(mark)));
+        marks.filter_map(|mark| mark.metadata().ok()?.modified().ok()).max()
+    }
+
+    /// The files of the installed packages in `folder` that have been written since. Tools keep
+    /// their caches under hidden names there, and very many new files mean another install.
+    fn edited_since_install(&self, folder: &Path) -> Vec<PathBuf> {
+        let Some(installed_at) = self.installed_at(folder) else { return Vec::new() };
+        let is_newer = |entry: &DirEntry| {
+            let written =
+                entry.metadata().ok().filter(fs::Metadata::is_file).map(|it| it.modified());
+            written.is_some_and(|time| time.is_ok_and(|time| time > installed_at))
+        };
+        let walk = WalkBuilder::new(folder).standard_filters(false).hidden(true).build().flatten();
+        let edited: Vec<_> =
+            walk.filter(is_newer).map(DirEntry::into_path).take(MAX_FILES).collect();
+        if edited.len() < MAX_FILES { edited } else { Vec::new() }
+    }
+}
+
+fn install_marks(folder: &Path) -> &'static [&'static str] {
+    let known = tools::all(|tools| tools.install_marks).find(|(name, _)| folder.ends_with(name));
+    known.map_or(&[], |(_, marks)| marks)
 }
 
 fn is_pitcrews_own(path: &RepoPath) -> bool {

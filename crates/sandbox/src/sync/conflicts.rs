@@ -19,6 +19,8 @@ use crate::operation::Operation;
 /// The values of the attribute `merge` with which git writes markers.
 const TEXT_DRIVERS: &[&str] = &["unspecified", "set", "text", "union"];
 
+const LFS_POINTER: &[u8] = b"version https://git-lfs.";
+
 /// A file that the base and the ticket have both changed.
 #[derive(Debug, Serialize)]
 #[non_exhaustive]
@@ -29,6 +31,9 @@ pub struct Conflict {
     pub kind: ConflictKind,
     /// The lines at which its markers start.
     pub lines: Vec<usize>,
+    /// For a submodule, the commit that the base has it at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base_commit: Option<String>,
 }
 
 /// What each side did to a file.
@@ -38,16 +43,25 @@ pub struct Conflict {
 pub enum ConflictKind {
     /// Both changed the same lines.
     Lines,
-    /// Both changed a file that git cannot merge by lines, such as an image or a submodule.
+    /// Both changed a file that git cannot merge by lines, such as an image.
     WholeFile,
+    /// Both moved a submodule.
+    Submodule,
+    /// Git has put one side's file here, since the other side has a folder in its place or has moved its folder.
+    Displaced,
     /// The base removed it, or has it under another name.
     NotInBase,
     /// The ticket removed it, or has it under another name.
     NotInTicket,
 }
 
-/// The two versions of a file that has a conflict in the index. Git calls them ours and theirs.
-pub(super) type Sides = [Option<(Mode, ObjectId)>; 2];
+/// The versions of a file that has a conflict in the index.
+#[derive(Default)]
+pub(super) struct Versions {
+    has_ancestor: bool,
+    /// Git calls them ours and theirs.
+    sides: [Option<(Mode, ObjectId)>; 2],
+}
 
 impl Syncer<'_> {
     /// The conflicts that are left. If there is none, those that were resolved are staged.
@@ -57,8 +71,8 @@ impl Syncer<'_> {
     ) -> Result<Vec<Conflict>, Error> {
         let unmerged = self.unmerged()?;
         let mut open = Vec::new();
-        for (path, sides) in &unmerged {
-            open.extend(self.conflict(path, sides, base_is_first(operation))?);
+        for (path, versions) in &unmerged {
+            open.extend(self.conflict(path, versions, base_is_first(operation))?);
         }
         // The coder may have staged a file with its markers in it, or have edited it since.
         let committed = self.snapshots.head().unwrap_or_default();
@@ -66,7 +80,12 @@ impl Syncer<'_> {
         for path in staged.clone() {
             let lines = self.new_markers(path, self.snapshots.bytes(&committed, path).as_slice());
             if !lines.is_empty() {
-                open.push(Conflict { path: path.clone(), kind: ConflictKind::Lines, lines });
+                open.push(Conflict {
+                    path: path.clone(),
+                    kind: ConflictKind::Lines,
+                    lines,
+                    base_commit: None,
+                });
             }
         }
         if open.is_empty() {
@@ -78,22 +97,28 @@ impl Syncer<'_> {
 
     /// Has git go on with `operation`, whose conflicts are resolved and staged.
     pub(super) fn go_on_with(&self, operation: Operation) -> Result<(), Error> {
+        if let Some(path) = self.unmerged()?.into_keys().next() {
+            return Err(Error::Unresolved(path));
+        }
         // A rebase goes on only from a clean tree. A merge leaves other edits uncommitted.
         if operation == Operation::Rebase {
-            self.stage_tracked_files()?;
+            self.stage(&Vec::from_iter(self.differing_files(&[])?))?;
         }
-        self.run_until_conflict(&[operation.subcommand(), "--continue"])
+        let would_be_empty = !matches!(operation, Operation::Merge | Operation::Rebase)
+            && self.git.run(&self.tree, &["diff", "--cached", "--name-only"])?.is_empty();
+        let step = if would_be_empty { "--skip" } else { "--continue" };
+        self.run_until_conflict(&[operation.subcommand(), step])
     }
 
-    pub(super) fn unmerged(&self) -> Result<BTreeMap<String, Sides>, Error> {
+    pub(super) fn unmerged(&self) -> Result<BTreeMap<String, Versions>, Error> {
         let index = self.tree.open()?.index_or_empty().map_err(Error::unreadable)?;
-        let mut unmerged = BTreeMap::<String, Sides>::new();
+        let mut unmerged = BTreeMap::<String, Versions>::new();
         for entry in index.entries().iter().filter(|entry| entry.stage() != Stage::Unconflicted) {
-            let [ours, theirs] = unmerged.entry(entry.path(&index).to_string()).or_default();
+            let versions = unmerged.entry(entry.path(&index).to_string()).or_default();
             match entry.stage() {
-                Stage::Ours => *ours = Some((entry.mode, entry.id)),
-                Stage::Theirs => *theirs = Some((entry.mode, entry.id)),
-                Stage::Base | Stage::Unconflicted => {}
+                Stage::Ours => versions.sides[0] = Some((entry.mode, entry.id)),
+                Stage::Theirs => versions.sides[1] = Some((entry.mode, entry.id)),
+                Stage::Base | Stage::Unconflicted => versions.has_ancestor = true,
             }
         }
         Ok(unmerged)
@@ -103,20 +128,32 @@ impl Syncer<'_> {
     fn conflict(
         &self,
         path: &str,
-        sides: &Sides,
+        Versions { has_ancestor, sides }: &Versions,
         base_is_first: bool,
     ) -> Result<Option<Conflict>, Error> {
-        let Ok(found) = self.tree.path.join(path).symlink_metadata() else { return Ok(None) };
+        let file = self.tree.path.join(path);
+        let Ok(found) = file.symlink_metadata() else { return Ok(None) };
         let is_file = |mode: Mode| mode == Mode::FILE || mode == Mode::FILE_EXECUTABLE;
         let files = sides.iter().flatten().filter(|(mode, _)| is_file(*mode));
         let contents: Vec<_> = files.filter_map(|(_, id)| self.snapshots.blob(*id)).collect();
-        let lines = self.new_markers(path, &contents);
+        let mut lines = self.new_markers(path, &contents);
+        // Git has merged two pointers of Git LFS as text, and no edit of that is the file.
+        if !lines.is_empty() && contents.iter().any(|it| it.starts_with(LFS_POINTER)) {
+            self.git
+                .run(&self.tree, &["checkout", "--ours", "--", &format!(":(literal){path}")])?;
+            lines.clear();
+        }
 
+        // Git names a file that has had to give way to a folder like `folder~HEAD`.
+        let gave_way =
+            path.rsplit_once('~').is_some_and(|(it, _)| self.tree.path.join(it).is_dir());
         let kind = match sides {
             _ if !lines.is_empty() => ConflictKind::Lines,
+            [Some((Mode::COMMIT, _)), Some((Mode::COMMIT, _))] => ConflictKind::Submodule,
             [Some(_), Some(_)] if self.merges_by_lines(path, &contents)? => return Ok(None),
             [Some(_), Some(_)] => ConflictKind::WholeFile,
             [None, None] => return Ok(None),
+            _ if !has_ancestor || gave_way => ConflictKind::Displaced,
             [first, _] if first.is_some() == base_is_first => ConflictKind::NotInTicket,
             _ => ConflictKind::NotInBase,
         };
@@ -126,11 +163,16 @@ impl Syncer<'_> {
                 return Ok(None);
             }
         }
-        Ok(Some(Conflict { path: path.to_owned(), kind, lines }))
+        let of_base =
+            sides[usize::from(!base_is_first)].filter(|_| kind == ConflictKind::Submodule);
+        let base_commit = of_base.map(|(_, commit)| commit.to_string());
+        Ok(Some(Conflict { path: path.to_owned(), kind, lines, base_commit }))
     }
 
     fn merges_by_lines(&self, path: &str, contents: &[Vec<u8>]) -> Result<bool, Error> {
-        if contents.len() < 2 || contents.iter().any(|content| content.contains(&0)) {
+        let is_text =
+            |content: &Vec<u8>| !content.contains(&0) && !content.starts_with(LFS_POINTER);
+        if contents.len() < 2 || !contents.iter().all(is_text) {
             return Ok(false);
         }
         let attribute = self.git.run(&self.tree, &["check-attr", "-z", "merge", "--", path])?;

@@ -3,13 +3,15 @@
 use gix::ObjectId;
 
 use super::Syncer;
-use crate::Error;
 use crate::base::{Incoming, Position};
 use crate::refs::{Refs, Tip};
+use crate::{Edit, Error};
 
 /// The user's config must not change what these commands do.
 const CONFIG: &[&str] = &[
     "merge.autoStash=false",
+    // A new file follows its folder to a new name, which is no conflict.
+    "merge.directoryRenames=true",
     "rebase.autoSquash=false",
     "rebase.autoStash=false",
     "rebase.forkPoint=false",
@@ -23,7 +25,7 @@ impl Syncer<'_> {
         self.require_branch()?;
         let refs = self.refs()?;
         let head = Position::of(&refs, &self.sandbox)?.head;
-        if self.pending.has_put_back || self.has_base(&refs, head) {
+        if !self.pending.put_back.is_empty() || self.has_base(&refs, head) {
             return Ok(false);
         }
         if let Some(pushed) = self.pushed_by_others(&refs, head)? {
@@ -46,6 +48,13 @@ impl Syncer<'_> {
             return Ok(false);
         };
         self.pending.incoming = Some((incoming.tip.commit.to_string(), head.to_string()));
+        if !self.pending.is_rebase && !self.may_merge(&refs, &incoming)? {
+            self.pending.is_rebase = true;
+            self.warnings.push(format!(
+                "{} lacks commits that the branch was built on, so it is rebased and not merged",
+                incoming.tip.name
+            ));
+        }
         if self.pending.is_rebase {
             self.rebase(&refs, &position, incoming.tip.commit)?;
         } else {
@@ -70,6 +79,15 @@ impl Syncer<'_> {
         Ok((!is_rewritten_here).then_some(pushed))
     }
 
+    /// A merge takes out the lines of a replaced base, and leaves its commits in the history. If
+    /// those were merged somewhere later, git would think that their lines had been removed on purpose.
+    fn may_merge(&self, refs: &Refs, Incoming { tip, replaced }: &Incoming) -> Result<bool, Error> {
+        let Some(fork) = *replaced else { return Ok(true) };
+        let mut former = self.sandbox.former_bases.iter();
+        Ok(former.any(|base| base.is_merged && base.commit == fork.to_string())
+            || self.worktrees.is_merged(refs, fork, tip.commit)?)
+    }
+
     fn merge_base(
         &mut self,
         refs: &Refs,
@@ -77,7 +95,7 @@ impl Syncer<'_> {
         Incoming { tip, replaced }: &Incoming,
     ) -> Result<(), Error> {
         let Some(fork) = *replaced else { return self.merge(refs, tip.commit, &tip.name) };
-        // The merge would take those newer commits' lines out, while their history stays in.
+        // The same goes for newer commits of the default branch.
         if position.is_ahead_of(refs, tip.commit) {
             return Err(Error::ParentBehind(tip.name.clone()));
         }
@@ -130,8 +148,39 @@ impl Syncer<'_> {
         let replayed = self.git.run(&self.tree, &[&log[..], &[&range, "--"]].concat())?;
         let mut added = self.snapshots.added_paths(&refs.tree_of(position.head)?, &content)?;
         added.extend(replayed.split_terminator('\0').map(str::to_owned));
+        // The first try has set them aside already, if this is a second one.
+        let is_first_try = !std::mem::replace(&mut self.pending.has_begun_rebase, true);
+        let edits = if is_first_try { self.edits_in_merges(refs, &range)? } else { Vec::new() };
         self.make_room(None, added)?;
+        if !edits.is_empty() {
+            self.pending.set_aside.splice(..0, edits);
+            self.save()?;
+            let warning = "edits that were part of a merge commit are now uncommitted work";
+            self.warnings.push(warning.to_owned());
+        }
         self.run_until_conflict(&["rebase", "--quiet", "--merge", "--onto", &onto, &upstream])
+    }
+
+    /// A rebase drops merge commits, with whatever was edited in them. This gives a commit for each
+    /// such edit, apart from resolved conflicts, which the rebase meets again.
+    fn edits_in_merges(&self, refs: &Refs, range: &str) -> Result<Vec<String>, Error> {
+        let list = ["rev-list", "--merges", "--parents", "--reverse", range, "--"];
+        let mut edits = Vec::new();
+        for line in self.git.run(&self.tree, &list)?.lines() {
+            let commits = Vec::from_iter(line.split(' ').filter_map(|id| id.parse().ok()));
+            let [merge, ours, theirs] = commits[..] else { continue };
+            let (automatic, conflicts) = self.git.merge_tree(&self.tree, ours, theirs)?;
+            let made = refs.tree_of(merge)?;
+            let resolved = conflicts.iter().map(|file| (file.as_str(), Edit::From(&made)));
+            let unedited = self.snapshots.edited(&automatic, resolved)?;
+            if unedited != made {
+                let before = self.git.private_commit(&self.tree, &unedited, &[], "A merge")?;
+                let edit =
+                    self.git.private_commit(&self.tree, &made, &[before], "Edits in a merge")?;
+                edits.push(edit.to_string());
+            }
+        }
+        Ok(edits)
     }
 
     /// Runs a git command that may stop at conflicts, which is no error.

@@ -85,20 +85,31 @@ pub struct SyncReport {
 #[serde(default)]
 pub(crate) struct PendingSync {
     is_rebase: bool,
+    has_begun_rebase: bool,
     /// The branch's commit and the snapshot of the files when it began.
     start: Option<(String, String)>,
     /// The commit of the base that is being brought in, and the branch's commit before that.
     incoming: Option<(String, String)>,
     /// Commits with uncommitted work that is yet to be put back, the oldest first.
     pub(crate) set_aside: Vec<String>,
-    /// Whether work has been put back, which leaves it staged.
-    has_put_back: bool,
+    /// Those that have been put back, which leaves their work staged.
+    put_back: Vec<String>,
+    /// The commit that was checked out when the last call stopped at conflicts.
+    stopped_at: Option<String>,
     /// The new files that were staged, and are to be so again.
     staged_new_files: Vec<String>,
     /// By the name of a mark that has git overlook a file, the files that are to get it back.
     marked: BTreeMap<String, Vec<String>>,
     /// The files that the last call reported as conflicts.
     conflicts: Vec<String>,
+}
+
+impl PendingSync {
+    /// The same for a sandbox that was made again after its folder was deleted, with the work in it.
+    pub(crate) fn after_losing_files(mut self) -> Self {
+        self.set_aside.splice(..0, std::mem::take(&mut self.put_back));
+        Self { conflicts: Vec::new(), ..self }
+    }
 }
 
 /// One call of a sync.
@@ -160,6 +171,7 @@ impl Syncer<'_> {
             let conflicts = self.open_conflicts(operation)?;
             if !conflicts.is_empty() {
                 self.pending.conflicts = conflicts.iter().map(|it| it.path.clone()).collect();
+                self.pending.stopped_at = self.snapshots.commit();
                 self.save()?;
                 let base_is_first = base_is_first(operation);
                 let report = self.report(SyncStatus::Conflicts);
@@ -196,10 +208,20 @@ impl Syncer<'_> {
         if operation.is_none() && self.sandbox.sync.is_none() {
             return Err(Error::NoSync);
         }
+        let head = self.snapshots.commit();
+        let started_at = self.pending.start.as_ref().map(|(commit, _)| commit.clone());
+        let own_commits = [&started_at, &self.pending.stopped_at];
+        if operation.is_none() && own_commits.iter().all(|it| it.is_some() && **it != head) {
+            return Err(Error::CommittedDuringSync(self.key.to_string()));
+        }
         self.back_up(&self.snapshots.work()?)?;
         if let Some(operation) = operation {
-            // Git refuses to abort while a file that it has merged differs from the index.
-            self.stage_tracked_files()?;
+            // Git refuses to abort while a file that it has merged differs from the index. It
+            // keeps the edits to other files, as long as those are not staged.
+            let merged = self.differing_files(&["--cached"])?;
+            let mut edited = self.differing_files(&[])?;
+            edited.retain(|file| merged.contains(file));
+            self.stage(&Vec::from_iter(edited))?;
             self.git.run(&self.tree, &[operation.subcommand(), "--abort"])?;
         }
         if let Some((commit, content)) = &self.pending.start {

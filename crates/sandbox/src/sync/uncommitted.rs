@@ -1,6 +1,6 @@
 //! Keeps what is in no commit out of the way of a merge or rebase, and puts it back afterwards.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use gix::ObjectId;
@@ -68,14 +68,13 @@ impl Syncer<'_> {
             self.stage(&work.changed)?;
             self.run_until_conflict(&pick)?;
         }
-        self.pending.set_aside.remove(0);
-        self.pending.has_put_back = true;
+        self.pending.put_back.push(self.pending.set_aside.remove(0));
         self.save().map(|()| true)
     }
 
     /// Leaves the work that was put back unstaged, apart from the new files that were staged before.
     pub(super) fn unstage(&self) -> Result<(), Error> {
-        if !self.pending.has_put_back {
+        if self.pending.put_back.is_empty() {
             return Ok(());
         }
         self.git.run(&self.tree, &["reset", "--quiet", "--mixed"])?;
@@ -119,11 +118,11 @@ impl Syncer<'_> {
         self.git.feed(&self.tree, &["update-index", option, "-z", "--stdin"], &list).map(drop)
     }
 
-    /// Stages each edited file that git tracks. A submodule that is merely behind is not staged.
-    pub(super) fn stage_tracked_files(&self) -> Result<(), Error> {
+    /// The files that `git diff` lists with `options`. A submodule that is merely behind is not among them.
+    pub(super) fn differing_files(&self, options: &[&str]) -> Result<BTreeSet<String>, Error> {
         let list = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=all"];
-        let listed = self.git.run(&self.tree, &list)?;
-        self.stage(&Vec::from_iter(listed.split_terminator('\0').map(str::to_owned)))
+        let listed = self.git.run(&self.tree, &[&list[..], options].concat())?;
+        Ok(listed.split_terminator('\0').map(str::to_owned).collect())
     }
 
     /// Stages `files` as they are, or as deleted.

@@ -115,11 +115,7 @@ impl Play {
         let options = self.pick(&[&["--json", "--abandon"]]);
         self.succeed(&["clean", KEY, "--yes", options])?;
         self.ensure_nothing_is_lost()?;
-        let reply = self.succeed(&["do", KEY, "--developer"])?;
-        match reply.split('`').find(|part| part.starts_with("git restore")) {
-            Some(advice) => self.try_git(&Vec::from_iter(advice.split(' ').skip(1))),
-            None => Ok(()),
-        }
+        self.succeed(&["do", KEY, "--developer"]).map(drop)
     }
 
     pub(super) fn merge_ticket(&mut self) -> Result<()> {

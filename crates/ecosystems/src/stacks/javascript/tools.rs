@@ -60,6 +60,10 @@ pub(super) const TOOLS: Tools = Tools {
     project_programs: &["node_modules/.bin"],
     litter: &["node_modules/"],
     dependency_folders: &["node_modules", "bower_components", ".yarn", ".pnp.*", ".pnpm-store"],
+    install_marks: &[(
+        "node_modules",
+        &[".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml", ".bin"],
+    )],
     cache_folders: &[".nyc_output", ".turbo", ".nx", ".parcel-cache", "playwright-report"],
     generated_folders: &["node_modules"],
     ..Tools::NONE

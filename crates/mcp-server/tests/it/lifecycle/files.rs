@@ -167,3 +167,15 @@ fn a_review_shows_no_line_of_a_key_wherever_a_hunk_starts() {
     let review = shop.run(&["review", KEY]) + &shop.run(&["review", KEY, "--json"]);
     assert!(review.contains("+after=2") && !review.contains("Body"), "{review}");
 }
+
+#[test]
+fn neither_a_folders_name_nor_a_copy_in_the_checkout_excuses_a_file() {
+    for file in ["node_modules/rate/index.js", "src/rates.csv"] {
+        let shop = Shop::solved();
+        shop.project.write(".git/info/exclude", "*.csv\n");
+        shop.project.write(file, "low\n");
+        shop.write(file, "low\n");
+        shop.write("tests/rates.case", &format!("has rates:{file}:low\n"));
+        assert_has(&shop.run(&["check", KEY]), &["hidden-file", file]);
+    }
+}

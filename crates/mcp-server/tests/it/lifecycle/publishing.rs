@@ -63,3 +63,15 @@ fn a_stacked_pull_request_goes_into_its_parent_and_then_into_the_real_base() {
     assert_has(&shop.publish("SHOP-2"), &["brought up to date"]);
     assert_eq!(base(), "main");
 }
+
+#[test]
+fn a_single_branch_clone_gets_what_others_push_to_the_ticket() {
+    let shop = Shop::committed();
+    shop.project.git(&["remote", "set-branches", "origin", "main"]);
+    shop.publish(KEY);
+    shop.git_in("colleague", &["fetch"]);
+    shop.git_in("colleague", &["switch", "feature/SHOP-1"]);
+    shop.colleague_pushes(&[("src/theirs.sh", "theirs=1\n")]);
+    assert!(!shop.ok(&["sync", KEY]).contains("Warning"));
+    assert_eq!(shop.read("src/theirs.sh"), "theirs=1\n");
+}

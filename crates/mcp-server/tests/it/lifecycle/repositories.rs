@@ -216,3 +216,35 @@ fn a_reftable_repository_works_like_any_other() {
     shop.solve();
     finish(&shop);
 }
+
+#[test]
+#[ignore = "needs Git LFS: `cargo xtask interop git`"]
+fn a_conflict_in_git_lfs_is_about_the_whole_file() {
+    let shop = Shop::prepared(|project| {
+        project.git(&["lfs", "install"]);
+        project.git(&["lfs", "track", "*.png"]);
+        project.commit(&[("src/logo.png", "old")]);
+    });
+    shop.ok(&["do", KEY]);
+    shop.write("src/logo.png", "ours");
+    shop.git(&["commit", "--all", "--message=Work"]);
+    shop.colleague_pushes(&[("src/logo.png", "theirs")]);
+    for _ in 0..2 {
+        assert_eq!(shop.json(&["sync", KEY])["conflicts"][0]["kind"], "whole_file");
+        assert_eq!(shop.read("src/logo.png"), "ours");
+    }
+    shop.write("src/logo.png", "both");
+    assert_has(&shop.ok(&["sync", KEY]), &["Synced"]);
+}
+
+#[test]
+fn files_in_a_submodule_that_is_not_filled_go_to_the_trash() {
+    let shop = with_submodules();
+    shop.ok(&["do", KEY]);
+    shop.git(&["submodule", "deinit", "--all"]);
+    shop.write("src/lib/patch.txt", "a patch\n");
+    assert_has(
+        &shop.ok(&["clean", KEY, "--abandon", "--yes"]),
+        &["To the trash: src/lib/patch.txt"],
+    );
+}

@@ -122,3 +122,32 @@ fn another_tickets_work_proves_nothing() {
     assert_eq!(verdict["files_checked"], json!(["tests/low.case"]));
     assert_eq!(verdict["evidence"][0]["state"], "covered");
 }
+
+#[test]
+fn leaving_an_unmerged_parent_never_undoes_it_later() {
+    let shop = Shop::committed();
+    shop.ok(&["do", CHILD, "--base", KEY]);
+    shop.project.write("../sandbox-SHOP-2/src/old.sh", "old=2\n");
+    shop.git_in(CHILD_FOLDER, &["commit", "--all", "--message=Work"]);
+    shop.ok(&["do", CHILD, "--base=main"]);
+    assert_has(&shop.ok(&["sync", CHILD]), &["rebased and not merged"]);
+
+    for branch in ["feature/SHOP-2", "feature/SHOP-1"] {
+        shop.git_in("colleague", &["pull", "--no-rebase", "--no-edit", "../project", branch]);
+    }
+    assert_has(&shop.project.read("../colleague/src/prices.sh"), &["rate=9"]);
+}
+
+#[test]
+fn a_parent_that_a_colleague_has_rewritten_is_followed() {
+    let shop = stacked();
+    shop.publish(KEY);
+    shop.git_in("colleague", &["fetch"]);
+    shop.git_in("colleague", &["switch", "feature/SHOP-1"]);
+    shop.project.write("../colleague/src/old.sh", "old=2\n");
+    shop.git_in("colleague", &["commit", "--all", "--amend", "--no-edit"]);
+    shop.git_in("colleague", &["push", "--force"]);
+    assert_has(&shop.ok(&["sync", CHILD]), &["Synced"]);
+    assert_eq!(shop.project.read("../sandbox-SHOP-2/src/old.sh"), "old=2\n");
+    assert_only_its_own_change(&shop);
+}

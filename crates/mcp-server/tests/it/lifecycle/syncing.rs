@@ -197,3 +197,60 @@ fn a_branch_in_the_users_folder_can_be_moved_as_the_reply_says() {
     shop.ok(&["do", KEY]);
     assert_eq!(shop.read("src/new.sh"), "new=1\n");
 }
+
+#[test]
+fn an_abort_keeps_edits_and_commits_that_are_not_the_merges() {
+    let shop = Shop::committed();
+    shop.colleague_pushes(&[("src/prices.sh", THEIR_RATE)]);
+    shop.write("src/old.sh", "old=2\n");
+    shop.git_into_conflict(&["pull", "--no-rebase", "origin", "main"]);
+    shop.ok(&["sync", KEY, "--abort"]);
+    assert_eq!(shop.git(&["status", "--porcelain"]), " M src/old.sh");
+
+    assert_has(&shop.run(&["sync", KEY]), &["Conflicts"]);
+    shop.write("src/prices.sh", BOTH);
+    shop.git(&["commit", "--all", "--no-edit"]);
+    assert_has(&shop.run(&["sync", KEY, "--abort"]), &["nothing was undone"]);
+    assert_has(&shop.ok(&["sync", KEY]), &["Synced"]);
+}
+
+#[test]
+fn a_rebase_keeps_what_was_edited_in_a_merge() {
+    let shop = Shop::committed();
+    shop.colleague_pushes(&[("billing/terms.txt", "60 days\n")]);
+    shop.git(&["pull", "--no-rebase", "--no-commit", "origin", "main"]);
+    shop.write("src/adapter.sh", "days=60\n");
+    shop.git(&["add", "src/adapter.sh"]);
+    shop.ok(&["sync", KEY]);
+    shop.colleague_pushes(&[("billing/terms.txt", "90 days\n")]);
+    assert_has(&shop.ok(&["sync", KEY, "--rebase"]), &["part of a merge commit"]);
+    assert_eq!(shop.git(&["status", "--porcelain"]), "?? src/adapter.sh");
+}
+
+#[test]
+fn work_comes_back_if_the_folder_is_deleted_during_a_sync() {
+    let shop = Shop::solved();
+    shop.colleague_pushes(&[("src/prices.sh", THEIR_RATE)]);
+    assert_has(&shop.run(&["sync", KEY]), &["Conflicts"]);
+    fs::remove_dir_all(shop.path("")).unwrap();
+    assert_has(&shop.ok(&["do", KEY]), &["a sync is in progress"]);
+    assert_has(&shop.run(&["sync", KEY]), &["Conflicts"]);
+    assert_has(&shop.read("tests/rate.case"), &["rate=9"]);
+}
+
+#[test]
+fn a_new_file_follows_its_folder_and_gives_way_to_one() {
+    let shop = Shop::solved();
+    shop.write("billing/new.txt", "new\n");
+    shop.write("src/conf", "a file\n");
+    shop.git(&["add", "--all"]);
+    shop.git(&["commit", "--message=Work"]);
+    shop.git_in("colleague", &["mv", "billing", "invoices"]);
+    shop.colleague_pushes(&[("src/conf/a.txt", "in a folder\n")]);
+
+    let conflicts = shop.json(&["sync", KEY])["conflicts"].take();
+    assert_eq!(conflicts, json!([{"path": "src/conf~HEAD", "kind": "displaced", "lines": []}]));
+    fs::rename(shop.path("src/conf~HEAD"), shop.path("src/conf/b.txt")).unwrap();
+    shop.ok(&["sync", KEY]);
+    assert_eq!(shop.read("invoices/new.txt"), "new\n");
+}
