@@ -12,7 +12,7 @@ const MAX_FILES: usize = 100;
 impl Worktrees {
     /// Whether the ticket's branch, which is at `tip`, has had a commit of its own.
     pub(crate) fn has_begun(&self, sandbox: &Sandbox, tip: ObjectId) -> Result<bool, Error> {
-        if tip.to_string() == sandbox.base_commit {
+        if tip == sandbox.base_commit {
             return Ok(false);
         }
         let is_here = Refs::read(&self.git.repo)?.local(&sandbox.branch).is_some();

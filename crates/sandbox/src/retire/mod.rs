@@ -81,7 +81,7 @@ impl Worktrees {
         let names = [&sandbox.base].into_iter().chain(&sandbox.later_bases);
         let bases =
             names.flat_map(|name| [refs.base(Some(name)).ok(), refs.local(refs.short_name(name))]);
-        let mut is_merged = tip.commit.to_string() == sandbox.base_commit;
+        let mut is_merged = tip.commit == sandbox.base_commit;
         for base in bases.flatten() {
             is_merged = is_merged || self.is_merged(&refs, tip.commit, base.commit)?;
         }

@@ -159,7 +159,7 @@ impl Syncer<'_> {
         };
         if kind != ConflictKind::Lines && found.is_file() {
             let now = self.git.run(&self.tree, &["hash-object", "--", path])?;
-            if sides[0].or(sides[1]).is_some_and(|(_, left)| left.to_string() != now.trim()) {
+            if sides[0].or(sides[1]).is_some_and(|(_, left)| left != now.trim()) {
                 return Ok(None);
             }
         }

@@ -66,7 +66,7 @@ impl Syncer<'_> {
     /// Whether the merge or rebase of the base has been made. A person may have aborted it instead.
     fn has_base(&self, refs: &Refs, head: ObjectId) -> bool {
         self.pending.incoming.as_ref().is_some_and(|(base, before)| {
-            *before != head.to_string() && base.parse().is_ok_and(|base| refs.reaches(head, base))
+            head != *before && base.parse().is_ok_and(|base| refs.reaches(head, base))
         })
     }
 
@@ -84,7 +84,7 @@ impl Syncer<'_> {
     fn may_merge(&self, refs: &Refs, Incoming { tip, replaced }: &Incoming) -> Result<bool, Error> {
         let Some(fork) = *replaced else { return Ok(true) };
         let mut former = self.sandbox.former_bases.iter();
-        Ok(former.any(|base| base.is_merged && base.commit == fork.to_string())
+        Ok(former.any(|base| base.is_merged && fork == base.commit)
             || self.worktrees.is_merged(refs, fork, tip.commit)?)
     }
 
