@@ -18,6 +18,11 @@ const SAMPLES: &[(&str, &str, &str)] = &[
         "__init__ all",
     ),
     (
+        "b.py",
+        "@t.overload\ndef edit(a: str) -> str: ...\n@cache\ndef edit(a):\n    return a\n",
+        "edit",
+    ),
+    (
         "a.ts",
         "#!/usr/bin/env node\nconst add = (a: number) => (b: number) => ({ a, b });\nclass A { set n(it: number) {} }\napp.get('/', () => 1);\n",
         "add n (anonymous)",

@@ -63,6 +63,16 @@ fn is_passed_over(node: Node<'_>, source: &str) -> bool {
     lists_exports
         || node.kind().contains("import_") && node.kind().ends_with("_statement")
         || is_docstring(node)
+        || is_overload(node, source)
+}
+
+/// Such a definition only tells a type checker of one signature, and never runs.
+fn is_overload(node: Node<'_>, source: &str) -> bool {
+    let says_so = |part: &Node<'_>| {
+        part.kind() == "decorator"
+            && text_of(*part, source).trim_end().rsplit(['@', '.']).next() == Some("overload")
+    };
+    node.kind() == "decorated_definition" && parts(node).iter().any(says_so)
 }
 
 fn is_docstring(node: Node<'_>) -> bool {
