@@ -19,6 +19,8 @@ use super::tokens::Token;
 const FILLERS: &[&str] = &["and", "for", "should", "test", "that", "the", "when", "with"];
 /// Two titles that share this many words are about the same thing, however long they are.
 const TELLING_WORDS: usize = 3;
+/// Two tests do not check this many of the same examples by chance.
+const TELLING_EXAMPLES: usize = 3;
 /// How many other values, such as a label, may stand among those of one line in a table's row.
 const MAX_EXTRA_VALUES: usize = 3;
 
@@ -32,11 +34,12 @@ pub(super) fn pair<'t, 'a>(
 ) -> (Vec<Pair<'t, 'a>>, Vec<&'t TestCase<'a>>) {
     type Rule<'r, 'a> = &'r dyn Fn(&TestCase<'a>, &TestCase<'a>) -> bool;
     // The surer rules go first, so that a guess never takes the successor of another test.
-    let rules: [(usize, Rule<'_, 'a>); 5] = [
+    let rules: [(usize, Rule<'_, 'a>); 6] = [
         (usize::MAX, &|gone, new| gone.name == new.name),
         (MAX_RENAMES, &|gone, new| !gone.body.is_empty() && gone.body == new.body),
         (MAX_RENAMES, &|gone, new| has_same_inputs(gone.content(), new.content())),
         (MAX_RENAMES, &|gone, new| has_most_lines(gone.content(), new.content())),
+        (MAX_RENAMES, &|gone, new| has_same_examples(gone.content(), new.content())),
         (MAX_RENAMES, &|gone, new| is_retitled(gone, new) && file.is_in_place(gone, new)),
     ];
     let mut pairs = Vec::new();
@@ -72,6 +75,16 @@ fn has_most_lines<'a>(gone: &Content<'a>, new: &Content<'a>) -> bool {
         && lines.is_half()
         && share(|line| line.is_check).is_half()
         && Share::of(gone.calls(), new.calls()).is_most()
+}
+
+/// It checks all the same inputs and results, as it does after the code under test was renamed.
+fn has_same_examples<'a>(gone: &Content<'a>, new: &Content<'a>) -> bool {
+    let examples = |content: &Content<'a>| {
+        let checks = content.lines.iter().filter(|line| line.is_check);
+        Vec::from_iter(checks.map(|line| Vec::from_iter(line.values())).filter(|it| it.len() > 1))
+    };
+    let shared = Share::of(examples(gone).into_iter(), examples(new).into_iter());
+    shared.is_all() && shared.all >= TELLING_EXAMPLES
 }
 
 /// Its title says nearly the same, apart from numbers.

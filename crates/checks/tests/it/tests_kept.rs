@@ -257,3 +257,18 @@ fn a_test_may_be_split() {
     let moved = file("test_b.py", "", "def test_b():\n    assert fare(3) == 4\n");
     assert_eq!(rules(&[file("test_a.py", before, after), moved]), "");
 }
+
+#[test]
+fn a_test_that_follows_renamed_code_is_kept_by_its_examples() {
+    let test = |name: &str, function: &str, last: u32| {
+        let line = |(n, want)| format!("    assert {function}({n}) == {want}\n");
+        format!("def test_{name}():\n{}", [(1, 10), (2, 20), (3, last)].map(line).concat())
+    };
+    for (last, wanted) in [(30, ""), (31, "test-deleted")] {
+        let change = [
+            file("tests/test_old.py", &test("fares", "fare", 30), "import os\n"),
+            file("tests/test_new.py", "", &test("prices", "price", last)),
+        ];
+        assert_eq!(rules(&change), wanted);
+    }
+}
