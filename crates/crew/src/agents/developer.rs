@@ -91,8 +91,9 @@ fn prepare(job: &Job) -> Result<Ground, Error> {
         }),
     };
     if opened.origin == Origin::Resumed {
-        let moved = project.unrecorded().worktrees().base_movement(&ticket.key, &opened.sandbox)?;
-        opened.notes.extend(moved.map(|it| it.to_string()));
+        // A base that cannot be compared has had its note above, and must not keep `do` from planning.
+        let moved = project.unrecorded().worktrees().base_movement(&ticket.key, &opened.sandbox);
+        opened.notes.extend(moved.ok().flatten().map(|it| it.to_string()));
     }
     Ok(Ground { opened, changed, sources })
 }

@@ -83,6 +83,26 @@ impl BuildLoop<'_> {
         Ok(())
     }
 
+    /// Drops each issue about ignored code that turns out to be built by the install or the commands.
+    pub(super) fn excuse_built_code(&mut self, found: &mut Examination) -> Result<(), Error> {
+        let hidden_file = |issue: &Issue| {
+            RepoPath::new(
+                issue.finding.path.as_ref().filter(|_| issue.finding.rule == HIDDEN_FILE)?,
+            )
+        };
+        let files: Vec<_> = found.issues.iter().filter_map(hidden_file).collect();
+        if self.ticket.is_none() || files.is_empty() {
+            return Ok(());
+        }
+        if !files.iter().all(|file| self.is_made_by_commands(file)) {
+            self.run_in_fresh_clone(found, &files)?;
+        }
+        found
+            .issues
+            .retain(|issue| hidden_file(issue).is_none_or(|it| !self.is_made_by_commands(&it)));
+        Ok(())
+    }
+
     /// Adds an issue for each command that has passed only with what the sandbox has beyond its snapshot.
     pub(super) fn require_fresh_clone(
         &mut self,

@@ -107,6 +107,7 @@ impl BuildLoop<'_> {
         }
 
         self.add_proof(&contract, &base, &mut found)?;
+        self.excuse_built_code(&mut found)?;
         self.require_fresh_clone(&contract, &base, &mut found)?;
         self.settle_doubts(&contract, &mut found);
         let mut verdict = self.verdict(&batch, base, found, claimed);

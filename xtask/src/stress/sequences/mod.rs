@@ -48,8 +48,11 @@ pub(super) fn run(trial: &mut Trial) -> Result<String> {
     let play = |seed: &u64| {
         let mut play = Play::new(trial, *seed)?;
         let played = play.all_steps();
-        played.with_context(|| format!("sequence {seed}:\n{}", play.history.join("\n")))?;
-        Ok(play.conflicts)
+        // The other threads go on for minutes, so this is said at once.
+        if let Err(error) = &played {
+            println!("Sequence {seed}: {error:#}, after\n{}", play.history.join("\n"));
+        }
+        played.with_context(|| format!("sequence {seed}")).map(|()| play.conflicts)
     };
     let conflicts = seeds.par_iter().map(play).sum::<Result<usize>>()?;
     Ok(format!(
@@ -94,6 +97,8 @@ impl Play {
             self.ensure_nothing_is_lost()?;
         }
 
+        // The first may only finish a sync that began before the base's last commit.
+        self.finish_sync(&[])?;
         self.finish_sync(&[])?;
         self.edit("src/last.txt")?;
         self.reach_commit()?;

@@ -44,14 +44,18 @@ function start(mocha, Runner) {
   mocha.bail(false);
   mocha.options.bail = false;
 
+  /** @type {unknown} */
+  let ours;
   const { emit } = Runner.prototype;
   Runner.prototype.emit = function (/** @type {string} */ event, /** @type {any[]} */ ...rest) {
     const [test] = rest;
-    if (this.suite === mocha.suite && event in OUTCOMES) {
+    // A runner's `suite` is the root only at its start, and then whichever suite is running.
+    if (this.suite === mocha.suite) ours ??= this;
+    if (this === ours && event in OUTCOMES) {
       const path = test.titlePath?.() ?? [test.title];
       const details = { is_retried: test.currentRetry?.() > 0 };
       started.add(test.file ?? test.parent?.file, path, OUTCOMES[event], details);
-    } else if (this.suite === mocha.suite && event === "end") {
+    } else if (this === ours && event === "end") {
       started.isWhole = !this._abort;
     }
     return emit.call(this, event, ...rest);
