@@ -298,7 +298,7 @@ fn an_editable_install_of_the_checkout_does_not_stand_in_for_the_sandbox() {
     let verdict = session.call("check", json!({}));
     assert_eq!(verdict["commands"][0]["status"], "failed", "{verdict:#}");
     session.write("src/shop/__init__.py", "ONE = 2 - 1\n");
-    session.expect(&[], "passed", &[]);
+    assert_eq!(session.call("check", json!({}))["commands"][0]["status"], "passed");
 }
 
 #[test]
