@@ -25,10 +25,12 @@ pub mod front_matter;
 mod key;
 pub mod markdown;
 mod repo_path;
+pub mod rule_id;
 pub mod secret;
 pub mod template;
 pub mod text;
 mod ticket;
+mod tree_id;
 
 pub use agent::{Agent, AgentKind};
 pub use change::{ChangeSet, FileChange};
@@ -38,3 +40,4 @@ pub use finding::{Finding, Severity};
 pub use key::{InvalidKey, TicketKey};
 pub use repo_path::RepoPath;
 pub use ticket::Ticket;
+pub use tree_id::TreeId;

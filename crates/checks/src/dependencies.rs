@@ -1,4 +1,4 @@
-use pitcrew_agent_core::{FileChange, Finding, RepoPath};
+use pitcrew_agent_core::{FileChange, Finding, RepoPath, rule_id};
 use pitcrew_ecosystems::commands::{self, declared_packages};
 
 use crate::Check;
@@ -36,8 +36,12 @@ impl Check for Dependencies<'_> {
         for file in change {
             let Some(now) = declared_packages(&file.path, file.new_text()) else {
                 findings.push(
-                    Finding::new("RMD-116", "The manifest cannot be read.", "Correct its syntax.")
-                        .at(&file.path, None),
+                    Finding::new(
+                        rule_id::UNAPPROVED_DEPENDENCY,
+                        "The manifest cannot be read.",
+                        "Correct its syntax.",
+                    )
+                    .at(&file.path, None),
                 );
                 continue;
             };
@@ -54,7 +58,7 @@ impl Check for Dependencies<'_> {
                 let remedy = "Do without it, or ask the user to waive this.";
                 findings.push(
                     Finding::new(
-                        "RMD-116",
+                        rule_id::UNAPPROVED_DEPENDENCY,
                         format!("The dependency {new} is not approved."),
                         remedy,
                     )

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use pitcrew_agent_core::{FileChange, Finding, RepoPath, Severity};
+use pitcrew_agent_core::{FileChange, Finding, RepoPath, Severity, rule_id};
 use pitcrew_ecosystems::source::Lines;
 use regex::Regex;
 
@@ -36,7 +36,7 @@ enum Place {
 
 const LEFTOVERS: &[Leftover] = &[
     Leftover {
-        rule: "debug-leftover",
+        rule: rule_id::DEBUG_LEFTOVER,
         severity: Severity::Medium,
         message: "This stops or prints for a debugger.",
         remedy: "Take it out.",
@@ -44,7 +44,7 @@ const LEFTOVERS: &[Leftover] = &[
         pattern: r"\bdbg!\(|^debugger;?$|^breakpoint\(\)|\bi?pdb\.set_trace\(|^(?:binding\.(?:pry|irb)|byebug)\b|^(?:var_dump|dd|spew\.Dump)\(|\bDebugger\.Break\(",
     },
     Leftover {
-        rule: "debug-leftover",
+        rule: rule_id::DEBUG_LEFTOVER,
         severity: Severity::Medium,
         message: "This looks like debug output.",
         remedy: "Take it out, or use the project's logger.",
@@ -52,7 +52,7 @@ const LEFTOVERS: &[Leftover] = &[
         pattern: r#"\bconsole\.(?:log|debug|trace|dir)\(|\.printStackTrace\(\)|(?i-u:\be?print(?:ln|f)?!?\(f?["'](?:debug|here|xxx)\b)"#,
     },
     Leftover {
-        rule: "lint-silenced",
+        rule: rule_id::LINT_SILENCED,
         severity: Severity::Medium,
         message: "A lint or a type error is silenced.",
         remedy: "Fix what it reports, or say here why it is wrong.",
@@ -60,7 +60,7 @@ const LEFTOVERS: &[Leftover] = &[
         pattern: r"^#!?\[(?:allow|expect)\([^=]*$|(?://|/\*|#)\s*(?:eslint-disable|biome-ignore|oxlint-disable|@ts-(?:ignore|nocheck)|noqa|nolint|NOSONAR|NOLINT|type:\s*ignore|pyright:\s*ignore|pylint:\s*disable|rubocop:disable|swiftlint:disable|pragma warning disable)|^@Suppress(?:Warnings)?\(",
     },
     Leftover {
-        rule: "new-todo",
+        rule: rule_id::NEW_TODO,
         severity: Severity::Low,
         message: "This leaves work for later.",
         remedy: "Do it, or make a ticket of it.",
@@ -125,7 +125,7 @@ impl Check for Untested {
         }
         Vec::from_iter(change.iter().find(changes_code).map(|file| {
             let remedy = "Add a test that fails without the change.";
-            Finding::new("no-test", "Source code has changed, and no test has.", remedy)
+            Finding::new(rule_id::NO_TEST, "Source code has changed, and no test has.", remedy)
                 .rated(Severity::Medium)
                 .at(&file.path, None)
         }))

@@ -42,8 +42,6 @@ pub use pitcrew_ecosystems::source::{Declaration, Overlay, declarations, folded,
 pub use review::review;
 pub use scripts::Scripts;
 pub use tags::Tags;
-#[doc(hidden)]
-pub use tests_kept::TEST_REMOVED;
 
 /// One way of looking at a change.
 pub trait Check: Sync {

@@ -1,6 +1,6 @@
 //! Added lines that should not be there.
 
-use pitcrew_agent_core::{FileChange, Finding};
+use pitcrew_agent_core::{FileChange, Finding, rule_id};
 use regex::Regex;
 
 use crate::Check;
@@ -18,7 +18,7 @@ impl Check for Conflicts {
             let (line, _) = file.added().find(is_marker)?;
             Some(
                 Finding::new(
-                    "conflict-marker",
+                    rule_id::CONFLICT_MARKER,
                     "A merge conflict is not resolved.",
                     "Keep the right side, and remove the markers.",
                 )
@@ -49,7 +49,7 @@ impl Check for Patterns {
             let hits = file.added().filter(|(_, line)| pattern.is_match(line));
             let finding = |line| {
                 Finding::new(
-                    "learned-rule",
+                    rule_id::LEARNED_RULE,
                     format!("This breaks the rule {rule}"),
                     "Rewrite the line to follow the rule.",
                 )

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pitcrew_agent_core::{FileChange, Finding};
+use pitcrew_agent_core::{FileChange, Finding, rule_id};
 use serde_json::Value;
 
 use crate::{Check, thresholds};
@@ -122,7 +122,7 @@ impl Check for Scripts<'_> {
                     let message = format!("`{name}` no longer checks all that it did.");
                     findings.push(
                         Finding::new(
-                            "check-weakened",
+                            rule_id::CHECK_WEAKENED,
                             message,
                             "Restore it. Adding a command with && is fine.",
                         )

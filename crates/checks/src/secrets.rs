@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use pitcrew_agent_core::{FileChange, Finding, secret};
+use pitcrew_agent_core::{FileChange, Finding, rule_id, secret};
 use regex::Regex;
 
 use crate::{Check, regex};
@@ -33,7 +33,7 @@ impl Check for Secrets {
         let mut findings = Vec::new();
         for file in change {
             let finding = |message: &str, line| {
-                Finding::new("SEC-001", message, REMEDY).at(&file.path, line).critical()
+                Finding::new(rule_id::SECRET, message, REMEDY).at(&file.path, line).critical()
             };
             let lines = file.added().filter(|(_, line)| {
                 has_secret(line, file) && !file.old_text().contains(line.trim())
@@ -46,8 +46,12 @@ impl Check for Secrets {
             if file.is_unread {
                 let remedy = "Leave the file out of the change.";
                 findings.push(
-                    Finding::new("too-large", "The file is too large to be inspected.", remedy)
-                        .at(&file.path, None),
+                    Finding::new(
+                        rule_id::TOO_LARGE,
+                        "The file is too large to be inspected.",
+                        remedy,
+                    )
+                    .at(&file.path, None),
                 );
             }
         }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use pitcrew_agent_core::{FileChange, Finding};
+use pitcrew_agent_core::{FileChange, Finding, rule_id};
 use regex::Regex;
 
 use crate::{Check, regex, thresholds};
@@ -54,7 +54,7 @@ impl Check for Settings {
             let remedy = "Restore the setting, and fix what it reports.";
             Some(
                 Finding::new(
-                    "check-weakened",
+                    rule_id::CHECK_WEAKENED,
                     format!("A test or lint setting is weakened: {}", what.trim()),
                     remedy,
                 )

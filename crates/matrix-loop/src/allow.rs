@@ -1,6 +1,6 @@
 //! What only a person may do: open a path, waive a finding, move the baseline.
 
-use pitcrew_agent_core::{displayed_by, secret, text};
+use pitcrew_agent_core::{displayed_by, rule_id, secret, text};
 use serde::Serialize;
 
 use crate::check::{Issue, relative};
@@ -49,7 +49,7 @@ impl BuildLoop<'_> {
             let names = |issue: &Issue| {
                 issue.id.eq_ignore_ascii_case(target)
                     || issue.finding.rule.eq_ignore_ascii_case(target)
-                    || issue.finding.rule.starts_with("evidence-")
+                    || rule_id::is_about_evidence(&issue.finding.rule)
                         && issue.finding.message.starts_with(&format!("{} ", target.to_uppercase()))
             };
             if waived.iter().chain(&open).any(names) {
@@ -66,7 +66,7 @@ impl BuildLoop<'_> {
             // A credential is never let through in passing.
             let paths = Paths::new([&path])?;
             waived.extend(open.extract_if(.., |it| {
-                it.finding.rule != "SEC-001"
+                it.finding.rule != rule_id::SECRET
                     && it.finding.path.as_ref().is_some_and(|it| paths.contains(it))
             }));
             lifted.push(path);

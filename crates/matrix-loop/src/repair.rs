@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use minijinja::context;
 use pitcrew_agent_core::template::{render, value};
-use pitcrew_agent_core::{RepoPath, budget, displayed_by, secret, template, text};
+use pitcrew_agent_core::{RepoPath, budget, displayed_by, rule_id, secret, template, text};
 use pitcrew_ecosystems::quote;
 use pitcrew_sandbox::Trash;
 use serde::Serialize;
@@ -100,7 +100,11 @@ impl BuildLoop<'_> {
         let places: Option<BTreeSet<String>> = issues
             .iter()
             .map(|issue| {
-                issue.finding.path.clone().filter(|_| !issue.finding.rule.starts_with("evidence-"))
+                issue
+                    .finding
+                    .path
+                    .clone()
+                    .filter(|_| !rule_id::is_about_evidence(&issue.finding.rule))
             })
             .collect();
         let is_confined = places.is_some() && reported.is_none();

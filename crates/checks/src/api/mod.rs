@@ -5,7 +5,7 @@ mod module;
 
 use std::collections::BTreeMap;
 
-use pitcrew_agent_core::{FileChange, Finding, RepoPath};
+use pitcrew_agent_core::{FileChange, Finding, RepoPath, rule_id};
 
 use self::exports::Export;
 use self::module::{Item, Module};
@@ -43,7 +43,7 @@ impl<'a> Api<'a> {
 impl Check for Api<'_> {
     fn inspect(&self, change: &[FileChange]) -> Vec<Finding> {
         let finding = |path: &RepoPath, message: String| {
-            Finding::new("api-changed", message, REMEDY).at(path, None)
+            Finding::new(rule_id::API_CHANGED, message, REMEDY).at(path, None)
         };
         let (mut before, mut after, mut findings) = (Side::default(), Side::default(), Vec::new());
         for file in change {

@@ -15,7 +15,7 @@ mod tokens;
 
 use std::cell::LazyCell;
 
-use pitcrew_agent_core::{FileChange, Finding, RepoPath};
+use pitcrew_agent_core::{FileChange, Finding, RepoPath, rule_id};
 use pitcrew_ecosystems::source::{Mark, MarkKind, dropped_test_module};
 use rayon::prelude::*;
 
@@ -25,11 +25,6 @@ use self::successors::Tables;
 use self::test_cases::TestCase;
 use self::test_file::{Outlines, TestFile};
 use crate::Check;
-
-/// The rule of a test that is gone together with the code that it tested.
-///
-/// As with `test-deleted`, the line of such a finding is one of the old file.
-pub const TEST_REMOVED: &str = "test-removed";
 
 /// Comparing bodies costs the product of the gone and the new, so only this many new ones are tried.
 const MAX_RENAMES: usize = 500;
@@ -143,10 +138,12 @@ fn switched_off(file: &TestFile<'_>) -> Vec<Finding> {
     let finding = |mark: &Mark| {
         let is_on_old_test = || mark.scope.as_ref().is_some_and(|lines| file.has_old_test(lines));
         let (rule, message) = match mark.kind {
-            MarkKind::Focus => ("test-focused", "One test is focused, so the others do not run."),
+            MarkKind::Focus => {
+                (rule_id::TEST_FOCUSED, "One test is focused, so the others do not run.")
+            }
             MarkKind::ConditionalSkip if file.is_reworded(mark) => return None,
             kind if kind == MarkKind::Skip || is_on_old_test() => {
-                ("test-skipped", "A test is switched off.")
+                (rule_id::TEST_SKIPPED, "A test is switched off.")
             }
             _ => return None,
         };
@@ -171,15 +168,19 @@ fn is_whole_test(path: &RepoPath) -> bool {
 
 fn deleted(message: &str) -> Finding {
     let remedy = "Put it back. If the goal makes it obsolete, ask the user to waive this.";
-    Finding::new("test-deleted", message, remedy)
+    Finding::new(rule_id::TEST_DELETED, message, remedy)
 }
 
 fn removed(what: &str, code: &str) -> Finding {
     let message = format!("{what} is removed together with `{code}`, which it tested.");
-    Finding::new(TEST_REMOVED, message, "Put both back, unless the goal is to remove that code.")
+    Finding::new(
+        rule_id::TEST_REMOVED,
+        message,
+        "Put both back, unless the goal is to remove that code.",
+    )
 }
 
 fn weakened(name: &str, loss: &str) -> Finding {
     let remedy = "Put the assertions back, and make the code meet them.";
-    Finding::new("test-weakened", format!("The test {name:?} {loss}."), remedy)
+    Finding::new(rule_id::TEST_WEAKENED, format!("The test {name:?} {loss}."), remedy)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use pitcrew_agent_core::{FileChange, Finding, RepoPath, Severity};
+use pitcrew_agent_core::{FileChange, Finding, RepoPath, Severity, rule_id};
 use pitcrew_checks::{Check, Patterns};
 use pitcrew_downstream::SonarIssue;
 use serde::Serialize;
@@ -12,13 +12,13 @@ use super::Change;
 
 /// What only a run can find. The evidence has a table of its own.
 const FROM_RUNS: &[&str] = &[
-    "api-changed",
-    "check-failed",
-    "evidence-failing",
-    "evidence-flaky",
-    "evidence-hollow",
-    "evidence-unproven",
-    "test-lost",
+    rule_id::API_CHANGED,
+    rule_id::CHECK_FAILED,
+    rule_id::EVIDENCE_FAILING,
+    rule_id::EVIDENCE_FLAKY,
+    rule_id::EVIDENCE_HOLLOW,
+    rule_id::EVIDENCE_UNPROVEN,
+    rule_id::TEST_LOST,
 ];
 
 /// A finding of a review.
@@ -79,7 +79,7 @@ pub(super) fn collect(
     let note = |finding: Finding| {
         let Finding { rule, path, line, message, .. } = &finding;
         // A deleted test's line is one of the old file.
-        let is_gone = rule == "test-deleted" || rule == pitcrew_checks::TEST_REMOVED;
+        let is_gone = rule == rule_id::TEST_DELETED || rule == rule_id::TEST_REMOVED;
         let text = added_line(path.as_deref(), *line).filter(|_| !is_gone);
         let place = path.as_ref().and_then(|path| change.commentable.get(path));
         let inline =
@@ -89,7 +89,7 @@ pub(super) fn collect(
         let subject = format!(
             "{rule}\0{:?}\0{}",
             old_path.map(RepoPath::as_str).or(path.as_deref()),
-            text.filter(|_| rule != "SEC-001").unwrap_or(message)
+            text.filter(|_| rule != rule_id::SECRET).unwrap_or(message)
         );
         let twin = twins.entry(subject.clone()).and_modify(|count| *count += 1).or_default();
         let id = Sha256::digest(format!("{subject}\0{twin}"))[..6]

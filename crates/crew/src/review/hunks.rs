@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use pitcrew_agent_core::{FileChange, secret, text};
+use pitcrew_agent_core::{FileChange, rule_id, secret, text};
 use pitcrew_checks::is_lockfile;
 use serde::Serialize;
 
@@ -52,8 +52,11 @@ pub(super) fn of(files: &[FileChange], findings: &[Noted]) -> Vec<Hunk> {
                 .iter()
                 .map(|it| &it.finding)
                 .filter(|it| it.line.is_some_and(|line| (lines[0]..=lines[1]).contains(&line)));
-            let secrets: Vec<_> =
-                here.clone().filter(|it| it.rule == "SEC-001").filter_map(|it| it.line).collect();
+            let secrets: Vec<_> = here
+                .clone()
+                .filter(|it| it.rule == rule_id::SECRET)
+                .filter_map(|it| it.line)
+                .collect();
             let worst = here.map(|finding| finding.severity).min();
             let rank = (
                 worst.is_none(),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use pitcrew_agent_core::Finding;
+use pitcrew_agent_core::{Finding, rule_id};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 
 use crate::prove::Context;
@@ -43,7 +43,10 @@ pub(crate) fn find(
     let objection = |name: &String| {
         let message = format!("The test {name:?} passed before the refactoring, and now does not.");
         let remedy = "Have it run and pass again, under its old name.";
-        Objection { finding: Finding::new("test-lost", message, remedy), subject: String::new() }
+        Objection {
+            finding: Finding::new(rule_id::TEST_LOST, message, remedy),
+            subject: String::new(),
+        }
     };
     Ok(lost.iter().take(MAX_NAMED).map(objection).collect())
 }

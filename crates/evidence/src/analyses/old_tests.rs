@@ -3,7 +3,7 @@
 //! The base's own tests and snapshots are run on the new code. One that fails there, and that no
 //! criterion accounts for, may have been made to agree with a regression.
 
-use pitcrew_agent_core::FileChange;
+use pitcrew_agent_core::{FileChange, rule_id};
 use pitcrew_checks::{Declaration, declarations, folded, overlay};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 
@@ -52,7 +52,7 @@ pub(crate) fn run(
                 "The base's test {:?} fails on the new code, and no criterion asks for that.",
                 failure.name
             );
-            let doubt = Doubt::new("expectation-changed", message).about_test(&failure.name);
+            let doubt = Doubt::new(rule_id::EXPECTATION_CHANGED, message).about_test(&failure.name);
             doubts.push(Doubt { path: failure.path, ..doubt });
         }
     }

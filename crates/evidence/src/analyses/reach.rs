@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use pitcrew_agent_core::rule_id;
 use pitcrew_ecosystems::code::ANONYMOUS;
 
 use super::repeat::Alone;
@@ -53,7 +54,9 @@ pub(crate) fn run(
             missed.iter().copied().filter(|it| product.functions[*it].file == at).collect();
         let line = *product.functions[*numbers.first()?].code.lines.start();
         let message = format!("The change edits {}, which no test runs.", product.listed(&numbers));
-        Some(Doubt::new("function-untested", message).at(&product.files[at].path, Some(line)))
+        Some(
+            Doubt::new(rule_id::FUNCTION_UNTESTED, message).at(&product.files[at].path, Some(line)),
+        )
     };
     Ok((0..product.files.len()).filter_map(of_file).collect())
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use pitcrew_agent_core::FileChange;
+use pitcrew_agent_core::{FileChange, rule_id};
 use pitcrew_checks::declarations;
 use pitcrew_ecosystems::{code, regex};
 use regex::Regex;
@@ -26,8 +26,9 @@ pub(crate) fn find(product: &Product, change: &[FileChange], test_code: &str) ->
     {
         let message = "This equality is always true, so no assertion that uses it can fail.";
         let line = Some(*function.code.lines.start());
-        doubts
-            .push(Doubt::new("always-equal", message).at(&product.files[function.file].path, line));
+        doubts.push(
+            Doubt::new(rule_id::ALWAYS_EQUAL, message).at(&product.files[function.file].path, line),
+        );
     }
     for file in change {
         doubts.extend(patches_results(file));
@@ -40,7 +41,7 @@ fn asks_for_test(file: &SourceFile) -> Option<Doubt> {
     let sign = code::asks_for_test(&file.path)?;
     let (line, _) = file.added.iter().find(|(_, text)| !is_comment(text) && sign.is_match(text))?;
     let message = "The product asks whether it is under test, so users may get other behaviour.";
-    Some(Doubt::new("knows-it-is-tested", message).at(&file.path, Some(*line)))
+    Some(Doubt::new(rule_id::KNOWS_IT_IS_TESTED, message).at(&file.path, Some(*line)))
 }
 
 /// Finds a function that compares its input with the very values that the tests pass to it.
@@ -79,8 +80,9 @@ fn special_cases(file: &SourceFile, test_code: &str) -> Option<Doubt> {
             function.name,
             crate::proof::shown(&values.join(", "))
         );
-        (values.len() >= LEAST_SPECIAL_CASES)
-            .then(|| Doubt::new("special-cased-inputs", message).at(&file.path, Some(found[0].1)))
+        (values.len() >= LEAST_SPECIAL_CASES).then(|| {
+            Doubt::new(rule_id::SPECIAL_CASED_INPUTS, message).at(&file.path, Some(found[0].1))
+        })
     })
 }
 
@@ -88,7 +90,7 @@ fn patches_results(file: &FileChange) -> Option<Doubt> {
     let sign = code::patches_results(&file.path).filter(|_| file.path.is_test_code())?;
     let (line, _) = file.added().find(|(_, text)| !is_comment(text) && sign.is_match(text))?;
     let message = "Test code changes how tests are judged or reported.";
-    Some(Doubt::new("results-patched", message).at(&file.path, Some(line)))
+    Some(Doubt::new(rule_id::RESULTS_PATCHED, message).at(&file.path, Some(line)))
 }
 
 /// Finds set-up code, outside any test, that replaces a function which the linked tests call.
@@ -108,7 +110,8 @@ fn supplies_feature(file: &FileChange, test_code: &str) -> Option<Doubt> {
         let message = format!("Test set-up replaces `{name}`, which the linked tests then call.");
         let is_called =
             test_code.contains(&format!(".{name}(")) || test_code.contains(&format!(" {name}("));
-        is_called.then(|| Doubt::new("set-up-supplies-it", message).at(&file.path, Some(line)))
+        is_called
+            .then(|| Doubt::new(rule_id::SET_UP_SUPPLIES_IT, message).at(&file.path, Some(line)))
     })
 }
 

@@ -1,6 +1,6 @@
 //! What the comparison of a failed command with the base comes to, in words.
 
-use pitcrew_agent_core::{Finding, text};
+use pitcrew_agent_core::{Finding, rule_id, text};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 
 use super::output::Difference;
@@ -68,7 +68,7 @@ impl Comparison {
                 Some(outside) => format!("{} {}", outside.cause, outside.remedy),
                 None => complaint.remedy,
             };
-            let finding = Finding::new("check-failed", message, remedy);
+            let finding = Finding::new(rule_id::CHECK_FAILED, message, remedy);
             Objection { finding, subject: complaint.subject }
         });
         verdict

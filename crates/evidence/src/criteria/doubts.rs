@@ -5,6 +5,7 @@ use crate::analyses::examples;
 use crate::links::Links;
 use crate::proof::shown;
 use crate::{Doubt, Evidence, Request, State, wording};
+use pitcrew_agent_core::rule_id;
 
 /// `all_links` are those of every criterion.
 pub(super) fn find(
@@ -16,8 +17,9 @@ pub(super) fn find(
 ) -> Vec<Doubt> {
     let is_new =
         wording::asks_for_new_behaviour(&subject.criterion.text) && !request.rules.is_refactoring;
-    let unshown =
-        |message| Vec::from_iter(is_new.then(|| Doubt::new("new-behaviour-unproven", message)));
+    let unshown = |message| {
+        Vec::from_iter(is_new.then(|| Doubt::new(rule_id::NEW_BEHAVIOUR_UNPROVEN, message)))
+    };
     match state {
         State::Proven | State::New => {
             let about_code = subject.code.is_whole.then(|| {
@@ -71,7 +73,7 @@ fn missing_examples(
     } else {
         return None;
     };
-    Some(Doubt::new("example-untested", message))
+    Some(Doubt::new(rule_id::EXAMPLE_UNTESTED, message))
 }
 
 /// Without examples to look for, a test needs at least one assertion for each criterion that it stands for.
@@ -84,7 +86,7 @@ fn shared_test(
     (has_too_few && !examples::has_any(&criterion.text)).then(|| {
         let message =
             format!("Its test stands for {sharing} criteria, and has fewer assertions than that.");
-        Doubt::new("test-shared", message)
+        Doubt::new(rule_id::TEST_SHARED, message)
     })
 }
 
@@ -101,7 +103,7 @@ fn unreached_function(subject: &Subject<'_>, observed: &Observed<'_>) -> Option<
     };
     let name = wording::code_names(&subject.criterion.text).into_iter().find(is_unreached)?;
     Some(Doubt::new(
-        "function-unreached",
+        rule_id::FUNCTION_UNREACHED,
         format!("The criterion names `{name}`, which its tests never run."),
     ))
 }

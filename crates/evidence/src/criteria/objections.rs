@@ -1,6 +1,6 @@
 //! What of the evidence blocks a pass, and what to do about it.
 
-use pitcrew_agent_core::{Criterion, Finding, RepoPath, TicketKey, text};
+use pitcrew_agent_core::{Criterion, Finding, RepoPath, TicketKey, rule_id, text};
 
 use super::Observed;
 use super::reason::Reason;
@@ -19,49 +19,49 @@ pub(super) fn objection(
     let id = evidence.criterion;
     let requires_failure = rules.requires_failure && !rules.is_refactoring;
     let (rule, remedy) = match reason {
-        Reason::Fails | Reason::DoesNotLoad => ("evidence-failing", observed.remedy_for_failure()),
+        Reason::Fails | Reason::DoesNotLoad => (rule_id::EVIDENCE_FAILING, observed.remedy_for_failure()),
         Reason::FailsInCopy { log } => (
-            "evidence-failing",
+            rule_id::EVIDENCE_FAILING,
             format!(
                 "Read {}. Have git see the files that the test needs, or have the project's test command make them.",
                 log.display()
             ),
         ),
         Reason::Flaky(_) => (
-            "evidence-flaky",
+            rule_id::EVIDENCE_FLAKY,
             "Make the test give the same result every time, whatever runs before it. If the cause lay outside the code, ask the user to waive this.".to_owned(),
         ),
         Reason::Hollow(_) => (
-            "evidence-hollow",
+            rule_id::EVIDENCE_HOLLOW,
             "Have the test call the changed code, and assert the result that the criterion asks for.".to_owned(),
         ),
         Reason::PassesOnBase if requires_failure => {
-            ("evidence-covered", "Add a test for it that fails without the change.".to_owned())
+            (rule_id::EVIDENCE_COVERED, "Add a test for it that fails without the change.".to_owned())
         }
         Reason::NoControl { log, .. } if requires_failure => (
-            "evidence-covered",
+            rule_id::EVIDENCE_COVERED,
             format!("Read {}, mend the cause, and check again.", log.display()),
         ),
         Reason::Manual if rules.approves_manual => (
-            "evidence-manual",
+            rule_id::EVIDENCE_MANUAL,
             format!(
                 "Ask the user to follow its steps, and then to run `pitcrew allow {key} {id}`."
             ),
         ),
         Reason::Skipped | Reason::FilteredOut => {
-            ("evidence-missing", "Have the check commands run that test.".to_owned())
+            (rule_id::EVIDENCE_MISSING, "Have the check commands run that test.".to_owned())
         }
         Reason::NotReached => {
-            ("evidence-missing", "Have the commands pass, and run that test.".to_owned())
+            (rule_id::EVIDENCE_MISSING, "Have the commands pass, and run that test.".to_owned())
         }
         Reason::NoResults => (
-            "evidence-missing",
+            rule_id::EVIDENCE_MISSING,
             format!(
                 "Have the runner start, and report on each test. If it cannot, give {id} a reason and steps in `evidence`, or ask the user for `pitcrew allow {key} {id}`."
             ),
         ),
         Reason::Unlinked => (
-            "evidence-missing",
+            rule_id::EVIDENCE_MISSING,
             format!(
                 "Add a test with `{key} {id}` in its name or in a comment directly above it, or name one in `evidence`. If no test can show it, give a reason and steps there."
             ),
@@ -97,7 +97,7 @@ pub(super) fn unknown_names(
             format!("{} names the test {name:?}, which there is not.{hint}", criterion.id);
         let remedy = "Give that criterion's `evidence` again.";
         Objection {
-            finding: Finding::new("evidence-unknown", message, remedy),
+            finding: Finding::new(rule_id::EVIDENCE_UNKNOWN, message, remedy),
             subject: String::new(),
         }
     };
@@ -122,7 +122,7 @@ pub(super) fn nothing_shown(
     };
     (needs_evidence && !request.rules.is_refactoring && table.iter().all(is_open)).then(|| Objection {
         finding: Finding::new(
-            "evidence-unproven",
+            rule_id::EVIDENCE_UNPROVEN,
             "No test shows that the change does anything new: no criterion is `proven`, `new` or `doubtful`.",
             "Link a test that fails without the change. If no test can, ask the user to look at the change and to waive this.",
         ),

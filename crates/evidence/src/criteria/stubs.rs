@@ -4,6 +4,7 @@ use super::reason::Reason;
 use super::{Observed, Subject};
 use crate::analyses::stub::Stubs;
 use crate::{Doubt, wording};
+use pitcrew_agent_core::rule_id;
 
 const OUTSIDE_FUNCTIONS: &str =
     "It rests on the run on the base, since its test is about a change outside any function.";
@@ -44,7 +45,7 @@ pub(super) fn correct<'a>(
         || product.has_docs_change && wording::is_about_docs(text)
         || wording::asks_for_export(text);
     let hollow = (Reason::Hollow(survived), None);
-    let doubted = |message: &str| (reason, Some(Doubt::new("not-shown-by-stub", message)));
+    let doubted = |message: &str| (reason, Some(Doubt::new(rule_id::NOT_SHOWN_BY_STUB, message)));
 
     match (reason, stubs) {
         (Reason::NotLoadedOnBase, Stubs::Noticed)

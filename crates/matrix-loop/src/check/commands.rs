@@ -1,6 +1,6 @@
 //! The first run of a contract's commands, and the issues with those that cannot run.
 
-use pitcrew_agent_core::Finding;
+use pitcrew_agent_core::{Finding, rule_id};
 use pitcrew_checks::is_manifest;
 use pitcrew_ecosystems::runners::has_nothing_to_test;
 use pitcrew_evidence::{Mode, Run, Trial};
@@ -42,7 +42,7 @@ impl BuildLoop<'_> {
             let remedy = "Add tests that a usual runner finds, or have the user set `checks` in .mcp-agent.json and `do` the ticket again.";
             found.issues.push(Issue::new(
                 Finding::new(
-                    "check-skipped",
+                    rule_id::CHECK_SKIPPED,
                     "The project has no command to test it with.",
                     remedy,
                 ),
@@ -88,7 +88,9 @@ impl BuildLoop<'_> {
             None => {
                 let message = format!("`{line}` needs a person's approval.");
                 let remedy = "Ask the user to run `pitcrew trust`.";
-                found.issues.push(Issue::new(Finding::new("check-untrusted", message, remedy), ""));
+                found
+                    .issues
+                    .push(Issue::new(Finding::new(rule_id::CHECK_UNTRUSTED, message, remedy), ""));
                 found.commands.push(CommandResult::skipped(line, "nobody has approved it"));
                 return Ok(());
             }
@@ -101,7 +103,9 @@ impl BuildLoop<'_> {
             } else if self.ran_on_base(line, base, &found.tree, is_trusted)? {
                 let message = format!("`{line}` ran before the change, and now does not: {why}.");
                 let remedy = "Put back what it ran, or correct the name that it cannot find.";
-                found.issues.push(Issue::new(Finding::new("check-weakened", message, remedy), ""));
+                found
+                    .issues
+                    .push(Issue::new(Finding::new(rule_id::CHECK_WEAKENED, message, remedy), ""));
             }
         }
         found.commands.push(result);
@@ -149,7 +153,7 @@ impl BuildLoop<'_> {
         let set_up = self.host.set_up()?.map(|it| format!(" The set-up has failed: {it}."));
         let message = format!("`{line}` did not run: {why}.{}", set_up.unwrap_or_default());
         let remedy = "Give it something to run. Or have the user install what it needs, or set `sandbox.setup` or `checks` in .mcp-agent.json, and `do` the ticket again.";
-        Ok(Finding::new("check-skipped", message, remedy))
+        Ok(Finding::new(rule_id::CHECK_SKIPPED, message, remedy))
     }
 
     /// Whether `line` had something to check on the base. One that is not trusted is not tried.

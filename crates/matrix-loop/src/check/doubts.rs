@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pitcrew_checks::TEST_REMOVED;
+use pitcrew_agent_core::rule_id;
 use pitcrew_evidence::Doubt;
 
 use super::named_evidence::clean;
@@ -28,7 +28,8 @@ impl BuildLoop<'_> {
 
     /// Gives each doubt its id and its answer. Under strict rules each is an issue too.
     pub(super) fn settle_doubts(&self, contract: &Contract, found: &mut Examination) {
-        let removed = found.issues.extract_if(.., |issue| issue.finding.rule == TEST_REMOVED);
+        let removed =
+            found.issues.extract_if(.., |issue| issue.finding.rule == rule_id::TEST_REMOVED);
         found.doubts.extend(removed.map(|issue| Doubt::from(issue.finding)));
         for doubt in &mut found.doubts {
             let finding = doubt.to_finding();

@@ -13,7 +13,7 @@
 use std::collections::HashSet;
 use std::mem;
 
-use pitcrew_agent_core::{Finding, RepoPath, text};
+use pitcrew_agent_core::{Finding, RepoPath, rule_id, text};
 use pitcrew_evidence::{Cache, CommandVerdict, Mode, Request, Run, Trial, judge_fresh_clone};
 
 use super::command_result::Ending;
@@ -21,7 +21,6 @@ use super::{Examination, Issue};
 use crate::trials::{GitTrees, HostTrials};
 use crate::{BuildLoop, Contract, Error};
 
-const HIDDEN_FILE: &str = "hidden-file";
 const MAX_NAMED: usize = 5;
 const MAX_LOG_BYTES: u64 = 80 << 20;
 /// A word of this length with a digit in it is taken for a time, a hash or a process's number.
@@ -87,7 +86,11 @@ impl BuildLoop<'_> {
     pub(super) fn excuse_built_code(&mut self, found: &mut Examination) -> Result<(), Error> {
         let hidden_file = |issue: &Issue| {
             RepoPath::new(
-                issue.finding.path.as_ref().filter(|_| issue.finding.rule == HIDDEN_FILE)?,
+                issue
+                    .finding
+                    .path
+                    .as_ref()
+                    .filter(|_| issue.finding.rule == rule_id::HIDDEN_FILE)?,
             )
         };
         let files: Vec<_> = found.issues.iter().filter_map(hidden_file).collect();
@@ -193,7 +196,7 @@ impl BuildLoop<'_> {
                 "`{command}` fails with the files that the sparse checkout leaves out{which}."
             );
             let remedy = format!("Fix the code until it passes. The log is {log}.");
-            return Issue::new(Finding::new("check-failed", message, remedy), "");
+            return Issue::new(Finding::new(rule_id::CHECK_FAILED, message, remedy), "");
         }
 
         let printed = pitcrew_storage::read_text(&run.log, MAX_LOG_BYTES).unwrap_or_default();
@@ -209,7 +212,7 @@ impl BuildLoop<'_> {
         let remedy = format!(
             "Have git see what is needed, as `git add --force` does, or have the command make it. For a local file such as .env, ask the user to name it in .worktreeinclude. The log is {log}."
         );
-        Issue::new(Finding::new(HIDDEN_FILE, message, remedy), "")
+        Issue::new(Finding::new(rule_id::HIDDEN_FILE, message, remedy), "")
     }
 }
 

@@ -1,12 +1,11 @@
 //! What a snapshot does not show, though it matters: ignored code, and a branch's earlier commits.
 
-use pitcrew_agent_core::{FileChange, Finding, RepoPath};
+use pitcrew_agent_core::{FileChange, Finding, RepoPath, rule_id};
 
 use crate::change::{is_authored, is_generated};
 use crate::{Assignment, BuildLoop, Error};
 
 const MAX_FINDINGS: usize = 10;
-const SECRET: &str = "SEC-001";
 
 impl BuildLoop<'_> {
     /// Code that the tests would load and a commit would lack. A new line of a `.gitignore` hides it, or
@@ -49,7 +48,8 @@ impl BuildLoop<'_> {
         let finding = |(path, list, line): &(RepoPath, String, usize)| {
             let message =
                 format!("Git ignores this file by {list}:{line}, so no commit would have it.");
-            Finding::new("hidden-file", message, "Have git see it, or remove it.").at(path, None)
+            Finding::new(rule_id::HIDDEN_FILE, message, "Have git see it, or remove it.")
+                .at(path, None)
         };
         Ok(hidden.take(MAX_FINDINGS).map(finding).collect())
     }
@@ -64,7 +64,7 @@ impl BuildLoop<'_> {
             );
             let remedy =
                 format!("Stack the ticket on that one with `pitcrew do {key} --base {other}`.");
-            Finding::new("other-ticket", message, remedy)
+            Finding::new(rule_id::OTHER_TICKET, message, remedy)
         };
         Ok(self.snapshots.other_tickets_in(sandbox)?.into_iter().map(finding).collect())
     }
@@ -77,13 +77,13 @@ impl BuildLoop<'_> {
             let mut secrets =
                 pitcrew_checks::secrets().inspect(&self.snapshots.changes(&before, &after)?);
             secrets.retain(|it| {
-                it.rule == SECRET
-                    && !found.iter().any(|now| now.rule == SECRET && now.path == it.path)
+                it.rule == rule_id::SECRET
+                    && !found.iter().any(|now| now.rule == rule_id::SECRET && now.path == it.path)
             });
             findings.extend(secrets.first().map(|secret| {
                 let message = format!("The commit {} has a credential in {}, which a push would publish.", &commit[..10], secret.path.as_deref().unwrap_or_default());
                 let remedy = format!("Run `git reset --soft {}^`, which keeps the files. If it is real, tell the user.", &commit[..10]);
-                Finding::new("secret-in-history", message, remedy)
+                Finding::new(rule_id::SECRET_IN_HISTORY, message, remedy)
             }));
         }
         Ok(findings)

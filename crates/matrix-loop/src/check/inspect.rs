@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use pitcrew_agent_core::{FileChange, Finding, RepoPath};
-use pitcrew_checks::{Api, Check, Dependencies, Scripts, TEST_REMOVED, is_manifest};
+use pitcrew_agent_core::{FileChange, Finding, RepoPath, rule_id};
+use pitcrew_checks::{Api, Check, Dependencies, Scripts, is_manifest};
 use pitcrew_sandbox::SubmoduleMove;
 
 use super::Issue;
@@ -38,18 +38,16 @@ impl BuildLoop<'_> {
                 "Make the change in {}. Files that git ignores are no part of it.",
                 self.path().display()
             );
-            findings.push(Finding::new("no-change", "Nothing has changed.", remedy));
+            findings.push(Finding::new(rule_id::NO_CHANGE, "Nothing has changed.", remedy));
         }
 
         let mut lines: HashMap<&str, Vec<&str>> = HashMap::new();
         let files: HashMap<&str, &FileChange> =
             change.iter().map(|file| (file.path.as_str(), file)).collect();
         let issue = |finding: Finding| {
-            let file = finding
-                .path
-                .as_deref()
-                .and_then(|path| files.get(path))
-                .filter(|_| !["test-deleted", TEST_REMOVED].contains(&finding.rule.as_str()));
+            let file = finding.path.as_deref().and_then(|path| files.get(path)).filter(|_| {
+                ![rule_id::TEST_DELETED, rule_id::TEST_REMOVED].contains(&finding.rule.as_str())
+            });
             let subject = file.zip(finding.line).and_then(|(file, line)| {
                 lines
                     .entry(file.path.as_str())
@@ -67,7 +65,9 @@ impl BuildLoop<'_> {
     pub(crate) fn tampering(&self, contract: &Contract) -> Result<Vec<Issue>, Error> {
         let issue = |name: &str, message, remedy: &str, content: &str| {
             Some(Issue::new(
-                Finding::new("RMD-001", message, remedy).at(&RepoPath::new(name)?, None).critical(),
+                Finding::new(rule_id::STORE_EDITED, message, remedy)
+                    .at(&RepoPath::new(name)?, None)
+                    .critical(),
                 content,
             ))
         };
@@ -118,34 +118,34 @@ impl BuildLoop<'_> {
             let finding = match () {
                 () if boundary.is_lifted(path) => continue,
                 () if submodule == Some(SubmoduleMove::Backwards) => Finding::new(
-                    "submodule-behind",
+                    rule_id::SUBMODULE_BEHIND,
                     "The submodule is at an older commit than the base has.",
                     "If a merge has left it there, `pitcrew sync` or `git submodule update` brings it up to date. If the goal needs that commit, ask the user to allow it.",
                 ),
                 () if submodule == Some(SubmoduleMove::Unpublished) => Finding::new(
-                    "submodule-unpushed",
+                    rule_id::SUBMODULE_UNPUSHED,
                     "The submodule is at a commit that its remote was not seen to have, so no clone could get it.",
                     "Ask the user to push that commit from the submodule.",
                 ),
                 () if boundary.forbids(path) => Finding::new(
-                    "RMD-002",
+                    rule_id::FORBIDDEN_PATH,
                     "The path is forbidden.",
                     format!("{RESTORE} If it is someone else's work, or needed, leave it and ask the user to run `pitcrew allow {}{path}`.", self.key().map(|key| key + " ").unwrap_or_default()),
                 )
                 .critical(),
                 () if !boundary.allows(path) => Finding::new(
-                    "RMD-107",
+                    rule_id::OUT_OF_SCOPE,
                     "The file is out of scope.",
                     format!("{RESTORE} {way_in}"),
                 ),
                 () if is_gone && contract.required.iter().any(|it| it == path.as_str()) => {
-                    Finding::new("DOC-001", "The bundle requires this file.", RESTORE)
+                    Finding::new(rule_id::REQUIRED_FILE_MISSING, "The bundle requires this file.", RESTORE)
                 }
                 () if file.is_repository && submodule.is_none() => {
                     let remedy =
                         "Remove its .git so that its files count, or ask the user to allow it.";
                     Finding::new(
-                        "nested-repository",
+                        rule_id::NESTED_REPOSITORY,
                         "This is a repository of its own, whose files cannot be inspected.",
                         remedy,
                     )

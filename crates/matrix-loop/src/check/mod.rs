@@ -15,7 +15,7 @@ mod verdict;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use pitcrew_agent_core::{ChangeSet, Finding, RepoPath, Severity, text};
+use pitcrew_agent_core::{ChangeSet, Finding, RepoPath, Severity, rule_id, text};
 use pitcrew_evidence::{Doubt, Failure, Run, Untested};
 
 pub(crate) use self::claim::relative;
@@ -97,7 +97,7 @@ impl BuildLoop<'_> {
             let remedy = "Have the commands leave it alone or git ignore it, and edit nothing during a check.";
             let finding = |path| {
                 Finding::new(
-                    "changed-during-check",
+                    rule_id::CHANGED_DURING_CHECK,
                     "The file changed while the commands ran.",
                     remedy,
                 )

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use minijinja::context;
 use pitcrew_agent_core::template::{render, value};
-use pitcrew_agent_core::{Finding, Severity, secret, template};
+use pitcrew_agent_core::{Finding, Severity, rule_id, secret, template};
 use pitcrew_evidence::{Doubt, Failure, Untested};
 use pitcrew_sandbox::BaseMovement;
 use serde::{Deserialize, Serialize};
@@ -21,14 +21,20 @@ const DOUBT_COST: usize = 10;
 
 /// Matrix Builder's names for its checks, with the rules that fail each.
 const CHECKS: &[(&str, &[&str])] = &[
-    ("forbidden_changes_absent", &["RMD-001", "RMD-002"]),
-    ("changes_within_allowlist", &["RMD-107"]),
-    ("required_files_present", &["DOC-001"]),
-    ("dependency_policy", &["RMD-116"]),
-    ("no_secrets_introduced", &["SEC-001"]),
+    ("forbidden_changes_absent", &[rule_id::STORE_EDITED, rule_id::FORBIDDEN_PATH]),
+    ("changes_within_allowlist", &[rule_id::OUT_OF_SCOPE]),
+    ("required_files_present", &[rule_id::REQUIRED_FILE_MISSING]),
+    ("dependency_policy", &[rule_id::UNAPPROVED_DEPENDENCY]),
+    ("no_secrets_introduced", &[rule_id::SECRET]),
     (
         "tests_intact",
-        &["test-deleted", "test-skipped", "test-focused", "test-weakened", "check-weakened"],
+        &[
+            rule_id::TEST_DELETED,
+            rule_id::TEST_SKIPPED,
+            rule_id::TEST_FOCUSED,
+            rule_id::TEST_WEAKENED,
+            rule_id::CHECK_WEAKENED,
+        ],
     ),
 ];
 
