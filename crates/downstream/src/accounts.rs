@@ -1,51 +1,20 @@
 //! Where each service is, and with which token. Both come from the user, never from a repository.
 
 use std::collections::BTreeMap;
-use std::fmt;
+
 use std::time::Duration;
 
 use pitcrew_agent_core::secret::Secret;
-use serde::{Deserialize, Serialize};
+
 use url::Url;
 
-use crate::{Error, Observer};
+use crate::saved_accounts::Saved;
+use crate::{Error, Observer, SavedAccounts, Service};
 
 const DEFAULT_TIMEOUT: u64 = 20;
 const TIMEOUT_VARIABLE: &str = "PITCREW_SERVICE_TIMEOUT";
-pub(crate) const GITHUB_API: &str = "https://api.github.com/";
 
-/// The services that are spoken to over REST.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "they are names")]
-pub enum Service {
-    Jira,
-    Confluence,
-    GitHub,
-    Sonar,
-}
-
-/// The `services` of the user's config.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct SavedAccounts(BTreeMap<Service, Saved>);
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Saved {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    url: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    email: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    token: Option<Secret>,
-    /// The MCP server to read Jira through.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    via: Option<String>,
-}
-
-/// The user's environment, over what they have saved.
+/// The user's accounts. A variable of the environment outranks what they have saved.
 #[derive(Clone)]
 pub struct Accounts {
     saved: SavedAccounts,
@@ -67,75 +36,6 @@ pub struct Account {
     pub(crate) observer: Observer,
 }
 
-impl Service {
-    /// Each of them.
-    pub const ALL: &[Self] = &[Self::Jira, Self::Confluence, Self::GitHub, Self::Sonar];
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Jira => "Jira",
-            Self::Confluence => "Confluence",
-            Self::GitHub => "GitHub",
-            Self::Sonar => "SonarQube",
-        }
-    }
-
-    /// The variable that holds its address.
-    pub fn url_variable(self) -> &'static str {
-        match self {
-            Self::Jira => "JIRA_URL",
-            Self::Confluence => "CONFLUENCE_URL",
-            Self::GitHub => "GITHUB_API_URL",
-            Self::Sonar => "SONAR_HOST_URL",
-        }
-    }
-
-    /// Those that may hold its token.
-    pub fn token_variables(self) -> &'static [&'static str] {
-        match self {
-            Self::Jira => &["JIRA_API_TOKEN"],
-            Self::Confluence => &["CONFLUENCE_API_TOKEN"],
-            Self::GitHub => &["GITHUB_TOKEN", "GH_TOKEN"],
-            Self::Sonar => &["SONAR_TOKEN"],
-        }
-    }
-}
-
-impl fmt::Display for Service {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl SavedAccounts {
-    /// Whether nothing is saved.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Keeps an account in place of the service's last one. GitHub needs no `url`.
-    pub fn put(
-        &mut self,
-        service: Service,
-        url: Option<String>,
-        email: Option<String>,
-        token: Option<Secret>,
-    ) {
-        let saved = self.0.entry(service).or_default();
-        *saved = Saved { url, email, token, via: saved.via.take() };
-    }
-
-    /// Forgets a service's.
-    pub fn remove(&mut self, service: Service) {
-        self.0.remove(&service);
-    }
-
-    /// The tokens.
-    pub fn secrets(&self) -> impl Iterator<Item = Secret> {
-        self.0.values().filter_map(|saved| saved.token.clone())
-    }
-}
-
 impl Accounts {
     /// `observer` is told of every request and tool call.
     pub fn new(
@@ -154,14 +54,15 @@ impl Accounts {
 
     /// The MCP server that the user wants Jira read through.
     pub fn jira_via(&self) -> Option<&str> {
-        self.saved.0.get(&Service::Jira)?.via.as_deref()
+        self.saved.get(Service::Jira)?.via.as_deref()
     }
 
     /// The account at `service`, unless that is not configured.
     pub fn at(&self, service: Service) -> Result<Option<Account>, Error> {
-        let saved = self.saved.0.get(&service).cloned().unwrap_or_default();
+        let row = service.row();
+        let saved = self.saved.get(service).cloned().unwrap_or_default();
         let parse = |url: &str| address(url, service.url_variable());
-        let usual = (service == Service::GitHub).then_some(GITHUB_API);
+        let usual = row.public_site.as_ref().map(|site| site.url);
         let saved_url = saved.url.as_deref().or(usual).map(parse).transpose()?;
         let url =
             self.variable(service.url_variable()).map(parse).transpose()?.or(saved_url.clone());
@@ -171,24 +72,26 @@ impl Accounts {
         let saved = if is_as_saved { saved } else { Saved::default() };
         let token = service.token_variables().iter().find_map(|name| self.variable(name));
         let token = token.map(Secret::new).or(saved.token);
-        let email = self.variable("JIRA_EMAIL").map(str::to_owned).or(saved.email);
-        let email = email.filter(|_| matches!(service, Service::Jira | Service::Confluence));
+        let email = row
+            .email_variable
+            .and_then(|name| self.variable(name).map(str::to_owned).or(saved.email));
 
-        let (url, email, token) = match (service, url) {
-            (Service::Confluence, url) if token.is_none() => match (url, self.at(Service::Jira)?) {
-                (Some(url), Some(jira)) => (url, jira.email, jira.token),
+        let (url, email, token) = match (url, row.shares_account) {
+            (url, Some((other, path))) if token.is_none() => match (url, self.at(other)?) {
+                (Some(url), Some(other)) => (url, other.email, other.token),
                 (Some(url), None) => (url, None, None),
-                // On Cloud, one site has both.
-                (None, Some(jira)) if jira.email.is_some() => {
-                    (jira.join("wiki/"), jira.email, jira.token)
+                // On Cloud, one site has both services.
+                (None, Some(other)) if other.email.is_some() => {
+                    (other.join(path), other.email, other.token)
                 }
                 (None, _) => return Ok(None),
             },
-            (Service::GitHub, _) if token.is_none() => return Ok(None),
-            (_, Some(url)) => (url, email, token),
-            (_, None) => return Ok(None),
+            _ if row.public_site.is_some() && token.is_none() => return Ok(None),
+            (Some(url), _) => (url, email, token),
+            (None, _) => return Ok(None),
         };
-        let (timeout, observer) = (self.timeout()?, self.observer.clone());
+        let timeout = self.timeout()?;
+        let observer = self.observer.clone();
         Ok(Some(Account { service, url, email, token, secrets: self.secrets(), timeout, observer }))
     }
 

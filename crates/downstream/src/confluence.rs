@@ -7,7 +7,21 @@ use serde_json::Value;
 use url::Url;
 
 use crate::rest::Api;
-use crate::{Account, Background, Error, Passage};
+use crate::service::Row;
+use crate::{Account, Background, Error, Passage, Service};
+
+pub(crate) const ROW: Row = Row {
+    id: "confluence",
+    name: "Confluence",
+    url_variable: "CONFLUENCE_URL",
+    token_variables: &["CONFLUENCE_API_TOKEN"],
+    email_variable: Some("JIRA_EMAIL"),
+    public_site: None,
+    shares_account: Some((Service::Jira, "wiki/")),
+    identity: ("rest/api/user/current", "displayName"),
+    forge: None,
+    tracker: None,
+};
 
 const MAX_PAGES: usize = 5;
 

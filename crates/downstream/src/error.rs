@@ -1,4 +1,8 @@
+//! What can go wrong with a service.
+
 use pitcrew_agent_core::TicketKey;
+
+use crate::Service;
 
 /// Why a service did not give or take what it was asked to. No message holds a token.
 #[derive(Debug, thiserror::Error)]
@@ -8,7 +12,7 @@ pub enum Error {
     #[error(
         "there is no ticket {key}.{} Write it in .tickets/{key}.md, paste it as `text`, or set {}.",
         nearest.as_ref().map(|key| format!(" Did you mean {key}?")).unwrap_or_default(),
- if key.issue_number().is_some() { "GITHUB_TOKEN" } else { "JIRA_URL" }
+        Service::variable_for(key)
     )]
     #[non_exhaustive]
     NotFound { key: TicketKey, nearest: Option<TicketKey> },
@@ -36,6 +40,22 @@ pub enum Error {
 }
 
 impl Error {
+    /// For a [`Tracker`](crate::Tracker) that has no ticket with this key.
+    pub fn not_found(key: TicketKey) -> Self {
+        Self::NotFound { key, nearest: None }
+    }
+
+    /// For a service that could not be reached, or whose answer to `request` was of no use.
+    /// `fix` is a whole sentence that says what the user can do.
+    pub fn unanswered(service: &'static str, request: &str, cause: &str, fix: &str) -> Self {
+        Self::Unanswered {
+            service,
+            request: request.to_owned(),
+            cause: cause.to_owned(),
+            fix: fix.to_owned(),
+        }
+    }
+
     /// The HTTP status, if a service refused.
     pub fn status(&self) -> Option<u16> {
         if let Self::Refused { status, .. } = self { Some(*status) } else { None }
@@ -47,7 +67,7 @@ impl Error {
     }
 
     /// Whether a write that ended so may have been done all the same.
-    pub(crate) fn leaves_doubt(&self) -> bool {
+    pub(crate) fn may_have_written(&self) -> bool {
         matches!(self, Self::Refused { status: 500.., .. } | Self::Unanswered { .. })
     }
 }

@@ -4,40 +4,116 @@ use async_trait::async_trait;
 use pitcrew_agent_core::{RepoPath, TicketKey};
 use serde::Serialize;
 
-use crate::Error;
+use crate::{Error, ServiceAccess};
+
+/// One kind of forge. It makes a [`Forge`] for a project that is hosted on that kind.
+pub trait ForgeConnector: Send + Sync {
+    /// What holds for this kind of forge, whether or not the user has an account there.
+    fn facts(&self) -> &ForgeFacts;
+
+    /// The project's forge, or `None` if the project is elsewhere or the user has not set it up.
+    fn connect(&self, access: &ServiceAccess<'_>) -> Result<Option<Box<dyn Forge>>, Error>;
+}
+
+impl<T: ForgeConnector + ?Sized> ForgeConnector for &T {
+    fn facts(&self) -> &ForgeFacts {
+        T::facts(self)
+    }
+
+    fn connect(&self, access: &ServiceAccess<'_>) -> Result<Option<Box<dyn Forge>>, Error> {
+        T::connect(self, access)
+    }
+}
+
+/// The conventions of one kind of forge.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ForgeFacts {
+    /// The git ref that has a pull request's commits. `{number}` stands for its number.
+    pub pull_ref: &'static str,
+    /// How the ticket keys of its issues start, such as `GH-`.
+    pub key_prefix: Option<&'static str>,
+    /// The folders in which it looks for a pull request's template, in its order.
+    pub template_folders: &'static [&'static str],
+    /// The name of that template, without an extension and in any letter case.
+    pub template_name: &'static str,
+    /// The files and folders that define its CI, which no batch may change. A folder ends in `/`.
+    pub ci_paths: &'static [&'static str],
+    /// The most files that it lists of one pull request.
+    pub max_listed_files: usize,
+    /// What to tell a user who needs this forge and has not set it up.
+    pub not_configured: &'static str,
+}
+
+impl ForgeFacts {
+    /// The facts of a forge with no issues, templates or CI. Start from these to describe another.
+    pub const PLAIN: Self = Self {
+        pull_ref: "refs/pull/{number}/head",
+        key_prefix: None,
+        template_folders: &[],
+        template_name: "pull_request_template",
+        ci_paths: &[],
+        max_listed_files: usize::MAX,
+        not_configured: "No forge is configured for this project.",
+    };
+
+    /// The git ref that has the commits of pull request `number`.
+    pub fn ref_of(&self, number: u64) -> String {
+        self.pull_ref.replace("{number}", &number.to_string())
+    }
+
+    /// The number of the issue that `key` stands for, if it is one of this forge's.
+    pub fn issue_number(&self, key: &TicketKey) -> Option<u64> {
+        key.as_str().strip_prefix(self.key_prefix?)?.parse().ok()
+    }
+}
 
 /// A place that holds pull requests. Doing any of its writes again adds nothing.
 #[async_trait]
 pub trait Forge: Send + Sync {
+    /// The conventions of this forge.
+    fn facts(&self) -> &ForgeFacts {
+        &ForgeFacts::PLAIN
+    }
+
     /// The open pull request of `branch`.
     async fn pull_of(&self, branch: &str) -> Result<Option<Pull>, Error>;
 
-    /// An open one, of the thousand newest, from a branch of the repository itself whose name has `key`.
+    /// An open pull request whose branch has `key` in its name and is in no fork. Only the newest
+    /// thousand are searched.
     async fn pull_naming(&self, key: &TicketKey) -> Result<Option<Pull>, Error>;
 
-    /// The one with this number.
+    /// The pull request with this number.
     async fn pull(&self, number: u64) -> Result<Pull, Error>;
 
-    /// What it changes.
+    /// What `pull` changes, file by file.
     async fn diff(&self, pull: &Pull) -> Result<Vec<Patch>, Error>;
 
-    /// What has been said on it.
+    /// What reviewers have said on `pull`.
     async fn discussion(&self, pull: &Pull) -> Result<Discussion, Error>;
 
-    /// The checks that have failed on its head.
+    /// The checks that have failed on the head commit of `pull`.
     async fn red_checks(&self, pull: &Pull) -> Result<Vec<RedCheck>, Error>;
 
-    /// Posts those of `remarks` that it has never had, as one review, and says how many those were.
+    /// Posts the `remarks` that `pull` has never had, as one review, and says how many those were.
     async fn remark(&self, pull: &Pull, remarks: &[Remark]) -> Result<usize, Error>;
 
-    /// Sets our one summary on it.
+    /// Creates or replaces pitcrew's one summary comment on `pull`.
     async fn summarize(&self, pull: &Pull, compose: Compose<'_>) -> Result<Written, Error>;
 
     /// Opens `draft` as a draft pull request, or gives the one that its branch has.
     async fn open(&self, draft: &Draft) -> Result<Pull, Error>;
 
-    /// Makes `body` its description.
+    /// Makes `body` the description of `pull`.
     async fn describe(&self, pull: &Pull, body: &str) -> Result<(), Error>;
+
+    /// Has `pull` go into the branch `base`. A forge that cannot do this asks the user to.
+    async fn retarget(&self, pull: &Pull, base: &str) -> Result<(), Error> {
+        Err(Error::Setting {
+            setting: format!("The base of {}", pull.url),
+            fault: format!("must be {base}. Change it there, and publish again."),
+        })
+    }
 }
 
 /// Makes a text from the one that it replaces, if there is one.
@@ -58,11 +134,11 @@ pub struct Pull {
     pub body: String,
     /// The branch that it comes from.
     pub branch: String,
-    /// The commit that this is at.
+    /// The commit that this branch is at.
     pub head: String,
     /// The branch that it goes into.
     pub base: String,
-    /// The commit of that which it is compared with.
+    /// The commit of the base branch that it is compared with.
     #[serde(skip)]
     pub base_commit: String,
     /// Whether its branch is in another repository, so that anyone may have written it.
@@ -94,7 +170,7 @@ pub struct Discussion {
 }
 
 /// Comments on one place, or a review that asks for changes.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Thread {
     /// The file.
@@ -121,11 +197,16 @@ pub struct RedCheck {
 
 /// A comment for one added line.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Remark {
-    pub(crate) id: String,
-    pub(crate) path: String,
-    pub(crate) line: usize,
-    pub(crate) text: String,
+    /// A word that stays the same while the finding does, so that it is posted only once.
+    pub id: String,
+    /// The file.
+    pub path: String,
+    /// The line in the file as it is now.
+    pub line: usize,
+    /// The comment, as Markdown.
+    pub text: String,
 }
 
 /// A pull request that is yet to be opened.
@@ -155,6 +236,30 @@ pub enum Written {
     Unchanged,
 }
 
+impl Pull {
+    /// Pull request `number` of the branch `branch` into `base`. Set its other fields afterwards.
+    pub fn new(number: u64, branch: impl Into<String>, base: impl Into<String>) -> Self {
+        Self {
+            number,
+            url: String::new(),
+            title: String::new(),
+            body: String::new(),
+            branch: branch.into(),
+            head: String::new(),
+            base: base.into(),
+            base_commit: String::new(),
+            is_fork: false,
+        }
+    }
+}
+
+impl RedCheck {
+    /// The check `name`, which has failed and says `summary`.
+    pub fn new(name: impl Into<String>, summary: impl Into<String>) -> Self {
+        Self { name: name.into(), summary: summary.into(), url: None }
+    }
+}
+
 impl Remark {
     /// `id` is a word that stays the same while the finding does, through rebases too.
     pub fn new(id: String, path: String, line: usize, text: String) -> Self {
@@ -163,6 +268,11 @@ impl Remark {
 }
 
 impl Patch {
+    /// The change that makes the file `to` out of the file `from`.
+    pub fn new(from: Option<RepoPath>, to: Option<RepoPath>, hunks: Option<String>) -> Self {
+        Self { from, to, hunks }
+    }
+
     /// The lines that the hunks show of the file before (`'-'`) or now (`'+'`): each one's number,
     /// whether it is changed, and its text.
     pub fn lines(&self, side: char) -> impl Iterator<Item = (usize, bool, &str)> {

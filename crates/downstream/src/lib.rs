@@ -2,7 +2,9 @@
 //!
 //! A [`Tracker`] gives the ticket for a key: [`Jira`], [`GitHub`], or [`LocalTickets`], which needs no
 //! account. A [`Forge`] has the pull requests, and an [`Analyzer`] the static analysis. Each is made
-//! from an [`Account`]. A [`ToolPool`] calls other people's MCP servers.
+//! from an [`Account`]. A [`ForgeConnector`] or a [`TrackerConnector`] finds the one that a project
+//! uses, and [`forges`] and [`trackers`] list the built-in ones. A [`ToolPool`] calls other people's
+//! MCP servers.
 //!
 //! ```
 //! let ticket = pitcrew_downstream::pasted(None, "# SHOP-7: Export orders\n\nAs CSV.")?;
@@ -10,6 +12,7 @@
 //! # Ok::<(), pitcrew_downstream::Error>(())
 //! ```
 
+mod access;
 mod accounts;
 mod confluence;
 mod error;
@@ -22,21 +25,30 @@ mod markdown_ticket;
 mod pasted;
 pub mod pool;
 mod rest;
+mod saved_accounts;
+mod service;
 mod sonar;
 mod tracker;
 
-pub use accounts::{Account, Accounts, SavedAccounts, Service};
+pub use access::ServiceAccess;
+pub use accounts::{Account, Accounts};
 pub use confluence::Confluence;
 pub use error::Error;
-pub use forge::Forge;
+pub use forge::{Forge, ForgeConnector, ForgeFacts};
 pub use github::GitHub;
 pub use jira::Jira;
 pub use local::LocalTickets;
 pub use pasted::pasted;
 pub use pool::ToolPool;
 pub use rest::{Call, Observer};
+pub use saved_accounts::SavedAccounts;
+pub use service::{Service, forges, trackers};
 pub use sonar::{Analysis, Analyzer, Gate, Sonar, SonarIssue, Version};
-pub use tracker::{Background, Passage, Reach, Tracker};
+pub use tracker::{Background, Passage, Tracker, TrackerConnector};
 
-/// Thirty times what Jira allows in a description.
+// Programs that were written against an earlier release know this item by another name.
+#[doc(hidden)]
+pub use ServiceAccess as Reach;
+
+/// This is thirty times what Jira allows in a description.
 const MAX_TICKET_BYTES: u64 = 1 << 20;

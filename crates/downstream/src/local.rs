@@ -1,3 +1,5 @@
+//! Tickets that are files in the project.
+
 use std::fs;
 use std::path::{Path, PathBuf};
 

@@ -1,3 +1,5 @@
+//! Tickets that a user pastes as text.
+
 use pitcrew_agent_core::{Document, Ticket, TicketKey};
 use sha2::{Digest, Sha256};
 

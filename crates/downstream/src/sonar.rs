@@ -7,7 +7,21 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::rest::{Api, Query};
+use crate::service::Row;
 use crate::{Account, Error};
+
+pub(crate) const ROW: Row = Row {
+    id: "sonar",
+    name: "SonarQube",
+    url_variable: "SONAR_HOST_URL",
+    token_variables: &["SONAR_TOKEN"],
+    email_variable: None,
+    public_site: None,
+    shares_account: None,
+    identity: ("api/users/current", "login"),
+    forge: None,
+    tracker: None,
+};
 
 const PAGE_SIZE: usize = 500;
 /// SonarQube refuses to page past this.

@@ -1,35 +1,26 @@
+//! Tickets, in the terms that every tracker shares.
+
 use async_trait::async_trait;
 use pitcrew_agent_core::{Document, Ticket, TicketKey};
 
-use crate::pool::Servers;
-use crate::{Accounts, Error, github, jira};
+use crate::{Error, ServiceAccess};
 
-/// The online trackers. The first that claims a key has it.
-const TRACKERS: &[Claim] = &[github::claim, jira::claim];
+/// One kind of online tracker. It makes a [`Tracker`] for a user who has set that kind up.
+pub trait TrackerConnector: Send + Sync {
+    /// Whether `key` has the form of this tracker's keys.
+    fn may_have(&self, key: &TicketKey) -> bool;
 
-/// Gives the tracker if the user has set it up, and the key can be one of its own.
-type Claim = fn(&TicketKey, &Reach<'_>) -> Result<Option<Box<dyn Tracker>>, Error>;
-
-/// The ways that a project has to its services.
-pub struct Reach<'a> {
-    pub(crate) accounts: &'a Accounts,
-    pub(crate) servers: &'a Servers,
-    pub(crate) remote: &'a dyn Fn() -> Option<String>,
+    /// The tracker, or `None` if the user has not set it up.
+    fn connect(&self, access: &ServiceAccess<'_>) -> Result<Option<Box<dyn Tracker>>, Error>;
 }
 
-impl<'a> Reach<'a> {
-    /// `remote` gives the address of the project's git remote.
-    pub fn new(
-        accounts: &'a Accounts,
-        servers: &'a Servers,
-        remote: &'a dyn Fn() -> Option<String>,
-    ) -> Self {
-        Self { accounts, servers, remote }
+impl<T: TrackerConnector + ?Sized> TrackerConnector for &T {
+    fn may_have(&self, key: &TicketKey) -> bool {
+        T::may_have(self, key)
     }
 
-    /// The online tracker that `key` would be in.
-    pub fn tracker(&self, key: &TicketKey) -> Result<Option<Box<dyn Tracker>>, Error> {
-        TRACKERS.iter().find_map(|claim| claim(key, self).transpose()).transpose()
+    fn connect(&self, access: &ServiceAccess<'_>) -> Result<Option<Box<dyn Tracker>>, Error> {
+        T::connect(self, access)
     }
 }
 
@@ -74,6 +65,13 @@ pub struct Passage {
     pub body: Document,
 }
 
+impl Passage {
+    /// The text `body`, under an author's name or a page's title.
+    pub fn new(title: impl Into<String>, body: Document) -> Self {
+        Self { title: title.into(), body }
+    }
+}
+
 impl Background {
     pub(crate) fn or_gap<T: Default>(&mut self, what: &str, part: Result<T, Error>) -> T {
         part.map_err(|error| self.gaps.push(format!("{what} could not be read: {error}")))
@@ -81,7 +79,8 @@ impl Background {
     }
 }
 
-/// Those of `questions` that are in none of the `earlier` comments, whatever a markup made of them.
+/// The `questions` that are in none of the `earlier` comments. Only letters and digits are compared,
+/// since a tracker's markup may have changed the rest.
 pub(crate) fn unasked(questions: &[String], earlier: impl Iterator<Item = String>) -> Vec<&str> {
     let letters = |text: &str| -> String {
         text.replace("&lt;", "")

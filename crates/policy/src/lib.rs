@@ -41,5 +41,6 @@ mod walk;
 
 pub use context::{Context, GitContext};
 pub use policy::{CommandPolicy, Policy};
+pub use syntax::simple_commands;
 pub use team::InvalidPattern;
 pub use verdict::{Decision, Verdict};

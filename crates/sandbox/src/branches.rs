@@ -59,15 +59,20 @@ impl Branches {
         Ok(Refs::read(&self.0.repo)?.short_name(base).to_owned())
     }
 
-    /// Gets the commits of a pull request and of its `base` branch. No ref moves, and nothing is checked out.
+    /// As [`fetch_with_base`](Self::fetch_with_base), for a forge that has pull requests below `refs/pull`.
     pub fn fetch_pull(&self, number: u64, base: &str) -> Result<(), Error> {
-        let (remote, refs) = (
-            self.remotes()?.project,
-            [format!("refs/pull/{number}/head"), format!("refs/heads/{base}")],
-        );
+        self.fetch_with_base(&format!("refs/pull/{number}/head"), base)
+    }
+
+    /// Gets the commits of the remote's ref `head` and of its branch `base`. No ref moves, and nothing is checked out.
+    pub fn fetch_with_base(&self, head: &str, base: &str) -> Result<(), Error> {
+        let remote = self.remotes()?.project;
+        let refs = [head.to_owned(), format!("refs/heads/{base}")];
         // A colon would make the rest a place to write to.
-        gix::refs::FullName::try_from(refs[1].as_str())
-            .map_err(|_| Error::UnknownBase(base.to_owned()))?;
+        for (name, shown) in refs.iter().zip([head, base]) {
+            gix::refs::FullName::try_from(name.as_str())
+                .map_err(|_| Error::UnknownBase(shown.to_owned()))?;
+        }
         let fetch = [
             "fetch",
             "--quiet",

@@ -1,3 +1,5 @@
+//! The checks that have failed on a commit.
+
 use serde_json::Value;
 
 use super::GitHub;

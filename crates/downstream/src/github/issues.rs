@@ -4,9 +4,9 @@ use async_trait::async_trait;
 use pitcrew_agent_core::{Document, Ticket, TicketKey, markdown};
 use serde_json::{Value, json};
 
-use super::GitHub;
 use super::comments::marked;
-use crate::rest::with_second_look;
+use super::{FACTS, GitHub};
+use crate::rest::retry_if_answer_lost;
 use crate::tracker::unasked;
 use crate::{Background, Error, Passage, Tracker};
 
@@ -15,7 +15,7 @@ const QUESTIONS: &str = "questions";
 #[async_trait]
 impl Tracker for GitHub {
     async fn ticket(&self, key: &TicketKey) -> Result<Ticket, Error> {
-        let issue: Value = self.api.get(&self.path(place(key)?), &[]).await?;
+        let issue: Value = self.api.get(&self.path(issue_path(key)?), &[]).await?;
         if issue["pull_request"].is_object() {
             let cause = "it is a pull request. Give its number as `pr` to the reviewer.".to_owned();
             return Err(Error::Malformed { origin: key.to_string(), cause });
@@ -27,19 +27,21 @@ impl Tracker for GitHub {
         let labels = issue["labels"].as_array().into_iter().flatten();
         ticket.labels = labels.filter_map(|label| text(label).or(text(&label["name"]))).collect();
         ticket.kind = text(&issue["type"]["name"]);
-        (ticket.origin, ticket.url) = ("GitHub".to_owned(), text(&issue["html_url"]));
+        ticket.origin = "GitHub".to_owned();
+        ticket.url = text(&issue["html_url"]);
         ticket.is_online = true;
         Ok(ticket)
     }
 
     async fn background(&self, ticket: &Ticket) -> Background {
         let comments =
-            async { self.comments(format!("{}/comments", place(&ticket.key)?)).await }.await;
+            async { self.comments(format!("{}/comments", issue_path(&ticket.key)?)).await }.await;
         let mut background = Background::default();
         let comments = background.or_gap("the issue's comments", comments);
         // Anyone at all can comment on a public issue.
-        let heard = comments.iter().rev().filter(|it| it.marker().is_none() && it.is_by_insider());
-        background.comments = heard
+        let trusted =
+            comments.iter().rev().filter(|it| it.marker().is_none() && it.is_by_insider());
+        background.comments = trusted
             .map(|it| Passage {
                 title: it.author().to_owned(),
                 body: Document::from_markdown(it.text()),
@@ -49,13 +51,13 @@ impl Tracker for GitHub {
     }
 
     async fn ask(&self, key: &TicketKey, questions: &[String]) -> Result<usize, Error> {
-        with_second_look(|| self.add_questions(key, questions)).await
+        retry_if_answer_lost(|| self.add_questions(key, questions)).await
     }
 }
 
 impl GitHub {
     async fn add_questions(&self, key: &TicketKey, questions: &[String]) -> Result<usize, Error> {
-        let list = format!("{}/comments", place(key)?);
+        let list = format!("{}/comments", issue_path(key)?);
         let (me, comments) = tokio::try_join!(self.me(), self.comments(list.clone()))?;
         let ours = comments
             .iter()
@@ -77,8 +79,7 @@ impl GitHub {
     }
 }
 
-fn place(key: &TicketKey) -> Result<String, Error> {
-    let number =
-        key.issue_number().ok_or_else(|| Error::NotFound { key: key.clone(), nearest: None })?;
+fn issue_path(key: &TicketKey) -> Result<String, Error> {
+    let number = FACTS.issue_number(key).ok_or_else(|| Error::not_found(key.clone()))?;
     Ok(format!("issues/{number}"))
 }

@@ -11,10 +11,39 @@ use async_trait::async_trait;
 use pitcrew_agent_core::TicketKey;
 use url::Url;
 
-use crate::accounts::GITHUB_API;
 use crate::forge::{Compose, Discussion, Draft, Patch, Pull, RedCheck, Remark, Written};
-use crate::rest::{Api, with_second_look};
-use crate::{Accounts, Error, Forge, Reach, Service, Tracker};
+use crate::rest::{Api, retry_if_answer_lost};
+use crate::service::{PublicSite, Row};
+use crate::{
+    Accounts, Error, Forge, ForgeConnector, ForgeFacts, Service, ServiceAccess, Tracker,
+    TrackerConnector,
+};
+
+pub(crate) const ROW: Row = Row {
+    id: "github",
+    name: "GitHub",
+    url_variable: "GITHUB_API_URL",
+    token_variables: &["GITHUB_TOKEN", "GH_TOKEN"],
+    email_variable: None,
+    public_site: Some(PublicSite { url: PUBLIC_API, exception: "only for Enterprise" }),
+    shares_account: None,
+    identity: ("user", "login"),
+    forge: Some(&Connector),
+    tracker: Some(&Connector),
+};
+
+const FACTS: ForgeFacts = ForgeFacts {
+    pull_ref: "refs/pull/{number}/head",
+    key_prefix: Some("GH-"),
+    template_folders: &[".github", "", "docs"],
+    template_name: "pull_request_template",
+    ci_paths: &[".github/workflows/"],
+    max_listed_files: 3000,
+    not_configured: "GitHub is not configured for this project. Set GITHUB_TOKEN, with GITHUB_API_URL \
+        for Enterprise, and GITHUB_REPOSITORY if the remote does not name the repository.",
+};
+
+pub(crate) const PUBLIC_API: &str = "https://api.github.com/";
 
 const MAX_SEARCHED_PAGES: usize = 10;
 const REPOSITORY_VARIABLE: &str = "GITHUB_REPOSITORY";
@@ -24,7 +53,7 @@ const REPOSITORY_VARIABLE: &str = "GITHUB_REPOSITORY";
 pub struct GitHub {
     api: Api,
     repository: Repository,
-    /// Whose copy of the repository the branches are pushed to.
+    /// The owner of the repository that branches are pushed to, which may be a fork.
     pusher: String,
 }
 
@@ -34,11 +63,28 @@ struct Repository {
     name: String,
 }
 
-pub(crate) fn claim(key: &TicketKey, reach: &Reach<'_>) -> Result<Option<Box<dyn Tracker>>, Error> {
-    if key.issue_number().is_none() {
-        return Ok(None);
+struct Connector;
+
+impl ForgeConnector for Connector {
+    fn facts(&self) -> &ForgeFacts {
+        &FACTS
     }
-    Ok(GitHub::new(reach.accounts, reach.remote)?.map(|github| Box::new(github) as _))
+
+    fn connect(&self, access: &ServiceAccess<'_>) -> Result<Option<Box<dyn Forge>>, Error> {
+        let github = GitHub::new(access.accounts, || access.remote_url())?;
+        Ok(github.map(|github| Box::new(github.with_fork(access.fork_url().as_deref())) as _))
+    }
+}
+
+impl TrackerConnector for Connector {
+    fn may_have(&self, key: &TicketKey) -> bool {
+        FACTS.issue_number(key).is_some()
+    }
+
+    fn connect(&self, access: &ServiceAccess<'_>) -> Result<Option<Box<dyn Tracker>>, Error> {
+        let github = GitHub::new(access.accounts, || access.remote_url())?;
+        Ok(github.map(|github| Box::new(github) as _))
+    }
 }
 
 impl GitHub {
@@ -67,12 +113,6 @@ impl GitHub {
         Self { pusher: fork.map_or(self.pusher, |fork| fork.owner), ..self }
     }
 
-    /// Has `pull` go into the branch `base`.
-    #[doc(hidden)]
-    pub async fn retarget(&self, pull: &Pull, base: &str) -> Result<(), Error> {
-        self.edit(pull, serde_json::json!({"base": base})).await
-    }
-
     async fn edit(&self, pull: &Pull, fields: serde_json::Value) -> Result<(), Error> {
         let path = self.path(format!("pulls/{}", pull.number));
         self.api.patch::<serde_json::Value>(&path, &fields).await.map(drop)
@@ -94,23 +134,24 @@ impl Repository {
             .then(|| Self { owner: owner.to_owned(), name: name.to_owned() })
     }
 
-    /// A token alone means github.com, which knows nothing of a repository that is elsewhere.
+    /// The repository at the git address `remote`. With the public `api` it must be on github.com,
+    /// since a user who has only set a token has said nothing about any other host.
     fn at(remote: &str, api: &Url) -> Option<Self> {
-        let remote = match remote.contains("://") {
-            true => Url::parse(remote),
-            false => Url::parse(&format!("ssh://{}", remote.replacen(':', "/", 1))),
-        };
-        let remote = remote.ok()?;
-        let host = remote.host_str()?.to_lowercase();
+        let remote = gix_url::parse(remote).ok()?;
+        let host = remote.host()?.to_lowercase();
         let is_alias =
             host.starts_with("github.com-") || host.starts_with("github") && !host.contains('.');
         let is_public = host == "github.com" || host.ends_with(".github.com") || is_alias;
-        Self::named(remote.path()).filter(|_| is_public || api.as_str() != GITHUB_API)
+        Self::named(&remote.path.to_string()).filter(|_| is_public || api.as_str() != PUBLIC_API)
     }
 }
 
 #[async_trait]
 impl Forge for GitHub {
+    fn facts(&self) -> &ForgeFacts {
+        &FACTS
+    }
+
     async fn pull_of(&self, branch: &str) -> Result<Option<Pull>, Error> {
         let pulls = self.open_pulls(&[("head", &format!("{}:{branch}", self.pusher))]).await?;
         Ok(pulls.filter(|pull| pull.branch == branch).min_by_key(|pull| pull.is_fork))
@@ -130,7 +171,7 @@ impl Forge for GitHub {
 
     async fn pull(&self, number: u64) -> Result<Pull, Error> {
         self.api
-            .get::<pulls::Wire>(&self.path(format!("pulls/{number}")), &[])
+            .get::<pulls::PullJson>(&self.path(format!("pulls/{number}")), &[])
             .await
             .map(Pull::from)
     }
@@ -148,18 +189,22 @@ impl Forge for GitHub {
     }
 
     async fn remark(&self, pull: &Pull, remarks: &[Remark]) -> Result<usize, Error> {
-        with_second_look(|| self.add_remarks(pull, remarks)).await
+        retry_if_answer_lost(|| self.add_remarks(pull, remarks)).await
     }
 
     async fn summarize(&self, pull: &Pull, compose: Compose<'_>) -> Result<Written, Error> {
-        with_second_look(|| self.set_summary(pull.number, compose)).await
+        retry_if_answer_lost(|| self.set_summary(pull.number, compose)).await
     }
 
     async fn open(&self, draft: &Draft) -> Result<Pull, Error> {
-        with_second_look(|| self.open_draft(draft)).await
+        retry_if_answer_lost(|| self.open_draft(draft)).await
     }
 
     async fn describe(&self, pull: &Pull, body: &str) -> Result<(), Error> {
         self.edit(pull, serde_json::json!({"body": body})).await
+    }
+
+    async fn retarget(&self, pull: &Pull, base: &str) -> Result<(), Error> {
+        self.edit(pull, serde_json::json!({"base": base})).await
     }
 }

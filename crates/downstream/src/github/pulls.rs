@@ -1,3 +1,5 @@
+//! Listing and opening pull requests.
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -9,7 +11,7 @@ use crate::{Error, Forge};
 pub(super) const PAGE_SIZE: usize = 100;
 
 #[derive(Deserialize)]
-pub(super) struct Wire {
+pub(super) struct PullJson {
     number: u64,
     #[serde(default)]
     html_url: String,
@@ -17,22 +19,22 @@ pub(super) struct Wire {
     title: String,
     body: Option<String>,
     #[serde(default)]
-    head: End,
+    head: BranchJson,
     #[serde(default)]
-    base: End,
+    base: BranchJson,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct End {
+struct BranchJson {
     r#ref: String,
     sha: String,
     /// Null for a fork that has been deleted.
     repo: Value,
 }
 
-impl From<Wire> for Pull {
-    fn from(Wire { number, html_url, title, body, head, base }: Wire) -> Self {
+impl From<PullJson> for Pull {
+    fn from(PullJson { number, html_url, title, body, head, base }: PullJson) -> Self {
         // It goes into paths and git's arguments.
         let commit = |sha: String| {
             Some(sha).filter(|it| it.chars().all(|c| c.is_ascii_alphanumeric())).unwrap_or_default()
@@ -61,7 +63,7 @@ impl GitHub {
         let query = [&[("state", "open"), ("per_page", &size)], filter].concat();
         Ok(self
             .api
-            .get::<Vec<Wire>>(&self.path("pulls"), &query)
+            .get::<Vec<PullJson>>(&self.path("pulls"), &query)
             .await?
             .into_iter()
             .map(Pull::from))
@@ -80,6 +82,6 @@ impl GitHub {
         };
         let draft =
             json!({"title": title, "body": body, "head": head, "base": base, "draft": true});
-        self.api.post::<Wire>(&self.path("pulls"), &draft).await.map(Pull::from)
+        self.api.post::<PullJson>(&self.path("pulls"), &draft).await.map(Pull::from)
     }
 }

@@ -1,4 +1,4 @@
-//! What reviewers still want. It ends up in a coder's plan, so only those who may push are heard.
+//! What reviewers still want. It ends up in a coder's plan, so only comments by people who may push count.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,7 +22,8 @@ impl GitHub {
         let [comments, reviews] =
             ["comments", "reviews"].map(|it| self.comments(format!("pulls/{number}/{it}")));
         let (comments, reviews, resolved) = tokio::join!(comments, reviews, self.resolved(number));
-        let (comments, mut gaps) = (comments?, Vec::new());
+        let comments = comments?;
+        let mut gaps = Vec::new();
         let resolved = resolved.unwrap_or_else(|error| {
             gaps.extend(
                 (!comments.is_empty()).then(|| format!("every thread counts as open: {error}")),
@@ -40,7 +41,7 @@ impl GitHub {
         }
         let (closed, open): (Vec<_>, Vec<_>) =
             threads.into_iter().partition(|(id, _)| resolved.contains(id));
-        let open: Vec<_> = objections(&reviews)
+        let open: Vec<_> = change_requests(&reviews)
             .map(|it| vec![it])
             .chain(open.into_iter().map(|(_, it)| it))
             .collect();
@@ -49,11 +50,11 @@ impl GitHub {
         let writers =
             self.writers(open.iter().flatten().filter(is_a_persons).copied().collect()).await?;
         let thread = |comments: &Vec<&Comment>| {
-            let heard =
+            let trusted =
                 comments.iter().filter(is_a_persons).filter(|it| writers.contains(it.author()));
-            let heard: Vec<_> =
-                heard.map(|it| format!("{}: {}", it.author(), it.text().trim())).collect();
-            (!heard.is_empty()).then(|| Thread {
+            let trusted: Vec<_> =
+                trusted.map(|it| format!("{}: {}", it.author(), it.text().trim())).collect();
+            (!trusted.is_empty()).then(|| Thread {
                 path: comments[0].path.clone(),
                 line: comments[0].line.or(comments[0].original_line),
                 code: comments[0]
@@ -62,7 +63,7 @@ impl GitHub {
                     .next_back()
                     .and_then(|line| line.get(1..))
                     .map(|it| it.trim().to_owned()),
-                comments: heard,
+                comments: trusted,
             })
         };
         Ok(Discussion {
@@ -109,7 +110,7 @@ impl GitHub {
         Ok(resolved)
     }
 
-    /// Those of the authors who may push. A token that may not ask goes by what each comment says of its author.
+    /// The authors who may push. If the token cannot read permissions, pitcrew trusts members and collaborators.
     async fn writers(&self, comments: Vec<&Comment>) -> Result<BTreeSet<String>, Error> {
         let is_login = |name: &str| {
             !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
@@ -139,7 +140,7 @@ impl GitHub {
 }
 
 /// The reviews that ask for changes and are still their authors' last word.
-fn objections(reviews: &[Comment]) -> impl Iterator<Item = &Comment> {
+fn change_requests(reviews: &[Comment]) -> impl Iterator<Item = &Comment> {
     let verdicts =
         reviews.iter().filter(|review| !matches!(&*review.state, "COMMENTED" | "PENDING"));
     let last: BTreeMap<_, _> = verdicts.map(|review| (review.author(), review)).collect();

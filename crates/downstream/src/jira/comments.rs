@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::issue::rich_text;
-use super::{Jira, Way};
+use super::{Jira, Transport};
 use crate::tracker::unasked;
 use crate::{Error, Passage};
 
@@ -58,7 +58,7 @@ impl Jira {
     /// The oldest first.
     pub(super) async fn comments(&self, key: &TicketKey) -> Result<Vec<Comment>, Error> {
         // The server cuts a long reply in the middle.
-        let size = if matches!(self.0, Way::Passthrough(_)) { "5" } else { "100" };
+        let size = if matches!(self.0, Transport::Passthrough(_)) { "5" } else { "100" };
         let (path, mut comments) = (format!("issue/{key}/comment"), Vec::new());
         loop {
             let start = comments.len().to_string();

@@ -12,41 +12,63 @@ use serde_json::Value;
 use self::issue::Issue;
 use self::passthrough::Passthrough;
 use crate::pool::Servers;
-use crate::rest::{Api, Query, with_second_look};
-use crate::{Account, Background, Error, Reach, Service, Tracker};
+use crate::rest::{Api, Query, retry_if_answer_lost};
+use crate::service::Row;
+use crate::{Account, Background, Error, Service, ServiceAccess, Tracker, TrackerConnector};
+
+pub(crate) const ROW: Row = Row {
+    id: "jira",
+    name: "Jira",
+    url_variable: "JIRA_URL",
+    token_variables: &["JIRA_API_TOKEN"],
+    email_variable: Some("JIRA_EMAIL"),
+    public_site: None,
+    shares_account: None,
+    identity: ("rest/api/2/myself", "displayName"),
+    forge: None,
+    tracker: Some(&Connector),
+};
 
 /// A Jira site.
-pub struct Jira(Way);
+pub struct Jira(Transport);
 
-enum Way {
+enum Transport {
     Rest(Api),
     Passthrough(Passthrough),
 }
 
-pub(crate) fn claim(_: &TicketKey, reach: &Reach<'_>) -> Result<Option<Box<dyn Tracker>>, Error> {
-    let Reach { accounts, servers, .. } = *reach;
-    let jira = match (accounts.jira_via(), accounts.at(Service::Jira)?) {
-        (None, Some(account)) => Some(Jira::new(account)?),
-        (via, _) => {
-            via.or(servers.of_preset("jira")).map(|server| Jira::through(servers.clone(), server))
-        }
-    };
-    Ok(jira.map(|jira| Box::new(jira) as _))
+struct Connector;
+
+impl TrackerConnector for Connector {
+    fn may_have(&self, _: &TicketKey) -> bool {
+        true
+    }
+
+    fn connect(&self, access: &ServiceAccess<'_>) -> Result<Option<Box<dyn Tracker>>, Error> {
+        let ServiceAccess { accounts, servers, .. } = *access;
+        let jira = match (accounts.jira_via(), accounts.at(Service::Jira)?) {
+            (None, Some(account)) => Some(Jira::new(account)?),
+            (via, _) => via
+                .or(servers.of_preset("jira"))
+                .map(|server| Jira::through(servers.clone(), server)),
+        };
+        Ok(jira.map(|jira| Box::new(jira) as _))
+    }
 }
 
 impl Jira {
     /// Cloud if the account has an email address, and else Data Center.
     pub fn new(account: Account) -> Result<Self, Error> {
-        Ok(Self(Way::Rest(Api::new(account)?)))
+        Ok(Self(Transport::Rest(Api::new(account)?)))
     }
 
     /// Cloud, through the `jira_get` and `jira_post` tools of one of `servers`.
     pub fn through(servers: Servers, server: &str) -> Self {
-        Self(Way::Passthrough(Passthrough { servers, server: server.to_owned() }))
+        Self(Transport::Passthrough(Passthrough { servers, server: server.to_owned() }))
     }
 
     fn is_cloud(&self) -> bool {
-        !matches!(&self.0, Way::Rest(api) if api.account.email.is_none())
+        !matches!(&self.0, Transport::Rest(api) if api.account.email.is_none())
     }
 
     fn path(&self, rest: &str) -> String {
@@ -55,15 +77,15 @@ impl Jira {
 
     async fn get<T: DeserializeOwned>(&self, rest: &str, query: Query<'_>) -> Result<T, Error> {
         match &self.0 {
-            Way::Rest(api) => api.get(&self.path(rest), query).await,
-            Way::Passthrough(server) => server.get(&self.path(rest), query).await,
+            Transport::Rest(api) => api.get(&self.path(rest), query).await,
+            Transport::Passthrough(server) => server.get(&self.path(rest), query).await,
         }
     }
 
     async fn post(&self, rest: &str, body: &Value) -> Result<(), Error> {
         match &self.0 {
-            Way::Rest(api) => api.post::<Value>(&self.path(rest), body).await.map(drop),
-            Way::Passthrough(server) => server.post(&self.path(rest), body).await,
+            Transport::Rest(api) => api.post::<Value>(&self.path(rest), body).await.map(drop),
+            Transport::Passthrough(server) => server.post(&self.path(rest), body).await,
         }
     }
 
@@ -81,14 +103,15 @@ impl Tracker for Jira {
     async fn ticket(&self, key: &TicketKey) -> Result<Ticket, Error> {
         let path = self.path(&format!("issue/{key}"));
         let (issue, url): (Issue, _) = match &self.0 {
-            Way::Rest(api) => (
+            Transport::Rest(api) => (
                 api.get(&path, &[("expand", "names")]).await?,
                 Some(api.account.join(&format!("browse/{key}"))),
             ),
-            Way::Passthrough(server) => (server.issue(&path).await?, None),
+            Transport::Passthrough(server) => (server.issue(&path).await?, None),
         };
         let mut ticket = issue.into_ticket(key.clone());
-        (ticket.origin, ticket.url) = ("Jira".to_owned(), url.map(String::from));
+        ticket.origin = "Jira".to_owned();
+        ticket.url = url.map(String::from);
         ticket.is_online = true;
         Ok(ticket)
     }
@@ -105,6 +128,6 @@ impl Tracker for Jira {
     }
 
     async fn ask(&self, key: &TicketKey, questions: &[String]) -> Result<usize, Error> {
-        with_second_look(|| self.add_questions(key, questions)).await
+        retry_if_answer_lost(|| self.add_questions(key, questions)).await
     }
 }

@@ -37,12 +37,12 @@ pub(super) struct Connection {
     pub(super) server: Server,
     pub(super) tools: Vec<Tool>,
     service: Service,
-    last_words: LastWords,
+    last_words: StderrTail,
 }
 
 /// The end of what a server has written to stderr.
 #[derive(Clone, Default)]
-struct LastWords(Arc<Mutex<Vec<u8>>>);
+struct StderrTail(Arc<Mutex<Vec<u8>>>);
 
 impl Connection {
     /// For a program, `exits` gets a task that ends when that has.
@@ -51,7 +51,7 @@ impl Connection {
         launcher: &Launcher,
         exits: &mut Vec<JoinHandle<()>>,
     ) -> Result<Self, Error> {
-        let last_words = LastWords::default();
+        let last_words = StderrTail::default();
         let start = async {
             let service = match &server.address {
                 Address::Program { words, variables } => {
@@ -155,7 +155,7 @@ impl Connection {
 
 async fn spawn(
     command: &mut Command,
-    last_words: &LastWords,
+    last_words: &StderrTail,
     exits: &mut Vec<JoinHandle<()>>,
 ) -> Result<Service, String> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -185,7 +185,7 @@ async fn connect(url: &Url, headers: &BTreeMap<String, String>) -> Result<Servic
         .map_err(|cause| cause.to_string())
 }
 
-impl LastWords {
+impl StderrTail {
     /// A server whose stderr is full stands still.
     async fn drain(self, mut stderr: ChildStderr) {
         let mut chunk = [0; 4096];

@@ -19,7 +19,7 @@ use serde_json::Value;
 pub use self::browser::{Visit, visit};
 pub use self::config::ServerConfig;
 pub use self::pipeline::{Step, StepReport, pipeline};
-pub use self::presets::start_command;
+pub use self::presets::{preset_names, start_command};
 pub use self::running::{Launcher, Pool};
 pub use self::servers::Servers;
 use crate::Error;

@@ -2,7 +2,7 @@
 
 use pitcrew_agent_core::secret::Secret;
 
-use crate::accounts::GITHUB_API;
+use crate::github::PUBLIC_API;
 use crate::{Account, Service};
 
 pub(super) struct Preset {
@@ -85,6 +85,11 @@ pub fn start_command(preset: &str) -> Option<&'static [&'static str]> {
     find(preset).map(|preset| preset.start)
 }
 
+/// The names of all presets.
+pub fn preset_names() -> impl Iterator<Item = &'static str> {
+    PRESETS.iter().map(|preset| preset.name)
+}
+
 pub(super) fn find(name: &str) -> Option<&'static Preset> {
     PRESETS.iter().find(|preset| preset.name.eq_ignore_ascii_case(name))
 }
@@ -111,7 +116,7 @@ fn confluence(account: &Account) -> Option<Vec<(&'static str, String)>> {
 
 /// It knows only github.com, where an Enterprise token must not go.
 fn github(account: &Account) -> Option<Vec<(&'static str, String)>> {
-    (account.url.as_str() == GITHUB_API)
+    (account.url.as_str() == PUBLIC_API)
         .then_some(vec![("GITHUB_PERSONAL_ACCESS_TOKEN", token(account)?)])
 }
 

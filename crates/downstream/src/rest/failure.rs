@@ -51,7 +51,8 @@ impl Failure {
     }
 
     pub(super) fn into_error(self, service: Service, request: String) -> Error {
-        let (url, token) = (service.url_variable(), service.token_variables()[0]);
+        let url = service.url_variable();
+        let token = service.token_variables()[0];
         let Self::Refused { status, said, wait } = self else {
             let fix = match self {
                 Self::Late => {
@@ -74,9 +75,9 @@ impl Failure {
             (300..=399, _) => {
                 format!("It redirects to another origin, which gets no token. Correct {url}.")
             }
-            (401, _) if matches!(service, Service::Jira | Service::Confluence) => {
+            (401, _) if let Some(email) = service.email_variable() => {
                 format!(
-                    "Set a valid {token}: with JIRA_EMAIL on Cloud, and without it on Data Center."
+                    "Set a valid {token}: with {email} on Cloud, and without it on Data Center."
                 )
             }
             (401, _) => format!("Set a valid {token}."),

@@ -20,11 +20,11 @@ use crate::{Account, Error};
 const MAX_REPLY_BYTES: usize = 32 << 20;
 const MAX_ATTEMPTS: u32 = 4;
 const MAX_REDIRECTS: usize = 5;
-/// Of 100 items each.
+/// A page has 100 items.
 const MAX_PAGES: usize = 50;
 const JSON: &str = "application/json";
 
-/// Is told of each [`Call`].
+/// A function that is told of each [`Call`].
 pub type Observer = Arc<dyn Fn(Call<'_>) + Send + Sync>;
 
 /// One request to a service, or one call of a server's tool.
@@ -102,11 +102,11 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
 
 /// Does `write`, which looks at what is there before it adds to it. If the answer to it is lost, it
 /// looks again: so it is neither left undone nor done twice.
-pub(crate) async fn with_second_look<T, F: Future<Output = Result<T, Error>>>(
+pub(crate) async fn retry_if_answer_lost<T, F: Future<Output = Result<T, Error>>>(
     write: impl Fn() -> F,
 ) -> Result<T, Error> {
     match write().await {
-        Err(error) if error.leaves_doubt() => {
+        Err(error) if error.may_have_written() => {
             // A write whose answer was lost may still be under way.
             tokio::time::sleep(Duration::from_secs(1)).await;
             write().await

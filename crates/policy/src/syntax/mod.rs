@@ -5,10 +5,12 @@
 
 mod commands;
 mod cursor;
+mod listing;
 mod redirects;
 mod words;
 
 use self::cursor::Cursor;
+pub use self::listing::simple_commands;
 use crate::rule::{self, Rule};
 
 const MAX_BYTES: usize = 128 << 10;
