@@ -1,4 +1,6 @@
 use std::collections::BTreeSet;
+#[cfg(unix)]
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -178,7 +180,40 @@ fn refusal(path: impl AsRef<Path>, why: impl ToString) -> Error {
     Error::Trash { path: path.as_ref().to_owned(), why: why.to_string() }
 }
 
+/// Moves a file or a folder. Go, Bazel and the like make folders read-only, and a move writes to the
+/// folder that it takes from, the one that it adds to, and the one that it moves. So those are made
+/// writable for that long.
 fn relocate(from: &Path, to: &Path) -> io::Result<()> {
+    let read_only = |folder: &Path| {
+        let permissions = folder.symlink_metadata().ok().filter(|it| it.is_dir())?.permissions();
+        permissions.readonly().then_some(permissions)
+    };
+    let mut opened = Vec::new();
+    for folder in [from.parent(), to.parent(), Some(from)].into_iter().flatten() {
+        let Some(permissions) = read_only(folder) else { continue };
+        // If this is refused, the move says what is wrong.
+        if make_writable(folder, permissions.clone()).is_ok() {
+            opened.push((folder, permissions));
+        }
+    }
+    let moved = move_entry(from, to);
+    for (folder, permissions) in opened {
+        let is_moved = folder == from && moved.is_ok();
+        fs::set_permissions(if is_moved { to } else { folder }, permissions)?;
+    }
+    moved
+}
+
+fn make_writable(folder: &Path, mut permissions: fs::Permissions) -> io::Result<()> {
+    #[cfg(unix)]
+    permissions.set_mode(permissions.mode() | 0o200);
+    #[cfg(not(unix))]
+    #[allow(clippy::permissions_set_readonly_false, reason = "only Unix opens it to other users")]
+    permissions.set_readonly(false);
+    fs::set_permissions(folder, permissions)
+}
+
+fn move_entry(from: &Path, to: &Path) -> io::Result<()> {
     fs::create_dir_all(to.parent().unwrap_or(to))?;
     match fs::rename(from, to) {
         Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {}

@@ -94,3 +94,21 @@ fn a_ticket_that_is_abandoned_during_a_sync_comes_back_as_it_was_before() {
     assert_eq!(shop.git(&["status", "--porcelain"]), " M src/prices.sh\n?? src/new.sh");
     assert_eq!(shop.read("src/prices.sh"), before);
 }
+
+#[test]
+fn a_read_only_folder_goes_to_the_trash_and_comes_back_as_it_was() {
+    let shop = merged();
+    shop.write("build/go.mod", "module shop\n");
+    let mut read_only = fs::metadata(shop.path("build")).unwrap().permissions();
+    read_only.set_readonly(true);
+    fs::set_permissions(shop.path("build"), read_only).unwrap();
+
+    shop.ok(&["clean", "--yes"]);
+    assert!(!shop.path("").exists());
+    shop.ok(&["do", KEY]);
+    shop.ok(&["discard", KEY, "--restore", "build"]);
+    assert_eq!(shop.read("build/go.mod"), "module shop\n");
+    assert!(fs::metadata(shop.path("build")).unwrap().permissions().readonly());
+    shop.ok(&["discard", KEY, "build/go.mod"]);
+    assert!(!shop.path("build/go.mod").exists());
+}
