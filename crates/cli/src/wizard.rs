@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use dialoguer::theme::ColorfulTheme;
 use dialoguer::{Confirm, Input, MultiSelect, Password};
 use pitcrew_agent_core::secret::Secret;
-use pitcrew_crew::{Choices, Crew, Login, Project};
+use pitcrew_crew::{Crew, Login, Project, SetupChoices};
 
 use crate::exit::Failure;
 
-pub(crate) async fn ask(crew: &Crew, choices: &mut Choices) -> Result<Project, Failure> {
+pub(crate) async fn ask(crew: &Crew, choices: &mut SetupChoices) -> Result<Project, Failure> {
     let project = project(crew)?;
     let survey = project.survey()?;
     if survey.rules_files.is_empty() {
@@ -76,7 +76,7 @@ fn project(crew: &Crew) -> Result<Project, Failure> {
 async fn sign_in(mut login: Login) -> io::Result<Option<Login>> {
     let name = login.name();
     loop {
-        let hint = if name == "GitHub" { " (only for Enterprise)" } else { "" };
+        let hint = login.url_hint().map(|hint| format!(" ({hint})")).unwrap_or_default();
         login.url = text(&format!("{name}'s address{hint}"), login.url.take())?;
         if login.takes_email() {
             login.email = text("Your email address there (only on Cloud)", login.email.take())?;

@@ -1,4 +1,8 @@
+//! What can go wrong in a call.
+
 use std::path::PathBuf;
+
+use pitcrew_downstream::Service;
 
 /// Why a call did not do its job. Each message names the cause and the fix.
 #[derive(Debug, thiserror::Error)]
@@ -51,9 +55,7 @@ pub enum Error {
     #[error("git made no commit: {output} Remove the cause, and commit again. The log is {log}.")]
     #[non_exhaustive]
     CommitRefused { output: String, log: PathBuf },
-    #[error(
-        "GitHub is not configured for this project. Set GITHUB_TOKEN, with GITHUB_API_URL for Enterprise, and GITHUB_REPOSITORY if the remote does not name the repository."
-    )]
+    #[error("{}", how_to_configure_a_forge())]
     NoForge,
     #[error(
         "it is not known whether the ticket has a pull request: {0} To go on regardless, force an agent, as with `--developer`."
@@ -85,7 +87,7 @@ pub enum Error {
     NoRunner(String),
     #[error("{0:?} is no editor that pitcrew knows. `pitcrew setup --help` lists them.")]
     NoEditor(String),
-    #[error("{0:?} is no service. Choose jira, confluence, github or sonar.")]
+    #[error("{:?} is no service. Choose {}.", .0, Service::choices())]
     NoService(String),
     #[error("the coder may not change files. Give it `permissionMode: acceptEdits`.")]
     ReadOnlyCoder,
@@ -119,4 +121,9 @@ pub enum Error {
     Sandbox(#[from] pitcrew_sandbox::Error),
     #[error(transparent)]
     Storage(#[from] pitcrew_storage::Error),
+}
+
+fn how_to_configure_a_forge() -> String {
+    let advice: Vec<_> = pitcrew_downstream::forges().map(|it| it.facts().not_configured).collect();
+    advice.join(" ")
 }

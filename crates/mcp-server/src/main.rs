@@ -11,8 +11,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{env, io};
 
+use pitcrew_audit::Log;
 use pitcrew_cli::{Invocation, fail};
-use pitcrew_crew::Crew;
+use pitcrew_crew::{Backends, Crew};
 use pitcrew_sandbox::Confined;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
@@ -43,9 +44,15 @@ async fn run(invocation: Invocation) -> ExitCode {
     }
 }
 
+/// This is the one place that chooses what stands behind each trait.
 fn crew(project: Option<PathBuf>) -> Crew {
     let program = env::current_exe().unwrap_or_else(|_| "pitcrew".into());
-    Crew::from_env(project).with_executor(Confined::new(program)).with_built_in_tools(tools::names)
+    let backends = Backends::default()
+        .with_forges(pitcrew_downstream::forges())
+        .with_trackers(pitcrew_downstream::trackers())
+        .with_executor(Confined::new(program))
+        .with_audit(|file| Log::at(file));
+    Crew::from_env(project).with_backends(backends).with_built_in_tools(tools::names)
 }
 
 /// Only pitcrew's own events: the protocol library's quote whole requests, credentials and all.

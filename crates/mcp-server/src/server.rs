@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use pitcrew_cli::{Serve, ToolSet};
 use pitcrew_crew::{
-    Crew, Error, Matrix, MessageLog, Progress, Project, Roster, Runs, Served, bounded, bounded_json,
+    CallsInFlight, Crew, Error, Matrix, MessageLog, Progress, Project, Roster, ServedProjects,
+    bounded, bounded_json,
 };
 use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::{
@@ -40,9 +41,9 @@ pub(crate) struct Server {
     pub(crate) progress: Progress,
     tools: ToolSet,
     /// On stdio the client is the user's own, and may name any project.
-    served: Option<Served>,
+    served: Option<ServedProjects>,
     log: Option<MessageLog>,
-    runs: Arc<Runs<Answer>>,
+    runs: Arc<CallsInFlight<Answer>>,
     news: progress::News,
 }
 
@@ -73,7 +74,7 @@ impl Server {
         })
     }
 
-    pub(crate) fn over(&self, transport: Transport, served: Served) -> Self {
+    pub(crate) fn over(&self, transport: Transport, served: ServedProjects) -> Self {
         Self { transport, served: Some(served), ..self.clone() }
     }
 

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use pitcrew_crew::{Crew, Listing};
+use pitcrew_crew::{AgentListing, Crew};
 
 use crate::exit::Failure;
 use crate::output::Output;
@@ -18,7 +18,7 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, crew: &Crew, output: Output) -> Result<ExitCode, Failure> {
     let listing =
-        Listing::of(&crew.roster(arguments.folder.or(arguments.agents_dir).as_deref())?, "");
+        AgentListing::of(&crew.roster(arguments.folder.or(arguments.agents_dir).as_deref())?, "");
     output.verdict(&listing)?;
     Ok(u8::from(!listing.is_sound()).into())
 }

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use pitcrew_crew::{CheckRequest, CommitRequest, Crew, Order, RepairRequest};
+use pitcrew_crew::{CheckRequest, CommitRequest, Crew, RepairRequest, WorkRequest};
 use pitcrew_storage::write_atomic;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -42,9 +42,9 @@ pub(super) async fn run(crew: &Crew, output: Output) -> Result<(), Failure> {
     for (key, heading, ticket) in
         [("SHOP-1", "A vague ticket", VAGUE), (KEY, "A ready ticket", READY)]
     {
-        let mut order = Order::default();
-        order.ticket = Some(key.to_owned());
-        let outcome = project.work(order).await?;
+        let mut request = WorkRequest::default();
+        request.ticket = Some(key.to_owned());
+        let outcome = project.work(request).await?;
         output.remark(format_args!("==> {heading}\n\n{ticket}"))?;
         story.tell(&format!("do {key}"), &outcome)?;
         if let Some(plan) = &outcome.plan_path {

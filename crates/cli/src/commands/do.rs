@@ -1,5 +1,5 @@
 use clap::Args;
-use pitcrew_crew::{AgentKind, Crew, Order};
+use pitcrew_crew::{AgentKind, Crew, WorkRequest};
 
 use crate::exit::Failure;
 use crate::input;
@@ -47,16 +47,16 @@ struct Forced {
 
 pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
     let Forced { ba, developer, refactor, squad } = arguments.forced;
-    let mut order = Order::default();
-    order.force(ba, AgentKind::Ba).force(developer, AgentKind::Developer);
-    order.force(refactor, AgentKind::Refactor).force(squad, AgentKind::Squad);
-    order.ticket = arguments.key;
-    order.text = match arguments.text {
+    let mut request = WorkRequest::default();
+    request.force(ba, AgentKind::Ba).force(developer, AgentKind::Developer);
+    request.force(refactor, AgentKind::Refactor).force(squad, AgentKind::Squad);
+    request.ticket = arguments.key;
+    request.text = match arguments.text {
         Some(text) if text == "-" => Some(input::text()?),
         text => text,
     };
-    order.base = arguments.base;
-    order.rules_files = arguments.rules_files;
-    (order.dry_run, order.post) = (arguments.dry_run, arguments.post);
-    Ok(output.result(&crew.open(None)?.work(order).await?)?)
+    request.base = arguments.base;
+    request.rules_files = arguments.rules_files;
+    (request.dry_run, request.post) = (arguments.dry_run, arguments.post);
+    Ok(output.result(&crew.open(None)?.work(request).await?)?)
 }

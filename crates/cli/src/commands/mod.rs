@@ -101,7 +101,7 @@ pub(crate) enum Action {
     #[command(after_help = "Example: pitcrew hook claude")]
     Hook(hook::Arguments),
     /// Waive a finding or open a path, as only a person may
-    #[command(after_help = "Example: pitcrew allow PROJ-142 .github/workflows/ci.yml")]
+    #[command(after_help = "Example: pitcrew allow PROJ-142 deploy/production.yml")]
     Allow(allow::Arguments),
     /// Start and show the build loop without a ticket
     #[command(subcommand, after_help = "Example: pitcrew matrix timeline")]

@@ -1,5 +1,5 @@
 use clap::Args;
-use pitcrew_crew::{Crew, Order};
+use pitcrew_crew::{Crew, WorkRequest};
 
 use crate::exit::Failure;
 use crate::output::{Output, with_progress};
@@ -17,7 +17,7 @@ pub(crate) struct Arguments {
 }
 
 pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
-    let mut order = Order::default();
-    (order.ticket, order.pr, order.post) = (arguments.key, arguments.pr, arguments.post);
-    Ok(output.result(&with_progress(crew.open(None)?.review(order)).await?)?)
+    let mut request = WorkRequest::default();
+    (request.ticket, request.pr, request.post) = (arguments.key, arguments.pr, arguments.post);
+    Ok(output.result(&with_progress(crew.open(None)?.review(request)).await?)?)
 }

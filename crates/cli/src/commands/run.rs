@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use pitcrew_crew::{Agent, Crew, Shift, runner_names};
+use pitcrew_crew::{Agent, Crew, UnattendedRequest, runner_names};
 
 use crate::exit::Failure;
 use crate::interrupt::until_interrupted;
@@ -57,13 +57,13 @@ pub(super) async fn run(
     agent.runner = arguments.runner.unwrap_or(agent.runner);
     agent.model = arguments.model.or(agent.model);
 
-    let mut shift = Shift::new(agent);
-    (shift.tickets, shift.jobs, shift.opens_pr) =
+    let mut request = UnattendedRequest::new(agent);
+    (request.tickets, request.jobs, request.opens_pr) =
         (arguments.keys, arguments.jobs.into(), arguments.pr);
-    (shift.max_rounds, shift.max_cost, shift.timeout) =
+    (request.max_rounds, request.max_cost, request.timeout) =
         (arguments.max_rounds.into(), arguments.max_cost, arguments.timeout);
     // The work goes on with nobody reading.
-    let work = crew.run(shift, Arc::new(|line| drop(writeln!(io::stderr(), "{line}"))));
+    let work = crew.run(request, Arc::new(|line| drop(writeln!(io::stderr(), "{line}"))));
     let Some(report) = until_interrupted(work).await.transpose()? else {
         writeln!(io::stderr(), "Interrupted. The same command goes on from here.")?;
         return Ok(INTERRUPTED.into());

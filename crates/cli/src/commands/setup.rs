@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use pitcrew_crew::{Choices, Crew, Login};
+use pitcrew_crew::{Crew, Login, SetupChoices};
 
 use crate::exit::Failure;
 use crate::output::Output;
@@ -19,8 +19,7 @@ pub(crate) struct Arguments {
     /// Write an AGENTS.md from what the project uses, if it has none
     #[arg(long)]
     starter: bool,
-    /// Test and save jira, confluence, github or sonar (repeatable). The token is read from its usual variable
-    #[arg(long = "service", value_name = "NAME[=URL]")]
+    #[arg(long = "service", value_name = "NAME[=URL]", help = service_help())]
     services: Vec<String>,
     /// Your address at Jira and Confluence Cloud
     #[arg(long)]
@@ -65,8 +64,8 @@ pub(super) async fn run(
 }
 
 impl Arguments {
-    fn into_choices(self) -> Result<Choices, Failure> {
-        let mut choices = Choices::default();
+    fn into_choices(self) -> Result<SetupChoices, Failure> {
+        let mut choices = SetupChoices::default();
         for service in &self.services {
             let (name, url) =
                 service.split_once('=').map_or((&**service, None), |(name, url)| (name, Some(url)));
@@ -81,4 +80,9 @@ impl Arguments {
         (choices.remove, choices.dry_run) = (self.remove, self.dry_run);
         Ok(choices)
     }
+}
+
+fn service_help() -> String {
+    let services = pitcrew_crew::service_choices();
+    format!("Test and save {services} (repeatable). The token is read from its usual variable")
 }

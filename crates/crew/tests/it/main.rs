@@ -1,13 +1,15 @@
 //! The use cases on real repositories.
 #![allow(clippy::unwrap_used)]
 
+mod backends;
+mod old_names;
 mod plan;
 mod replies;
 mod rules;
 mod run;
 mod settings;
 
-use pitcrew_crew::{Crew, Error, Order, Outcome};
+use pitcrew_crew::{Crew, Error, Outcome, WorkRequest};
 use pitcrew_testkit::Project;
 
 const READY: &str = "# Round totals\n\nChange `src/cart.rs`.\n\nDone when:\n\
@@ -24,11 +26,11 @@ fn open(project: &Project) -> pitcrew_crew::Project {
     Crew::new(Some(project.beside("home")), None).open(Some(&project.path())).unwrap()
 }
 
-async fn work(project: &Project, change: impl FnOnce(&mut Order)) -> Result<Outcome, Error> {
-    let mut order = Order::default();
-    order.ticket = Some("SHOP-1".into());
-    change(&mut order);
-    open(project).work(order).await
+async fn work(project: &Project, change: impl FnOnce(&mut WorkRequest)) -> Result<Outcome, Error> {
+    let mut request = WorkRequest::default();
+    request.ticket = Some("SHOP-1".into());
+    change(&mut request);
+    open(project).work(request).await
 }
 
 async fn plan(project: &Project) -> String {

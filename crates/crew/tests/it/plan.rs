@@ -137,11 +137,11 @@ async fn a_plan_keeps_to_its_budget_and_says_what_it_cut() {
 async fn a_pasted_ticket_resumes_by_its_key_and_its_credential_is_kept_nowhere() {
     let project = shop(&[]);
     let text = format!("{READY}- The key ghp_{} works\n", "Zq7".repeat(12));
-    let paste = |order: &mut pitcrew_crew::Order| {
-        (order.ticket, order.text) = (Some("web-2".into()), Some(text))
+    let paste = |request: &mut pitcrew_crew::WorkRequest| {
+        (request.ticket, request.text) = (Some("web-2".into()), Some(text))
     };
     let pasted = work(&project, paste).await.unwrap();
-    let resumed = work(&project, |order| order.ticket = Some("WEB-2".into())).await.unwrap();
+    let resumed = work(&project, |request| request.ticket = Some("WEB-2".into())).await.unwrap();
     assert_eq!((&resumed.plan_path, &resumed.readiness), (&pasted.plan_path, &pasted.readiness));
     for file in [".git/pitcrew/audit.jsonl", ".git/pitcrew/tickets/WEB-2/state.json"] {
         assert!(!project.read(file).contains("Zq7"), "{file}");

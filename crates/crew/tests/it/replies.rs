@@ -1,8 +1,9 @@
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use pitcrew_crew::{Runs, bounded};
+use pitcrew_crew::{CallsInFlight, bounded};
 use tokio::time::{sleep, timeout};
 
 async fn slow(seconds: u64, finished: Arc<AtomicUsize>) -> usize {
@@ -12,7 +13,7 @@ async fn slow(seconds: u64, finished: Arc<AtomicUsize>) -> usize {
 
 #[tokio::test(start_paused = true)]
 async fn a_long_call_answers_running_and_is_joined() {
-    let (runs, finished) = (Runs::default(), Arc::<AtomicUsize>::default());
+    let (runs, finished) = (CallsInFlight::default(), Arc::<AtomicUsize>::default());
     let call = || runs.join("test", slow(100, finished.clone()));
     assert_eq!(call().await.unwrap(), None);
     assert_eq!(call().await.unwrap(), None);
@@ -23,7 +24,7 @@ async fn a_long_call_answers_running_and_is_joined() {
 
 #[tokio::test(start_paused = true)]
 async fn a_cancelled_call_ends_its_run() {
-    let (runs, finished) = (Runs::default(), Arc::<AtomicUsize>::default());
+    let (runs, finished) = (CallsInFlight::default(), Arc::<AtomicUsize>::default());
     timeout(Duration::from_secs(1), runs.join("test", slow(10, finished.clone())))
         .await
         .unwrap_err();

@@ -27,7 +27,7 @@ async fn the_first_choice_of_files_wins() {
 async fn a_wrong_name_leaves_no_sandbox() {
     let project = shop(&[]);
     let error =
-        work(&project, |order| order.rules_files = vec!["gone.md".into()]).await.unwrap_err();
+        work(&project, |request| request.rules_files = vec!["gone.md".into()]).await.unwrap_err();
     assert!(error.to_string().contains("gone.md"), "{error}");
     assert!(!project.beside("sandbox-SHOP-1").exists());
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
-use pitcrew_crew::{Agent, Errand, Listing, bounded};
+use pitcrew_crew::{Agent, AgentListing, AgentRequest, bounded};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, Tool, ToolAnnotations};
 use rmcp::{tool, tool_router};
@@ -54,7 +54,7 @@ impl Server {
     /// List the user's specialist agents.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn list_agents(&self, Parameters(call): Parameters<List>) -> Reply {
-        let listing = Listing::of(&self.roster, call.query.as_deref().unwrap_or_default());
+        let listing = AgentListing::of(&self.roster, call.query.as_deref().unwrap_or_default());
         Ok(bounded(&listing.to_string(), "Narrow it with `query`."))
     }
 
@@ -72,10 +72,10 @@ impl Server {
                 call.agent
             ));
         };
-        let mut errand = Errand::default();
-        (errand.prompt, errand.ticket, errand.project) =
+        let mut request = AgentRequest::default();
+        (request.prompt, request.ticket, request.project) =
             (call.prompt, call.ticket, call.project_path);
-        match self.crew.run_agent(agent, errand, Arc::clone(&self.progress)).await {
+        match self.crew.run_agent(agent, request, Arc::clone(&self.progress)).await {
             Ok(answered) => {
                 let blocks =
                     [answered.text(self.transport == Transport::Rest), answered.to_string()]

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use pitcrew_crew::{AgentKind, Order, SyncRequest};
+use pitcrew_crew::{AgentKind, SyncRequest, WorkRequest};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::{tool, tool_router};
 use schemars::JsonSchema;
@@ -71,14 +71,14 @@ impl Server {
         )
     )]
     async fn r#do(&self, Parameters(call): Parameters<Do>) -> Reply {
-        let mut order = Order::default();
-        order.force(call.ba == Some(true), AgentKind::Ba);
-        order.force(call.developer == Some(true), AgentKind::Developer);
-        order.force(call.refactor == Some(true), AgentKind::Refactor);
-        order.force(call.squad == Some(true), AgentKind::Squad);
-        order.base = call.base;
-        order.dry_run = call.dry_run == Some(true);
-        self.work(call.ticket, order).await
+        let mut request = WorkRequest::default();
+        request.force(call.ba == Some(true), AgentKind::Ba);
+        request.force(call.developer == Some(true), AgentKind::Developer);
+        request.force(call.refactor == Some(true), AgentKind::Refactor);
+        request.force(call.squad == Some(true), AgentKind::Squad);
+        request.base = call.base;
+        request.dry_run = call.dry_run == Some(true);
+        self.work(call.ticket, request).await
     }
 
     /// Find a ticket's acceptance criteria, and the questions to put to its product owner.
@@ -89,7 +89,7 @@ impl Server {
         open_world_hint = true
     ))]
     async fn agent_ba(&self, Parameters(call): Parameters<Ticket>) -> Reply {
-        self.work(call, Order::for_agent(AgentKind::Ba)).await
+        self.work(call, WorkRequest::for_agent(AgentKind::Ba)).await
     }
 
     /// Make a ticket's git worktree and plan, whether or not it is ready.
@@ -100,7 +100,7 @@ impl Server {
         open_world_hint = true
     ))]
     async fn agent_developer(&self, Parameters(call): Parameters<Ticket>) -> Reply {
-        self.work(call, Order::for_agent(AgentKind::Developer)).await
+        self.work(call, WorkRequest::for_agent(AgentKind::Developer)).await
     }
 
     /// Review a pull request or the local branch. A preview unless `post` is true.
@@ -111,10 +111,10 @@ impl Server {
         open_world_hint = true
     ))]
     async fn agent_reviewer(&self, Parameters(call): Parameters<Review>) -> Reply {
-        let (project, mut order) = call.ticket.into_order(Order::default());
-        order.pr = call.pr;
+        let (project, mut request) = call.ticket.into_request(WorkRequest::default());
+        request.pr = call.pr;
         let rest = "`pitcrew review KEY --json` prints it all.";
-        self.on(project, rest, |project| async move { project.review(order).await }).await
+        self.on(project, rest, |project| async move { project.review(request).await }).await
     }
 
     /// Plan a refactoring, whose check keeps the public API and every passing test.
@@ -125,7 +125,7 @@ impl Server {
         open_world_hint = true
     ))]
     async fn agent_refactor(&self, Parameters(call): Parameters<Ticket>) -> Reply {
-        self.work(call, Order::for_agent(AgentKind::Refactor)).await
+        self.work(call, WorkRequest::for_agent(AgentKind::Refactor)).await
     }
 
     /// Run developer and reviewer together.
@@ -136,7 +136,7 @@ impl Server {
         open_world_hint = true
     ))]
     async fn run_squad(&self, Parameters(call): Parameters<Ticket>) -> Reply {
-        self.work(call, Order::for_agent(AgentKind::Squad)).await
+        self.work(call, WorkRequest::for_agent(AgentKind::Squad)).await
     }
 
     /// Bring the base into a ticket's sandbox. If it lists conflicts, resolve them and call it again.
@@ -155,18 +155,18 @@ impl Server {
         self.on(call.project_path, rest, |project| async move { project.sync(request).await }).await
     }
 
-    async fn work(&self, call: Ticket, order: Order) -> Reply {
-        let (project, order) = call.into_order(order);
+    async fn work(&self, call: Ticket, request: WorkRequest) -> Reply {
+        let (project, request) = call.into_request(request);
         let rest = "`pitcrew do KEY --json` prints it all.";
-        self.on(project, rest, |project| async move { project.work(order).await }).await
+        self.on(project, rest, |project| async move { project.work(request).await }).await
     }
 }
 
 impl Ticket {
-    fn into_order(self, mut order: Order) -> (Option<PathBuf>, Order) {
-        (order.ticket, order.text) = (self.ticket, self.text);
-        order.rules_files = self.rules_files.unwrap_or_default();
-        order.post = self.post == Some(true);
-        (self.project_path, order)
+    fn into_request(self, mut request: WorkRequest) -> (Option<PathBuf>, WorkRequest) {
+        (request.ticket, request.text) = (self.ticket, self.text);
+        request.rules_files = self.rules_files.unwrap_or_default();
+        request.post = self.post == Some(true);
+        (self.project_path, request)
     }
 }

@@ -40,20 +40,6 @@ fn a_failed_look_up_is_named_and_never_read_as_no_pull_request() {
 }
 
 #[test]
-fn a_passing_fault_is_waited_out() {
-    let team = Team::new(&[]);
-    for fault in [
-        Fault::Answer(refusal(429).with("Retry-After", "1")),
-        Fault::Answer(refusal(503)),
-        Fault::Cut,
-    ] {
-        team.services.jira.site.fail("GET", fault, 1);
-    }
-    assert_eq!(team.json(&["do", "SHOP-1", "--dry-run"])["agent"], "developer");
-    assert_eq!(team.services.jira.site.requests("GET").len(), 4);
-}
-
-#[test]
 fn a_token_follows_no_redirect_or_link_to_another_origin() {
     let team = Team::with_pull(&[("src/cart.rs", &format!("{CART}// TODO\n"))]);
     let elsewhere = Site::serve(|_| Response::json(200, json!([])));

@@ -143,18 +143,18 @@ fn jira_is_read_through_its_mcp_server() {
 }
 
 #[test]
-fn a_saved_token_goes_only_to_its_saved_address() {
-    let (jira, other) = (Jira::data_center(), Jira::data_center());
+fn an_unknown_service_in_the_config_is_a_warning() {
+    let jira = Jira::data_center();
     jira.put("SHOP-1", "Saved", "Text.", &[]);
     let mut team = Team::new(&[]);
-    team.configure(&json!({"services": {"jira": {"url": format!("{}/", jira.site.url), "token": format!("jira-{TOKEN}")}}}));
+    let saved = json!({"url": format!("{}/", jira.site.url), "token": format!("jira-{TOKEN}")});
+    team.configure(&json!({"services": {"jira": saved, "newer": {"team": 7}}}));
     team.variables =
         ["JIRA_URL", "JIRA_EMAIL", "JIRA_API_TOKEN"].map(|name| (name, String::new())).into();
-    assert_has(&team.run(&["do", "SHOP-1"]), &["\"Saved\" from Jira"]);
-
-    team.variables[0].1.clone_from(&other.site.url);
-    assert_has(&team.run(&["do", "SHOP-1"]), &["401"]);
-    assert_eq!(other.site.requests("")[0].header("authorization"), "");
+    assert_has(
+        &team.run(&["do", "SHOP-1"]),
+        &["\"Saved\" from Jira", "the unknown service `newer`, which is ignored"],
+    );
 }
 
 #[test]

@@ -1,0 +1,134 @@
+//! Confined runs, with their home folder, their logs and their audit events.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use pitcrew_agent_core::TicketKey;
+use pitcrew_agent_core::text::estimate_tokens;
+use pitcrew_audit::Event;
+use pitcrew_sandbox::{Access, Executor, GitGuard, Job, Listener, Ran, Sandbox, Tree};
+
+use crate::backends::Backends;
+use crate::error::Error;
+use crate::runtime::guard::access;
+use crate::runtime::logs;
+use crate::runtime::settings::Settings;
+use crate::runtime::workspace::Workspace;
+
+/// A flag that is set once nobody waits for a call any more.
+pub(crate) type Cancelled = Arc<AtomicBool>;
+
+/// CallsInFlight commands for one ticket, or for one working tree's loop.
+#[derive(Clone)]
+pub(crate) struct ConfinedShell {
+    workspace: Workspace,
+    executor: Option<Arc<dyn Executor>>,
+    /// The runs' home folder. Each ticket has its own, so that a run cannot leave code for another ticket's.
+    home: Option<PathBuf>,
+    logs: PathBuf,
+    settings: Settings,
+    pub(crate) deadline: Duration,
+    cancelled: Cancelled,
+}
+
+/// What to run, and where. No policy is applied to its line.
+pub(crate) struct RunSpec<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) line: &'a str,
+    pub(crate) sandbox: &'a Sandbox,
+    pub(crate) access: Access,
+    pub(crate) git_guard: Option<GitGuard<'a>>,
+    pub(crate) listener: Option<Listener<'a>>,
+}
+
+/// Sets its flag when it is dropped.
+pub(crate) struct CancelOnDrop(pub(crate) Cancelled);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Relaxed);
+    }
+}
+
+impl<'a> RunSpec<'a> {
+    pub(crate) fn new(name: &'a str, line: &'a str, sandbox: &'a Sandbox) -> Self {
+        Self { name, line, sandbox, access: Access::default(), git_guard: None, listener: None }
+    }
+}
+
+/// Does `work` as [`Workspace::blocking`] does. Dropping the future ends whatever it is running.
+pub(crate) async fn cancellable<T: Send + 'static>(
+    workspace: &Workspace,
+    work: impl FnOnce(&Workspace, Cancelled) -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    let cancel = CancelOnDrop(Cancelled::default());
+    let cancelled = Arc::clone(&cancel.0);
+    workspace.blocking(move |workspace| work(workspace, cancelled)).await
+}
+
+impl ConfinedShell {
+    pub(crate) fn new(
+        workspace: &Workspace,
+        backends: &Backends,
+        ticket: Option<&TicketKey>,
+        tree: &Tree,
+        settings: &Settings,
+        cancelled: Cancelled,
+    ) -> Self {
+        let state = ticket.map_or_else(|| tree.state_dir(), |key| workspace.ticket_dir(key));
+        Self {
+            workspace: workspace.clone(),
+            executor: backends.executor.clone(),
+            home: workspace
+                .home
+                .cache(ticket.map_or("matrix", TicketKey::as_str), &tree.state_dir()),
+            logs: state.join("logs"),
+            settings: settings.clone(),
+            deadline: settings.deadline(),
+            cancelled,
+        }
+    }
+
+    /// Runs one line, and gives the path of its log too.
+    pub(crate) fn run(
+        &self,
+        RunSpec { name, line, sandbox, mut access, git_guard, listener }: RunSpec<'_>,
+    ) -> Result<(Ran, PathBuf), Error> {
+        access::extend(&self.workspace, &self.settings, &mut access)?;
+        // Installs often write git's config or hooks, as Husky's does, and a sandbox needs neither.
+        access.has_private_git |= name == "setup";
+        let executor = self.executor()?;
+        let git = self.workspace.git();
+        let log = logs::new_log(&self.logs, name);
+        let mut job = Job::new(line, sandbox, &git, self.home()?, &log);
+        job.deadline = access.deadline.map_or(self.deadline, |it| it.min(self.deadline));
+        job.cancelled = Some(&*self.cancelled);
+        job.access = access;
+        job.git_guard = git_guard;
+        job.listener = listener;
+        let ran = executor.run(&job)?;
+
+        let ending =
+            ran.exit_code.map_or_else(|| "ended early".to_owned(), |code| format!("exit {code}"));
+        let event = Event::new("run", name, format!("{ending}, {}: {line}", ran.confinement));
+        let tokens =
+            estimate_tokens(&ran.transcript.failures) + estimate_tokens(&ran.transcript.tail);
+        self.workspace.audit.record(event.ended(ran.exit_code == Some(0), ran.took), tokens);
+        if self.cancelled.load(Relaxed) { Err(Error::Interrupted) } else { Ok((ran, log)) }
+    }
+
+    pub(crate) fn home(&self) -> Result<&Path, Error> {
+        self.home.as_deref().ok_or(Error::NoHome)
+    }
+
+    fn executor(&self) -> Result<&dyn Executor, Error> {
+        let executor = self.executor.as_deref().ok_or(Error::NoExecutor)?;
+        if self.settings.policy.require_confinement && !executor.confinement().is_full() {
+            return Err(Error::NotConfined(executor.confinement()));
+        }
+        Ok(executor)
+    }
+}

@@ -1,0 +1,7 @@
+//! Judges what a coder does, by the built-in policy, the team's policy and the contract.
+
+pub(crate) mod access;
+pub(crate) mod action;
+pub(crate) mod command;
+pub(crate) mod grants;
+mod policy_context;

@@ -1,0 +1,100 @@
+//! Connects to a project's services. Addresses and tokens are the user's; the project only names itself.
+
+use std::io::Read;
+use std::sync::Arc;
+use std::{env, fs, io};
+
+use pitcrew_agent_core::TicketKey;
+use pitcrew_downstream::pool::{Launcher, Servers};
+use pitcrew_downstream::{Accounts, Confluence, Forge, Service, ServiceAccess, Sonar, Tracker};
+
+use crate::backends::Backends;
+use crate::error::Error;
+use crate::runtime::home::Home;
+use crate::runtime::settings::Settings;
+use crate::runtime::workspace::Workspace;
+
+const SONAR_PROPERTIES: &str = "sonar-project.properties";
+const MAX_PROPERTIES_BYTES: u64 = 1 << 20;
+
+/// The services of one project. Each method gives `None` for a service that is not configured.
+pub(crate) struct Services<'a> {
+    workspace: &'a Workspace,
+    backends: &'a Backends,
+    pub(crate) accounts: Accounts,
+    pub(crate) servers: Servers,
+}
+
+impl<'a> Services<'a> {
+    /// Reads the user's config and environment. No service is asked yet.
+    pub(crate) fn of(workspace: &'a Workspace, backends: &'a Backends) -> Result<Self, Error> {
+        let config = workspace.home.config()?;
+        let environment = env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        let audit = workspace.audit.clone();
+        let accounts =
+            Accounts::new(config.services, environment, Arc::new(move |call| audit.call(&call)));
+        let launcher = launcher(&workspace.home, backends);
+        let servers =
+            Servers::new(backends.pool.clone(), config.mcp_servers, accounts.clone(), launcher);
+        Ok(Self { workspace, backends, accounts, servers })
+    }
+
+    /// The online tracker that `key` would be in.
+    pub(crate) fn tracker(&self, key: &TicketKey) -> Result<Option<Box<dyn Tracker>>, Error> {
+        let mut kinds = self.backends.trackers.iter().filter(|kind| kind.may_have(key));
+        let found = self.with_access(|access| kinds.find_map(|it| it.connect(access).transpose()));
+        Ok(found.transpose()?)
+    }
+
+    /// The forge that has the project's pull requests.
+    pub(crate) fn forge(&self) -> Result<Option<Box<dyn Forge>>, Error> {
+        let mut kinds = self.backends.forges.iter();
+        let found = self.with_access(|access| kinds.find_map(|it| it.connect(access).transpose()));
+        Ok(found.transpose()?)
+    }
+
+    pub(crate) fn wiki(&self) -> Result<Option<Confluence>, Error> {
+        Ok(self.accounts.at(Service::Confluence)?.map(Confluence::new).transpose()?)
+    }
+
+    pub(crate) fn analyzer(&self, settings: &Settings) -> Result<Option<Sonar>, Error> {
+        let Some(account) = self.accounts.at(Service::Sonar)? else { return Ok(None) };
+        let file = fs::File::open(self.workspace.path().join(SONAR_PROPERTIES)).ok();
+        let properties = file
+            .and_then(|file| java_properties::read(file.take(MAX_PROPERTIES_BYTES)).ok())
+            .unwrap_or_default();
+        let find = |variable: &str, setting: &Option<String>, property: &str| {
+            let given = self.accounts.variable(variable).map(str::to_owned).or(setting.clone());
+            given.or_else(|| Some(properties.get(property)?.trim().to_owned()))
+        };
+        let project = find("SONAR_PROJECT_KEY", &settings.sonar.project_key, "sonar.projectKey")
+            .ok_or(Error::NoSonarProject)?;
+        let organization =
+            find("SONAR_ORGANIZATION", &settings.sonar.organization, "sonar.organization");
+        Ok(Some(Sonar::new(account, project, organization)?))
+    }
+
+    fn with_access<T>(&self, connect: impl FnOnce(&ServiceAccess<'_>) -> T) -> T {
+        let branches = self.workspace.branches();
+        let remote = || branches.remote_url();
+        let fork = || branches.fork_url();
+        connect(&ServiceAccess::new(&self.accounts, &self.servers, &remote).with_fork(&fork))
+    }
+}
+
+/// Makes the command that starts another MCP server, so that it ends when pitcrew does.
+pub(crate) fn launcher(home: &Home, backends: &Backends) -> Launcher {
+    let executor = backends.executor.clone();
+    let folder = home.cache("servers", "".as_ref());
+    Arc::new(move |words| {
+        let folder = folder.as_ref().ok_or_else(|| io::Error::other(Error::NoHome))?;
+        fs::create_dir_all(folder)?;
+        let executor = executor.as_ref().ok_or_else(|| io::Error::other(Error::NoExecutor))?;
+        let mut command = executor.tethered(words)?;
+        // In the project's folder, a server would load its .env and node_modules.
+        command.current_dir(folder);
+        Ok(command)
+    })
+}

@@ -1,0 +1,249 @@
+//! `.mcp-agent.json`: what a team agrees on. The doc comments here are the published schema's.
+
+mod access;
+mod contract;
+mod policy;
+
+mod spelling;
+
+use std::time::Duration;
+
+use jsonc_parser::ParseOptions;
+use pitcrew_matrix_loop::Terms;
+use pitcrew_sandbox::Layout;
+use pitcrew_scope::Found;
+use pitcrew_storage::Root;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use self::access::{Variable, Variables};
+use self::contract::{ContractSection, EvidenceSettings};
+use self::policy::PolicySettings;
+use crate::error::Error;
+
+pub(crate) const FILE: &str = ".mcp-agent.json";
+const VERSION: u32 = 1;
+const MAX_BYTES: u64 = 256 << 10;
+const DEFAULT_BUDGET: usize = 8000;
+const MIN_BUDGET: usize = 500;
+const DEFAULT_TIMEOUT: u64 = 600;
+pub(crate) const MAX_TIMEOUT: u64 = 6 * 3600;
+const MAX_BUDGET: usize = 1_000_000;
+
+/// A team's settings for pitcrew. All are optional.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+#[schemars(title = ".mcp-agent.json")]
+pub(crate) struct Settings {
+    /// The version of this format: 1.
+    version: Option<u32>,
+    /// The rules files to follow: files, folders or globs. Without it, every known file.
+    pub(crate) rules_files: Option<Vec<String>>,
+    /// Where a ticket is worked on.
+    sandbox: SandboxSettings,
+    /// The commands that a change must pass: from the project's manifests by default.
+    checks: Option<Commands>,
+    /// What a change may touch.
+    contract: ContractSection,
+    /// How much it takes to show that a criterion is met.
+    evidence: EvidenceSettings,
+    /// What a coder may run, beyond the built-in policy.
+    pub(crate) policy: PolicySettings,
+    /// How tickets are routed.
+    pub(crate) routing: Routing,
+    /// The project's name on SonarQube: from sonar-project.properties by default.
+    pub(crate) sonar: SonarSettings,
+    /// A page on this machine that the reviewer opens in a browser. `{key}` is the ticket's key.
+    pub(crate) preview_url: Option<String>,
+    /// The size of a plan, in tokens of four characters: 8000 by default.
+    #[schemars(range(min = MIN_BUDGET, max = MAX_BUDGET))]
+    budget: Option<usize>,
+    #[serde(skip)]
+    pub(crate) warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, expecting = "an object")]
+struct SandboxSettings {
+    /// The folder, from the checkout: `../sandbox-{key}` by default.
+    dir: Option<String>,
+    /// The branch: `feature/{key}` by default.
+    branch: Option<String>,
+    /// What to branch from: the default branch by default.
+    base: Option<String>,
+    /// The commands that install a sandbox's dependencies: from the project's manifests by default.
+    setup: Option<Commands>,
+    /// Seconds after which a command is ended: 600 by default.
+    #[schemars(range(min = 1, max = MAX_TIMEOUT))]
+    timeout: Option<u64>,
+    /// Variables for every run, after `pitcrew trust`. A text sets one, and `true` lets yours through.
+    env: Option<Variables>,
+    /// Hidden paths that a run may read, after `pitcrew trust`. Each starts with `/` or `~/`.
+    readable: Vec<String>,
+    /// Paths outside the sandbox that a run may write, after `pitcrew trust`.
+    writable: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a command or a list of commands")]
+enum Commands {
+    One(String),
+    Many(Vec<String>),
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub(crate) struct Routing {
+    /// The labels that send a ticket to the refactor agent: `refactor` and `tech-debt` by default.
+    pub(crate) refactor_labels: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub(crate) struct SonarSettings {
+    /// The project's key.
+    pub(crate) project_key: Option<String>,
+    /// Its organization, on SonarQube Cloud.
+    pub(crate) organization: Option<String>,
+}
+
+/// The JSON Schema of `.mcp-agent.json`.
+pub fn settings_schema() -> Value {
+    schemars::schema_for!(Settings).to_value()
+}
+
+impl Commands {
+    fn as_slice(&self) -> &[String] {
+        match self {
+            Self::One(command) => std::slice::from_ref(command),
+            Self::Many(commands) => commands,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn read(checkout: &Root) -> Result<Self, Error> {
+        let text = match checkout.read_text(FILE, MAX_BYTES) {
+            Err(error) if error.is_not_found() => return Ok(Self::default()),
+            text => text?,
+        };
+        Self::parse(&text)
+            .map_err(|cause| Error::Settings { path: checkout.path().join(FILE), cause })
+    }
+
+    pub(crate) fn budget(&self) -> usize {
+        self.budget.unwrap_or(DEFAULT_BUDGET)
+    }
+
+    pub(crate) fn deadline(&self) -> Duration {
+        Duration::from_secs(self.sandbox.timeout.unwrap_or(DEFAULT_TIMEOUT).clamp(1, MAX_TIMEOUT))
+    }
+
+    pub(crate) fn setup(&self) -> Option<&[String]> {
+        self.sandbox.setup.as_ref().map(Commands::as_slice)
+    }
+
+    pub(crate) fn checks(&self) -> Option<&[String]> {
+        self.checks.as_ref().map(Commands::as_slice)
+    }
+
+    pub(crate) fn variables(&self) -> Vec<Variable> {
+        self.sandbox.env.as_ref().map(Variables::to_vec).unwrap_or_default()
+    }
+
+    pub(crate) fn readable(&self) -> &[String] {
+        &self.sandbox.readable
+    }
+
+    pub(crate) fn writable(&self) -> &[String] {
+        &self.sandbox.writable
+    }
+
+    /// The names of the settings that give a run more access, of those that are not empty.
+    pub(crate) fn access_settings(&self) -> Vec<&'static str> {
+        let settings = [
+            ("`sandbox.env`", self.variables().len()),
+            ("`sandbox.readable`", self.readable().len()),
+            ("`sandbox.writable`", self.writable().len()),
+        ];
+        settings.into_iter().filter(|(_, entries)| *entries > 0).map(|(name, _)| name).collect()
+    }
+
+    /// The settings for the contract of a batch that is about the files in `found`.
+    pub(crate) fn contract(&self, found: &Found) -> Terms {
+        let ContractSection { allowed, forbidden, dependencies, max_repairs } =
+            self.contract.clone();
+        let mut contract = Terms::default();
+        contract.commands = self.checks().map(<[_]>::to_vec);
+        contract.allowed = allowed;
+        contract.forbidden = forbidden;
+        contract.dependencies = dependencies;
+        contract.max_repairs = max_repairs;
+        contract.requires_failure = self.evidence.require_failure;
+        contract.approves_manual = self.evidence.approve_manual;
+        contract.is_strict = self.evidence.strict;
+        contract.named = found.paths().cloned().collect();
+        contract
+    }
+
+    /// Every command that the settings would have pitcrew run.
+    pub(crate) fn commands(&self) -> impl Iterator<Item = &String> {
+        [&self.sandbox.setup, &self.checks].into_iter().flatten().flat_map(Commands::as_slice)
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        let mut layout = Layout::default();
+        layout.dir.clone_from(&self.sandbox.dir);
+        layout.branch.clone_from(&self.sandbox.branch);
+        layout.base.clone_from(&self.sandbox.base);
+        layout
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let value: Option<Value> =
+            jsonc_parser::parse_to_serde_value(text, &ParseOptions::default())
+                .map_err(|error| error.to_string())?;
+        let Some(mut value) = value else { return Ok(Self::default()) };
+        // Making the schema would slow every hook down, so that is done only for a file with a fault.
+        Self::of(&value).ok().filter(|it| it.warnings.is_empty()).map_or_else(
+            || {
+                spelling::respell(&mut value, &settings_schema());
+                Self::of(&value)
+            },
+            Ok,
+        )
+    }
+
+    fn of(value: &Value) -> Result<Self, String> {
+        // Not an error: a teammate's newer pitcrew may know the setting.
+        let mut warnings = Vec::new();
+        let mut warn = |path: serde_ignored::Path<'_>| match path.to_string().as_str() {
+            "$schema" => {}
+            name => {
+                warnings.push(format!("{FILE} has the unknown setting `{name}`, which is ignored"))
+            }
+        };
+        let settings: Self =
+            serde_path_to_error::deserialize(serde_ignored::Deserializer::new(value, &mut warn))
+                .map_err(|error| error.to_string())?;
+
+        if let Some(version) = settings.version.filter(|&version| version > VERSION) {
+            return Err(format!("it has version {version}, which needs a newer pitcrew"));
+        }
+        if !(MIN_BUDGET..=MAX_BUDGET).contains(&settings.budget()) {
+            return Err(format!("`budget` must be from {MIN_BUDGET} to {MAX_BUDGET} tokens"));
+        }
+        settings.policy.validate().map_err(|error| format!("policy: {error}"))?;
+        if let Some(variables) = &settings.sandbox.env {
+            variables.validate().map_err(|error| format!("sandbox.env: {error}"))?;
+        }
+        for (name, paths) in [("readable", settings.readable()), ("writable", settings.writable())]
+        {
+            for path in paths {
+                access::validate_path(path).map_err(|error| format!("sandbox.{name}: {error}"))?;
+            }
+        }
+        Ok(Self { warnings, ..settings })
+    }
+}

@@ -1,0 +1,158 @@
+//! Reads a ticket. Its source is a file of the project or an online tracker, and text that the user
+//! has pasted may outrank that source.
+
+use pitcrew_agent_core::{Criterion, Ticket, TicketKey};
+use pitcrew_downstream::{Background, Error as TrackerError, LocalTickets, Tracker, pasted};
+
+use crate::backends::Backends;
+use crate::error::Error;
+use crate::runtime::services::Services;
+use crate::runtime::ticket_state;
+use crate::runtime::ticket_state::PlannedText;
+use crate::runtime::workspace::Workspace;
+
+/// How the keys start that are made for pasted tickets.
+pub(crate) const PASTED: &str = "TEXT-";
+
+/// The ticket that `do` works on.
+pub(crate) struct ChosenTicket {
+    pub(crate) ticket: Ticket,
+    /// The text that it was made from, if it was pasted now or earlier.
+    pub(crate) pasted: Option<PlannedText>,
+}
+
+/// The ticket that the change is held to: the text that `do` planned from, or else its source.
+pub(crate) async fn read(
+    workspace: &Workspace,
+    backends: &Backends,
+    key: &TicketKey,
+) -> Result<Ticket, Error> {
+    let source = read_source(workspace, backends, key).await;
+    match ticket_state::file(workspace, key).load()?.planned {
+        Some(planned) => planned.ticket(key, source.ok()),
+        None => or_last_pasted(workspace, key, source),
+    }
+}
+
+/// What `do` takes when it is given `text`, which reads as `ticket`.
+pub(crate) async fn take_pasted(
+    workspace: &Workspace,
+    backends: &Backends,
+    ticket: Ticket,
+    text: &str,
+) -> ChosenTicket {
+    let source = read_source(workspace, backends, &ticket.key).await.ok();
+
+    ChosenTicket { ticket, pasted: Some(PlannedText::new(text, source.as_ref())) }
+}
+
+/// What `do` takes when it is given no text. Replies often advise `do KEY`, so that alone must
+/// not drop pasted criteria. It goes back to the source only once somebody has edited that.
+pub(crate) async fn take_again(
+    workspace: &Workspace,
+    backends: &Backends,
+    key: &TicketKey,
+) -> Result<ChosenTicket, Error> {
+    let source = read_source(workspace, backends, key).await;
+    match ticket_state::file(workspace, key).load()?.planned {
+        Some(planned) if !planned.is_older_than(source.as_ref().ok()) => {
+            Ok(ChosenTicket { ticket: planned.ticket(key, source.ok())?, pasted: Some(planned) })
+        }
+        _ => Ok(ChosenTicket { ticket: or_last_pasted(workspace, key, source)?, pasted: None }),
+    }
+}
+
+/// The project's own file, or else the online tracker's ticket.
+async fn read_source(
+    workspace: &Workspace,
+    backends: &Backends,
+    key: &TicketKey,
+) -> Result<Ticket, Error> {
+    let unknown = match LocalTickets::new(workspace.repo.checkout().root()?).ticket(key).await {
+        Err(error @ TrackerError::NotFound { .. }) => error,
+        found => return Ok(found?),
+    };
+    match Services::of(workspace, backends)?
+        .tracker(key)?
+        .filter(|_| !key.as_str().starts_with(PASTED))
+    {
+        Some(tracker) => Ok(tracker.ticket(key).await?),
+        None => Err(unknown.into()),
+    }
+}
+
+/// If the source is missing or cannot be reached, text that was pasted and never planned is used.
+fn or_last_pasted(
+    workspace: &Workspace,
+    key: &TicketKey,
+    source: Result<Ticket, Error>,
+) -> Result<Ticket, Error> {
+    match (source, ticket_state::file(workspace, key).load()?.pasted) {
+        (Err(Error::Tracker(error)), Some(text))
+            if error.is_remote() || matches!(error, TrackerError::NotFound { .. }) =>
+        {
+            Ok(pasted(Some(key), &text)?)
+        }
+        (source, _) => source,
+    }
+}
+
+/// The online tracker that `ticket` came from.
+pub(crate) fn tracker_of(
+    workspace: &Workspace,
+    backends: &Backends,
+    ticket: &Ticket,
+) -> Result<Option<Box<dyn Tracker>>, Error> {
+    if ticket.is_online {
+        Services::of(workspace, backends)?.tracker(&ticket.key)
+    } else {
+        Ok(None)
+    }
+}
+
+/// A ticket's comments and links, and the pages that it links to.
+pub(crate) async fn background(
+    workspace: &Workspace,
+    backends: &Backends,
+    ticket: &Ticket,
+) -> Result<Background, Error> {
+    let mut background = match tracker_of(workspace, backends, ticket)? {
+        Some(tracker) => tracker.background(ticket).await,
+        None => Background::default(),
+    };
+    let wiki = Services::of(workspace, backends)?.wiki()?;
+    if let Some(wiki) = wiki {
+        wiki.add_pages(ticket, &mut background).await;
+    }
+    Ok(background)
+}
+
+/// The criteria that the change is held to, unless the ticket is gone from its tracker. A
+/// warning comes with them if they are not those that its source has now.
+pub(crate) async fn criteria(
+    workspace: &Workspace,
+    backends: &Backends,
+    key: &TicketKey,
+) -> Result<(Option<Vec<Criterion>>, Option<String>), Error> {
+    let mut warning = None;
+    let ticket = match (
+        ticket_state::file(workspace, key).load()?.planned,
+        read_source(workspace, backends, key).await,
+    ) {
+        (Some(planned), source) => {
+            if let Some(source) = source.as_ref().ok().filter(|it| planned.is_older_than(Some(it)))
+            {
+                warning = Some(format!(
+                    "the criteria are those of the pasted text, and {} has changed since. `do {key}` takes that instead",
+                    source.origin
+                ));
+            }
+            planned.ticket(key, source.ok())?
+        }
+        (None, source) => match or_last_pasted(workspace, key, source) {
+            Err(Error::Tracker(TrackerError::NotFound { .. })) => return Ok((None, None)),
+            ticket => ticket?,
+        },
+    };
+    Ok((Some(ticket_state::readiness(workspace, &ticket.redacted(), None)?.criteria), warning))
+}
