@@ -24,7 +24,8 @@ pub fn put(file: &[u8], text: &str) -> Vec<u8> {
 /// ```
 pub fn split(file: &[u8]) -> (Option<&[u8]>, Vec<u8>) {
     let Some(span) = find(file) else { return (None, file.to_vec()) };
-    let (before, after) = (&file[..span.start], &file[span.end..]);
+    let before = &file[..span.start];
+    let after = &file[span.end..];
     // An editor may have turned all the line endings, ours too, into CRLF.
     let newline: &[u8] = if after.starts_with(b"\r\n") { b"\r\n" } else { b"\n" };
     let rest = match after.strip_prefix(newline).unwrap_or(after) {

@@ -28,8 +28,8 @@ pub struct FileChange {
 impl FileChange {
     /// The change from one text to another. Line endings alone change no line.
     pub fn new(path: RepoPath, before: Option<String>, after: Option<String>) -> Self {
-        let (old, new) =
-            (before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
+        let old = before.as_deref().unwrap_or_default();
+        let new = after.as_deref().unwrap_or_default();
         let start = shared_start(old, new);
         let first = 1 + old[..start].bytes().filter(|byte| *byte == b'\n').count();
         let mut input = InternedInput::default();
@@ -42,8 +42,8 @@ impl FileChange {
                 .map(|(index, token)| (first + index as usize, input.interner[*token].to_owned()))
                 .collect()
         };
-        let (added, removed) =
-            (marked(&input.after, Diff::is_added), marked(&input.before, Diff::is_removed));
+        let added = marked(&input.after, Diff::is_added);
+        let removed = marked(&input.before, Diff::is_removed);
         Self {
             path,
             moved_from: None,

@@ -140,11 +140,13 @@ pub fn key_lines(text: &str) -> BTreeSet<usize> {
                 .iter()
                 .all(|is_of_kind| word.as_bytes().iter().any(is_of_kind))
     };
-    let (mut numbers, mut is_open) = (BTreeSet::new(), false);
+    let mut numbers = BTreeSet::new();
+    let mut is_open = false;
     let lines: Vec<_> = text.lines().collect();
     for (at, line) in lines.iter().enumerate() {
         let mark = |word: &str| line.rfind(word).filter(|at| line[*at..].contains("PRIVATE KEY"));
-        let (begin, end) = (mark("-----BEGIN "), mark("-----END "));
+        let begin = mark("-----BEGIN ");
+        let end = mark("-----END ");
         if is_open || is_body(line) {
             numbers.insert(at + 1);
         }

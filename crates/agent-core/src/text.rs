@@ -45,7 +45,8 @@ fn is_hidden(c: char) -> bool {
 /// The lines that differ, as the hunks of a unified diff. It has no context, and no credential.
 pub fn diff(before: &str, after: &str) -> String {
     use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
-    let (input, mut config) = (InternedInput::new(before, after), UnifiedDiffConfig::default());
+    let input = InternedInput::new(before, after);
+    let mut config = UnifiedDiffConfig::default();
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
     diff.postprocess_lines(&input);
     config.context_len(0);

@@ -72,7 +72,8 @@ impl Metrics {
 
 impl Figures {
     fn add(&mut self, event: &Event) {
-        let (kind, name) = (event.kind.as_str(), event.name.as_str());
+        let kind = event.kind.as_str();
+        let name = event.name.as_str();
         self.events += 1;
         self.last = self.last.max(Some(event.at));
         if kind == "step" && SENT.contains(&name) || (kind, name) == ("run", "command") {

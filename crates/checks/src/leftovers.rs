@@ -13,7 +13,7 @@ use crate::{Check, regex};
 /// Of one rule in one file. More say nothing new.
 const MAX_OF_A_KIND: usize = 5;
 /// Folders where printing is the point.
-const TALKATIVE: &[&str] =
+const PRINTING_FOLDERS: &[&str] =
     &["bench", "bin", "build", "cli", "demo", "doc", "example", "perf", "script", "tool", "xtask"];
 
 struct Leftover {
@@ -21,12 +21,12 @@ struct Leftover {
     severity: Severity,
     message: &'static str,
     remedy: &'static str,
-    place: Place,
+    applies_to: AppliesTo,
     pattern: &'static str,
 }
 
 #[derive(PartialEq)]
-enum Place {
+enum AppliesTo {
     Code,
     /// Code that is neither a test nor a script.
     Product,
@@ -40,7 +40,7 @@ const LEFTOVERS: &[Leftover] = &[
         severity: Severity::Medium,
         message: "This stops or prints for a debugger.",
         remedy: "Take it out.",
-        place: Place::Code,
+        applies_to: AppliesTo::Code,
         pattern: r"\bdbg!\(|^debugger;?$|^breakpoint\(\)|\bi?pdb\.set_trace\(|^(?:binding\.(?:pry|irb)|byebug)\b|^(?:var_dump|dd|spew\.Dump)\(|\bDebugger\.Break\(",
     },
     Leftover {
@@ -48,7 +48,7 @@ const LEFTOVERS: &[Leftover] = &[
         severity: Severity::Medium,
         message: "This looks like debug output.",
         remedy: "Take it out, or use the project's logger.",
-        place: Place::Product,
+        applies_to: AppliesTo::Product,
         pattern: r#"\bconsole\.(?:log|debug|trace|dir)\(|\.printStackTrace\(\)|(?i-u:\be?print(?:ln|f)?!?\(f?["'](?:debug|here|xxx)\b)"#,
     },
     Leftover {
@@ -56,7 +56,7 @@ const LEFTOVERS: &[Leftover] = &[
         severity: Severity::Medium,
         message: "A lint or a type error is silenced.",
         remedy: "Fix what it reports, or say here why it is wrong.",
-        place: Place::Anywhere,
+        applies_to: AppliesTo::Anywhere,
         pattern: r"^#!?\[(?:allow|expect)\([^=]*$|(?://|/\*|#)\s*(?:eslint-disable|biome-ignore|oxlint-disable|@ts-(?:ignore|nocheck)|noqa|nolint|NOSONAR|NOLINT|type:\s*ignore|pyright:\s*ignore|pylint:\s*disable|rubocop:disable|swiftlint:disable|pragma warning disable)|^@Suppress(?:Warnings)?\(",
     },
     Leftover {
@@ -64,7 +64,7 @@ const LEFTOVERS: &[Leftover] = &[
         severity: Severity::Low,
         message: "This leaves work for later.",
         remedy: "Do it, or make a ticket of it.",
-        place: Place::Anywhere,
+        applies_to: AppliesTo::Anywhere,
         pattern: r"(?://|/\*|#|<!--|^\*|--)[/!*\ ]*(?:TODO|FIXME|HACK|XXX)\b|(?:^|[\ (])todo!\(",
     },
 ];
@@ -87,9 +87,9 @@ impl Check for Leftovers {
                     let text = text.trim();
                     pattern.find(text).is_some_and(|found| !is_in_string(&text[..found.start()]))
                         && !moved.contains(text)
-                        && (leftover.place == Place::Anywhere || parsed.is_code(line))
+                        && (leftover.applies_to == AppliesTo::Anywhere || parsed.is_code(line))
                 };
-                let applies = leftover.place != Place::Product || is_product(&file.path);
+                let applies = leftover.applies_to != AppliesTo::Product || is_product(&file.path);
                 let lines = file.added().filter(|it| applies && is_left(it)).take(MAX_OF_A_KIND);
                 let Leftover { rule, severity, message, remedy, .. } = *leftover;
                 findings.extend(lines.map(|(line, _)| {
@@ -134,7 +134,7 @@ impl Check for Untested {
 
 fn is_product(path: &RepoPath) -> bool {
     let is_talkative = |name: &str| {
-        TALKATIVE.iter().any(|it| {
+        PRINTING_FOLDERS.iter().any(|it| {
             name.strip_prefix(it).is_some_and(|rest| ["", "s", "es", "marks"].contains(&rest))
         })
     };

@@ -146,7 +146,8 @@ fn keeps(old: &str, new: &str) -> bool {
     if thresholds::loosened(old, new).is_some() {
         return false;
     }
-    let (old, new) = (thresholds::without(old), thresholds::without(new));
+    let old = thresholds::without(old);
+    let new = thresholds::without(new);
     let old = old.as_str();
     let added = new.strip_prefix(old).filter(|rest| rest.is_empty() || rest.starts_with(' '));
     added.is_some_and(|added| {
@@ -175,7 +176,8 @@ fn package_scripts(text: &str) -> Recipes {
 
 /// A target's prerequisites count as its commands, and so do the words of a variable.
 fn targets(text: &str) -> Recipes {
-    let (mut recipes, mut current) = (Recipes::new(), String::new());
+    let mut recipes = Recipes::new();
+    let mut current = String::new();
     for line in text.lines().filter(|line| !line.trim_start().starts_with('#')) {
         if line.starts_with(['\t', ' ']) {
             recipes

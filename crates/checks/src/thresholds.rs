@@ -26,7 +26,8 @@ const CEILING: &str = "max-warnings";
 /// A new threshold that any run meets counts too, because it overrules one that is set elsewhere.
 pub(crate) fn loosened<'a>(old: &'a str, new: &'a str) -> Option<&'a str> {
     let is_coverage = COVERAGE_WORDS.iter().any(|word| old.contains(word) || new.contains(word));
-    let (before, after) = (loosest(old), loosest(new));
+    let before = loosest(old);
+    let after = loosest(new);
     let is_looser = |name: &&str| match (before.get(name), after.get(name)) {
         (Some(old), Some(new)) => new < old,
         (None, Some(new)) if *name == CEILING => new.is_infinite(),

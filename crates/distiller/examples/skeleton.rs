@@ -14,7 +14,8 @@ use pitcrew_distiller::{Distiller, Language, TreeSitter, excerpt};
 
 fn main() -> io::Result<()> {
     let distiller = TreeSitter::default();
-    let (mut read, mut written) = (0, 0);
+    let mut read = 0;
+    let mut written = 0;
     for path in env::args_os().skip(1).map(PathBuf::from) {
         let source = fs::read_to_string(&path)?;
         let text = match Language::from_path(&path).map(|lang| distiller.distill(lang, &source)) {

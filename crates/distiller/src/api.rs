@@ -64,13 +64,13 @@ pub struct ApiItem {
 pub fn public_api(language: Language, source: &str) -> Result<PublicApi, Error> {
     let grammar = language.grammar();
     with_draft(grammar, source, Purpose::Api, |draft| PublicApi {
-        items: Survey::new(grammar, &draft).items(),
+        items: DeclarationTree::new(grammar, &draft).items(),
         unparsed: draft.unparsed,
     })
 }
 
 /// The declarations of a draft, as a tree.
-struct Survey<'a> {
+struct DeclarationTree<'a> {
     grammar: &'a Grammar,
     draft: &'a Draft<'a>,
     members: HashMap<Option<usize>, Vec<usize>>,
@@ -79,27 +79,28 @@ struct Survey<'a> {
 }
 
 #[derive(Default)]
-struct Findings<'a> {
+struct FoundItems<'a> {
     /// Each with the type or module that it belongs to.
     items: Vec<(Option<&'a str>, ApiItem)>,
     /// Whether any type of this name is public.
     types: HashMap<&'a str, bool>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> DeclarationTree<'a> {
     fn new(grammar: &'a Grammar, draft: &'a Draft<'a>) -> Self {
-        let mut survey = Self { grammar, draft, members: HashMap::new(), listed: HashSet::new() };
+        let mut declaration_tree =
+            Self { grammar, draft, members: HashMap::new(), listed: HashSet::new() };
         for (index, declaration) in draft.declarations.iter().enumerate() {
-            survey.members.entry(declaration.parent).or_default().push(index);
+            declaration_tree.members.entry(declaration.parent).or_default().push(index);
             if declaration.role == Role::Clause && declaration.parent.is_none() {
-                survey.listed.extend(survey.tokens(index));
+                declaration_tree.listed.extend(declaration_tree.tokens(index));
             }
         }
-        survey
+        declaration_tree
     }
 
     fn items(&self) -> BTreeSet<ApiItem> {
-        let mut found = Findings::default();
+        let mut found = FoundItems::default();
         self.search(None, None, &[], &mut found);
         // A method may be declared apart from its type, and is hidden with it.
         let is_reachable = |owner| found.types.get(owner) != Some(&false);
@@ -113,7 +114,7 @@ impl<'a> Survey<'a> {
         within: Option<usize>,
         parent: Option<&Header<'_>>,
         parents: &[String],
-        found: &mut Findings<'a>,
+        found: &mut FoundItems<'a>,
     ) {
         let mut section = None;
         for &index in self.members.get(&within).into_iter().flatten() {
@@ -132,7 +133,8 @@ impl<'a> Survey<'a> {
             let mut declared = names.declared.iter().copied();
             let name = declared.clone().find(|&name| access(name) == Access::Public);
             let name = name.or(declared.next()).unwrap_or_default();
-            let (access, signature) = (access(name), signature::spell(&tokens));
+            let access = access(name);
+            let signature = signature::spell(&tokens);
 
             if role.symbol_kind() == Some(SymbolKind::Type) {
                 *found.types.entry(name).or_default() |= access != Access::Private;

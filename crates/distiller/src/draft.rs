@@ -121,7 +121,8 @@ impl<'s> Draft<'s> {
     pub(crate) fn pieces(&self, bytes: Range<usize>) -> Vec<Piece<'_>> {
         let text = |bytes| self.source.get(bytes).unwrap_or_default();
         let first = self.edits.partition_point(|(edited, _)| edited.start < bytes.start);
-        let (mut pieces, mut done) = (Vec::new(), bytes.start);
+        let mut pieces = Vec::new();
+        let mut done = bytes.start;
         let is_inside =
             |(edited, _): &&(Range<usize>, _)| edited.start < bytes.end || edited.end == bytes.end;
         for (edited, edit) in self.edits[first..].iter().take_while(is_inside) {

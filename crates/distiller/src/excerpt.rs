@@ -52,7 +52,8 @@ fn outline(text: &str) -> Option<String> {
     let (shown, count) = fill(headings.iter().map(|Heading { level, title, line }| {
         format!("{} {} (L{line})", "#".repeat(*level), clip(title, MAX_LINE_CHARS))
     }));
-    let (all, lines) = (headings.len(), text.lines().count());
+    let all = headings.len();
+    let lines = text.lines().count();
     match count {
         0 => None,
         _ if count < all => {
@@ -64,7 +65,8 @@ fn outline(text: &str) -> Option<String> {
 
 /// As many lines as fit, and their number.
 fn fill(lines: impl Iterator<Item = impl AsRef<str>>) -> (String, usize) {
-    let (mut shown, mut count) = (String::new(), 0);
+    let mut shown = String::new();
+    let mut count = 0;
     for line in lines.take(MAX_LINES) {
         if shown.len() + line.as_ref().len() >= MAX_BYTES {
             break;

@@ -27,7 +27,7 @@ pub(crate) struct Grammar {
     /// Node kinds by role. Any other kind is [`Role::Plain`].
     pub(crate) roles: &'static [(Role, &'static [&'static str])],
     /// Overrules `roles` where a node's kind does not tell enough.
-    pub(crate) refine: fn(Site<'_, '_>) -> Option<Role>,
+    pub(crate) refine: fn(NodeInContext<'_, '_>) -> Option<Role>,
     /// Adds the import on a line to the one on the line above, and says whether it could.
     pub(crate) merge_imports: fn(&mut String, &str) -> bool,
     /// What the parser is shown, tried in order until one parses.
@@ -122,7 +122,7 @@ impl Role {
 /// A node with its surroundings. Asking tree-sitter for those takes a search from the root.
 #[derive(Clone, Copy)]
 #[allow(dead_code, reason = "a build with fewer languages reads fewer fields")]
-pub(crate) struct Site<'a, 't> {
+pub(crate) struct NodeInContext<'a, 't> {
     pub(crate) node: Node<'t>,
     pub(crate) parent_kind: &'t str,
     /// The attributes just before the node, with any comments among them.
@@ -185,9 +185,9 @@ impl Grammar {
         }
     }
 
-    pub(crate) fn role_at(&self, site: Site<'_, '_>) -> Role {
-        match (self.refine)(site).unwrap_or_else(|| self.role_by_kind(site.node)) {
-            Role::Variable if site.is_in_type => Role::Field,
+    pub(crate) fn role_at(&self, current: NodeInContext<'_, '_>) -> Role {
+        match (self.refine)(current).unwrap_or_else(|| self.role_by_kind(current.node)) {
+            Role::Variable if current.is_in_type => Role::Field,
             Role::Variable => Role::Binding(SymbolKind::Constant),
             role => role,
         }

@@ -19,7 +19,8 @@ const DIGRAPHS: &[&str] =
     &["::", "==", "=>", "<=", "<<", "&&", "||", "++", "--", "->", "//", "/*", "??", "?.", "!="];
 
 pub(crate) fn set(grammar: &Grammar, pieces: &[Piece<'_>]) -> String {
-    let mut page = Page { grammar, lines: Vec::new(), line: Line::default(), has_gap: false };
+    let mut page =
+        LayoutWriter { grammar, lines: Vec::new(), line: Line::default(), has_gap: false };
     for &(text, edit) in pieces {
         match edit {
             None => page.code(text),
@@ -33,7 +34,7 @@ pub(crate) fn set(grammar: &Grammar, pieces: &[Piece<'_>]) -> String {
     page.finish()
 }
 
-struct Page<'g> {
+struct LayoutWriter<'g> {
     grammar: &'g Grammar,
     lines: Vec<Line>,
     line: Line,
@@ -52,7 +53,7 @@ struct Line {
     unparsed: Vec<String>,
 }
 
-impl Page<'_> {
+impl LayoutWriter<'_> {
     fn code(&mut self, code: &str) {
         for part in code.split_inclusive([' ', '\t', '\n']) {
             let word = part.trim_end_matches([' ', '\t', '\n']);
@@ -124,7 +125,8 @@ impl Page<'_> {
             }
             text.push_str(line.text.trim_end());
             if !line.unparsed.is_empty() {
-                let (comment, regions) = (self.grammar.line_comment, line.unparsed.join(", "));
+                let comment = self.grammar.line_comment;
+                let regions = line.unparsed.join(", ");
                 text.extend([" ", comment, " unparsed, kept as written: ", &regions]);
             }
             text.push('\n');
@@ -159,7 +161,8 @@ fn goes_on(grammar: &Grammar, above: &Line, line: &Line) -> bool {
     if is_barred || above.text.contains(grammar.line_comment) {
         return false;
     }
-    let (above, line) = (above.text.as_str(), line.text.as_str());
+    let above = above.text.as_str();
+    let line = line.text.as_str();
     OPEN_ENDS.iter().any(|end| above.ends_with(end))
         || CONTINUATIONS.iter().any(|start| line.starts_with(start))
         || [above, line].contains(&"where")

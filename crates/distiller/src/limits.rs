@@ -27,7 +27,8 @@ pub(crate) fn admit(grammar: &Grammar, source: &str) -> Result<(), Error> {
     if source.len() > MAX_SOURCE_BYTES {
         return Err(Error::TooLarge { bytes: source.len(), limit: MAX_SOURCE_BYTES });
     }
-    let (mut line, mut open) = (1, 0_usize);
+    let mut line = 1;
+    let mut open = 0_usize;
     for byte in source.bytes() {
         match byte {
             b'\n' => line += 1,

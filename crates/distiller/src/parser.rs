@@ -19,7 +19,7 @@ const MAX_GAPS: usize = 1_024;
 const MIN_GAP_BYTES: usize = 32;
 
 /// A byte, with its row and column.
-type Place = (usize, Point);
+type Position = (usize, Point);
 
 /// Parses one source, whole or in parts, out of one allowance of work.
 pub(crate) struct Parser<'s> {
@@ -27,7 +27,7 @@ pub(crate) struct Parser<'s> {
     grammar: &'static Grammar,
     source: &'s str,
     /// What is left unread, from one place to another.
-    gaps: Vec<[Place; 2]>,
+    gaps: Vec<[Position; 2]>,
     steps: Cell<usize>,
 }
 
@@ -60,11 +60,11 @@ impl<'s> Parser<'s> {
         )
     }
 
-    fn parse(&mut self, start: Place, end: Place) -> Result<Tree, Error> {
+    fn parse(&mut self, start: Position, end: Position) -> Result<Tree, Error> {
         let gaps = self.gaps.iter().filter(|[from, to]| start.0 <= from.0 && to.0 <= end.0);
         let places: Vec<_> =
             iter::once(&start).chain(gaps.flatten()).chain([&end]).copied().collect();
-        let range = |&[(start_byte, start_point), (end_byte, end_point)]: &[Place; 2]| Range {
+        let range = |&[(start_byte, start_point), (end_byte, end_point)]: &[Position; 2]| Range {
             start_byte,
             start_point,
             end_byte,
@@ -102,7 +102,7 @@ impl<'s> Parser<'s> {
     }
 }
 
-fn gaps(grammar: &Grammar, source: &str) -> Vec<[Place; 2]> {
+fn gaps(grammar: &Grammar, source: &str) -> Vec<[Position; 2]> {
     let spans = (grammar.skippable)(source).into_iter().filter(|span| span.len() >= MIN_GAP_BYTES);
     let mut last = (0, Point::default());
     let mut locate = |byte| {
@@ -113,7 +113,7 @@ fn gaps(grammar: &Grammar, source: &str) -> Vec<[Place; 2]> {
 }
 
 /// The place of `byte`, counted on from an earlier one.
-fn advance((from, point): Place, source: &str, byte: usize) -> Place {
+fn advance((from, point): Position, source: &str, byte: usize) -> Position {
     let passed = &source.as_bytes()[from..byte];
     let row = point.row + passed.iter().filter(|&&it| it == b'\n').count();
     let column = passed.iter().rev().position(|&it| it == b'\n');

@@ -71,7 +71,8 @@ fn split(mut text: &str) -> impl Iterator<Item = &str> {
 
 /// Drops semicolons, trailing commas, and the bar that may open a union.
 fn tidy(tokens: Vec<&str>) -> Vec<&str> {
-    let (mut kept, mut open) = (Vec::new(), Vec::new());
+    let mut kept = Vec::new();
+    let mut open = Vec::new();
     for token in tokens {
         let last = kept.last().copied().unwrap_or_default();
         let ends_list = CLOSERS.contains(&token) || open.is_empty() && matches!(token, "{" | ";");

@@ -13,7 +13,8 @@ pub(crate) fn text_of<'s>(node: Node<'_>, source: &'s str) -> &'s str {
 
 /// The lines that `node` has text on.
 pub(crate) fn lines_of(node: Node<'_>) -> Lines {
-    let (first, end) = (node.start_position().row + 1, node.end_position());
+    let first = node.start_position().row + 1;
+    let end = node.end_position();
     first..=first.max(end.row + usize::from(end.column > 0))
 }
 

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use crate::{
     Error,
-    grammar::{Grammar, Role, Site},
+    grammar::{Grammar, NodeInContext, Role},
     limits::MAX_NESTING,
     syntax::{Lines, lines_of},
 };
@@ -42,7 +42,8 @@ pub(crate) struct Visit<'t, 's> {
 
 impl<'t, 's> Visit<'t, 's> {
     pub(crate) fn root(node: Node<'t>, context: Context<'s>) -> Self {
-        let (role, first_line) = (Role::Plain, *lines_of(node).start());
+        let role = Role::Plain;
+        let first_line = *lines_of(node).start();
         let lead = (node.start_byte(), node.start_byte());
         Self { node, role, context, lead, is_initialiser: false, first_line }
     }
@@ -68,7 +69,8 @@ impl<'t, 's> Visit<'t, 's> {
         let has_content = self.role.declares() || self.role == Role::Closure;
         let contents: Vec<_> =
             if has_content { grammar.contents(self.node).collect() } else { Vec::new() };
-        let (parent_kind, is_in_type) = (self.node.kind(), self.context.is_in_type);
+        let parent_kind = self.node.kind();
+        let is_in_type = self.context.is_in_type;
         let mut first_attribute = None;
         let mut children = Vec::new();
 
@@ -78,8 +80,8 @@ impl<'t, 's> Visit<'t, 's> {
                 continue;
             }
             let attributes = &nodes[first_attribute.unwrap_or(index)..index];
-            let site = Site { node, parent_kind, attributes, is_in_type, source };
-            let child = self.child(grammar, site, contents.contains(&node));
+            let current = NodeInContext { node, parent_kind, attributes, is_in_type, source };
+            let child = self.child(grammar, current, contents.contains(&node));
             if child.role == Role::Attribute {
                 first_attribute.get_or_insert(index);
             } else if child.role != Role::Comment {
@@ -106,8 +108,8 @@ impl<'t, 's> Visit<'t, 's> {
     }
 
     /// `is_content` says that the child is this node's body or initialiser.
-    fn child(&self, grammar: &Grammar, site: Site<'_, 't>, is_content: bool) -> Self {
-        let node = site.node;
+    fn child(&self, grammar: &Grammar, current: NodeInContext<'_, 't>, is_content: bool) -> Self {
+        let node = current.node;
         let in_signature = self.context.in_signature
             || match self.role {
                 Role::Plain | Role::Wrapper | Role::Data => false,
@@ -118,11 +120,11 @@ impl<'t, 's> Visit<'t, 's> {
         let is_body = is_content
             && matches!(self.role, Role::Function | Role::Closure)
             && grammar.role_by_kind(grammar.unwrapped(node)) != Role::Closure;
-        let first = site.attributes.first().unwrap_or(&node);
+        let first = current.attributes.first().unwrap_or(&node);
         let role = match (is_body, in_signature && !node.is_extra()) {
             (true, _) => Role::Block,
             (false, true) => Role::Plain,
-            (false, false) => grammar.role_at(site),
+            (false, false) => grammar.role_at(current),
         };
         Self {
             node,

@@ -8,7 +8,7 @@ use crate::{
     Error, SymbolKind,
     comment::Comments,
     draft::{Declaration, Draft, Edit},
-    grammar::{Grammar, Names, Role, Site},
+    grammar::{Grammar, Names, NodeInContext, Role},
     parser::Parser,
     syntax::{
         closing_brackets, descendants, first_operand, is_literal, is_source_of_error, is_unclosed,
@@ -179,9 +179,11 @@ impl<'s> Walk<'s, '_> {
     /// The first statement of `block`, if it serves as a comment.
     fn docstring<'t>(&self, block: Node<'t>) -> Option<Node<'t>> {
         let node = first_operand(block).filter(|it| it.start_byte() == block.start_byte())?;
-        let (parent_kind, source) = (block.kind(), self.source);
-        let site = Site { node, parent_kind, attributes: &[], is_in_type: false, source };
-        (self.grammar.role_at(site) == Role::Comment).then_some(node)
+        let parent_kind = block.kind();
+        let source = self.source;
+        let current =
+            NodeInContext { node, parent_kind, attributes: &[], is_in_type: false, source };
+        (self.grammar.role_at(current) == Role::Comment).then_some(node)
     }
 
     fn shorten(&mut self, comment: Node<'_>, role: Role) {

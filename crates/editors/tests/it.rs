@@ -156,7 +156,8 @@ fn a_file_that_is_not_understood_is_refused_with_the_cause() {
 #[test]
 fn a_link_stays_a_link() {
     let home = tempfile::tempdir().unwrap();
-    let (file, real) = (holding("vscode", 0, home.path(), "{}"), home.path().join("dotfile"));
+    let file = holding("vscode", 0, home.path(), "{}");
+    let real = home.path().join("dotfile");
     fs::rename(file.path(), &real).unwrap();
     std::os::unix::fs::symlink(&real, file.path()).unwrap();
     file.with_ours().unwrap().apply().unwrap();
@@ -165,7 +166,8 @@ fn a_link_stays_a_link() {
 
 #[test]
 fn payloads_of_cursor_and_cline() {
-    let (run, write) = (Action::Run(vec!["ls".into()]), Action::Write(vec!["a.rs".into()]));
+    let run = Action::Run(vec!["ls".into()]);
+    let write = Action::Write(vec!["a.rs".into()]);
     let call = Action::Call("do".into(), json!({"ticket": "A-1"}));
     let cline = |tool: &str, parameters: Value| json!({"preToolUse": {"toolName": tool, "parameters": parameters}});
     for (id, mut payload, action) in [
@@ -213,7 +215,8 @@ fn payloads_of_cursor_and_cline() {
         } else {
             ["conversation_id", "workspace_roots"]
         };
-        (payload[conversation], payload[roots]) = (json!("c"), json!(["/shop"]));
+        payload[conversation] = json!("c");
+        payload[roots] = json!(["/shop"]);
         let event = dialect(id).unwrap().event(&format!("\u{FEFF}{payload}")).unwrap();
         assert_eq!(
             (&event.action, event.conversation.as_deref(), event.folder.as_deref()),

@@ -24,24 +24,24 @@ const MAX_REQUESTS: usize = 512;
 pub struct Guard {
     token: Arc<str>,
     hosts: Arc<[String]>,
-    places: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
 }
 
 impl Guard {
     /// `hosts` are allowed as `Host` and `Origin`, besides this machine's own names.
     pub fn new(token: &str, hosts: impl IntoIterator<Item = String>) -> Self {
         let hosts = LOOPBACK.iter().map(|&name| name.to_owned()).chain(hosts).collect();
-        Self { token: token.into(), hosts, places: Arc::new(Semaphore::new(MAX_REQUESTS)) }
+        Self { token: token.into(), hosts, permits: Arc::new(Semaphore::new(MAX_REQUESTS)) }
     }
 
-    pub(crate) fn around(self, routes: Router) -> Router {
+    pub(crate) fn protect(self, routes: Router) -> Router {
         routes
             .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
             .layer(middleware::from_fn_with_state(self, admit))
     }
 
     /// A page that a browser shows may send requests here, under a name of its own that resolves to this machine.
-    fn is_from_elsewhere(&self, headers: &HeaderMap) -> bool {
+    fn has_foreign_host(&self, headers: &HeaderMap) -> bool {
         let is_ours = |value: &[u8]| {
             Uri::try_from(value).is_ok_and(|uri| {
                 self.hosts
@@ -64,7 +64,7 @@ impl Guard {
 }
 
 async fn admit(State(guard): State<Guard>, request: Request, next: Next) -> Response {
-    if guard.is_from_elsewhere(request.headers()) {
+    if guard.has_foreign_host(request.headers()) {
         return rest::refusal(
             StatusCode::FORBIDDEN,
             "This server does not answer to that Host or Origin. Start it with that name as an allowed host.",
@@ -77,7 +77,7 @@ async fn admit(State(guard): State<Guard>, request: Request, next: Next) -> Resp
         );
         return ([(WWW_AUTHENTICATE, "Bearer")], refusal).into_response();
     }
-    let Ok(place) = guard.places.try_acquire_owned() else {
+    let Ok(permit) = guard.permits.try_acquire_owned() else {
         let refusal = rest::refusal(
             StatusCode::TOO_MANY_REQUESTS,
             &format!("{MAX_REQUESTS} requests are open. Try again."),
@@ -88,5 +88,5 @@ async fn admit(State(guard): State<Guard>, request: Request, next: Next) -> Resp
     if axum::body::HttpBody::size_hint(response.body()).exact().is_some() {
         return response;
     }
-    response.map(|body| Body::from_stream(body.into_data_stream().inspect(move |_| _ = &place)))
+    response.map(|body| Body::from_stream(body.into_data_stream().inspect(move |_| _ = &permit)))
 }

@@ -53,7 +53,7 @@ pub async fn serve_mcp(
         Arc::new(LocalSessionManager::default()),
         config,
     );
-    axum::serve(listener, guard.around(routes.route_service("/mcp", streamable))).await
+    axum::serve(listener, guard.protect(routes.route_service("/mcp", streamable))).await
 }
 
 /// Serves each tool as `POST /api/TOOL`, with an OpenAPI document at `/openapi.json`.
@@ -62,5 +62,5 @@ pub async fn serve_rest(
     handler: impl ServerHandler + Clone,
     guard: Guard,
 ) -> io::Result<()> {
-    axum::serve(listener, guard.around(rest::routes(handler))).await
+    axum::serve(listener, guard.protect(rest::routes(handler))).await
 }

@@ -54,7 +54,8 @@ async fn call<H: ServerHandler>(
     else {
         return refusal(StatusCode::INTERNAL_SERVER_ERROR, "The tool gave no answer.");
     };
-    let (result, is_error) = (&reply["result"], reply["result"]["isError"] == true);
+    let result = &reply["result"];
+    let is_error = result["isError"] == true;
     match reply["error"]["message"].as_str() {
         Some(message) if reply["error"]["code"] != INVALID_PARAMS => {
             refusal(StatusCode::INTERNAL_SERVER_ERROR, message)

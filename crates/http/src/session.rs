@@ -16,8 +16,8 @@ pub(crate) struct Session {
 
 impl Session {
     pub(crate) fn open(handler: impl ServerHandler) -> Self {
-        let ((input, received), (sent, output)) =
-            (mpsc::channel(QUEUE_LENGTH), mpsc::channel(QUEUE_LENGTH));
+        let (input, received) = mpsc::channel(QUEUE_LENGTH);
+        let (sent, output) = mpsc::channel(QUEUE_LENGTH);
         let end = CancellationToken::new();
         let service = handler.serve_with_ct((sent, received), end.clone());
         tokio::spawn(async move { service.await.ok()?.waiting().await.ok() });

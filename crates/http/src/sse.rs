@@ -21,37 +21,39 @@ use crate::session::Session;
 const PARAMETER: &str = "sessionId";
 
 #[derive(Clone, Default)]
-struct Inputs(Arc<Mutex<HashMap<String, Sender<ClientJsonRpcMessage>>>>);
+struct SessionInputs(Arc<Mutex<HashMap<String, Sender<ClientJsonRpcMessage>>>>);
 
 /// A session that can be posted to, for as long as its stream is open.
-struct Listed {
+struct RegisteredSession {
     id: String,
     session: Session,
-    inputs: Inputs,
+    inputs: SessionInputs,
 }
 
 pub(crate) fn routes(handler: impl ServerHandler + Clone) -> Router {
-    let open =
-        move |State(inputs): State<Inputs>| std::future::ready(open(inputs, handler.clone()));
+    let open = move |State(inputs): State<SessionInputs>| {
+        std::future::ready(open(inputs, handler.clone()))
+    };
     Router::new()
         .route("/sse", get(open))
         .route("/messages", post(receive))
-        .with_state(Inputs::default())
+        .with_state(SessionInputs::default())
 }
 
-fn open(inputs: Inputs, handler: impl ServerHandler) -> Response {
+fn open(inputs: SessionInputs, handler: impl ServerHandler) -> Response {
     let Ok(number) = getrandom::u64() else {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };
-    let listed = Listed { id: format!("{number:016x}"), session: Session::open(handler), inputs };
-    listed.inputs.lock().insert(listed.id.clone(), listed.session.input.clone());
+    let registered =
+        RegisteredSession { id: format!("{number:016x}"), session: Session::open(handler), inputs };
+    registered.inputs.lock().insert(registered.id.clone(), registered.session.input.clone());
 
     let endpoint =
-        Event::default().event("endpoint").data(format!("/messages?{PARAMETER}={}", listed.id));
-    let messages = stream::unfold(listed, |mut listed| async move {
+        Event::default().event("endpoint").data(format!("/messages?{PARAMETER}={}", registered.id));
+    let messages = stream::unfold(registered, |mut registered| async move {
         Some((
-            Event::default().event("message").json_data(listed.session.output.next().await?),
-            listed,
+            Event::default().event("message").json_data(registered.session.output.next().await?),
+            registered,
         ))
     });
     Sse::new(stream::iter([Ok(endpoint)]).chain(messages))
@@ -60,7 +62,7 @@ fn open(inputs: Inputs, handler: impl ServerHandler) -> Response {
 }
 
 async fn receive(
-    State(inputs): State<Inputs>,
+    State(inputs): State<SessionInputs>,
     Query(query): Query<HashMap<String, String>>,
     body: Bytes,
 ) -> Response {
@@ -88,13 +90,13 @@ async fn receive(
     refusal(StatusCode::NOT_FOUND, "That session has ended. Open /sse again.")
 }
 
-impl Inputs {
+impl SessionInputs {
     fn lock(&self) -> MutexGuard<'_, HashMap<String, Sender<ClientJsonRpcMessage>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Drop for Listed {
+impl Drop for RegisteredSession {
     fn drop(&mut self) {
         self.inputs.lock().remove(&self.id);
     }

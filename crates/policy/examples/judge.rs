@@ -6,7 +6,8 @@
 use pitcrew_policy::{CommandPolicy, Context, Policy};
 
 fn main() {
-    let (policy, context) = (Policy::default(), Context::new("."));
+    let policy = Policy::default();
+    let context = Context::new(".");
     for line in std::env::args().skip(1) {
         let verdict = policy.command(&line, &context);
         println!("{line}\n  {}: {}", verdict.decision, verdict.reason);

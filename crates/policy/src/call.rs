@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::judge::{Judge, Shell, Stream};
 use crate::syntax::{MAX_DEPTH, Word};
-use crate::walk::Ends;
+use crate::walk::EndStates;
 use crate::{Decision, rule, table};
 
 /// Where a program is what its name says.
@@ -19,38 +19,38 @@ const PROJECT_FOLDERS: &[&str] = &["node_modules/.bin", ".venv/bin", "venv/bin"]
 const PROJECT_WRAPPERS: &[&str] = &["gradlew", "mvnw"];
 
 /// Where a call is made, and what it leaves for the next.
-pub(crate) struct Site {
+pub(crate) struct CallState {
     pub(crate) shell: Shell,
     pub(crate) input: Stream,
     pub(crate) output: Stream,
     /// Set by the few commands after which success and failure differ.
-    pub(crate) ends: Option<Ends>,
+    pub(crate) ends: Option<EndStates>,
 }
 
-impl Site {
+impl CallState {
     pub(crate) fn new(shell: Shell, input: Stream) -> Self {
         Self { shell, input, output: Stream::Piped, ends: None }
     }
 }
 
 impl Judge<'_> {
-    pub(crate) fn simple(&mut self, words: &[Word], site: &mut Site) -> Ends {
+    pub(crate) fn simple(&mut self, words: &[Word], state: &mut CallState) -> EndStates {
         let (assignments, words) = words.split_at(words.iter().map_while(Word::assignment).count());
         for (name, value) in assignments.iter().filter_map(Word::assignment) {
-            let value = self.value(value, &site.shell);
+            let value = self.value(value, &state.shell);
             match words {
-                [] => self.assign(name, &value, &mut site.shell),
-                _ => self.export(name, &value, &site.shell),
+                [] => self.assign(name, &value, &mut state.shell),
+                _ => self.export(name, &value, &state.shell),
             }
         }
         let arguments: Vec<_> =
-            words.iter().flat_map(|word| self.expand(word, &site.shell)).collect();
-        self.call(&arguments, site);
-        site.ends.take().unwrap_or_else(|| Ends::either(vec![site.shell.clone()]))
+            words.iter().flat_map(|word| self.expand(word, &state.shell)).collect();
+        self.call(&arguments, state);
+        state.ends.take().unwrap_or_else(|| EndStates::either(vec![state.shell.clone()]))
     }
 
     /// A command that the shell itself runs, so that it may change the shell.
-    pub(crate) fn call(&mut self, arguments: &[String], site: &mut Site) {
+    pub(crate) fn call(&mut self, arguments: &[String], state: &mut CallState) {
         let Some(program) = arguments.first().filter(|_| self.spend(arguments.len())) else {
             return;
         };
@@ -58,30 +58,30 @@ impl Judge<'_> {
             return self.raise(rule::TOO_LARGE, program);
         }
         let was_waived = self.is_waived;
-        self.apply_team_rules(arguments, site);
+        self.apply_team_rules(arguments, state);
         self.depth += 1;
-        if !self.builtin(arguments, site) {
-            self.program(arguments, site);
+        if !self.builtin(arguments, state) {
+            self.program(arguments, state);
         }
         self.depth -= 1;
         self.is_waived = was_waived;
     }
 
     /// A command that a wrapper starts as a process of its own.
-    pub(crate) fn spawn(&mut self, arguments: &[String], site: &mut Site) {
-        let mut child = Site::new(Shell::at(site.shell.folder.clone()), site.input.clone());
+    pub(crate) fn spawn(&mut self, arguments: &[String], state: &mut CallState) {
+        let mut child = CallState::new(Shell::at(state.shell.folder.clone()), state.input.clone());
         self.call(arguments, &mut child);
-        site.output = child.output;
+        state.output = child.output;
     }
 
-    pub(crate) fn apply_team_rules(&mut self, arguments: &[String], site: &Site) {
+    pub(crate) fn apply_team_rules(&mut self, arguments: &[String], state: &CallState) {
         for verdict in self.team.iter().filter_map(|rule| rule.objects_to(arguments)) {
             if verdict.decision > self.worst.decision {
                 self.worst = verdict;
             }
         }
         if let Some(rest) = self.team.iter().find_map(|rule| rule.allows(arguments)) {
-            rest.iter().for_each(|word| self.mention(word, &site.shell));
+            rest.iter().for_each(|word| self.mention(word, &state.shell));
             self.is_waived = true;
             if self.worst.decision == Decision::Allow {
                 self.worst = rule::allowed("team-allow", "The team's policy allows it.");
@@ -89,13 +89,14 @@ impl Judge<'_> {
         }
     }
 
-    fn program(&mut self, arguments: &[String], site: &mut Site) {
-        let (program, name) = (&arguments[0], program_name(&arguments[0]));
+    fn program(&mut self, arguments: &[String], state: &mut CallState) {
+        let program = &arguments[0];
+        let name = program_name(&arguments[0]);
         if let Some((folder, _)) =
             program.rsplit_once('/').filter(|(it, _)| !SYSTEM_FOLDERS.contains(it))
         {
             if Path::new(program).is_relative() {
-                self.read(folder, &site.shell);
+                self.read(folder, &state.shell);
             }
             let folder = folder.trim_start_matches("./");
             let is_wrapper = folder == "." && PROJECT_WRAPPERS.contains(&name);
@@ -104,22 +105,22 @@ impl Judge<'_> {
             }
         }
         // A program may have its own `-C`, which the shell does not follow.
-        let mut own = Site::new(Shell::at(site.shell.folder.clone()), site.input.clone());
+        let mut own = CallState::new(Shell::at(state.shell.folder.clone()), state.input.clone());
         let was_acting = std::mem::replace(&mut self.is_acting, !only_looks(name, &arguments[1..]));
         match table::find(name) {
             Some(entry) => self.apply(entry, name, &arguments[1..], &mut own),
-            None => self.unknown(program, &arguments[1..], site),
+            None => self.unknown(program, &arguments[1..], state),
         }
         if self.context.in_sight.is_some() {
             self.read(".", &own.shell);
         }
         self.is_acting = was_acting;
-        site.output = own.output;
+        state.output = own.output;
     }
 
-    pub(crate) fn unknown(&mut self, name: &str, arguments: &[String], site: &Site) {
+    pub(crate) fn unknown(&mut self, name: &str, arguments: &[String], state: &CallState) {
         self.raise(rule::UNKNOWN_PROGRAM, name);
-        arguments.iter().for_each(|word| self.mention(word, &site.shell));
+        arguments.iter().for_each(|word| self.mention(word, &state.shell));
     }
 }
 

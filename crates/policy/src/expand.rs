@@ -83,7 +83,8 @@ impl Judge<'_> {
     }
 
     fn braces(&mut self, units: &[Unit]) -> Vec<Vec<Unit>> {
-        let (mut pending, mut done) = (vec![units.to_vec()], Vec::new());
+        let mut pending = vec![units.to_vec()];
+        let mut done = Vec::new();
         while let Some(word) = pending.pop().filter(|word| self.spend(word.len())) {
             let Some((start, end, choices)) = first_brace(&word) else {
                 done.push(word);

@@ -1,6 +1,6 @@
 //! Sorting a program's arguments by its table entry, and judging each for what it is.
 
-use crate::call::Site;
+use crate::call::CallState;
 use crate::judge::Judge;
 use crate::rule;
 use crate::table::{Entry, Role};
@@ -11,13 +11,13 @@ pub(crate) struct Call<'a> {
     /// Such as `git push`.
     pub(crate) name: &'a str,
     pub(crate) entry: Entry,
-    pub(crate) options: Vec<Given<'a>>,
+    pub(crate) options: Vec<GivenOption<'a>>,
     pub(crate) operands: Vec<String>,
     /// How many operands stood before `--`, if it was given.
     pub(crate) before_dashes: Option<usize>,
 }
 
-pub(crate) struct Given<'a> {
+pub(crate) struct GivenOption<'a> {
     pub(crate) name: String,
     pub(crate) role: Role,
     pub(crate) value: Option<&'a str>,
@@ -69,7 +69,7 @@ impl<'a> Call<'a> {
 
         if whole.is_some() || name.starts_with("--") || self.entry.single_dash {
             let role = whole.unwrap_or_else(|| self.abbreviated(name));
-            return self.options.push(Given {
+            return self.options.push(GivenOption {
                 name: name.to_owned(),
                 role,
                 value: value_of(role, attached),
@@ -81,7 +81,11 @@ impl<'a> Call<'a> {
             && word.chars().skip(2).all(char::is_lowercase);
         if self.role("-LETTER").is_some() && (is_word || word.contains('/')) {
             let role = if is_word { Role::Ruled(rule::UNKNOWN_OPTION) } else { Role::Flag };
-            return self.options.push(Given { name: word.to_owned(), role, value: Some(word) });
+            return self.options.push(GivenOption {
+                name: word.to_owned(),
+                role,
+                value: Some(word),
+            });
         }
         for (index, letter) in word.char_indices().skip(1) {
             let name = format!("-{letter}");
@@ -90,9 +94,13 @@ impl<'a> Call<'a> {
             let role = role.unwrap_or(Role::Ruled(rule::UNKNOWN_OPTION));
             if !matches!(role, Role::Flag | Role::Ruled(_)) {
                 let attached = Some(&word[index + letter.len_utf8()..]).filter(|it| !it.is_empty());
-                return self.options.push(Given { name, role, value: value_of(role, attached) });
+                return self.options.push(GivenOption {
+                    name,
+                    role,
+                    value: value_of(role, attached),
+                });
             }
-            self.options.push(Given { name, role, value: None });
+            self.options.push(GivenOption { name, role, value: None });
         }
     }
 
@@ -139,7 +147,7 @@ impl Judge<'_> {
         entry: Entry,
         name: &'a str,
         mut rest: &'a [String],
-        site: &mut Site,
+        state: &mut CallState,
     ) {
         if matches!(rest, [only] if matches!(only.as_str(), "--version" | "--help"))
             && entry.always.is_none()
@@ -163,39 +171,39 @@ impl Judge<'_> {
                 _ => call.operands.push(word.clone()),
             }
         }
-        for Given { name, role, value } in &call.options {
+        for GivenOption { name, role, value } in &call.options {
             if let Role::Ruled(rule) = role {
                 self.raise(rule, name);
             }
-            value.iter().for_each(|value| self.argument(*role, value, site));
+            value.iter().for_each(|value| self.argument(*role, value, state));
         }
         match call.entry.handler {
-            Some(handler) => handler(self, &call, site),
-            None => self.operands(&call, site),
+            Some(handler) => handler(self, &call, state),
+            None => self.operands(&call, state),
         }
     }
 
-    pub(crate) fn operands(&mut self, call: &Call<'_>, site: &mut Site) {
+    pub(crate) fn operands(&mut self, call: &Call<'_>, state: &mut CallState) {
         for (role, operand) in call.roles() {
             if let Role::Ruled(rule) = role {
                 self.raise(rule, operand);
             }
-            self.argument(role, operand, site);
+            self.argument(role, operand, state);
         }
     }
 
-    pub(crate) fn argument(&mut self, role: Role, word: &str, site: &mut Site) {
+    pub(crate) fn argument(&mut self, role: Role, word: &str, state: &mut CallState) {
         match role {
             Role::Text | Role::Pattern => {}
-            Role::Flag | Role::Ruled(_) => self.mention(word, &site.shell),
+            Role::Flag | Role::Ruled(_) => self.mention(word, &state.shell),
             Role::Read | Role::Write if word.contains("://") => self.raise(rule::NETWORK, word),
-            Role::Read => self.read(word, &site.shell),
-            Role::Write => self.write(word, &site.shell),
+            Role::Read => self.read(word, &state.shell),
+            Role::Write => self.write(word, &state.shell),
             Role::Folder => {
-                self.read(word, &site.shell);
-                site.shell.folder.push(word);
+                self.read(word, &state.shell);
+                state.shell.folder.push(word);
             }
-            Role::Task => self.task(word, site),
+            Role::Task => self.task(word, state),
             Role::Module => self.module(word),
             Role::Reporter if word.contains(['/', '.']) => self.module(word),
             Role::Reporter => {}

@@ -87,6 +87,7 @@ impl Rule {
 }
 
 pub(crate) fn allowed(rule: &'static str, reason: &str) -> Verdict {
-    let (decision, reason) = (Decision::Allow, reason.to_owned());
+    let decision = Decision::Allow;
+    let reason = reason.to_owned();
     Verdict { decision, rule, word: String::new(), reason, alternative: None }
 }

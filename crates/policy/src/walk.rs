@@ -1,6 +1,6 @@
 //! Following a script through every state that the shell may be in. A `cd` that can fail leaves two.
 
-use crate::call::Site;
+use crate::call::CallState;
 use crate::judge::{Judge, Shell, Stream};
 use crate::rule;
 use crate::syntax::{self, Body, Chain, Command, Fault, Pipeline, Redirect, Script, Word};
@@ -10,12 +10,12 @@ const FUEL_PER_COMMAND: usize = 50;
 
 /// The states after something has run.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Ends {
+pub(crate) struct EndStates {
     pub(crate) ok: Vec<Shell>,
     pub(crate) failed: Vec<Shell>,
 }
 
-impl Ends {
+impl EndStates {
     pub(crate) fn either(shells: Vec<Shell>) -> Self {
         Self { ok: shells.clone(), failed: shells }
     }
@@ -37,9 +37,9 @@ impl Ends {
 }
 
 impl Judge<'_> {
-    pub(crate) fn line(&mut self, line: &str, shell: Shell, input: Stream) -> Ends {
+    pub(crate) fn line(&mut self, line: &str, shell: Shell, input: Stream) -> EndStates {
         if !self.spend(line.len()) {
-            return Ends::default();
+            return EndStates::default();
         }
         let (script, fault) = syntax::parse(line);
         let ends = self.script(&script, vec![shell], &input);
@@ -55,59 +55,68 @@ impl Judge<'_> {
         ends
     }
 
-    fn script(&mut self, script: &Script, shells: Vec<Shell>, input: &Stream) -> Ends {
-        script.iter().fold(Ends::either(shells), |ends, chain| self.chain(chain, ends.all(), input))
+    fn script(&mut self, script: &Script, shells: Vec<Shell>, input: &Stream) -> EndStates {
+        script
+            .iter()
+            .fold(EndStates::either(shells), |ends, chain| self.chain(chain, ends.all(), input))
     }
 
-    fn chain(&mut self, chain: &Chain, shells: Vec<Shell>, input: &Stream) -> Ends {
-        let mut ends = Ends { ok: shells.clone(), failed: Vec::new() };
+    fn chain(&mut self, chain: &Chain, shells: Vec<Shell>, input: &Stream) -> EndStates {
+        let mut ends = EndStates { ok: shells.clone(), failed: Vec::new() };
         for pipeline in &chain.pipelines {
             let ran = self.pipeline(pipeline, ends.take(pipeline.on_failure), input);
             ends = ends.with(ran);
         }
-        if chain.in_background { Ends::either(shells) } else { ends }
+        if chain.in_background { EndStates::either(shells) } else { ends }
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, mut shells: Vec<Shell>, input: &Stream) -> Ends {
+    fn pipeline(
+        &mut self,
+        pipeline: &Pipeline,
+        mut shells: Vec<Shell>,
+        input: &Stream,
+    ) -> EndStates {
         if shells.len() > MAX_STATES {
             self.raise(rule::UNKNOWN_VALUE, "the working directory");
             shells.truncate(MAX_STATES);
         }
-        let (mut ends, mut stream) = (Ends::default(), input.clone());
+        let mut ends = EndStates::default();
+        let mut stream = input.clone();
         for command in &pipeline.commands {
             let input = std::mem::replace(&mut stream, Stream::Piped);
-            ends = Ends::default();
+            ends = EndStates::default();
             for shell in &shells {
-                let mut site = Site::new(shell.clone(), input.clone());
-                ends = ends.with(self.command(command, &mut site));
-                stream = site.output;
+                let mut state = CallState::new(shell.clone(), input.clone());
+                ends = ends.with(self.command(command, &mut state));
+                stream = state.output;
             }
         }
         // Bash runs the last command of a pipeline in a subshell, and zsh does not.
         if pipeline.commands.len() > 1 {
-            ends = ends.with(Ends::either(shells));
+            ends = ends.with(EndStates::either(shells));
         }
-        if pipeline.negated { Ends { ok: ends.failed, failed: ends.ok } } else { ends }
+        if pipeline.negated { EndStates { ok: ends.failed, failed: ends.ok } } else { ends }
     }
 
-    fn command(&mut self, command: &Command, site: &mut Site) -> Ends {
+    fn command(&mut self, command: &Command, state: &mut CallState) -> EndStates {
         if !self.spend(
-            FUEL_PER_COMMAND + site.shell.weight() + 20 * (self.heads.len() + self.jumps.len()),
+            FUEL_PER_COMMAND + state.shell.weight() + 20 * (self.heads.len() + self.jumps.len()),
         ) {
-            return Ends::default();
+            return EndStates::default();
         }
-        command.redirects.iter().for_each(|redirect| self.redirect(redirect, &command.body, site));
-        let (start, input) = (vec![site.shell.clone()], site.input.clone());
+        command.redirects.iter().for_each(|redirect| self.redirect(redirect, &command.body, state));
+        let start = vec![state.shell.clone()];
+        let input = state.input.clone();
         let ends = match &command.body {
-            Body::Simple(words) => self.simple(words, site),
+            Body::Simple(words) => self.simple(words, state),
             Body::Group(script) => self.script(script, start.clone(), &input),
             Body::Subshell(script) => {
                 self.script(script, start.clone(), &input);
-                Ends::either(start.clone())
+                EndStates::either(start.clone())
             }
             Body::If(branches) => self.conditional(branches, start.clone(), &input),
             Body::Loop(script) => self.repeat(script, start.clone(), &input),
-            Body::For { name, words, body } => self.for_each(name, words, body, site),
+            Body::For { name, words, body } => self.for_each(name, words, body, state),
             Body::Unfollowed(keyword, script) => {
                 self.raise(rule::INLINE_CODE, keyword);
                 self.script(script, start.clone(), &input)
@@ -117,7 +126,7 @@ impl Judge<'_> {
         if command.redirects.is_empty() {
             ends
         } else {
-            ends.with(Ends { ok: Vec::new(), failed: start })
+            ends.with(EndStates { ok: Vec::new(), failed: start })
         }
     }
 
@@ -126,19 +135,19 @@ impl Judge<'_> {
         branches: &[(Script, Script)],
         mut shells: Vec<Shell>,
         input: &Stream,
-    ) -> Ends {
-        let mut ends = Ends::default();
+    ) -> EndStates {
+        let mut ends = EndStates::default();
         for (condition, branch) in branches {
             let mut tested = self.script(condition, shells, input);
             ends = ends.with(self.script(branch, tested.clone().take(false), input));
             shells = tested.take(true);
         }
         let has_else = branches.last().is_some_and(|(condition, _)| condition.is_empty());
-        if has_else { ends } else { ends.with(Ends::either(shells)) }
+        if has_else { ends } else { ends.with(EndStates::either(shells)) }
     }
 
     /// Runs `script` until it leads to no new state.
-    fn repeat(&mut self, script: &Script, mut shells: Vec<Shell>, input: &Stream) -> Ends {
+    fn repeat(&mut self, script: &Script, mut shells: Vec<Shell>, input: &Stream) -> EndStates {
         let mut known = 0;
         while known < shells.len() && shells.len() <= MAX_STATES + 1 {
             known = shells.len();
@@ -148,38 +157,46 @@ impl Judge<'_> {
                 shells = merged(shells.clone(), self.chain(chain, shells, input).all());
             }
         }
-        Ends::either(merged(shells, self.jumps.clone()))
+        EndStates::either(merged(shells, self.jumps.clone()))
     }
 
-    fn for_each(&mut self, name: &str, words: &[Word], body: &Script, site: &Site) -> Ends {
+    fn for_each(
+        &mut self,
+        name: &str,
+        words: &[Word],
+        body: &Script,
+        state: &CallState,
+    ) -> EndStates {
         let mut values: Vec<_> =
-            words.iter().flat_map(|word| self.expand(word, &site.shell)).collect();
+            words.iter().flat_map(|word| self.expand(word, &state.shell)).collect();
         values.resize(values.len().max(1), String::new());
-        let mut shells = vec![site.shell.clone()];
+        let mut shells = vec![state.shell.clone()];
         for value in values {
             shells.iter_mut().for_each(|shell| self.assign(name, &value, shell));
-            shells = merged(self.script(body, shells, &site.input).all(), self.jumps.clone());
+            shells = merged(self.script(body, shells, &state.input).all(), self.jumps.clone());
         }
         // After a `break` it may have any of the values.
         shells.iter_mut().for_each(|shell| _ = shell.variables.remove(name));
-        Ends::either(merged(shells, vec![site.shell.clone()]))
+        EndStates::either(merged(shells, vec![state.shell.clone()]))
     }
 
-    fn redirect(&mut self, redirect: &Redirect, body: &Body, site: &mut Site) {
+    fn redirect(&mut self, redirect: &Redirect, body: &Body, state: &mut CallState) {
         match redirect {
             Redirect::Read(source) => {
-                self.expand(source, &site.shell)
+                self.expand(source, &state.shell)
                     .iter()
-                    .for_each(|path| self.read(path, &site.shell));
-                site.input = Stream::Text(String::new());
+                    .for_each(|path| self.read(path, &state.shell));
+                state.input = Stream::Text(String::new());
             }
             Redirect::Write { target, truncates } => {
-                for path in self.expand(target, &site.shell) {
-                    self.write(&path, &site.shell);
+                for path in self.expand(target, &state.shell) {
+                    self.write(&path, &state.shell);
                     if shows_old_version(body, &path) {
                         self.raise(rule::DISCARD, &format!("git show > {path}"));
                     }
-                    if *truncates && prints_nothing(body) && site.shell.folder.join(&path).is_file()
+                    if *truncates
+                        && prints_nothing(body)
+                        && state.shell.folder.join(&path).is_file()
                     {
                         self.raise(rule::DELETE, &format!("> {path}"));
                     }
@@ -187,7 +204,7 @@ impl Judge<'_> {
             }
             Redirect::Text(text) => {
                 let units = text.get().map_or(&[][..], |word| &word.units);
-                site.input = Stream::Text(self.value(units, &site.shell));
+                state.input = Stream::Text(self.value(units, &state.shell));
                 self.spend(units.len());
             }
         }

@@ -4,7 +4,7 @@ use pitcrew_agent_core::{Criterion, Ticket};
 use serde::Serialize;
 
 use crate::outline::Outline;
-use crate::{Ledger, criteria, flags};
+use crate::{CriteriaHistory, criteria, flags};
 
 const MAX_CRITERIA: usize = 200;
 /// Of one flag. A product owner who gets more than this answers none.
@@ -45,14 +45,14 @@ pub enum Flag {
 pub struct TooManyCriteria(usize);
 
 impl Readiness {
-    /// Analyses `ticket`. Criteria that `ledger` knows keep their ids, and new ones are added to it.
-    pub fn of(ticket: &Ticket, ledger: &mut Ledger) -> Result<Self, TooManyCriteria> {
+    /// Analyses `ticket`. Criteria that `history` knows keep their ids, and new ones are added to it.
+    pub fn of(ticket: &Ticket, history: &mut CriteriaHistory) -> Result<Self, TooManyCriteria> {
         let outline = Outline::of(ticket);
         let drafts = criteria::find(&outline);
         if drafts.len() > MAX_CRITERIA {
             return Err(TooManyCriteria(drafts.len()));
         }
-        let criteria = ledger.identify(drafts);
+        let criteria = history.identify(drafts);
         let raised = [
             (Flag::NoCriteria, Vec::from_iter(flags::no_criteria(&outline, &criteria))),
             (Flag::Vague, criteria.iter().filter_map(flags::vague).collect()),

@@ -6,13 +6,13 @@ use crate::{Flag, Readiness};
 /// Picks the agent for a piece of work.
 pub trait Router: Send + Sync {
     /// The same work always gets the same route.
-    fn route(&self, work: &Work<'_>) -> Route;
+    fn route(&self, work: &RouteRequest<'_>) -> Route;
 }
 
 /// All that a [`Router`] may look at.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Work<'a> {
+pub struct RouteRequest<'a> {
     /// The ticket.
     pub ticket: &'a Ticket,
     /// How ready it is.
@@ -39,7 +39,7 @@ pub struct LabelRouter {
     refactor_labels: Vec<String>,
 }
 
-impl<'a> Work<'a> {
+impl<'a> RouteRequest<'a> {
     /// Work that nobody has started, with no agent asked for.
     pub fn new(ticket: &'a Ticket, readiness: &'a Readiness) -> Self {
         Self { ticket, readiness, forced: None, open_pr: None }
@@ -60,7 +60,7 @@ impl Default for LabelRouter {
 }
 
 impl Router for LabelRouter {
-    fn route(&self, work: &Work<'_>) -> Route {
+    fn route(&self, work: &RouteRequest<'_>) -> Route {
         let label = work
             .ticket
             .labels

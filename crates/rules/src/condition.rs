@@ -6,7 +6,7 @@
 use globset::{GlobBuilder, GlobMatcher};
 use pitcrew_agent_core::{RepoPath, front_matter, text};
 
-use crate::known::{Habit, RulesFile};
+use crate::known::{Activation, RulesFile};
 
 pub(crate) enum Condition {
     Always,
@@ -17,7 +17,7 @@ pub(crate) enum Condition {
 }
 
 /// The condition of a file with this `text`, and its body.
-pub(crate) fn read(text: &str, habit: Habit) -> (Condition, &str) {
+pub(crate) fn read(text: &str, activation: Activation) -> (Condition, &str) {
     let Ok((Some(header), body)) = front_matter::split(text) else {
         return (Condition::Always, text);
     };
@@ -27,7 +27,7 @@ pub(crate) fn read(text: &str, habit: Habit) -> (Condition, &str) {
     let globs = listed.as_deref().map(split_globs).unwrap_or_default();
     let subject = value(header, "description").filter(|subject| !unquote(subject).is_empty());
     let always = word("alwaysApply");
-    let opts_in = habit == Habit::OptIn || always.is_some() || trigger.is_some();
+    let opts_in = activation == Activation::OptIn || always.is_some() || trigger.is_some();
 
     let condition = match (always.as_deref(), trigger.as_deref(), subject) {
         (Some("true"), ..) | (_, Some("always_on"), _) => Condition::Always,

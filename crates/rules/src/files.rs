@@ -5,7 +5,7 @@ use pitcrew_agent_core::{RepoPath, block, secret};
 use pitcrew_storage::{Error as StorageError, Root};
 
 use crate::condition::{self, Condition};
-use crate::known::{self, Habit, RulesFile};
+use crate::known::{self, Activation, RulesFile};
 use crate::{Error, RuleSet, RuleSource, imports};
 
 const MAX_FILE_BYTES: u64 = 512 << 10;
@@ -120,7 +120,14 @@ impl RuleFiles {
     }
 
     /// Applies `body` and then whatever it imports, each file once.
-    fn apply(&self, path: &Path, why: String, body: &str, depth: usize, reading: &mut Reading<'_>) {
+    fn apply(
+        &self,
+        path: &Path,
+        why: String,
+        body: &str,
+        depth: usize,
+        reading: &mut ReadState<'_>,
+    ) {
         let source = RepoPath::new(path).map_or_else(String::new, |path| path.to_string());
         reading.done.insert(path.to_owned());
         if reading.done.len() > MAX_APPLIED {
@@ -146,7 +153,7 @@ impl RuleFiles {
             };
             match text {
                 Ok(text) => {
-                    let (_, body) = condition::read(&text, Habit::On);
+                    let (_, body) = condition::read(&text, Activation::On);
                     self.apply(&imported, format!("{source} imports it"), body, depth + 1, reading);
                 }
                 Err(why) => reading.set.warnings.push(format!("{source}: {why}")),
@@ -171,14 +178,14 @@ impl RuleFiles {
     }
 }
 
-struct Reading<'a> {
+struct ReadState<'a> {
     set: &'a mut RuleSet,
     done: HashSet<PathBuf>,
 }
 
 impl RuleSource for RuleFiles {
     fn contribute(&self, paths: &[RepoPath], set: &mut RuleSet) -> Result<(), Error> {
-        let mut reading = Reading { set, done: HashSet::new() };
+        let mut reading = ReadState { set, done: HashSet::new() };
         let mut others: Vec<_> =
             self.left_out.iter().map(|(path, why)| (path, why.clone(), false)).collect();
         for (file, named) in &self.chosen {
@@ -196,7 +203,7 @@ impl RuleSource for RuleFiles {
                     continue;
                 }
             };
-            let (condition, body) = condition::read(&text, file.habit);
+            let (condition, body) = condition::read(&text, file.activation);
             match named.clone().map_or_else(|| condition.judge(file, paths), Ok) {
                 Ok(why) => self.apply(path, why, body, 0, &mut reading),
                 Err(why) => others.push((&file.path, why, !matches!(condition, Condition::Manual))),

@@ -9,7 +9,7 @@ use pitcrew_agent_core::RepoPath;
 
 /// What a file's front matter must say for the file to apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Habit {
+pub(crate) enum Activation {
     /// Nothing: it applies unless its front matter narrows it.
     On,
     /// Which files it is for, or that it is always on.
@@ -17,25 +17,25 @@ pub(crate) enum Habit {
 }
 
 /// Each may stand at the top of the project or in any folder, which it then covers.
-const KNOWN: &[(&str, Habit)] = &[
-    (".clinerules", Habit::On),
-    (".clinerules/**/*.{md,txt}", Habit::On),
-    (".cline/rules/**/*.{md,txt}", Habit::On),
-    ("AGENTS.md", Habit::On),
-    ("AGENTS.override.md", Habit::On),
-    (".claude/CLAUDE.md", Habit::On),
-    ("CLAUDE.md", Habit::On),
-    ("CLAUDE.local.md", Habit::On),
-    (".claude/rules/**/*.md", Habit::On),
-    (".cursorrules", Habit::On),
-    (".cursor/rules/**/*.mdc", Habit::OptIn),
-    (".windsurfrules", Habit::On),
-    (".{windsurf,devin}/rules/*.md", Habit::On),
-    (".github/copilot-instructions.md", Habit::On),
-    (".github/instructions/**/*.instructions.md", Habit::OptIn),
-    ("GEMINI.md", Habit::On),
-    (".gitpilotrules", Habit::On),
-    (".gitpilot/rules/*.md", Habit::On),
+const KNOWN: &[(&str, Activation)] = &[
+    (".clinerules", Activation::On),
+    (".clinerules/**/*.{md,txt}", Activation::On),
+    (".cline/rules/**/*.{md,txt}", Activation::On),
+    ("AGENTS.md", Activation::On),
+    ("AGENTS.override.md", Activation::On),
+    (".claude/CLAUDE.md", Activation::On),
+    ("CLAUDE.md", Activation::On),
+    ("CLAUDE.local.md", Activation::On),
+    (".claude/rules/**/*.md", Activation::On),
+    (".cursorrules", Activation::On),
+    (".cursor/rules/**/*.mdc", Activation::OptIn),
+    (".windsurfrules", Activation::On),
+    (".{windsurf,devin}/rules/*.md", Activation::On),
+    (".github/copilot-instructions.md", Activation::On),
+    (".github/instructions/**/*.instructions.md", Activation::OptIn),
+    ("GEMINI.md", Activation::On),
+    (".gitpilotrules", Activation::On),
+    (".gitpilot/rules/*.md", Activation::On),
 ];
 
 const NOT_RULES: &[&str] = &[".clinerules/hooks/", ".clinerules/workflows/", ".clinerules/skills/"];
@@ -48,14 +48,14 @@ pub(crate) struct RulesFile {
     pub(crate) folder: String,
     /// Its row in the table.
     pub(crate) kind: Option<usize>,
-    pub(crate) habit: Habit,
+    pub(crate) activation: Activation,
 }
 
 impl RulesFile {
     /// `path` as the table knows it, or else as a file for the whole project.
     pub(crate) fn new(path: RepoPath) -> Self {
         static GLOBS: LazyLock<GlobSet> = LazyLock::new(|| {
-            let glob = |(glob, _): &(&str, Habit)| {
+            let glob = |(glob, _): &(&str, Activation)| {
                 let glob = format!("**/{glob}");
                 GlobBuilder::new(&glob).case_insensitive(true).literal_separator(true).build()
             };
@@ -66,12 +66,12 @@ impl RulesFile {
         let kind = GLOBS.matches(text).into_iter().min();
         let Some(row) = kind.filter(|_| !NOT_RULES.iter().any(|folder| text.contains(folder)))
         else {
-            return Self { path, folder: String::new(), kind: None, habit: Habit::On };
+            return Self { path, folder: String::new(), kind: None, activation: Activation::On };
         };
-        let (glob, habit) = KNOWN[row];
+        let (glob, activation) = KNOWN[row];
         let name_start = if glob.contains('/') { text.rfind("/.") } else { text.rfind('/') };
         let folder = name_start.map_or("", |slash| &text[..=slash]).to_owned();
-        Self { path, folder, kind, habit }
+        Self { path, folder, kind, activation }
     }
 }
 

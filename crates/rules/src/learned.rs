@@ -14,7 +14,7 @@ const MAX_COMPILED_BYTES: usize = 1 << 20;
 /// The rules that a project has been taught: at most 50, of one line each.
 #[derive(Debug)]
 pub struct Learned {
-    store: Store<Book>,
+    store: Store<StoredRules>,
 }
 
 /// One thing to do or avoid.
@@ -35,7 +35,7 @@ pub struct LearnedRule {
 /// What teaching a rule did.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Lesson {
+pub struct TeachOutcome {
     /// The rule as it is kept.
     pub kept: LearnedRule,
     /// Whether it was known already.
@@ -47,12 +47,12 @@ pub struct Lesson {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct Book {
+struct StoredRules {
     last_id: u64,
     rules: Vec<LearnedRule>,
 }
 
-impl Format for Book {
+impl Format for StoredRules {
     const VERSION: u32 = 1;
 }
 
@@ -71,7 +71,7 @@ impl Learned {
     }
 
     /// Keeps `rule`. Past the limit the least used of the others goes, and of equals the oldest.
-    pub fn teach(&self, rule: &str, pattern: Option<&str>) -> Result<Lesson, Error> {
+    pub fn teach(&self, rule: &str, pattern: Option<&str>) -> Result<TeachOutcome, Error> {
         let whole = text::one_line(&secret::redact(rule));
         let rule = text::clip(&whole, MAX_CHARS).into_owned();
         if rule.is_empty() {
@@ -79,29 +79,29 @@ impl Learned {
         }
         let pattern = pattern.filter(|it| !it.trim().is_empty()).map(checked).transpose()?;
         let shortened = rule != whole;
-        Ok(self.store.update(|book| {
+        Ok(self.store.update(|stored| {
             let same = |known: &&mut LearnedRule| known.rule.to_lowercase() == rule.to_lowercase();
-            if let Some(known) = book.rules.iter_mut().find(same) {
+            if let Some(known) = stored.rules.iter_mut().find(same) {
                 known.uses += 1;
                 known.pattern = pattern.or(known.pattern.take());
-                return Lesson { kept: known.clone(), known: true, shortened, dropped: None };
+                return TeachOutcome { kept: known.clone(), known: true, shortened, dropped: None };
             }
-            let least_used = (0..book.rules.len()).min_by_key(|&index| book.rules[index].uses);
-            let is_full = book.rules.len() >= MAX_RULES;
-            let dropped = least_used.filter(|_| is_full).map(|index| book.rules.remove(index));
-            book.last_id += 1;
-            let kept = LearnedRule { id: format!("R{}", book.last_id), rule, pattern, uses: 0 };
-            book.rules.push(kept.clone());
-            Lesson { kept, known: false, shortened, dropped }
+            let least_used = (0..stored.rules.len()).min_by_key(|&index| stored.rules[index].uses);
+            let is_full = stored.rules.len() >= MAX_RULES;
+            let dropped = least_used.filter(|_| is_full).map(|index| stored.rules.remove(index));
+            stored.last_id += 1;
+            let kept = LearnedRule { id: format!("R{}", stored.last_id), rule, pattern, uses: 0 };
+            stored.rules.push(kept.clone());
+            TeachOutcome { kept, known: false, shortened, dropped }
         })?)
     }
 
     /// Removes the rule with this id, which may be written `R7`, `r7` or `7`.
     pub fn remove(&self, id: &str) -> Result<LearnedRule, Error> {
         let wanted = format!("R{}", id.trim().trim_start_matches(['R', 'r']));
-        let removed = self.store.update(|book| {
-            let index = book.rules.iter().position(|rule| rule.id == wanted)?;
-            Some(book.rules.remove(index))
+        let removed = self.store.update(|stored| {
+            let index = stored.rules.iter().position(|rule| rule.id == wanted)?;
+            Some(stored.rules.remove(index))
         })?;
         removed.ok_or_else(|| Error::UnknownId(text::clip(id, 40).into_owned()))
     }
@@ -114,7 +114,7 @@ impl Learned {
         let is_used = |rule: &&mut LearnedRule| plan.contains(&rule.rule);
         Ok(self
             .store
-            .update(|book| book.rules.iter_mut().filter(is_used).for_each(|it| it.uses += 1))?)
+            .update(|stored| stored.rules.iter_mut().filter(is_used).for_each(|it| it.uses += 1))?)
     }
 }
 

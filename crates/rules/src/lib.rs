@@ -29,5 +29,11 @@ mod set;
 
 pub use error::Error;
 pub use files::{RuleFiles, Selection};
-pub use learned::{Learned, LearnedRule, Lesson};
-pub use set::{Other, Rule, RuleSet, RuleSource};
+pub use learned::{Learned, LearnedRule, TeachOutcome};
+pub use set::{Rule, RuleSet, RuleSource, UnappliedRule};
+
+// Earlier names, which stay for the code that uses them.
+#[doc(hidden)]
+pub use TeachOutcome as Lesson;
+#[doc(hidden)]
+pub use UnappliedRule as Other;

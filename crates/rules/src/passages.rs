@@ -11,7 +11,7 @@ const LEAD_IN: u8 = 7;
 
 /// The passages met so far, each with the source it was first met in.
 #[derive(Debug, Default)]
-pub(crate) struct Seen(HashMap<String, String>);
+pub(crate) struct SeenPassages(HashMap<String, String>);
 
 /// A top-level block or list item, with the blank lines after it.
 struct Passage {
@@ -29,7 +29,7 @@ enum Role {
     Comment,
 }
 
-impl Seen {
+impl SeenPassages {
     /// What is new in `markdown`, or why nothing is.
     pub(crate) fn admit(&mut self, source: &str, markdown: &str) -> Result<String, String> {
         let mut passages = passages(markdown);

@@ -2,7 +2,7 @@ use pitcrew_agent_core::RepoPath;
 use serde::Serialize;
 
 use crate::Error;
-use crate::passages::Seen;
+use crate::passages::SeenPassages;
 
 /// Somewhere that rules come from.
 pub trait RuleSource {
@@ -17,11 +17,11 @@ pub struct RuleSet {
     /// What applies, the general before the specific.
     pub applied: Vec<Rule>,
     /// What else exists.
-    pub others: Vec<Other>,
+    pub others: Vec<UnappliedRule>,
     /// Rules that should apply and could not be read.
     pub warnings: Vec<String>,
     #[serde(skip)]
-    seen: Seen,
+    seen: SeenPassages,
 }
 
 /// Rules from one place.
@@ -39,7 +39,7 @@ pub struct Rule {
 /// Rules that do not apply.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Other {
+pub struct UnappliedRule {
     /// The file they are in.
     pub source: String,
     /// Why not.
@@ -67,6 +67,6 @@ impl RuleSet {
     }
 
     pub(crate) fn pass_over(&mut self, source: &str, why: String, conditional: bool) {
-        self.others.push(Other { source: source.to_owned(), why, conditional });
+        self.others.push(UnappliedRule { source: source.to_owned(), why, conditional });
     }
 }

@@ -33,7 +33,7 @@ pub(crate) fn hide(repo: &Repo, sandbox: &Sandbox) -> Result<(), Error> {
 }
 
 /// A warning if the project's own `.gitignore` overrules that, as `!*.md` does.
-pub(crate) fn exposure(
+pub(crate) fn warning_if_not_ignored(
     git: &Git,
     sandbox: &Sandbox,
     key: &TicketKey,

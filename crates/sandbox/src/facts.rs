@@ -49,7 +49,8 @@ impl Tree {
     /// Its facts, as they are now.
     pub fn facts(&self) -> Result<Facts, Error> {
         let refs = Refs::in_tree(self)?;
-        let (repository, config) = (&refs.repository, refs.repository.config_snapshot());
+        let repository = &refs.repository;
+        let config = refs.repository.config_snapshot();
         let setting = |key: &str| config.string(key).map(|value| value.to_string());
         let branch = store::branch(repository);
         let remotes: Vec<_> =

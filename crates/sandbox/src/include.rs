@@ -38,7 +38,8 @@ pub(crate) fn copy(
     let input: String = named.iter().map(|path| format!("./{path}\0")).collect();
     let ignored = paths(&git.feed(sandbox, &["check-ignore", "-z", "--stdin"], &input)?);
 
-    let (mut copied, mut left) = (Vec::new(), Vec::new());
+    let mut copied = Vec::new();
+    let mut left = Vec::new();
     for path in named {
         let result = match ignored.contains(&path) {
             true => copy_file(&from, &path, &sandbox.path),

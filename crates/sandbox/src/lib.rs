@@ -18,6 +18,7 @@
 
 mod base;
 mod branches;
+mod cleanup;
 mod confine;
 mod error;
 mod exclude;
@@ -31,7 +32,6 @@ mod process;
 mod reflog;
 mod refs;
 mod registry;
-mod remains;
 mod repo;
 mod retire;
 mod run;
@@ -44,6 +44,7 @@ mod worktrees;
 
 pub use base::BaseMovement;
 pub use branches::{Branch, Branches};
+pub use cleanup::remove_folder;
 pub use confine::Confinement;
 pub use error::Error;
 pub use facts::Facts;
@@ -53,7 +54,6 @@ pub use hooks::Hook;
 pub use layout::{Layout, real_path};
 pub use process::{find_program, is_installed};
 pub use registry::Sandbox;
-pub use remains::remove_folder;
 pub use repo::Repo;
 #[doc(hidden)]
 pub use retire::Removal;

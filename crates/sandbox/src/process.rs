@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{env, thread};
 
 /// How often a waiting thread looks at whether it should stop.
-pub(crate) const TICK: Duration = Duration::from_millis(10);
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Whether a shell would find `program` on the `PATH`.
 pub fn is_installed(program: &str) -> bool {
@@ -17,8 +17,8 @@ pub fn is_installed(program: &str) -> bool {
 
 /// Where it would find it. A program with a folder in its name is taken as it is.
 pub fn find_program(program: &str) -> Option<PathBuf> {
-    let (path, file) =
-        (env::var_os("PATH").unwrap_or_default(), format!("{program}{}", env::consts::EXE_SUFFIX));
+    let path = env::var_os("PATH").unwrap_or_default();
+    let file = format!("{program}{}", env::consts::EXE_SUFFIX);
     let places = if program.contains(std::path::is_separator) {
         vec![program.into()]
     } else {
@@ -35,16 +35,17 @@ pub(crate) fn output(
 ) -> io::Result<Option<Output>> {
     lead_group(command);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let (id, stdin) = (child.id(), child.stdin.take());
+    let id = child.id();
+    let stdin = child.stdin.take();
     thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
     let (done, result) = mpsc::channel();
     thread::spawn(move || done.send(child.wait_with_output()));
     loop {
-        match result.recv_timeout(TICK) {
+        match result.recv_timeout(POLL_INTERVAL) {
             Ok(output) => return output.map(Some),
             Err(RecvTimeoutError::Timeout) if !must_stop() => {}
             Err(_) => {
-                end_group(id, Manner::Ask);
+                end_group(id, StopSignal::Terminate);
                 return Ok(None);
             }
         }
@@ -52,10 +53,10 @@ pub(crate) fn output(
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Manner {
+pub(crate) enum StopSignal {
     /// So that git removes its lock files.
-    Ask,
-    Force,
+    Terminate,
+    Kill,
 }
 
 #[cfg(unix)]
@@ -64,13 +65,13 @@ pub(crate) fn lead_group(command: &mut Command) {
 }
 
 #[cfg(unix)]
-pub(crate) fn end_group(id: u32, manner: Manner) {
+pub(crate) fn end_group(id: u32, signal: StopSignal) {
     use rustix::process::{Pid, Signal, kill_process_group};
     if let Some(group) = Pid::from_raw(id.cast_signed()) {
         // It may be gone already, or stopped by a prompt for a password.
         let _ = kill_process_group(
             group,
-            if manner == Manner::Ask { Signal::TERM } else { Signal::KILL },
+            if signal == StopSignal::Terminate { Signal::TERM } else { Signal::KILL },
         );
         let _ = kill_process_group(group, Signal::CONT);
     }
@@ -80,6 +81,6 @@ pub(crate) fn end_group(id: u32, manner: Manner) {
 pub(crate) fn lead_group(_: &mut Command) {}
 
 #[cfg(not(unix))]
-pub(crate) fn end_group(id: u32, _: Manner) {
+pub(crate) fn end_group(id: u32, _: StopSignal) {
     let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &id.to_string()]).output();
 }

@@ -20,7 +20,7 @@ pub(crate) struct Submodule {
 }
 
 /// One filling of a working tree's submodules.
-pub(crate) struct Filling<'a> {
+pub(crate) struct SubmoduleCheckout<'a> {
     pub(crate) git: &'a Git,
     /// Whether the addresses in `.gitmodules` are the base's. Those of a coder are never fetched.
     pub(crate) trusts_list: bool,
@@ -65,7 +65,7 @@ impl Git {
     }
 }
 
-impl Filling<'_> {
+impl SubmoduleCheckout<'_> {
     /// Fills the submodules of `tree`, whose counterpart in the user's checkout is the folder `users`.
     pub(crate) fn run(
         &self,
@@ -78,7 +78,8 @@ impl Filling<'_> {
         // A user who has filled only some has left the others out on purpose.
         let has_chosen = submodules.iter().any(|it| is_filled(&users.join(&it.path)));
         for submodule in &submodules {
-            let (path, theirs) = (&submodule.path, users.join(&submodule.path));
+            let path = &submodule.path;
+            let theirs = users.join(&submodule.path);
             let is_left_out = has_chosen && theirs.is_dir() && !is_filled(&theirs);
             if is_left_out && !is_filled(&tree.path.join(path)) {
                 notes.push(format!("the submodule {path} is empty, as it is in your checkout"));
@@ -114,7 +115,8 @@ impl Filling<'_> {
 
         let Some(tree) = self.git.submodule(parent, path) else { return Ok(()) };
         let trusts_list = self.trusts_list && (is_new || is_due);
-        Filling { git: self.git, trusts_list, is_outdated: &|_, _| is_due }.run(&tree, users, notes)
+        SubmoduleCheckout { git: self.git, trusts_list, is_outdated: &|_, _| is_due }
+            .run(&tree, users, notes)
     }
 
     /// Clones the submodule from the folder `users`, and makes it look as if it came from its own remote.
@@ -145,3 +147,5 @@ impl Filling<'_> {
         Ok(())
     }
 }
+
+pub(crate) use SubmoduleCheckout as Filling;

@@ -27,7 +27,7 @@ struct Index {
 }
 
 /// What the trash has for a path.
-enum Kept {
+enum TrashEntry {
     At(PathBuf),
     /// The entry with this number says that nothing was there.
     Absence(usize),
@@ -47,7 +47,7 @@ impl Trash {
     /// wrong, nothing is moved.
     pub fn discard(&self, paths: &[PathBuf]) -> Result<Vec<RepoPath>, Error> {
         let _lock = self.lock()?;
-        let mut paths = self.places(paths)?;
+        let mut paths = self.repo_paths(paths)?;
         paths.dedup_by(|inner, outer| Path::new(inner.as_str()).starts_with(outer.as_str()));
         if let Some(missing) = paths.iter().find(|path| !self.is_in_sandbox(path)) {
             return Err(refusal(missing, "it is not in the sandbox"));
@@ -65,22 +65,25 @@ impl Trash {
     #[doc(hidden)]
     pub fn make_way(&self, paths: &[PathBuf]) -> Result<(), Error> {
         let _lock = self.lock()?;
-        self.take(&self.places(paths)?)
+        self.take(&self.repo_paths(paths)?)
     }
 
     /// Puts back what was last discarded under each path. What is there now comes here in exchange.
     pub fn restore(&self, paths: &[PathBuf]) -> Result<Vec<RepoPath>, Error> {
         let _lock = self.lock()?;
-        let (paths, index) = (self.places(paths)?, self.index().load()?);
+        let paths = self.repo_paths(paths)?;
+        let index = self.index().load()?;
         let sources = paths.iter().map(|path| self.newest(&index, path));
         for (path, source) in paths.iter().zip(sources.collect::<Result<Vec<_>, _>>()?) {
             if self.is_in_sandbox(path) {
                 self.take(std::slice::from_ref(path))?;
             }
             match source {
-                Kept::At(source) => relocate(&source, &self.sandbox.path().join(path))
+                TrashEntry::At(source) => relocate(&source, &self.sandbox.path().join(path))
                     .map_err(|cause| refusal(path, cause))?,
-                Kept::Absence(number) => _ = self.index().update(|it| it.absent.remove(&number))?,
+                TrashEntry::Absence(number) => {
+                    _ = self.index().update(|it| it.absent.remove(&number))?
+                }
             }
         }
         Ok(paths)
@@ -112,16 +115,16 @@ impl Trash {
     }
 
     /// The newest entry for `path`, which may be inside a folder that was discarded whole.
-    fn newest(&self, index: &Index, path: &RepoPath) -> Result<Kept, Error> {
+    fn newest(&self, index: &Index, path: &RepoPath) -> Result<TrashEntry, Error> {
         let kept = |(number, entry): (usize, &String)| {
             if index.absent.contains(&number) {
-                return (entry == path.as_str()).then_some(Kept::Absence(number));
+                return (entry == path.as_str()).then_some(TrashEntry::Absence(number));
             }
             let inside = Path::new(path.as_str()).strip_prefix(entry).ok()?;
             let source = inside.iter().fold(self.slot(number), |source, part| source.join(part));
             let passes_link =
                 source.ancestors().skip(1).take(inside.iter().count()).any(Path::is_symlink);
-            (!passes_link && is_there(&source)).then_some(Kept::At(source))
+            (!passes_link && is_there(&source)).then_some(TrashEntry::At(source))
         };
         let newest = index.paths.iter().enumerate().rev().find_map(kept);
         newest.ok_or_else(|| refusal(path, "it is not in the trash"))
@@ -135,22 +138,22 @@ impl Trash {
         Ok(Lock::acquire(&self.folder.join("trash.lock"))?)
     }
 
-    fn places(&self, paths: &[PathBuf]) -> Result<Vec<RepoPath>, Error> {
+    fn repo_paths(&self, paths: &[PathBuf]) -> Result<Vec<RepoPath>, Error> {
         if let Some(extra) = paths.get(MAX_PATHS) {
             return Err(refusal(
                 extra,
                 format!("at most {MAX_PATHS} paths go at once. Name their folder"),
             ));
         }
-        let mut places =
-            paths.iter().map(|path| self.place(path)).collect::<Result<Vec<_>, _>>()?;
-        places.sort_by(|a, b| Path::new(a.as_str()).cmp(Path::new(b.as_str())));
-        places.dedup();
-        Ok(places)
+        let mut repo_paths =
+            paths.iter().map(|path| self.repo_path(path)).collect::<Result<Vec<_>, _>>()?;
+        repo_paths.sort_by(|a, b| Path::new(a.as_str()).cmp(Path::new(b.as_str())));
+        repo_paths.dedup();
+        Ok(repo_paths)
     }
 
     /// `path` from the top of the sandbox, with the links in its folders followed.
-    fn place(&self, path: &Path) -> Result<RepoPath, Error> {
+    fn repo_path(&self, path: &Path) -> Result<RepoPath, Error> {
         let full = self.sandbox.path().join(path);
         let inside = full.ancestors().skip(1).find(|folder| is_there(folder)).and_then(|folder| {
             RepoPath::new(self.sandbox.resolve(folder).ok()?.join(full.strip_prefix(folder).ok()?))

@@ -10,7 +10,7 @@ use crate::base::{ChosenBase, Position};
 use crate::refs::{Refs, Remotes, Tip};
 use crate::registry::Registry;
 use crate::sync::PendingSync;
-use crate::{Error, Git, Layout, Sandbox, Snapshots, Tree, exclude, include, remains, tree};
+use crate::{Error, Git, Layout, Sandbox, Snapshots, Tree, cleanup, exclude, include, tree};
 
 /// The folder in which git-crypt keeps its keys. It looks for that in each worktree's own git folder.
 pub(crate) const CRYPT_KEYS: &str = "git-crypt";
@@ -61,7 +61,8 @@ pub struct Worktrees {
 
 impl Sandboxes for Worktrees {
     fn open(&self, key: &TicketKey, layout: &Layout) -> Result<Opened, Error> {
-        let (repo, locked) = (&self.git.repo, self.locked()?);
+        let repo = &self.git.repo;
+        let locked = self.locked()?;
         let mut notes = Vec::new();
         let (mut sandbox, origin) = match self.recorded(key)? {
             Some(sandbox) if sandbox.exists() => {
@@ -84,7 +85,7 @@ impl Sandboxes for Worktrees {
             notes.push(format!("a {name} is in progress, which `pitcrew sync {key}` finishes"));
         }
         exclude::hide(repo, &sandbox)?;
-        notes.extend(exclude::exposure(&self.git, &sandbox, key)?);
+        notes.extend(exclude::warning_if_not_ignored(&self.git, &sandbox, key)?);
         let copied =
             include::copy(&self.git, &sandbox.tree(), &mut notes).unwrap_or_else(|error| {
                 notes.push(format!("the files in .worktreeinclude were not copied: {error}"));
@@ -135,7 +136,8 @@ impl Worktrees {
         let branch =
             worktrees.into_iter().find(|it| it.git_dir == sandbox.git_dir).and_then(|it| it.branch);
         if branch.as_ref() != Some(&sandbox.branch) {
-            let (now, wanted) = (branch.as_deref().unwrap_or("no branch"), &sandbox.branch);
+            let now = branch.as_deref().unwrap_or("no branch");
+            let wanted = &sandbox.branch;
             notes.push(format!(
                 "the sandbox is on {now}; `git switch {wanted}` there returns to the ticket's"
             ));
@@ -171,7 +173,7 @@ impl Worktrees {
         let checkout = self.git.repo.checkout();
         let path = layout.folder(key, checkout.path())?;
         let named = layout.branch(key)?;
-        remains::clear_half_made(&self.git.repo, &path)?;
+        cleanup::clear_half_made(&self.git.repo, &path)?;
         self.reconnect(&path)?;
         let refs = self.fetch(None, notes)?;
         let branch = refs.branch_for(key, lost.as_ref(), named, notes)?;
@@ -225,7 +227,8 @@ impl Worktrees {
         deadline: Option<Duration>,
         notes: &mut Vec<String>,
     ) -> Result<Refs, Error> {
-        let (git, checkout) = (&self.git, self.git.repo.checkout());
+        let git = &self.git;
+        let checkout = self.git.repo.checkout();
         let refs = Refs::in_tree(checkout)?;
         for remote in refs.remotes.iter().flat_map(Remotes::in_use) {
             let config = self.refspecs_for_tickets(&refs, remote)?;
@@ -261,8 +264,8 @@ impl Worktrees {
         let checkout = self.git.repo.checkout();
         let mut stale = Vec::new();
         for worktree in refs.worktrees()? {
-            let (is_there, is_on_branch) =
-                (worktree.path == path, worktree.branch.as_deref() == Some(branch));
+            let is_there = worktree.path == path;
+            let is_on_branch = worktree.branch.as_deref() == Some(branch);
             let tree = Tree { path: worktree.path.clone(), git_dir: worktree.git_dir.clone() };
             match (tree.is_linked(), is_there, is_on_branch) {
                 (true, true, true) if path != checkout.path() => return Ok(worktree.git_dir),
@@ -300,7 +303,8 @@ impl Worktrees {
     }
 
     fn check_out(&self, path: &Path, branch: &str) -> Result<PathBuf, Error> {
-        let (repo, folder) = (&self.git.repo, path.to_string_lossy());
+        let repo = &self.git.repo;
+        let folder = path.to_string_lossy();
         let keys = repo.common_dir.join(CRYPT_KEYS);
         // No file can be decrypted before the keys are linked. Meanwhile the worktree is locked as
         // git locks one that it is making, so that one left by a kill is known and cleared.

@@ -40,14 +40,14 @@ const HEAD_BYTES: usize = 8000;
 const MAX_MEAN_LINE_BYTES: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Part {
+pub(crate) enum FileRole {
     Product,
     /// Examples, benchmarks and the code of documents.
     Side,
     Tests,
 }
 
-impl Part {
+impl FileRole {
     pub(crate) fn of(path: &RepoPath) -> Self {
         // A package that is merely called `com.example` is the product.
         let mut outer = path.folder().split('/').take_while(|folder| *folder != "src");
@@ -85,8 +85,8 @@ pub(crate) fn ours<'f>(root: &Root, files: &'f [RepoPath]) -> impl Fn(&RepoPath)
 }
 
 fn list(root: &Root, file: &RepoPath) -> Option<Gitignore> {
-    let (text, mut list) =
-        (root.read_text(file, MAX_IGNORE_BYTES).ok()?, GitignoreBuilder::new(""));
+    let text = root.read_text(file, MAX_IGNORE_BYTES).ok()?;
+    let mut list = GitignoreBuilder::new("");
     let is_set = |attribute: &str| {
         matches!(attribute.trim_end_matches("=true"), "linguist-generated" | "linguist-vendored")
     };

@@ -8,7 +8,8 @@ const MAX_WORDS: usize = 8;
 
 /// The name that `line` gives to a function, a type or a constant.
 pub(crate) fn declared(line: &[u8]) -> Option<&[u8]> {
-    let (mut rest, mut is_top) = (line.trim_ascii_start(), !line.first()?.is_ascii_whitespace());
+    let mut rest = line.trim_ascii_start();
+    let mut is_top = !line.first()?.is_ascii_whitespace();
     for position in 0..MAX_WORDS {
         let (word, after) = next_word(rest)?;
         match word {

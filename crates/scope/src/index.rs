@@ -12,7 +12,7 @@ use pitcrew_distiller::MAX_SOURCE_BYTES;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::candidates::{self, Part};
+use crate::candidates::{self, FileRole};
 use crate::terms::{self, Term};
 use crate::{Scope, definitions};
 
@@ -30,7 +30,7 @@ pub(crate) struct Index<'a> {
 
 pub(crate) struct Document<'a> {
     pub(crate) path: &'a RepoPath,
-    pub(crate) part: Part,
+    pub(crate) part: FileRole,
     record: Record<'a>,
 }
 
@@ -53,7 +53,8 @@ impl<'a> Index<'a> {
     pub(crate) fn build(scope: &Scope<'a>, cached: &'a [u8]) -> Self {
         let known: HashMap<u64, &[u8]> =
             records(cached).map(|bytes| (Record(bytes.into()).key(), bytes)).collect();
-        let (files, made) = (candidates::select(scope.root, scope.files), AtomicUsize::new(0));
+        let files = candidates::select(scope.root, scope.files);
+        let made = AtomicUsize::new(0);
         let read =
             files.par_iter().map_init(Workspace::default, |Workspace { content, counts }, path| {
                 let file = scope.root.path().join(path);
@@ -69,7 +70,7 @@ impl<'a> Index<'a> {
                         let made = made.fetch_add(1, Relaxed) + 1;
                         scope
                             .progress
-                            .filter(|_| made % PROGRESS_STEP == 0)
+                            .filter(|_| made.is_multiple_of(PROGRESS_STEP))
                             .inspect(|tell| tell(made, files.len()));
                         Cow::Owned(record(key, content, counts))
                     },
@@ -85,7 +86,7 @@ impl<'a> Index<'a> {
         {
             match record {
                 Some(record) => {
-                    index.documents.push(Document { path, part: Part::of(path), record })
+                    index.documents.push(Document { path, part: FileRole::of(path), record })
                 }
                 None => index.too_large.push(path),
             }
@@ -99,7 +100,8 @@ impl<'a> Index<'a> {
 
     /// Our records, and up to as many bytes of those of other branches.
     fn with_older(&self, cached: &[u8]) -> Vec<u8> {
-        let (mut seen, mut bytes) = (HashSet::default(), Vec::new());
+        let mut seen = HashSet::default();
+        let mut bytes = Vec::new();
         let own = self.documents.iter().map(|document| &*document.record.0);
         let limit = 2 * own.clone().map(<[u8]>::len).sum::<usize>();
         for record in

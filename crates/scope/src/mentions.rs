@@ -8,7 +8,7 @@ use pitcrew_agent_core::RepoPath;
 const MAX_MENTIONS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Place {
+pub(crate) struct PathMention {
     pub(crate) path: RepoPath,
     /// Whether it may start above the project, as a link's does.
     pub(crate) absolute: bool,
@@ -17,7 +17,7 @@ pub(crate) struct Place {
 }
 
 /// In the order of the text, but with a trace's innermost frame first.
-pub(crate) fn paths(text: &str) -> Vec<Place> {
+pub(crate) fn paths(text: &str) -> Vec<PathMention> {
     let mut lines: Vec<&str> = text.lines().map(str::trim).collect();
     if text.contains("most recent call last") {
         let frames: Vec<_> = lines.extract_if(.., |line| is_frame(line)).collect();
@@ -32,7 +32,7 @@ pub(crate) fn paths(text: &str) -> Vec<Place> {
         .collect()
 }
 
-fn in_line(line: &str) -> impl Iterator<Item = Place> {
+fn in_line(line: &str) -> impl Iterator<Item = PathMention> {
     let words = line.split(|c: char| c.is_whitespace() || "`\"'<>,;:#?|*={}“”".contains(c));
     // Routes such as `app/(shop)/[id]/page.tsx` hold brackets, and so does the prose around a path.
     let words = words.flat_map(|word| {
@@ -49,7 +49,7 @@ fn in_line(line: &str) -> impl Iterator<Item = Place> {
         } else {
             word.trim_start_matches('/')
         };
-        Some(Place {
+        Some(PathMention {
             path: RepoPath::new(inner).filter(|_| is_path)?,
             absolute: word.starts_with('/') || is_frame,
             is_frame,

@@ -76,7 +76,7 @@ pub enum Form {
 }
 
 /// The ways to show one file.
-struct Views {
+struct FileViews {
     whole: String,
     functions: Vec<String>,
     outline: String,
@@ -118,13 +118,13 @@ pub(crate) fn fill(scope: &Scope<'_>, hits: &[&Hit], tokens: usize) -> Context {
     let shown: Vec<_> = hits.iter().enumerate().take(MAX_PIECES).take_while(fits).collect();
     let views = shown.par_iter().map(|&(rank, hit)| {
         (hit.is_named || rank < MAX_OPENED)
-            .then(|| Views::of(scope, hit, FUNCTIONS.get(rank).copied().unwrap_or_default()))
+            .then(|| FileViews::of(scope, hit, FUNCTIONS.get(rank).copied().unwrap_or_default()))
     });
     let views: Vec<_> = views.collect();
     let shares =
         shares(&Vec::from_iter(views.iter().map(|views| views.as_ref()?.as_ref().ok())), room);
 
-    let piece = |hit: &Hit, views: Option<Result<Views, &str>>, share: usize| {
+    let piece = |hit: &Hit, views: Option<Result<FileViews, &str>>, share: usize| {
         let path_alone = Piece {
             path: hit.path.clone(),
             why: hit.why.clone(),
@@ -135,7 +135,8 @@ pub(crate) fn fill(scope: &Scope<'_>, hits: &[&Hit], tokens: usize) -> Context {
         };
         match views {
             Some(Ok(views)) => {
-                let (size, (form, cut, text)) = (views.whole.len(), views.fit(share));
+                let size = views.whole.len();
+                let (form, cut, text) = views.fit(share);
                 Piece { form, cut, text, size, ..path_alone }
             }
             Some(Err(fault)) => Piece { why: format!("{}; {fault}", hit.why), ..path_alone },
@@ -155,7 +156,7 @@ pub(crate) fn fill(scope: &Scope<'_>, hits: &[&Hit], tokens: usize) -> Context {
 
 /// Functions come first, in up to half of the room. Then the first files get a useful share each,
 /// rather than all files a useless one.
-fn shares(views: &[Option<&Views>], room: usize) -> Vec<usize> {
+fn shares(views: &[Option<&FileViews>], room: usize) -> Vec<usize> {
     let mut for_functions = room / 2;
     let mut take = |length: usize| {
         for_functions.checked_sub(length).map(|left| for_functions = left).is_some()
@@ -170,8 +171,8 @@ fn shares(views: &[Option<&Views>], room: usize) -> Vec<usize> {
     }));
     let room = room - firsts.iter().sum::<usize>();
     let mut spare = room;
-    let want = |(views, first): (&Option<&Views>, &usize)| {
-        let want = views.map_or(0, Views::want).saturating_sub(*first);
+    let want = |(views, first): (&Option<&FileViews>, &usize)| {
+        let want = views.map_or(0, FileViews::want).saturating_sub(*first);
         spare
             .checked_sub(want.min(2 * USEFUL_CHARS).min(room))
             .map(|left| spare = left)
@@ -181,7 +182,7 @@ fn shares(views: &[Option<&Views>], room: usize) -> Vec<usize> {
     firsts.iter().zip(seconds).map(|(first, second)| first + second).collect()
 }
 
-impl Views {
+impl FileViews {
     fn of(scope: &Scope<'_>, hit: &Hit, functions: usize) -> Result<Self, &'static str> {
         let whole = scope.read(&hit.path)?;
         let (form, outline, symbols) =
@@ -248,8 +249,8 @@ fn span(passage: &Passage, symbols: &[Symbol], source: &str) -> Option<RangeIncl
 
 /// Nothing, if `source` has none of those lines.
 pub(crate) fn quote(source: &str, lines: &RangeInclusive<usize>) -> String {
-    let (first, body) =
-        (*lines.start(), Vec::from_iter(source.lines().take(*lines.end()).skip(lines.start() - 1)));
+    let first = *lines.start();
+    let body = Vec::from_iter(source.lines().take(*lines.end()).skip(lines.start() - 1));
     if body.is_empty() {
         String::new()
     } else {

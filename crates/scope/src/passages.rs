@@ -29,7 +29,9 @@ pub(crate) struct Passage {
 
 impl Passages {
     pub(crate) fn of(source: &str, query: &Query<'_>, values: &[f32]) -> Self {
-        let (mut best, mut pairs, mut last) = (Vec::new(), HashSet::default(), None);
+        let mut best = Vec::new();
+        let mut pairs = HashSet::default();
+        let mut last = None;
         let mut lines = (1..)
             .zip(source.lines().map(str::as_bytes))
             .map(|(number, line)| (number, line, definitions::declared(line)))

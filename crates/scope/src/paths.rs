@@ -3,17 +3,17 @@
 use foldhash::HashMap;
 use pitcrew_agent_core::RepoPath;
 
-use crate::mentions::{self, Place};
+use crate::mentions::{self, PathMention};
 
 /// A name that fits more files than this, such as `index.ts`, names none.
 const MAX_NAMESAKES: usize = 3;
 const MAX_FOLDER_FILES: usize = 8;
 /// Files that stand for their folder.
-const FRONTS: &[&str] = &["index", "mod", "__init__", "lib", "main"];
+const INDEX_FILES: &[&str] = &["index", "mod", "__init__", "lib", "main"];
 
 /// The files that a text points at.
 #[derive(Default)]
-pub(crate) struct Named<'f> {
+pub(crate) struct NamedFiles<'f> {
     pub(crate) files: Vec<&'f RepoPath>,
     /// Those of a stack trace, the innermost first.
     pub(crate) frames: Vec<&'f RepoPath>,
@@ -24,7 +24,7 @@ pub(crate) struct Named<'f> {
     pub(crate) places: Vec<RepoPath>,
 }
 
-impl<'f> Named<'f> {
+impl<'f> NamedFiles<'f> {
     pub(crate) fn among(files: &'f [RepoPath], text: &str) -> Self {
         let mut by_name: HashMap<String, Vec<&RepoPath>> = HashMap::default();
         files.iter().for_each(|file| {
@@ -59,7 +59,7 @@ impl<'f> Named<'f> {
 }
 
 /// Those that share the longest tail with `place`. Of `/home/ci/shop/src/cart.rs`, some tail is ours.
-fn meant<'f>(place: &Place, namesakes: &[&'f RepoPath]) -> Vec<&'f RepoPath> {
+fn meant<'f>(place: &PathMention, namesakes: &[&'f RepoPath]) -> Vec<&'f RepoPath> {
     let parts = |path: &RepoPath| path.as_str().split('/').count();
     let shared = |file: &RepoPath| {
         file.as_str()
@@ -89,7 +89,7 @@ fn modules<'f>(files: &'f [RepoPath], text: &str) -> Vec<&'f RepoPath> {
     for file in files.iter().filter(|file| !chains.is_empty() && file.is_source()) {
         let parts =
             file.as_str().trim_end_matches(file.extension()).trim_end_matches('.').rsplit('/');
-        let mut parts = parts.filter(|part| *part != "src" && !FRONTS.contains(part));
+        let mut parts = parts.filter(|part| *part != "src" && !INDEX_FILES.contains(part));
         if let Some((name, folder)) = parts.next().zip(parts.next()) {
             by_tail.entry(format!("{folder}/{name}").to_lowercase()).or_default().push(file);
         }

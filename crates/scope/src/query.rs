@@ -43,12 +43,15 @@ impl<'t> Query<'t> {
             .trim_start()
             .find('\n')
             .map_or(text.len(), |end| end + text.len() - text.trim_start().len());
-        let (mut words, mut names) = (Tally::default(), Tally::default());
-        let (mut pairs, mut last) = (HashSet::default(), None);
+        let mut words = WordCounter::default();
+        let mut names = WordCounter::default();
+        let mut pairs = HashSet::default();
+        let mut last = None;
         for name in terms::names(text.as_bytes()) {
             let start = name.as_ptr().addr() - text.as_ptr().addr();
-            let (before, spelling, after) =
-                (&text[..start], &text[start..start + name.len()], &text[start + name.len()..]);
+            let before = &text[..start];
+            let spelling = &text[start..start + name.len()];
+            let after = &text[start + name.len()..];
             let is_code = terms::parts(name).count() > 1
                 || before.ends_with(['`', '.', ':'])
                 || after.starts_with(['(', '`'])
@@ -111,10 +114,8 @@ impl<'t> Query<'t> {
 
     /// BM25.
     pub(crate) fn score(&self, texts: &[Counts]) -> Vec<f32> {
-        let (values, mean) = (
-            self.values(texts),
-            texts.iter().map(|it| it.length).sum::<usize>() as f32 / texts.len() as f32,
-        );
+        let values = self.values(texts);
+        let mean = texts.iter().map(|it| it.length).sum::<usize>() as f32 / texts.len() as f32;
         texts.iter().map(|text| text.score(&values, mean)).collect()
     }
 }
@@ -147,15 +148,16 @@ impl Counts {
 }
 
 #[derive(Default)]
-struct Tally<'t> {
+struct WordCounter<'t> {
     /// Each with its count.
     words: Vec<(Word<'t>, u32)>,
     positions: HashMap<Term, usize>,
 }
 
-impl<'t> Tally<'t> {
+impl<'t> WordCounter<'t> {
     fn count(&mut self, word: Word<'t>) -> Option<usize> {
-        let (term, is_code) = (word.term, word.is_code);
+        let term = word.term;
+        let is_code = word.is_code;
         if self.words.len() < MAX_TERMS && !self.positions.contains_key(&term) {
             self.positions.insert(term, self.words.len());
             self.words.push((word, 0));

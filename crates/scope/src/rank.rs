@@ -4,11 +4,11 @@ use foldhash::{HashMap, HashSet};
 use pitcrew_agent_core::RepoPath;
 use rayon::prelude::*;
 
-use crate::candidates::Part;
+use crate::candidates::FileRole;
 use crate::history::Log;
 use crate::index::{Document, Table};
 use crate::passages::Passages;
-use crate::paths::Named;
+use crate::paths::NamedFiles;
 use crate::query::{Counts, Query};
 use crate::{Hit, Scope};
 
@@ -29,7 +29,7 @@ enum Signal {
     Declares,
     /// BM25 over the words of the names that it declares.
     DeclaredWords,
-    Named,
+    NamedFiles,
     Module,
     Frame,
     /// Commits with a message like the query changed it.
@@ -52,7 +52,7 @@ impl Signal {
             Self::Path => 0.6,
             Self::Declares => 0.5,
             Self::DeclaredWords => 0.8,
-            Self::Named => 1.0,
+            Self::NamedFiles => 1.0,
             Self::Module => 0.1,
             Self::Frame => 1.0,
             Self::Similar => 0.8,
@@ -82,7 +82,7 @@ impl<'a> Ranking<'a> {
         scope: &Scope<'_>,
         documents: &'a [Document<'a>],
         query: &'a Query<'a>,
-        named: &Named<'_>,
+        named: &NamedFiles<'_>,
         log: &Log,
     ) -> Self {
         let count = |table: Table<'_>, length| {
@@ -93,8 +93,9 @@ impl<'a> Ranking<'a> {
             .par_iter()
             .map(|it| (count(it.terms(), it.length()), count(it.declared(), it.declared().len())));
         let (counts, declared): (Vec<_>, Vec<_>) = counted.unzip();
-        let (values, words, totals) =
-            (query.values(&counts), query.score(&counts), vec![0.0; documents.len()]);
+        let values = query.values(&counts);
+        let words = query.score(&counts);
+        let totals = vec![0.0; documents.len()];
         let mut ranking = Self {
             documents,
             query,
@@ -115,7 +116,7 @@ impl<'a> Ranking<'a> {
         ranking.add(Signal::DeclaredWords, query.score(&declared));
         ranking.add(Signal::Declares, ranking.declarers());
         ranking.add_votes(
-            Signal::Named,
+            Signal::NamedFiles,
             &named.files.iter().chain(&named.neighbours).map(|it| (it.as_str(), 1.0)).collect(),
         );
         ranking.add_votes(
@@ -151,7 +152,7 @@ impl<'a> Ranking<'a> {
     /// The documents that anything speaks for, the best first.
     pub(crate) fn order(&self, are_tests: bool) -> Vec<usize> {
         let is_wanted = |at: &usize| {
-            self.totals[*at] > 0.0 && (self.documents[*at].part == Part::Tests) == are_tests
+            self.totals[*at] > 0.0 && (self.documents[*at].part == FileRole::Tests) == are_tests
         };
         let mut order: Vec<_> = (0..self.documents.len()).filter(is_wanted).collect();
         order.sort_by(|a, b| self.score(*b).total_cmp(&self.score(*a)));
@@ -174,18 +175,18 @@ impl<'a> Ranking<'a> {
     }
 
     fn score(&self, at: usize) -> f32 {
-        self.totals[at] * if self.documents[at].part == Part::Side { SIDE_WEIGHT } else { 1.0 }
+        self.totals[at] * if self.documents[at].part == FileRole::Side { SIDE_WEIGHT } else { 1.0 }
     }
 
     fn add(&mut self, signal: Signal, mut scores: Vec<f32>) {
-        let best = |wanted: fn(Part) -> bool| {
+        let best = |wanted: fn(FileRole) -> bool| {
             scores
                 .iter()
                 .zip(self.documents)
                 .filter(|(_, it)| wanted(it.part))
                 .fold(0.0, |best, (score, _)| score.max(best))
         };
-        let best = Some(best(|part| part == Part::Product))
+        let best = Some(best(|part| part == FileRole::Product))
             .filter(|best| *best > 0.0)
             .unwrap_or_else(|| best(|_| true));
         scores
@@ -220,7 +221,7 @@ impl<'a> Ranking<'a> {
         for (name, declarers) in self.query.names.iter().zip(declarers.collect::<Vec<_>>()) {
             let rivals = declarers
                 .iter()
-                .filter(|at| self.documents[**at].part != Part::Tests)
+                .filter(|at| self.documents[**at].part != FileRole::Tests)
                 .count()
                 .max(1);
             declarers.iter().for_each(|at| {
@@ -257,7 +258,7 @@ impl<'a> Ranking<'a> {
             let best = tests
                 .iter()
                 .find(|(subject, at)| *subject == own && is_near(self.documents[*at].path));
-            best.filter(|_| document.part != Part::Tests)
+            best.filter(|_| document.part != FileRole::Tests)
                 .map_or(0.0, |(_, at)| self.totals[*at].powi(2))
         };
         self.documents.iter().map(vote).collect()

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::history::Log;
 use crate::index::{self, Index};
 use crate::passages::Passage;
-use crate::paths::Named;
+use crate::paths::NamedFiles;
 use crate::query::Query;
 use crate::rank::Ranking;
 use crate::{Cache, Context, History, candidates, noise, pack};
@@ -92,7 +92,7 @@ impl<'a> Scope<'a> {
             let rest = threads.spawn(|| {
                 (
                     self.history.map(|it| Log::of(it, self.cache.as_ref())).unwrap_or_default(),
-                    Named::among(self.files, text),
+                    NamedFiles::among(self.files, text),
                 )
             });
             (

@@ -63,7 +63,8 @@ impl Scope<'_> {
         for (piece, share) in
             pieces.iter_mut().zip(shares).filter(|(piece, share)| piece.text.len() > *share)
         {
-            (piece.text, piece.cut) = (cut_short(&piece.text, share), true);
+            piece.text = cut_short(&piece.text, share);
+            piece.cut = true;
         }
         Context::new(pieces, omitted)
     }
@@ -87,7 +88,8 @@ impl Scope<'_> {
     fn spans(&self, path: &RepoPath, source: &str, symbol: &str) -> Vec<RangeInclusive<usize>> {
         let mut parts =
             symbol.trim_end_matches("()").rsplit([':', '.', '#']).filter(|part| !part.is_empty());
-        let (name, parent) = (parts.next().unwrap_or_default(), parts.next());
+        let name = parts.next().unwrap_or_default();
+        let parent = parts.next();
         if parts.any(|module| !path.as_str().contains(module) && module != "crate") {
             return Vec::new();
         }

@@ -26,7 +26,8 @@ pub(crate) fn parts(name: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         rest = &rest[rest.iter().position(|byte| *byte != b'_')?..];
         let is_start = |at: &usize| {
-            let (before, here) = (rest[at - 1], rest[*at]);
+            let before = rest[at - 1];
+            let here = rest[*at];
             let ends_capitals = || {
                 rest.get(at + 1).is_some_and(|next| {
                     next.is_ascii_lowercase() && (*next != b's' || rest.len() > at + 2)

@@ -143,8 +143,9 @@ fn the_innermost_frame_of_a_trace_comes_first() {
 
 #[test]
 fn what_nobody_here_wrote_is_passed_over() {
-    let (code, minified, huge) =
-        ("function coupon() {}\n", "coupon();".repeat(500), "coupon()\n".repeat(200_000));
+    let code = "function coupon() {}\n";
+    let minified = "coupon();".repeat(500);
+    let huge = "coupon()\n".repeat(200_000);
     let tree = Tree::new(&[
         (".gitattributes", "api/** linguist-generated\n"),
         (".ignore", "\u{FEFF}legacy/\r\n"),

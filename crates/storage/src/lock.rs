@@ -7,7 +7,7 @@ use crate::Error;
 use crate::atomic::make_parent;
 
 /// Longer than the slowest thing done under a lock, which is a checkout of a large repository.
-const PATIENCE: Duration = Duration::from_secs(600);
+const TIMEOUT: Duration = Duration::from_secs(600);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 /// An exclusive lock between processes and threads. The system releases it when the holder drops
@@ -21,7 +21,7 @@ pub struct Lock {
 impl Lock {
     /// Waits for the lock that the file at `path` stands for.
     pub fn acquire(path: &Path) -> Result<Self, Error> {
-        Self::within(path, PATIENCE)
+        Self::within(path, TIMEOUT)
     }
 
     /// The same, failing if it is held.

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::fields::Fields;
 use crate::tools::Tools;
-use crate::{Fault, runner_names};
+use crate::{AgentFileError, coder_names};
 
 const DEFAULT_TURNS: u32 = 10;
 const MAX_TURNS: u32 = 100;
@@ -75,15 +75,15 @@ impl Agent {
     }
 
     /// Reads the text of an agent's file: ours, or Claude Code's.
-    pub fn parse(text: &str) -> Result<Self, Fault> {
-        let whole = |problem: &str| Fault::new("front matter", problem);
+    pub fn parse(text: &str) -> Result<Self, AgentFileError> {
+        let whole = |problem: &str| AgentFileError::new("front matter", problem);
         let (head, body) = front_matter::split(text)
             .map_err(|_| whole("never ends. Close it with a line of three hyphens."))?;
         let mut fields = Fields::parse(head.ok_or_else(|| whole("is missing. Start the file with `toolName` and `description` between two lines of three hyphens."))?)?;
         let agent = Self {
             name: name(&mut fields)?,
             description: fields.text("description")?.ok_or_else(|| {
-                Fault::new("description", "is missing. Say when to call the agent.")
+                AgentFileError::new("description", "is missing. Say when to call the agent.")
             })?,
             instructions: body.trim().split('\r').collect(),
             appends: choice(
@@ -94,7 +94,7 @@ impl Agent {
             max_turns: match fields.text("maxTurns")?.map_or(Ok(DEFAULT_TURNS), |it| it.parse()) {
                 Ok(turns @ 1..=MAX_TURNS) => turns,
                 _ => {
-                    return Err(Fault::new(
+                    return Err(AgentFileError::new(
                         "maxTurns",
                         format!("must be a whole number from 1 to {MAX_TURNS}."),
                     ));
@@ -106,7 +106,7 @@ impl Agent {
             runner: choice(
                 &mut fields,
                 "runner",
-                &Vec::from_iter(runner_names().map(|it| (it, it))),
+                &Vec::from_iter(coder_names().map(|it| (it, it))),
             )?
             .to_owned(),
             tools: Tools::read(fields.take("tools"), fields.take("disallowedTools"))?,
@@ -116,7 +116,7 @@ impl Agent {
         match agent.ignored.iter().find(|name| {
             name.to_lowercase().contains("tool") || strsim::osa_distance(name, "tools") == 1
         }) {
-            Some(name) => Err(Fault::new(
+            Some(name) => Err(AgentFileError::new(
                 name,
                 "is no field. The lists of tools are `tools` and `disallowedTools`.",
             )),
@@ -136,26 +136,33 @@ const MODES: &[(&str, Mode)] = &[
     ("auto", Mode::AcceptEdits),
 ];
 
-fn name(fields: &mut Fields) -> Result<String, Fault> {
+fn name(fields: &mut Fields) -> Result<String, AgentFileError> {
     let is_fit = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
     let label = fields.text("name")?.map(|name| name.replace(|c| !is_fit(c), "-"));
     let label = label.filter(|name| name.contains(char::is_alphanumeric));
     match fields.text("toolName")?.or(label) {
         Some(name) if name.chars().all(is_fit) && name.len() <= MAX_NAME_CHARS => Ok(name),
-        Some(_) => Err(Fault::new(
+        Some(_) => Err(AgentFileError::new(
             "toolName",
             format!("takes at most {MAX_NAME_CHARS} letters, digits, `_`, `-` and `.`."),
         )),
-        None => Err(Fault::new("toolName", "is missing. Give the agent a name in ASCII letters.")),
+        None => Err(AgentFileError::new(
+            "toolName",
+            "is missing. Give the agent a name in ASCII letters.",
+        )),
     }
 }
 
 /// The first of `choices` if the field is left out.
-fn choice<T: Copy>(fields: &mut Fields, name: &str, choices: &[(&str, T)]) -> Result<T, Fault> {
+fn choice<T: Copy>(
+    fields: &mut Fields,
+    name: &str,
+    choices: &[(&str, T)],
+) -> Result<T, AgentFileError> {
     let Some(given) = fields.text(name)? else { return Ok(choices[0].1) };
     let chosen = choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(&given));
     chosen.map(|(_, value)| *value).ok_or_else(|| {
         let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
-        Fault::new(name, format!("must be one of {}.", words.join(", ")))
+        AgentFileError::new(name, format!("must be one of {}.", words.join(", ")))
     })
 }

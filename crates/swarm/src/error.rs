@@ -1,7 +1,7 @@
 /// What is wrong with an agent's file.
 #[derive(Clone, Debug, thiserror::Error, serde::Serialize)]
 #[error("`{field}` {problem}")]
-pub struct Fault {
+pub struct AgentFileError {
     field: String,
     problem: String,
 }
@@ -31,7 +31,7 @@ pub enum Error {
     Site(Box<dyn std::error::Error + Send + Sync>),
 }
 
-impl Fault {
+impl AgentFileError {
     pub(crate) fn new(field: &str, problem: impl Into<String>) -> Self {
         Self { field: field.to_owned(), problem: problem.into() }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::Fault;
+use crate::AgentFileError;
 
 /// Each field that we read, and its other spellings.
 const KNOWN: &[(&str, &[&str])] = &[
@@ -34,20 +34,23 @@ const KNOWN: &[(&str, &[&str])] = &[
 pub(crate) struct Fields(BTreeMap<String, Value>);
 
 impl Fields {
-    pub(crate) fn parse(text: &str) -> Result<Self, Fault> {
+    pub(crate) fn parse(text: &str) -> Result<Self, AgentFileError> {
         let strict = serde_saphyr::from_str::<BTreeMap<String, Value>>(text);
         let mut fields = BTreeMap::new();
-        for (name, value) in strict.map_or_else(|_| loosely(text), |it| Ok(Vec::from_iter(it)))? {
+        for (name, value) in
+            strict.map_or_else(|_| parse_leniently(text), |it| Ok(Vec::from_iter(it)))?
+        {
             let name = known(&name).map_or(name, str::to_owned);
             if fields.insert(name.clone(), value).is_some() {
-                return Err(Fault::new(&name, "is there twice. Keep one."));
+                return Err(AgentFileError::new(&name, "is there twice. Keep one."));
             }
         }
         // As a part of the field above it, such a line would leave the agent every tool.
         match text.lines().filter_map(list_meant_by).find(|list| !fields.contains_key(*list)) {
-            Some(list) => {
-                Err(Fault::new(list, format!("cannot be read. Start its line with `{list}:`.")))
-            }
+            Some(list) => Err(AgentFileError::new(
+                list,
+                format!("cannot be read. Start its line with `{list}:`."),
+            )),
             None => Ok(Self(fields)),
         }
     }
@@ -57,14 +60,14 @@ impl Fields {
         self.0.remove(name)
     }
 
-    pub(crate) fn text(&mut self, name: &str) -> Result<Option<String>, Fault> {
+    pub(crate) fn text(&mut self, name: &str) -> Result<Option<String>, AgentFileError> {
         match self.take(name) {
             None | Some(Value::Null) => Ok(None),
             Some(Value::String(text)) => {
                 Ok(Some(text.trim().to_owned()).filter(|it| !it.is_empty()))
             }
             Some(plain @ (Value::Number(_) | Value::Bool(_))) => Ok(Some(plain.to_string())),
-            Some(_) => Err(Fault::new(name, "is not text. Put it in quotes.")),
+            Some(_) => Err(AgentFileError::new(name, "is not text. Put it in quotes.")),
         }
     }
 
@@ -93,7 +96,7 @@ fn list_meant_by(line: &str) -> Option<&'static str> {
 }
 
 /// Each field on its own, so that a description with a colon or with examples below it spoils no other.
-fn loosely(text: &str) -> Result<Vec<(String, Value)>, Fault> {
+fn parse_leniently(text: &str) -> Result<Vec<(String, Value)>, AgentFileError> {
     let mut sections: Vec<(&str, String)> = Vec::new();
     for line in text.lines() {
         let is_in_prose =
@@ -124,7 +127,7 @@ fn loosely(text: &str) -> Result<Vec<(String, Value)>, Fault> {
         ) {
             (Some(value), _) => Ok((name.to_owned(), value)),
             (None, Some(list @ ("tools" | "disallowedTools"))) => {
-                Err(Fault::new(list, "cannot be read. Write it like `Read, Grep`."))
+                Err(AgentFileError::new(list, "cannot be read. Write it like `Read, Grep`."))
             }
             (None, _) => Ok((name.to_owned(), raw.trim().into())),
         }

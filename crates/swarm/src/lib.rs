@@ -1,6 +1,6 @@
 //! Agents that are each one Markdown file, and the programs that run them.
 //!
-//! A [`Roster`] holds the [`Agent`]s of a folder. A [`Runner`] carries out one's [`Task`] at a [`Site`],
+//! A [`Roster`] holds the [`Agent`]s of a folder. A [`Coder`] carries out one's [`Task`] at a [`Environment`],
 //! which says what may be run and written there, and gives a [`Report`].
 //!
 //! ```
@@ -8,21 +8,35 @@
 //!
 //! let agent = Agent::parse("---\nname: tester\ndescription: Use for: tests\npermissionMode: plan\n---\nBe thorough.")?;
 //! assert_eq!((&*agent.name, &*agent.description, agent.mode), ("tester", "Use for: tests", Mode::Plan));
-//! # Ok::<(), pitcrew_swarm::Fault>(())
+//! # Ok::<(), pitcrew_swarm::AgentFileError>(())
 //! ```
 
 mod agent;
+mod coders;
+mod environment;
 mod error;
 mod fields;
-mod gate;
+mod hook_server;
 mod roster;
-mod runners;
-mod site;
 mod tools;
 
 pub use agent::{Agent, Mode};
-pub use error::{Error, Fault};
-pub use gate::relay;
+pub use coders::{Coder, CoderConfig, Ending, Report, Task, coder, coder_names};
+pub use environment::{Environment, Launch};
+pub use error::{AgentFileError, Error};
+pub use hook_server::relay;
 pub use roster::{LeftOut, Roster};
-pub use runners::{Ending, Report, Runner, RunnerConfig, Task, runner, runner_names};
-pub use site::{Launch, Site};
+
+// Earlier names, which stay for the code that uses them.
+#[doc(hidden)]
+pub use AgentFileError as Fault;
+#[doc(hidden)]
+pub use Coder as Runner;
+#[doc(hidden)]
+pub use CoderConfig as RunnerConfig;
+#[doc(hidden)]
+pub use Environment as Site;
+#[doc(hidden)]
+pub use coder as runner;
+#[doc(hidden)]
+pub use coder_names as runner_names;

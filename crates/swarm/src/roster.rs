@@ -7,7 +7,7 @@ use pitcrew_storage::read_text;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{Agent, Error, RunnerConfig, Task};
+use crate::{Agent, CoderConfig, Error, Task};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 const MAX_FILES: usize = 5000;
@@ -113,9 +113,10 @@ impl Roster {
 fn read(file: &Path) -> Result<Agent, String> {
     let text = read_text(file, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
     let agent = Agent::parse(&text).map_err(|fault| fault.to_string())?;
-    let (config, runner) = (RunnerConfig::default(), crate::runner(&agent.runner));
+    let config = CoderConfig::default();
+    let coder = crate::coder(&agent.runner);
     // The user's config may still give a model that the file does not.
-    match runner.map(|runner| runner.admit(&Task::new(&agent, "", &config))) {
+    match coder.map(|coder| coder.admit(&Task::new(&agent, "", &config))) {
         Some(Err(Error::Unhonoured { field: "model", .. })) if agent.model.is_none() => {}
         admitted => admitted.transpose().map(drop).map_err(|error| error.to_string())?,
     }

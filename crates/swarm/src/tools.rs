@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::Fault;
+use crate::AgentFileError;
 
 /// Names that a file may have for a tool which now has another.
 const RENAMED: &[(&str, &str)] = &[("Agent", "Task")];
@@ -38,7 +38,7 @@ pub(crate) struct Tools {
 }
 
 impl Tools {
-    pub(crate) fn read(only: Option<Value>, never: Option<Value>) -> Result<Self, Fault> {
+    pub(crate) fn read(only: Option<Value>, never: Option<Value>) -> Result<Self, AgentFileError> {
         let mut only = only
             .map(|it| list("tools", &it))
             .transpose()?
@@ -58,8 +58,8 @@ impl Tools {
                 .find(|it| strsim::osa_distance(it, name) == 1)
                 .filter(|_| !USUAL.contains(&name))
         };
-        match never.iter().find_map(|entry| Some((entry, meant(bare(entry))?))) {
-            Some((entry, tool)) => Err(Fault::new(
+        match never.iter().find_map(|entry| Some((entry, meant(without_pattern(entry))?))) {
+            Some((entry, tool)) => Err(AgentFileError::new(
                 "disallowedTools",
                 format!("has {entry}, which denies nothing. Write {tool}."),
             )),
@@ -69,7 +69,8 @@ impl Tools {
 
     /// Whether `tool` may be used at all. An entry with a pattern, such as `Bash(git:*)`, covers only a part of it.
     pub(crate) fn permits(&self, tool: &str) -> bool {
-        let is_listed = |names: &Vec<String>| names.iter().any(|it| is_same(bare(it), tool));
+        let is_listed =
+            |names: &Vec<String>| names.iter().any(|it| is_same(without_pattern(it), tool));
         self.only.as_ref().is_none_or(is_listed) && !self.never.iter().any(|it| is_same(it, tool))
     }
 
@@ -86,12 +87,12 @@ impl Tools {
     }
 
     /// The field that keeps `tool` from being used.
-    pub(crate) fn barring(&self, tool: &str) -> &'static str {
+    pub(crate) fn field_that_bars(&self, tool: &str) -> &'static str {
         if self.never.iter().any(|it| is_same(it, tool)) { "disallowedTools" } else { "tools" }
     }
 }
 
-pub(crate) fn bare(entry: &str) -> &str {
+pub(crate) fn without_pattern(entry: &str) -> &str {
     entry.split('(').next().unwrap_or(entry)
 }
 
@@ -102,13 +103,13 @@ fn is_same<'a>(one: &'a str, other: &'a str) -> bool {
 }
 
 fn in_usual_case(entry: &str) -> String {
-    let usual = USUAL.iter().find(|it| it.eq_ignore_ascii_case(bare(entry)));
-    usual.map_or(entry.to_owned(), |name| entry.replacen(bare(entry), name, 1))
+    let usual = USUAL.iter().find(|it| it.eq_ignore_ascii_case(without_pattern(entry)));
+    usual.map_or(entry.to_owned(), |name| entry.replacen(without_pattern(entry), name, 1))
 }
 
 /// From a list, or from one text with commas or blanks between the names.
-fn list(field: &str, value: &Value) -> Result<Vec<String>, Fault> {
-    let unreadable = || Fault::new(field, "cannot be read. Write it like `Read, Grep`.");
+fn list(field: &str, value: &Value) -> Result<Vec<String>, AgentFileError> {
+    let unreadable = || AgentFileError::new(field, "cannot be read. Write it like `Read, Grep`.");
     let text = match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
@@ -128,7 +129,7 @@ fn list(field: &str, value: &Value) -> Result<Vec<String>, Fault> {
     let names: Vec<String> =
         text.split(is_between).filter(|it| !it.is_empty()).map(in_usual_case).collect();
     let is_name = |entry: &String| {
-        bare(entry).chars().all(|c| c.is_alphanumeric() || "_-.*/:".contains(c))
+        without_pattern(entry).chars().all(|c| c.is_alphanumeric() || "_-.*/:".contains(c))
             && entry.contains('(') == entry.ends_with(')')
     };
     if names.iter().all(is_name) { Ok(names) } else { Err(unreadable()) }

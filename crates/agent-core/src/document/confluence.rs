@@ -15,8 +15,10 @@ pub(super) fn read(storage: &str) -> Document {
         let pattern = r"(?s)<!\[CDATA\[(?<data>.*?)\]\]>|<(?<close>/)?(?<name>(?:ac|ri):[\w-]+|colgroup|col|time)(?<rest>[^<>]*)>";
         Regex::new(pattern).expect("the pattern is tested")
     });
-    let (mut out, mut style) = (Builder::default(), Style::default());
-    let (mut end, mut inside) = (0, "");
+    let mut out = Builder::default();
+    let mut style = Style::default();
+    let mut end = 0;
+    let mut inside = "";
     for token in OWN.captures_iter(storage) {
         let between = storage[end..token.get_match().start()].replace('\n', " ");
         end = token.get_match().end();
@@ -29,7 +31,8 @@ pub(super) fn read(storage: &str) -> Document {
             (Some(code), _) if inside == "ac:plain-text-body" => out.code_block("", code.as_str()),
             (Some(label), _) => out.text(label.as_str(), style),
             (None, name) => {
-                let (name, rest) = (name.map_or("", |it| it.as_str()), &token["rest"]);
+                let name = name.map_or("", |it| it.as_str());
+                let rest = &token["rest"];
                 let opens = token.name("close").is_none();
                 inside = if opens && !rest.ends_with('/') { name } else { "" };
                 match name {

@@ -17,7 +17,8 @@ pub(super) fn read(html: &str, out: &mut Builder, style: &mut Style) {
     let mut lists = 0_usize;
     let mut header = false;
     for token in TOKEN.captures_iter(html) {
-        let (source, opens) = (&token[0], token.name("close").is_none());
+        let source = &token[0];
+        let opens = token.name("close").is_none();
         match token.name("name").map_or("", |name| name.as_str()) {
             "b" | "strong" => style.bold = opens,
             "i" | "em" => style.italic = opens,

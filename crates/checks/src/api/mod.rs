@@ -25,7 +25,7 @@ pub struct Api<'a> {
 
 /// The modules that a change touches, on one side of it, by the path that imports them.
 #[derive(Default)]
-struct Side(BTreeMap<String, Module>);
+struct Modules(BTreeMap<String, Module>);
 
 impl<'a> Api<'a> {
     /// Other files than the `refactored` ones may gain declarations, as a helper that is moved out must.
@@ -45,7 +45,9 @@ impl Check for Api<'_> {
         let finding = |path: &RepoPath, message: String| {
             Finding::new(rule_id::API_CHANGED, message, REMEDY).at(path, None)
         };
-        let (mut before, mut after, mut findings) = (Side::default(), Side::default(), Vec::new());
+        let mut before = Modules::default();
+        let mut after = Modules::default();
+        let mut findings = Vec::new();
         for file in change {
             let old_path = file.moved_from.as_ref().unwrap_or(&file.path);
             if before
@@ -85,7 +87,7 @@ impl Check for Api<'_> {
     }
 }
 
-impl Side {
+impl Modules {
     /// `None` for a file that is past the distiller's limits.
     fn add(&mut self, path: &RepoPath, text: Option<&str>) -> Option<()> {
         if let Some(text) = text {
@@ -100,7 +102,8 @@ impl Side {
 
     /// What the module `name` offers on the `other` side and not on this one: each name, and how it reads.
     fn lacks(&self, name: &str, other: &Self) -> Vec<(String, String)> {
-        let (ours, theirs) = (self.reach(name), other.reach(name));
+        let ours = self.reach(name);
+        let theirs = other.reach(name);
         let exports =
             || ours.iter().flat_map(|module| module.exports.iter().chain(&module.imports));
         // In Rust the parent says whether a module was public, and a method goes with its type.

@@ -103,7 +103,9 @@ impl Item {
 }
 
 fn without_parameter_names(signature: &str, is_go: bool) -> String {
-    let (mut plain, mut open, mut rest) = (String::new(), Vec::new(), signature);
+    let mut plain = String::new();
+    let mut open = Vec::new();
+    let mut rest = signature;
     while let Some(sign) = rest.chars().next() {
         rest = &rest[sign.len_utf8()..];
         plain.push(sign);

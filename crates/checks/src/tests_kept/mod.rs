@@ -37,17 +37,18 @@ impl Check for TestsKept {
     fn inspect(&self, change: &[FileChange]) -> Vec<Finding> {
         let outlines: Vec<_> = change.par_iter().filter_map(Outlines::of).collect();
         let files: Vec<_> = outlines.iter().map(TestFile::new).collect();
-        let mut arrivals: Vec<_> = files.iter().flat_map(TestFile::arrivals).collect();
+        let mut new_tests: Vec<_> = files.iter().flat_map(TestFile::new_tests).collect();
         let removed_code = LazyCell::new(|| RemovedCode::of(change, &files));
         let tables = LazyCell::new(|| Tables::of(&files));
         let mut findings = Vec::new();
         for file in &files {
             let path = &file.change.path;
-            let (renamed, unpaired) = successors::pair(file, &mut arrivals);
+            let (renamed, unpaired) = successors::pair(file, &mut new_tests);
             for gone in unpaired {
                 let is_hidden =
                     file.may_hide(gone) || files.iter().any(|it| it.may_have_gained(gone));
-                if is_hidden || tables.hold(gone) || removed_code.is_only_renamed(gone, &arrivals) {
+                if is_hidden || tables.hold(gone) || removed_code.is_only_renamed(gone, &new_tests)
+                {
                     continue;
                 }
                 let code = removed_code.named_in(gone.content(), file);

@@ -29,8 +29,8 @@ impl<'a> RemovedCode<'a> {
         let mut fields = Vec::new();
         for file in change.iter().filter(|it| it.path.is_source() && !it.path.is_test_code()) {
             let tests = test_files.iter().find(|it| it.change.path == file.path);
-            let old = Side::new(&file.path, file.old_text(), tests.map(|it| it.old));
-            let new = Side::new(&file.path, file.new_text(), tests.map(|it| it.new));
+            let old = FileVersion::new(&file.path, file.old_text(), tests.map(|it| it.old));
+            let new = FileVersion::new(&file.path, file.new_text(), tests.map(|it| it.new));
             added.extend(new.tokens(file.added()).into_iter().filter_map(Token::word));
             remaining.extend(new.tokens((1..).zip(new.text.lines())).into_iter().filter_map(name));
 
@@ -81,7 +81,7 @@ impl<'a> RemovedCode<'a> {
     }
 
     /// Whether one of `arrivals` is `gone` with other names in the place of the removed ones.
-    pub(super) fn is_only_renamed(&self, gone: &TestCase<'_>, arrivals: &[&TestCase<'_>]) -> bool {
+    pub(super) fn is_only_renamed(&self, gone: &TestCase<'_>, new_tests: &[&TestCase<'_>]) -> bool {
         let is_removed =
             |token: Token<'_>| token.word().is_some_and(|it| self.declared.contains(it));
         let old = || gone.content().tokens();
@@ -90,7 +90,7 @@ impl<'a> RemovedCode<'a> {
             old().count() == new().count()
                 && old().zip(new()).all(|(old, new)| old == new || is_removed(old))
         };
-        old().any(is_removed) && arrivals.iter().take(super::MAX_RENAMES).any(is_same)
+        old().any(is_removed) && new_tests.iter().take(super::MAX_RENAMES).any(is_same)
     }
 
     /// A parser of arguments may make the flag `--dry-run` from the field `dry_run`.
@@ -102,7 +102,7 @@ impl<'a> RemovedCode<'a> {
 }
 
 /// One version of a file of the product.
-struct Side<'a> {
+struct FileVersion<'a> {
     path: &'a RepoPath,
     text: &'a str,
     lines: Lines,
@@ -110,7 +110,7 @@ struct Side<'a> {
     outline: Option<&'a Outline>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> FileVersion<'a> {
     fn new(path: &'a RepoPath, text: &'a str, outline: Option<&'a Outline>) -> Self {
         Self { path, text, lines: Lines::of(path, text), outline }
     }

@@ -30,7 +30,7 @@ type Pair<'t, 'a> = (&'t TestCase<'a>, &'t TestCase<'a>);
 /// Returns the pairs, and the tests that have no successor.
 pub(super) fn pair<'t, 'a>(
     file: &'t TestFile<'a>,
-    arrivals: &mut Vec<&'t TestCase<'a>>,
+    new_tests: &mut Vec<&'t TestCase<'a>>,
 ) -> (Vec<Pair<'t, 'a>>, Vec<&'t TestCase<'a>>) {
     type Rule<'r, 'a> = &'r dyn Fn(&TestCase<'a>, &TestCase<'a>) -> bool;
     // The surer rules go first, so that a guess never takes the successor of another test.
@@ -43,11 +43,11 @@ pub(super) fn pair<'t, 'a>(
         (MAX_RENAMES, &|gone, new| is_retitled(gone, new) && file.is_in_place(gone, new)),
     ];
     let mut pairs = Vec::new();
-    let mut unpaired = file.departures();
+    let mut unpaired = file.gone_tests();
     for (limit, is_successor) in rules {
         unpaired.retain(|gone| {
-            let found = arrivals.iter().take(limit).position(|new| is_successor(gone, new));
-            pairs.extend(found.map(|index| (*gone, arrivals.remove(index))));
+            let found = new_tests.iter().take(limit).position(|new| is_successor(gone, new));
+            pairs.extend(found.map(|index| (*gone, new_tests.remove(index))));
             found.is_none()
         });
     }
@@ -56,25 +56,25 @@ pub(super) fn pair<'t, 'a>(
 
 /// It makes all the same calls on mostly the same data, whatever it now expects of them.
 fn has_same_inputs<'a>(gone: &Content<'a>, new: &Content<'a>) -> bool {
-    let calls = Share::of(gone.calls(), new.calls());
+    let calls = Overlap::of(gone.calls(), new.calls());
     if calls.all == 0 || !calls.is_all() {
         return false;
     }
     let data = gone.lines.iter().filter(|line| !line.is_check).flat_map(Line::values);
-    Share::of(data, new.tokens().filter_map(Token::value)).is_half()
+    Overlap::of(data, new.tokens().filter_map(Token::value)).is_half()
 }
 
 /// It keeps half of the lines, half of those that check, and most of the calls.
 fn has_most_lines<'a>(gone: &Content<'a>, new: &Content<'a>) -> bool {
     let share = |is_wanted: fn(&Line<'a>) -> bool| {
         let wanted = gone.lines.iter().filter(|line| is_wanted(line));
-        Share::of(wanted.map(|line| &line.tokens), new.lines.iter().map(|line| &line.tokens))
+        Overlap::of(wanted.map(|line| &line.tokens), new.lines.iter().map(|line| &line.tokens))
     };
     let lines = share(Line::is_telling);
     lines.kept > 0
         && lines.is_half()
         && share(|line| line.is_check).is_half()
-        && Share::of(gone.calls(), new.calls()).is_most()
+        && Overlap::of(gone.calls(), new.calls()).is_most()
 }
 
 /// It checks all the same inputs and results, as it does after the code under test was renamed.
@@ -83,7 +83,7 @@ fn has_same_examples<'a>(gone: &Content<'a>, new: &Content<'a>) -> bool {
         let checks = content.lines.iter().filter(|line| line.is_check);
         Vec::from_iter(checks.map(|line| Vec::from_iter(line.values())).filter(|it| it.len() > 1))
     };
-    let shared = Share::of(examples(gone).into_iter(), examples(new).into_iter());
+    let shared = Overlap::of(examples(gone).into_iter(), examples(new).into_iter());
     shared.is_all() && shared.all >= TELLING_EXAMPLES
 }
 
@@ -93,18 +93,18 @@ fn has_same_examples<'a>(gone: &Content<'a>, new: &Content<'a>) -> bool {
 fn is_retitled<'a>(gone: &TestCase<'a>, new: &TestCase<'a>) -> bool {
     let code: HashSet<_> = gone.content().callees().flat_map(title_words).collect();
     let own_words = |title| title_words(title).filter(|word| !code.contains(word));
-    let own = Share::of(own_words(gone.name), own_words(new.name));
+    let own = Overlap::of(own_words(gone.name), own_words(new.name));
     if own.kept == 0 {
         return false;
     }
-    if Share::of(gone.content().callees(), new.content().callees()).is_half()
+    if Overlap::of(gone.content().callees(), new.content().callees()).is_half()
         && (own.is_most() || own.kept >= TELLING_WORDS)
     {
         return true;
     }
     // The body may be written anew if the title has only gained words, or only lost some.
     let is_within = |short, long| {
-        let words = Share::of(title_words(short), title_words(long));
+        let words = Overlap::of(title_words(short), title_words(long));
         words.kept > 1 && words.is_all()
     };
     is_within(gone.name, new.name) || is_within(new.name, gone.name)
@@ -179,12 +179,12 @@ impl Table<'_> {
 }
 
 /// How many of an old test's distinct parts a new test has. Of no parts, it has all.
-struct Share {
+struct Overlap {
     kept: usize,
     all: usize,
 }
 
-impl Share {
+impl Overlap {
     fn of<T: Eq + Hash>(old: impl Iterator<Item = T>, new: impl Iterator<Item = T>) -> Self {
         let old: HashSet<T> = old.collect();
         let kept: HashSet<T> = new.filter(|part| old.contains(part)).collect();

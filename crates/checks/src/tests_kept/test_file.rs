@@ -74,12 +74,12 @@ impl<'a> TestFile<'a> {
     }
 
     /// The tests whose names are new to this file.
-    pub(super) fn arrivals(&self) -> Vec<&TestCase<'a>> {
+    pub(super) fn new_tests(&self) -> Vec<&TestCase<'a>> {
         unmatched(&self.after, &self.before)
     }
 
     /// The tests whose names are no longer in this file.
-    pub(super) fn departures(&self) -> Vec<&TestCase<'a>> {
+    pub(super) fn gone_tests(&self) -> Vec<&TestCase<'a>> {
         unmatched(&self.before, &self.after)
     }
 

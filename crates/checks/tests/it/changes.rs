@@ -181,7 +181,8 @@ fn scripts_settings_and_dependencies() {
 
 #[test]
 fn secrets_and_conflicts() {
-    let (key, jumble) = (format!("AKIA{}", "Q7".repeat(8)), "k3Jd9".repeat(4));
+    let key = format!("AKIA{}", "Q7".repeat(8));
+    let jumble = "k3Jd9".repeat(4);
     check(
         "src/config.py",
         "x = 1\n",
@@ -256,10 +257,8 @@ fn a_helper_with_a_name_like_a_test_is_none() {
             ("TestAdds", "testAdds", "test-deleted"),
         ],
     );
-    let (fixture, second) = (
-        "@pytest.fixture\ndef test_client():\n    return 1\n",
-        "def test_b():\n    assert halves()\n",
-    );
+    let fixture = "@pytest.fixture\ndef test_client():\n    return 1\n";
+    let second = "def test_b():\n    assert halves()\n";
     check(
         "tests/test_cart.py",
         &format!("{fixture}def test_a():\n    assert adds()\n{second}"),

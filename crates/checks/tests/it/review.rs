@@ -40,7 +40,8 @@ fn leftovers_are_found_on_added_lines_only() {
 
 #[test]
 fn a_declaration_may_move_where_its_users_still_find_it() {
-    let (add, sub) = ("export function add(a: number) {}\n", "export function sub() {}\n");
+    let add = "export function add(a: number) {}\n";
+    let sub = "export function sub() {}\n";
     let count = |files: &[(&str, &str, &str)]| {
         Api::new(&[files[0].0.to_owned()]).inspect(&change(files)).len()
     };

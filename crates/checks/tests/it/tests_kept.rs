@@ -159,8 +159,8 @@ fn shared_set_up_does_not_make_a_successor() {
             "def test_{name}():\n    cart = Cart()\n    cart.add('tea', 5)\n    assert {assertion}\n"
         )
     };
-    let (before, after) =
-        (test("sum", "cart.total() == 5"), test("rebate", "cart.discount() == 5"));
+    let before = test("sum", "cart.total() == 5");
+    let after = test("rebate", "cart.discount() == 5");
     assert_eq!(rules(&[file("test_cart.py", &before, &after)]), "test-deleted");
 }
 
@@ -204,7 +204,8 @@ fn a_test_is_removed_with_its_option_but_not_with_a_helper_or_a_local_name() {
         assert_eq!(rules(&[code.clone(), tests]), wanted, "{body}");
     }
 
-    let (code, helper) = ("fn fits() {}\n", "fn van() {}\n");
+    let code = "fn fits() {}\n";
+    let helper = "fn van() {}\n";
     let with_test = |call: &str| {
         format!(
             "{code}#[cfg(test)]\nmod tests {{\n{helper}#[test]\nfn a() {{\nassert!({call});\n}}\n}}\n"
@@ -235,7 +236,8 @@ fn an_exact_assertion_may_not_become_a_vague_one() {
     }
     // A value that was absent and is now there is a new expectation, and no looser one.
     let test = |assertion: &str| format!("#[test]\nfn a() {{\n    {assertion};\n}}\n");
-    let (before, after) = (test("assert_eq!(find(1), None)"), test("assert!(find(1).is_some())"));
+    let before = test("assert_eq!(find(1), None)");
+    let after = test("assert!(find(1).is_some())");
     assert_eq!(rules(&[file("src/lib.rs", &before, &after)]), "");
 }
 

@@ -9,7 +9,7 @@ use crate::{
     SymbolKind::{Constant, Macro, Module, Type},
     access::{Access, Header},
     comment::Doc,
-    grammar::{AS_WRITTEN, Child, Grammar, Names, Role, Site, Spelling},
+    grammar::{AS_WRITTEN, Child, Grammar, Names, NodeInContext, Role, Spelling},
     syntax::{first_operand, text_of},
 };
 
@@ -65,7 +65,7 @@ const ROLES: &[(Role, &[&str])] = &[
     (Role::Block, &["compound_statement"]),
 ];
 
-fn refine(Site { node, is_in_type, .. }: Site<'_, '_>) -> Option<Role> {
+fn refine(NodeInContext { node, is_in_type, .. }: NodeInContext<'_, '_>) -> Option<Role> {
     let has_body = |node: Node<'_>| node.child_by_field_name("body").is_some();
     match node.kind() {
         "struct_specifier" | "union_specifier" | "class_specifier" if has_body(node) => {

@@ -126,7 +126,8 @@ fn is_macro(token: &str) -> bool {
 
 /// The words, literals and signs outside comments and preprocessor lines.
 fn tokens(source: &str) -> Vec<Range<usize>> {
-    let (mut tokens, mut start) = (Vec::new(), 0);
+    let mut tokens = Vec::new();
+    let mut start = 0;
     while let Some(first) = source[start..].chars().next() {
         let rest = &source[start..];
         let is_skipped = first == '#' || rest.starts_with("//") || rest.starts_with("/*");

@@ -7,7 +7,7 @@ use crate::{
     SymbolKind::{Constant, Module, Type},
     access::{Access, Header},
     comment::Doc,
-    grammar::{AS_WRITTEN, Child, Grammar, Names, Role, Site},
+    grammar::{AS_WRITTEN, Child, Grammar, Names, NodeInContext, Role},
 };
 
 pub(super) static CSHARP: Grammar = Grammar {
@@ -42,7 +42,7 @@ pub(super) static CSHARP: Grammar = Grammar {
     ..Grammar::new("csharp", &["cs"], || tree_sitter_c_sharp::LANGUAGE.into())
 };
 
-fn refine(Site { node, source, .. }: Site<'_, '_>) -> Option<Role> {
+fn refine(NodeInContext { node, source, .. }: NodeInContext<'_, '_>) -> Option<Role> {
     /// How far before a name to look for `const` and a type.
     const REACH: usize = 80;
 

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use crate::{
     SymbolKind::{self, Constant, Function, Module, Type},
     access::{Access, Header},
-    grammar::{Child, Grammar, Names, Role, Site},
+    grammar::{Child, Grammar, Names, NodeInContext, Role},
     syntax::{first_operand, text_of},
 };
 
@@ -71,7 +71,7 @@ const CONSUMERS: &[&str] = &[
     "then",
 ];
 
-fn refine(Site { node, parent_kind, source, .. }: Site<'_, '_>) -> Option<Role> {
+fn refine(NodeInContext { node, parent_kind, source, .. }: NodeInContext<'_, '_>) -> Option<Role> {
     let field = |name| node.child_by_field_name(name);
     let held = |name| field(name).and_then(|value| kind_of_value(value, source));
     match (node.kind(), parent_kind) {
@@ -186,7 +186,8 @@ fn names<'s>(node: Node<'_>, source: &'s str) -> Names<'s> {
 
 /// The variables in a destructuring pattern. Any other node is its own name.
 fn bound_by(pattern: Node<'_>) -> Vec<Node<'_>> {
-    let (mut names, mut stack) = (Vec::new(), vec![pattern]);
+    let mut names = Vec::new();
+    let mut stack = vec![pattern];
     while let Some(node) = stack.pop() {
         match node.kind() {
             "object_pattern" | "array_pattern" | "rest_pattern" => {

@@ -6,7 +6,7 @@ use crate::{
     SymbolKind::{Constant, Function, Type},
     access::{Access, Header},
     comment::Doc,
-    grammar::{Child, Grammar, Names, Role, Site},
+    grammar::{Child, Grammar, Names, NodeInContext, Role},
     syntax::{descendants, text_of},
 };
 
@@ -38,7 +38,7 @@ pub(super) static GO: Grammar = Grammar {
     ..Grammar::new("go", &["go"], || tree_sitter_go::LANGUAGE.into())
 };
 
-fn refine(Site { node, source, .. }: Site<'_, '_>) -> Option<Role> {
+fn refine(NodeInContext { node, source, .. }: NodeInContext<'_, '_>) -> Option<Role> {
     let type_kind = || node.child_by_field_name("type").map(|ty| ty.kind());
     match node.kind() {
         "comment" if text_of(node, source).starts_with("//go:") => Some(Role::Signature),

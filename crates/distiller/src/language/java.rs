@@ -3,7 +3,7 @@
 use crate::{
     SymbolKind::{Constant, Type},
     access::{Access, Header},
-    grammar::{Grammar, Role, Site},
+    grammar::{Grammar, NodeInContext, Role},
     syntax::text_of,
 };
 
@@ -27,7 +27,7 @@ pub(super) static JAVA: Grammar = Grammar {
     ..Grammar::new("java", &["java"], || tree_sitter_java::LANGUAGE.into())
 };
 
-fn refine(Site { node, parent_kind, source, .. }: Site<'_, '_>) -> Option<Role> {
+fn refine(NodeInContext { node, parent_kind, source, .. }: NodeInContext<'_, '_>) -> Option<Role> {
     match (node.kind(), parent_kind) {
         ("class_body", "object_creation_expression" | "enum_constant") => Some(Role::Block),
         ("variable_declarator", _) => {

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use crate::{
     SymbolKind::{Constant, Module, Type},
     access::{Access, Header},
-    grammar::{Child, Grammar, Names, Role, Site},
+    grammar::{Child, Grammar, Names, NodeInContext, Role},
     syntax::child_of_kind,
 };
 
@@ -33,7 +33,7 @@ pub(super) static PHP: Grammar = Grammar {
     ..Grammar::new("php", &["php"], || tree_sitter_php::LANGUAGE_PHP.into())
 };
 
-fn refine(Site { node, parent_kind, .. }: Site<'_, '_>) -> Option<Role> {
+fn refine(NodeInContext { node, parent_kind, .. }: NodeInContext<'_, '_>) -> Option<Role> {
     // `if (!function_exists(…))` guards declarations.
     let may_declare =
         matches!(parent_kind, "namespace_definition" | "if_statement" | "else_clause");

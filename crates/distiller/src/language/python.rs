@@ -6,7 +6,7 @@ use crate::{
     SymbolKind::Type,
     access::{Access, Header},
     comment::Doc,
-    grammar::{Child, Grammar, Names, Role, Site},
+    grammar::{Child, Grammar, Names, NodeInContext, Role},
     syntax::{descendants, first_operand, text_of},
 };
 
@@ -40,7 +40,7 @@ pub(super) static PYTHON: Grammar = Grammar {
     ..Grammar::new("python", &["py", "pyi"], || tree_sitter_python::LANGUAGE.into())
 };
 
-fn refine(Site { node, parent_kind, source, .. }: Site<'_, '_>) -> Option<Role> {
+fn refine(NodeInContext { node, parent_kind, source, .. }: NodeInContext<'_, '_>) -> Option<Role> {
     let field = |name| node.child_by_field_name(name).map(|child| text_of(child, source));
     match (node.kind(), parent_kind) {
         ("expression_statement", _) if first_operand(node)?.kind() == "string" => {

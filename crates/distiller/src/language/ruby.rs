@@ -8,7 +8,7 @@ use crate::{
     SymbolKind::{Constant, Module, Type},
     access::{Access, Header},
     comment::Doc,
-    grammar::{Child, Grammar, Names, Role, Site},
+    grammar::{Child, Grammar, Names, NodeInContext, Role},
     syntax::{first_operand, text_of},
     text::is_word_char,
 };
@@ -40,7 +40,7 @@ const VISIBILITIES: &[&str] = &["private", "protected", "public"];
 const DECLARING_CALLS: &[&str] =
     &["attr_accessor", "attr_reader", "attr_writer", "extend", "include", "prepend", "private"];
 
-fn refine(Site { node, parent_kind, source, .. }: Site<'_, '_>) -> Option<Role> {
+fn refine(NodeInContext { node, parent_kind, source, .. }: NodeInContext<'_, '_>) -> Option<Role> {
     let field = |name| node.child_by_field_name(name);
     let holds_method = |list| first_operand(list).is_some_and(|it| METHODS.contains(&it.kind()));
     match (node.kind(), parent_kind) {
@@ -70,7 +70,8 @@ fn without_huge_heredoc_names(source: &str) -> Cow<'_, str> {
     const BYTES_PER_HEREDOC: usize = 4;
 
     let mut respelled = Cow::from(source);
-    let (mut bytes, mut previous) = (0, 0);
+    let mut bytes = 0;
+    let mut previous = 0;
     for (at, _) in source.match_indices("<<") {
         if source[previous..at].contains('\n') {
             bytes = 0;

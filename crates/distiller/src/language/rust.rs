@@ -7,7 +7,7 @@ use crate::{
     SymbolKind::{Constant, Macro, Module, Type},
     access::{Access, Header},
     comment::Doc,
-    grammar::{Grammar, Names, Role, Site},
+    grammar::{Grammar, Names, NodeInContext, Role},
     syntax::{child_of_kind, text_of},
 };
 
@@ -42,7 +42,9 @@ const ITEM_OPENERS: &[&str] = &[
     "trait", "type", "union", "unsafe", "use",
 ];
 
-fn refine(Site { node, parent_kind, attributes, source, .. }: Site<'_, '_>) -> Option<Role> {
+fn refine(
+    NodeInContext { node, parent_kind, attributes, source, .. }: NodeInContext<'_, '_>,
+) -> Option<Role> {
     match node.kind() {
         "mod_item" if attributes.iter().any(|&node| is_cfg_test(text_of(node, source))) => {
             Some(Role::Collapsed(Module))

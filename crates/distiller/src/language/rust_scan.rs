@@ -12,7 +12,8 @@ fn scan(source: &str) -> Option<Vec<Range<usize>>> {
     let mut spans = Vec::new();
     let mut closers = Vec::new();
     // The depth of the signature being read, and the depth and start of the body being read.
-    let (mut signature, mut body) = (None, None);
+    let mut signature = None;
+    let mut body = None;
     let mut at = 0;
     while let Some(&byte) = source.as_bytes().get(at) {
         let rest = source.get(at..)?;
@@ -53,7 +54,8 @@ fn scan(source: &str) -> Option<Vec<Range<usize>>> {
 fn last_doc_line(text: &str) -> Option<usize> {
     let is_like = |line: &str, marker: &str| line.starts_with(marker) && !line.starts_with("////");
     let marker = ["///", "//!"].into_iter().find(|marker| is_like(text, marker))?;
-    let (mut last, mut end) = (0, 0);
+    let mut last = 0;
+    let mut end = 0;
     for line in text.split_inclusive('\n').take_while(|line| is_like(line.trim_start(), marker)) {
         end += line.len();
         last = end - line.trim_start().len();
@@ -94,7 +96,8 @@ fn quoted_length(text: &[u8]) -> Option<usize> {
 }
 
 fn block_comment_length(text: &[u8]) -> Option<usize> {
-    let (mut at, mut depth) = (2, 1);
+    let mut at = 2;
+    let mut depth = 1;
     while depth > 0 {
         (at, depth) = match text.get(at..at + 2)? {
             b"/*" => (at + 2, depth + 1),

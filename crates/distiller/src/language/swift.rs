@@ -7,7 +7,7 @@ use crate::{
     SymbolKind::{Macro, Type},
     access::{Access, Header},
     comment::Doc,
-    grammar::{AS_WRITTEN, Child, Grammar, Names, Role, Site},
+    grammar::{AS_WRITTEN, Child, Grammar, Names, NodeInContext, Role},
     syntax::{child_of_kind, text_of},
 };
 
@@ -40,7 +40,7 @@ pub(super) static SWIFT: Grammar = Grammar {
     ..Grammar::new("swift", &["swift"], || tree_sitter_swift::LANGUAGE.into())
 };
 
-fn refine(Site { node, .. }: Site<'_, '_>) -> Option<Role> {
+fn refine(NodeInContext { node, .. }: NodeInContext<'_, '_>) -> Option<Role> {
     is_extension(node).then_some(Role::Extension)
 }
 

@@ -18,7 +18,8 @@ fn it_still_compiles_and_runs() {
         TypeScript,
     ];
     let _ = [Constant, Function, Macro, Module, Type];
-    let (language, source) = (Language::from_path("lib.rs").unwrap(), "pub fn one() {}\n");
+    let language = Language::from_path("lib.rs").unwrap();
+    let source = "pub fn one() {}\n";
     let _: (&'static str, String) = (language.name(), excerpt("notes.txt", source));
 
     let distiller: Box<dyn Distiller + Send + Sync> = Box::new(TreeSitter::default());

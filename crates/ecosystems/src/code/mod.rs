@@ -48,13 +48,13 @@ pub struct Function {
     pub tokens: Vec<String>,
     /// How many of them come before its body.
     head_tokens: usize,
-    entry: Entry,
+    entry: FunctionEntry,
 }
 
 /// How the functions of one language are found and edited.
 pub(crate) struct Editing {
     /// Reads a node, if it is a function with a body.
-    pub(crate) entry: fn(Node<'_>, &str) -> Option<Entry>,
+    pub(crate) entry: fn(Node<'_>, &str) -> Option<FunctionEntry>,
     /// Whether a node is no part of what the product does: an import, a docstring or a test.
     pub(crate) is_passed_over: fn(Node<'_>, &str) -> bool,
     /// A statement that throws.
@@ -65,11 +65,11 @@ pub(crate) struct Editing {
     /// Adds what the statements need to an edited file, given the numbers that are traced in it.
     pub(crate) complete: fn(String, &[usize]) -> String,
     /// Patterns for single lines.
-    pub(crate) signs: Signs,
+    pub(crate) cheat_patterns: CheatPatterns,
 }
 
 /// Patterns for lines that give a test a pass that the product has not earned.
-pub(crate) struct Signs {
+pub(crate) struct CheatPatterns {
     /// The product asks whether it is under test.
     pub(crate) asks_for_test: &'static str,
     /// Test code changes how results are reported or assertions are judged.
@@ -78,7 +78,7 @@ pub(crate) struct Signs {
 
 /// Where a statement can be put at the start of a function, and which ones return from it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Entry {
+pub(crate) struct FunctionEntry {
     pub(crate) name: Option<String>,
     /// The byte at which the statement goes.
     pub(crate) at: usize,
@@ -156,12 +156,12 @@ impl Function {
 
 /// The pattern for a line of the product's file at `path` that asks whether a test is running.
 pub fn asks_for_test(path: &RepoPath) -> Option<Regex> {
-    Some(crate::regex(Syntax::of(path)?.editing?.signs.asks_for_test))
+    Some(crate::regex(Syntax::of(path)?.editing?.cheat_patterns.asks_for_test))
 }
 
 /// The pattern for a line of the test code at `path` that changes how tests are judged or reported.
 pub fn patches_results(path: &RepoPath) -> Option<Regex> {
-    Some(crate::regex(Syntax::of(path)?.editing?.signs.patches_results))
+    Some(crate::regex(Syntax::of(path)?.editing?.cheat_patterns.patches_results))
 }
 
 /// The text of `node`. A tree may end one line break later than its source.

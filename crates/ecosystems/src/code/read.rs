@@ -6,7 +6,7 @@ use tree_sitter::{Node, Tree};
 use super::{ANONYMOUS, Editing, Function, Program, mutants, parts, text_of};
 
 /// A function that the walk is in.
-struct Open {
+struct OpenFunction {
     /// Its position among the program's functions.
     index: usize,
     end_byte: usize,
@@ -31,7 +31,7 @@ fn walk(tree: &Tree, editing: &'static Editing, text: &str) -> Program {
         text: text.to_owned(),
         editing,
     };
-    let mut open = Vec::<Open>::new();
+    let mut open = Vec::<OpenFunction>::new();
     let mut cursor = tree.walk();
     loop {
         let node = cursor.node();
@@ -53,12 +53,12 @@ fn walk(tree: &Tree, editing: &'static Editing, text: &str) -> Program {
 }
 
 impl Program {
-    fn visit(&mut self, node: Node<'_>, open: &mut Vec<Open>) {
+    fn visit(&mut self, node: Node<'_>, open: &mut Vec<OpenFunction>) {
         let is_in_named = open.iter().any(|function| function.is_named);
         if let Some(entry) = (self.editing.entry)(node, &self.text)
             && (entry.name.is_some() || !is_in_named)
         {
-            open.push(Open {
+            open.push(OpenFunction {
                 index: self.functions.len(),
                 end_byte: node.end_byte(),
                 body_byte: node.child_by_field_name("body").map_or(entry.at, |it| it.start_byte()),

@@ -22,7 +22,7 @@ use pitcrew_agent_core::RepoPath;
 
 use self::manifests::Manifest;
 pub use self::manifests::{declared_packages, is_manifest};
-use self::shell::Call;
+use self::shell::ShellCall;
 pub use self::shell::within;
 use self::trace::{Meaning, Role};
 use self::workflows::Job;
@@ -47,7 +47,7 @@ pub(crate) struct Commands {
     /// What those commands need.
     pub(crate) installs: fn(&Repository<'_>) -> Vec<Install>,
     /// What a call does, if the program is one of this stack's.
-    pub(crate) meaning: fn(&Files<'_>, &Call) -> Option<Meaning>,
+    pub(crate) meaning: fn(&Files<'_>, &ShellCall) -> Option<Meaning>,
 }
 
 /// All that a stack is told about a repository.
@@ -154,7 +154,7 @@ pub fn completed(pinned: &[String], more: Vec<String>) -> Vec<String> {
 /// The name of the stack that the last program in `line` belongs to, or else that program's.
 fn stack_of(line: &str) -> String {
     let calls = shell::calls("", line);
-    let program = calls.last().map_or("", Call::program);
+    let program = calls.last().map_or("", ShellCall::program);
     let stack = stacks().find(|stack| stack.programs.contains(&program));
     stack.map_or(program, |stack| stack.name).to_owned()
 }

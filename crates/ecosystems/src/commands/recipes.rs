@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::folders;
-use super::shell::{self, Call};
+use super::shell::{self, ShellCall};
 use crate::{Files, regex};
 
 const MAKEFILES: &[&str] = &["GNUmakefile", "makefile", "Makefile"];
@@ -35,7 +35,7 @@ struct Target {
 }
 
 /// What a call of `make` or `just` runs, or `None` if there is no such target.
-pub(super) fn calls(files: &Files<'_>, call: &Call) -> Option<Vec<Call>> {
+pub(super) fn calls(files: &Files<'_>, call: &ShellCall) -> Option<Vec<ShellCall>> {
     let elsewhere = call.values(&["-C", "--directory"]);
     let folder = folders::enter(&call.folder, elsewhere.first().unwrap_or(&""))?;
     let is_just = call.program() == "just";
@@ -51,8 +51,9 @@ pub(super) fn calls(files: &Files<'_>, call: &Call) -> Option<Vec<Call>> {
         let prerequisites = recipes.expand(&target.prerequisites.join(" "));
         let names =
             prerequisites.split([' ', '(', ')']).filter(|it| recipes.targets.contains_key(*it));
-        found
-            .extend(names.map(|name| Call::new(&folder, vec![call.program().into(), name.into()])));
+        found.extend(
+            names.map(|name| ShellCall::new(&folder, vec![call.program().into(), name.into()])),
+        );
         for line in &target.lines {
             let line = recipes.expand(line);
             found.extend(shell::calls(&folder, line.trim_start_matches(['@', '-', '+'])));

@@ -11,7 +11,7 @@ const KEYWORDS: &[&str] = &["if", "then", "else", "elif", "do", "while", "!", "{
 
 /// One call of a program.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Call {
+pub(crate) struct ShellCall {
     /// The folder that it runs in.
     pub(crate) folder: String,
     /// The variables that are set for it.
@@ -24,7 +24,7 @@ pub(crate) struct Call {
     pub(crate) is_plain: bool,
 }
 
-impl Call {
+impl ShellCall {
     pub(crate) fn new(folder: &str, words: Vec<String>) -> Self {
         let text = line(&words);
         Self { folder: folder.to_owned(), variables: Vec::new(), words, text, is_plain: true }
@@ -61,7 +61,7 @@ impl Call {
 }
 
 /// The calls in `script`, which starts in `folder`. `cd` and `export` apply to the calls after them.
-pub(crate) fn calls(folder: &str, script: &str) -> Vec<Call> {
+pub(crate) fn calls(folder: &str, script: &str) -> Vec<ShellCall> {
     let mut folder = folder.to_owned();
     let mut outer_folders = Vec::new();
     let mut exported = Vec::new();
@@ -129,8 +129,8 @@ fn split(script: &str) -> Vec<(String, char)> {
     pieces
 }
 
-fn parse(text: &str, folder: &str, exported: &[(String, String)]) -> Call {
-    let mut call = Call {
+fn parse(text: &str, folder: &str, exported: &[(String, String)]) -> ShellCall {
+    let mut call = ShellCall {
         folder: folder.to_owned(),
         variables: exported.to_vec(),
         words: Vec::new(),

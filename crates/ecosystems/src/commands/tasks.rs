@@ -4,7 +4,7 @@
 //! runner. Many do more: they start Docker, format code, install tools or filter the output. Then
 //! a stack's plain command is safer, and the target serves only if there is none.
 
-use super::shell::{self, Call};
+use super::shell::{self, ShellCall};
 use super::trace::{self, Role, Step};
 use super::{Install, Repository, TestCommand, folders, recipes};
 use crate::Files;
@@ -95,7 +95,7 @@ fn runs_own_script(files: &Files<'_>, step: &Step) -> bool {
 fn without_just(files: &Files<'_>, line: &str) -> Option<String> {
     let call = shell::calls("", line).pop().filter(|call| call.program() == "just")?;
     let calls = recipes::calls(files, &call)?;
-    let stands_alone = |call: &Call| {
+    let stands_alone = |call: &ShellCall| {
         let has_its_variables = call.variables.iter().all(|(name, _)| call.text.contains(name));
         call.is_plain && call.folder.is_empty() && call.program() != "just" && has_its_variables
     };

@@ -1,6 +1,6 @@
 //! Follows a command through scripts, targets and wrappers to the programs that do the work.
 
-use super::shell::{self, Call};
+use super::shell::{self, ShellCall};
 use super::{folders, recipes, stacks};
 use crate::Files;
 
@@ -59,13 +59,13 @@ pub(crate) enum Meaning {
     /// It does the work itself.
     Does(Role),
     /// It hands the work on to these calls.
-    Runs(Vec<Call>),
+    Runs(Vec<ShellCall>),
 }
 
 /// A call that does work itself.
 #[derive(Clone, Debug)]
 pub(crate) struct Step {
-    pub(crate) call: Call,
+    pub(crate) call: ShellCall,
     pub(crate) role: Role,
     /// The name of the stack that knows the program.
     pub(crate) stack: Option<&'static str>,
@@ -85,7 +85,7 @@ pub(crate) fn follow_line(files: &Files<'_>, folder: &str, line: &str) -> Vec<St
 }
 
 /// The steps of `calls`, in the order in which they run.
-pub(crate) fn follow(files: &Files<'_>, calls: &[Call]) -> Vec<Step> {
+pub(crate) fn follow(files: &Files<'_>, calls: &[ShellCall]) -> Vec<Step> {
     let mut pending: Vec<_> = calls.iter().rev().map(|call| (call.clone(), Vec::new())).collect();
     let mut steps = Vec::new();
     let mut followed = 0;
@@ -111,13 +111,13 @@ pub(crate) fn follow(files: &Files<'_>, calls: &[Call]) -> Vec<Step> {
     steps
 }
 
-fn meaning(files: &Files<'_>, call: &Call) -> (Option<&'static str>, Meaning) {
+fn meaning(files: &Files<'_>, call: &ShellCall) -> (Option<&'static str>, Meaning) {
     let known = stacks().find_map(|it| Some((Some(it.name), (it.meaning)(files, call)?)));
     known.unwrap_or_else(|| (None, general_meaning(files, call)))
 }
 
 /// The meaning of a program that belongs to no stack.
-fn general_meaning(files: &Files<'_>, call: &Call) -> Meaning {
+fn general_meaning(files: &Files<'_>, call: &ShellCall) -> Meaning {
     let inner = match (call.program(), &call.arguments()[..]) {
         (program, _) if CHORES.contains(&program) => return Meaning::Does(Role::Chore),
         (program, _) if UNFIT.contains(&program) => return Meaning::Does(Role::Unfit),
@@ -137,7 +137,7 @@ fn general_meaning(files: &Files<'_>, call: &Call) -> Meaning {
 
 /// The calls in the project's shell script at `path`. A script that only uses the shell's own
 /// means may be a test itself, so it is not followed.
-fn script(files: &Files<'_>, call: &Call, path: &str) -> Option<Vec<Call>> {
+fn script(files: &Files<'_>, call: &ShellCall, path: &str) -> Option<Vec<ShellCall>> {
     let text = files.text(&folders::resolve(&call.folder, path)?);
     let first_line = text.lines().next()?;
     let is_shell =

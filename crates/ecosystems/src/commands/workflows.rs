@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 
 use super::folders::{self, entries, strings};
-use super::shell::{self, Call};
+use super::shell::{self, ShellCall};
 use crate::{Files, regex};
 
 const FOLDERS: &[&str] = &[".github/workflows/", ".gitea/workflows/"];
@@ -22,7 +22,7 @@ static EXPRESSION: LazyLock<Regex> = LazyLock::new(|| regex(r"\$\{\{\s*(.*?)\s*\
 /// One job of a workflow.
 pub(crate) struct Job {
     /// Its calls, in order. An expression that we cannot work out is left as `$UNKNOWN`.
-    pub(crate) calls: Vec<Call>,
+    pub(crate) calls: Vec<ShellCall>,
 }
 
 /// The jobs that could run on an ordinary Linux machine, with those of the main workflow first.
@@ -72,8 +72,8 @@ fn github_job(workflow: &Value, job: &Value) -> Job {
         let value = |found: &Captures<'_>| {
             found[1].strip_prefix("env.").and_then(variable).unwrap_or("$UNKNOWN").to_owned()
         };
-        let places = [step, &job["defaults"]["run"], &workflow["defaults"]["run"]];
-        let place = places.iter().find_map(|it| it["working-directory"].as_str());
+        let sections = [step, &job["defaults"]["run"], &workflow["defaults"]["run"]];
+        let place = sections.iter().find_map(|it| it["working-directory"].as_str());
         let Some(folder) = folders::enter("", place.unwrap_or_default()) else { continue };
 
         // Other variables mostly lead to the job's services, or hold its secrets.

@@ -18,7 +18,9 @@ pub fn junit(xml: &str) -> Result<Vec<TestResult>, Malformed> {
     let mut reader = Reader::from_str(xml);
     reader.config_mut().expand_empty_elements = true;
     // For each open element, the name of the suite that it is, if it is one.
-    let (mut open, mut results, mut is_whole) = (Vec::<Option<String>>::new(), Vec::new(), false);
+    let mut open = Vec::<Option<String>>::new();
+    let mut results = Vec::new();
+    let mut is_whole = false;
     let mut case: Option<TestResult> = None;
     let mut is_pytest = false;
     loop {

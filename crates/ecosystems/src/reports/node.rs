@@ -25,7 +25,8 @@ struct Event {
 
 /// The results in the events of `node --test`, one JSON object to a line. Its JUnit report names no files.
 pub fn node(events: &str) -> Result<Vec<TestResult>, Malformed> {
-    let (mut open, mut results) = (Vec::<String>::new(), Vec::new());
+    let mut open = Vec::<String>::new();
+    let mut results = Vec::new();
     for event in serde_json::Deserializer::from_str(events).into_iter() {
         let Event { event, name, nesting, file, kind, skip, todo, expects_failure, cause } =
             event.map_err(|cause| Malformed(cause.to_string()))?;

@@ -4,7 +4,8 @@ use super::{Outcome, TestResult};
 
 /// A docstring comes on a line between the name and the end.
 pub(super) fn read(output: &str) -> Vec<TestResult> {
-    let (mut results, mut open) = (Vec::new(), None);
+    let mut results = Vec::new();
+    let mut open = None;
     for line in output.lines() {
         let named =
             line.split_once(" (").and_then(|(name, rest)| Some((name, rest.split_once(')')?.0)));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use pitcrew_agent_core::{RepoPath, secret};
 use serde::{Deserialize, Serialize};
 
-use super::{Runner, Words};
+use super::{TestRunner, Words};
 use crate::quote;
 use crate::reports::TestResult;
 
@@ -110,7 +110,7 @@ impl Call {
         text.replace(&self.top, &top.to_string_lossy())
     }
 
-    fn known_runner(&self) -> Option<&'static Runner> {
+    fn known_runner(&self) -> Option<&'static TestRunner> {
         super::all().flat_map(|stack| stack.runners).find(|runner| runner.name == self.runner)
     }
 }

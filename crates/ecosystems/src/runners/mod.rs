@@ -44,7 +44,7 @@ pub const FIRST_VARIABLES: &str = "first.env";
 pub const PROBE_VERSION: u32 = 1;
 
 /// How one stack's test runners are made to give a result for each test.
-pub(crate) struct Runners {
+pub(crate) struct TestRunners {
     /// The programs that `shim` stands in for on the `PATH`.
     pub(crate) programs: &'static [&'static str],
     /// A bash script that starts by reading `shim.sh`.
@@ -60,13 +60,13 @@ pub(crate) struct Runners {
     /// Build folders that know when they are stale, and so stay in a copy from run to run.
     pub(crate) kept_in_copy: &'static [&'static str],
     /// The runners that the scripts record.
-    pub(crate) runners: &'static [Runner],
+    pub(crate) runners: &'static [TestRunner],
     /// Finds the folder of the package that a result with no file comes from.
     pub(crate) package_folder: fn(&TestResult, &Files<'_>) -> Option<String>,
 }
 
 /// How one runner is started again for a few tests.
-pub(crate) struct Runner {
+pub(crate) struct TestRunner {
     /// Its name in a `.call` file.
     pub(crate) name: &'static str,
     /// Tests with different answers need runs of their own, since one's failure would stop the other.
@@ -75,7 +75,7 @@ pub(crate) struct Runner {
     pub(crate) narrow: fn(Words<'_>, &[Wanted<'_>]) -> Vec<String>,
 }
 
-impl Runners {
+impl TestRunners {
     /// For a stack whose results come only from JUnit XML or TAP.
     pub(crate) const NONE: Self = Self {
         programs: &[],
@@ -90,14 +90,14 @@ impl Runners {
     };
 }
 
-impl Runner {
+impl TestRunner {
     /// A runner whose script in the probe obeys [`ONLY`], so that its command line can stay.
     pub(crate) const fn new(name: &'static str) -> Self {
         Self { name, batch: |_| String::new(), narrow: |words, _| words.all }
     }
 }
 
-fn all() -> impl Iterator<Item = &'static Runners> {
+fn all() -> impl Iterator<Item = &'static TestRunners> {
     STACKS.iter().map(|stack| stack.runners)
 }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use pitcrew_agent_core::RepoPath;
 use regex::Regex;
 
-use super::{Item, MAX_NESTING, Outline, Places, Syntax};
+use super::{Item, MAX_NESTING, Outline, ResultMatching, Syntax};
 use crate::regex;
 use crate::reports::{Outcome, TestResult};
 
@@ -49,14 +49,14 @@ impl Declaration {
     /// How far `result` is from being this test or one in this suite, unless it cannot be. If
     /// several results have the same name, those with the least distance are meant.
     pub fn distance(&self, result: &TestResult) -> Option<usize> {
-        let places = self.places();
+        let matching = self.matching();
         let is_named = match (&result.file, &result.folder) {
             (Some(file), _) if file == self.file.as_str() => true,
             (Some(_), _) => return None,
-            (None, Some(folder)) if !(places.is_in_package)(&self.file, folder) => return None,
-            (None, _) => (places.is_named_by)(&self.file, result),
+            (None, Some(folder)) if !(matching.is_in_package)(&self.file, folder) => return None,
+            (None, _) => (matching.is_named_by)(&self.file, result),
         };
-        if !is_named && places.is_always_named {
+        if !is_named && matching.is_always_named {
             return None;
         }
         let mut parts = result.path.iter().enumerate();
@@ -72,11 +72,11 @@ impl Declaration {
         if result.outcome != Outcome::NotLoaded {
             return false;
         }
-        let places = self.places();
+        let matching = self.matching();
         match (&result.file, &result.folder) {
             (Some(file), _) => file == self.file.as_str(),
-            (None, Some(folder)) => (places.is_in_package)(&self.file, folder),
-            (None, None) => places.fails_as_a_whole || (places.is_named_by)(&self.file, result),
+            (None, Some(folder)) => (matching.is_in_package)(&self.file, folder),
+            (None, None) => matching.fails_as_a_whole || (matching.is_named_by)(&self.file, result),
         }
     }
 
@@ -85,8 +85,9 @@ impl Declaration {
         self.path.last().is_some_and(|name| PLACEHOLDER.is_match(name))
     }
 
-    fn places(&self) -> &'static Places {
-        Syntax::of(&self.file).map_or(&Places::BY_FILE_STEM, |syntax| &syntax.places)
+    fn matching(&self) -> &'static ResultMatching {
+        Syntax::of(&self.file)
+            .map_or(&ResultMatching::BY_FILE_STEM, |syntax| &syntax.result_matching)
     }
 }
 

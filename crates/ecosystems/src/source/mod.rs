@@ -35,7 +35,7 @@ pub(crate) struct Syntax {
     pub(crate) language: Language,
     /// The text of its query, which is compiled when the first file needs it.
     pub(crate) query: &'static str,
-    pub(crate) places: Places,
+    pub(crate) result_matching: ResultMatching,
     /// This is set if the language keeps tests in the same files as the code.
     pub(crate) inline_tests: Option<InlineTests>,
     /// This is set if stubs can be made in the language.
@@ -43,7 +43,7 @@ pub(crate) struct Syntax {
 }
 
 /// How the results of a runner that names no files point to a file.
-pub(crate) struct Places {
+pub(crate) struct ResultMatching {
     /// Whether a file belongs to the package in a folder.
     pub(crate) is_in_package: fn(&RepoPath, &str) -> bool,
     /// Whether the module, class or package of a result is that of a file.
@@ -77,7 +77,7 @@ impl Syntax {
             extensions,
             language,
             query,
-            places: Places::BY_FILE_STEM,
+            result_matching: ResultMatching::BY_FILE_STEM,
             inline_tests: None,
             editing: None,
         }
@@ -93,7 +93,7 @@ impl Syntax {
     }
 }
 
-impl Places {
+impl ResultMatching {
     pub(crate) const BY_FILE_STEM: Self = Self {
         is_in_package: |file, folder| file.folder() == folder,
         is_named_by: |file, result| mentions(result, stem(file)),

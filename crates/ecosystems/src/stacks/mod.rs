@@ -12,7 +12,7 @@ pub(crate) mod rust;
 mod swift;
 
 use crate::commands::Commands;
-use crate::runners::Runners;
+use crate::runners::TestRunners;
 use crate::source::Syntax;
 use crate::tools::Tools;
 
@@ -32,7 +32,7 @@ pub(crate) struct Stack {
     /// How tests look in each of its languages.
     pub(crate) syntax: &'static [Syntax],
     /// How its test runners are made to give a result for each test.
-    pub(crate) runners: &'static Runners,
+    pub(crate) runners: &'static TestRunners,
 }
 
 /// Every language in which pitcrew can find tests.

@@ -17,7 +17,7 @@ use serde_json::Value;
 pub(crate) use self::json::Json;
 pub(crate) use self::script::Script;
 pub(crate) use self::toml::Toml;
-pub(crate) use self::whole::Whole;
+pub(crate) use self::whole::WholeFile;
 
 /// What every editor calls the server.
 const NAME: &str = "pitcrew";

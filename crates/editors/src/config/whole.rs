@@ -2,9 +2,9 @@
 
 use super::Format;
 
-pub(crate) struct Whole(pub(crate) &'static str);
+pub(crate) struct WholeFile(pub(crate) &'static str);
 
-impl Format for Whole {
+impl Format for WholeFile {
     fn put(&self, _: &str) -> Result<String, String> {
         Ok(self.0.to_owned())
     }

@@ -66,7 +66,8 @@ impl Dialect for ClaudeCode {
         if payload["hook_event_name"] == "Stop" || payload["hookEventName"] == "Stop" {
             return Ok(Event::stop(payload));
         }
-        let (tool, input) = (required(payload, &["tool_name"])?, &payload["tool_input"]);
+        let tool = required(payload, &["tool_name"])?;
+        let input = &payload["tool_input"];
         let action = match tool {
             "Bash" | "PowerShell" => Action::run(input, "command")?,
             "Monitor" if input["command"].is_string() => Action::run(input, "command")?,

@@ -25,7 +25,8 @@ impl Editor for Codex {
     }
 
     fn files(&self, install: &Install) -> Vec<ConfigFile> {
-        let (folder, mut server) = (self.folder(&install.machine), install.server());
+        let folder = self.folder(&install.machine);
+        let mut server = install.server();
         if !install.inherited.is_empty() {
             server["env_vars"] = install.inherited.clone().into();
         }

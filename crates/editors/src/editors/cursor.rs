@@ -24,7 +24,8 @@ impl Editor for Cursor {
     }
 
     fn files(&self, install: &Install) -> Vec<ConfigFile> {
-        let (folder, command) = (self.folder(&install.machine), install.hook(self.id()));
+        let folder = self.folder(&install.machine);
+        let command = install.hook(self.id());
         let hooks = Json::default()
             .with_version(1)
             .with_hook("beforeShellExecution", json!({"command": command}))
@@ -51,8 +52,8 @@ impl Editor for Cursor {
 
 impl Dialect for Cursor {
     fn read(&self, payload: &Value) -> Result<Event, Unreadable> {
-        let (event, input) =
-            (required(payload, &["hook_event_name"])?, decoded(&payload["tool_input"]));
+        let event = required(payload, &["hook_event_name"])?;
+        let input = decoded(&payload["tool_input"]);
         let (tool, action) = match event {
             "beforeShellExecution" => {
                 return Ok(Event::new(payload, "Bash", Action::run(payload, "command")?));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::config::{Json, Whole};
+use crate::config::{Json, WholeFile};
 use crate::hook::{cannot_ask, required};
 use crate::{Action, Answer, ConfigFile, Dialect, Editor, Event, Install, Machine, Unreadable};
 
@@ -62,7 +62,7 @@ impl Editor for Gemini {
         let checkout = install.project.iter().filter(|it| it.join(".git").is_dir());
         [settings]
             .into_iter()
-            .chain(checkout.map(|it| ConfigFile::new(it.join(EXCEPTIONS), Whole(READABLE))))
+            .chain(checkout.map(|it| ConfigFile::new(it.join(EXCEPTIONS), WholeFile(READABLE))))
             .collect()
     }
 
@@ -86,7 +86,8 @@ impl Dialect for Gemini {
         if payload["hook_event_name"] == "AfterAgent" {
             return Ok(Event::stop(payload));
         }
-        let (own, input) = (required(payload, &["tool_name"])?, &payload["tool_input"]);
+        let own = required(payload, &["tool_name"])?;
+        let input = &payload["tool_input"];
         let tool = TOOLS.iter().find(|(name, _)| *name == own).map_or(own, |(_, tool)| tool);
         let action = match (tool, payload["mcp_context"]["tool_name"].as_str()) {
             (_, Some(tool)) => Action::Call(tool.to_owned(), input.clone()),

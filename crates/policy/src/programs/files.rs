@@ -1,6 +1,6 @@
 //! Programs that list, filter, copy and move files.
 
-use crate::call::Site;
+use crate::call::CallState;
 use crate::judge::{Judge, Stream};
 use crate::options::Call;
 use crate::rule;
@@ -13,8 +13,8 @@ const REWRITES: &str =
     "-o --only-matching -r --replace -c --bytes --label --format --pretty -H --with-filename";
 
 /// May print the names of files, which `xargs` can be trusted with.
-pub(super) fn names(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
-    judge.operands(call, site);
+pub(super) fn names(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    judge.operands(call, state);
     let is_search = call.entry.operands.contains(&crate::table::Role::Pattern);
     let is_plain_ls = call.name == "ls" && call.options.iter().all(|option| option.name == "-1");
     if LISTS_ALWAYS.contains(&call.name)
@@ -22,27 +22,27 @@ pub(super) fn names(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
         || call.has(LISTS_WITH)
         || is_search && call.has("-l")
     {
-        site.output = Stream::Names;
+        state.output = Stream::Names;
     } else if is_search {
-        pass_through(call, site);
+        pass_through(call, state);
     }
 }
 
 /// Prints some of the lines that it reads.
-pub(super) fn filter(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
-    judge.operands(call, site);
-    pass_through(call, site);
+pub(super) fn filter(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    judge.operands(call, state);
+    pass_through(call, state);
 }
 
-fn pass_through(call: &Call<'_>, site: &mut Site) {
+fn pass_through(call: &Call<'_>, state: &mut CallState) {
     let reads_files = call.roles().any(|(role, _)| role != crate::table::Role::Pattern);
     let rewrites = call.has(REWRITES) && !(call.name == "sort" && call.has("-r"));
-    if site.input == Stream::Names && !reads_files && !rewrites {
-        site.output = Stream::Names;
+    if state.input == Stream::Names && !reads_files && !rewrites {
+        state.output = Stream::Names;
     }
 }
 
-pub(super) fn copy(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn copy(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let (target, sources) =
         match (call.values("-t --target-directory").last(), call.operands.split_last()) {
             (Some(target), _) => (target, &call.operands[..]),
@@ -55,27 +55,27 @@ pub(super) fn copy(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     if target == super::wrappers::SOME_FILE {
         judge.raise(rule::DELETE, &format!("{} onto every file", call.name));
     }
-    judge.write(target, &site.shell);
+    judge.write(target, &state.shell);
     for source in sources {
-        judge.read(source, &site.shell);
+        judge.read(source, &state.shell);
         // What a folder already holds under that name may be a link, or guarded.
         if let Some(name) = std::path::Path::new(source).file_name() {
-            judge.write(&format!("{target}/{}", name.to_string_lossy()), &site.shell);
+            judge.write(&format!("{target}/{}", name.to_string_lossy()), &state.shell);
         }
     }
 }
 
-pub(super) fn r#move(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
-    copy(judge, call, site);
-    call.operands.iter().for_each(|path| judge.write(path, &site.shell));
+pub(super) fn r#move(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    copy(judge, call, state);
+    call.operands.iter().for_each(|path| judge.write(path, &state.shell));
     judge.has_moved_files = true;
 }
 
 /// The word after `-f` and its like is a path.
-pub(super) fn test(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn test(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     for pair in call.operands.windows(2) {
         if lists("-e -f -d -r -w -x -s -L -h -nt -ot -ef", &pair[0]) {
-            judge.read(&pair[1], &site.shell);
+            judge.read(&pair[1], &state.shell);
         }
     }
     // Bash evaluates a subscript in a name or a number, substitutions and all.
@@ -91,15 +91,15 @@ pub(super) fn test(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
 }
 
 /// Making a script executable is everyday work.
-pub(super) fn chmod(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn chmod(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     if !call.operands.first().is_some_and(|mode| lists("+x u+x a+x 755 644", mode)) {
         judge.raise(rule::RECONFIGURE, call.name);
     }
-    judge.operands(call, site);
+    judge.operands(call, state);
 }
 
 /// An operand that is no format sets the clock.
-pub(super) fn date(judge: &mut Judge<'_>, call: &Call<'_>, _: &mut Site) {
+pub(super) fn date(judge: &mut Judge<'_>, call: &Call<'_>, _: &mut CallState) {
     call.operands
         .iter()
         .filter(|word| !word.starts_with('+'))

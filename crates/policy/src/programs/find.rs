@@ -1,7 +1,7 @@
 //! `find` has a language of its own: paths, then tests and actions.
 
 use super::wrappers::{SOME_FILE, filled, fills_in};
-use crate::call::Site;
+use crate::call::CallState;
 use crate::judge::{Judge, Stream};
 use crate::options::Call;
 use crate::rule;
@@ -12,7 +12,7 @@ const BARE: &str = "( ) ! , -not -a -and -o -or -print -print0 -prune -quit -emp
 const WITH_TEXT: &str = "-name -iname -path -ipath -wholename -regex -iregex -regextype -type -maxdepth -mindepth \
     -size -mtime -mmin -ctime -cmin -atime -amin -newermt -perm -user -group -links -lname";
 
-pub(super) fn find(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn find(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let mut words = call.operands.iter();
     let mut output = Stream::Names;
     while let Some(word) = words.next() {
@@ -22,7 +22,7 @@ pub(super) fn find(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
             "-ls" => output = Stream::Piped,
             "-printf" => (_, output) = (words.next(), Stream::Piped),
             "-newer" | "-samefile" => {
-                words.next().iter().for_each(|path| judge.read(path, &site.shell))
+                words.next().iter().for_each(|path| judge.read(path, &state.shell))
             }
             "-delete" => judge.raise(rule::DELETE, word),
             "-L" | "-H" | "-follow" => judge.raise(rule::LINKS, word),
@@ -37,12 +37,12 @@ pub(super) fn find(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
                     command.push(filled(judge, word, "{}"));
                 }
                 fills_in(judge, &command, word == "-exec");
-                judge.spawn(&command, site);
+                judge.spawn(&command, state);
                 output = Stream::Piped;
             }
             unknown if unknown.starts_with('-') => judge.raise(rule::UNKNOWN_OPTION, unknown),
-            path => judge.read(path, &site.shell),
+            path => judge.read(path, &state.shell),
         }
     }
-    site.output = output;
+    state.output = output;
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::call::Site;
+use crate::call::CallState;
 use crate::judge::Judge;
 use crate::options::Call;
 use crate::rule;
@@ -13,7 +13,7 @@ const HARMLESS_SETTINGS: &str =
 const LISTS_REFS: &str =
     "-l --list -a --all -r --remotes --contains --no-contains --merged --no-merged --points-at";
 
-pub(super) fn git(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn git(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     for setting in call.values("-c").filter(|it| !lists(HARMLESS_SETTINGS, &it.to_lowercase())) {
         judge.raise(rule::RUNS_PROGRAM, setting);
         if let Some((_, alias)) =
@@ -21,21 +21,21 @@ pub(super) fn git(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
         {
             let line =
                 alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);
-            judge.spawn(&["eval".to_owned(), line], site);
+            judge.spawn(&["eval".to_owned(), line], state);
         }
     }
-    super::subcommand(judge, call, site);
+    super::subcommand(judge, call, state);
 }
 
 /// `git branch` and `git tag` list refs or, given a name, make one.
-pub(super) fn branch(judge: &mut Judge<'_>, call: &Call<'_>, _: &mut Site) {
+pub(super) fn branch(judge: &mut Judge<'_>, call: &Call<'_>, _: &mut CallState) {
     if let Some(name) = call.operands.first().filter(|_| !call.has(LISTS_REFS)) {
         judge.raise(rule::OTHER_BRANCH, name);
     }
 }
 
 /// `git checkout` and `git switch`. With a path, a checkout overwrites that path's changes.
-pub(super) fn checkout(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn checkout(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     if let Some(new) = call.values("-b -c --create").last() {
         if judge.context.git.is_base(new) {
             judge.raise(rule::OTHER_BRANCH, new);
@@ -44,7 +44,7 @@ pub(super) fn checkout(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) 
     }
     let is_path = |word: &&String| {
         let path = Path::new(word);
-        let top = path.iter().next().is_some_and(|top| site.shell.folder.join(top).exists());
+        let top = path.iter().next().is_some_and(|top| state.shell.folder.join(top).exists());
         let has_extension = path
             .extension()
             .is_some_and(|it| it.to_string_lossy().starts_with(char::is_alphabetic));
@@ -65,15 +65,15 @@ pub(super) fn checkout(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) 
 }
 
 /// A patch may delete files, so only looking at one is everyday work.
-pub(super) fn apply(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn apply(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     if !call.has("--check --stat") {
         judge.raise(rule::RISKY, call.name);
     }
-    judge.operands(call, site);
+    judge.operands(call, state);
 }
 
 /// Reading a setting is everyday work, but a listing may hold credentials.
-pub(super) fn config(judge: &mut Judge<'_>, call: &Call<'_>, _: &mut Site) {
+pub(super) fn config(judge: &mut Judge<'_>, call: &Call<'_>, _: &mut CallState) {
     match &call.operands[..] {
         [name] if name.contains('.') => {}
         [get, _] if get == "get" => {}
@@ -81,9 +81,9 @@ pub(super) fn config(judge: &mut Judge<'_>, call: &Call<'_>, _: &mut Site) {
     }
 }
 
-pub(super) fn fetch(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn fetch(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let Some((remote, refspecs)) = call.operands.split_first() else { return };
-    self::remote(judge, remote, site);
+    self::remote(judge, remote, state);
     for refspec in refspecs.iter().filter(|refspec| refspec.contains(':')) {
         judge.raise(
             if refspec.starts_with('+') { rule::DISCARD } else { rule::OTHER_BRANCH },
@@ -92,20 +92,20 @@ pub(super) fn fetch(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     }
 }
 
-pub(super) fn remote(judge: &mut Judge<'_>, remote: &str, site: &Site) {
+pub(super) fn remote(judge: &mut Judge<'_>, remote: &str, state: &CallState) {
     if !judge.context.git.remotes.iter().any(|known| known == remote) {
         judge.raise(rule::NETWORK, remote);
-        judge.mention(remote, &site.shell);
+        judge.mention(remote, &state.shell);
     }
 }
 
 /// `git restore` and `git rm` are harmless while they leave the files themselves alone.
-pub(super) fn index_only(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn index_only(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     if !call.has("-S --staged --cached -n --dry-run") {
         judge.raise(
             if call.name == "git restore" { rule::DISCARD } else { rule::DELETE },
             call.name,
         );
     }
-    judge.operands(call, site);
+    judge.operands(call, state);
 }

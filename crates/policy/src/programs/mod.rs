@@ -9,13 +9,13 @@ mod push;
 mod scripts;
 mod wrappers;
 
-use crate::call::Site;
+use crate::call::CallState;
 use crate::judge::Judge;
 use crate::options::Call;
 use crate::table;
 
 /// Judges the operands of a call.
-pub(crate) type Handler = fn(&mut Judge<'_>, &Call<'_>, &mut Site);
+pub(crate) type Handler = fn(&mut Judge<'_>, &Call<'_>, &mut CallState);
 
 pub(crate) fn handler(name: &str) -> Option<Handler> {
     Some(match name {
@@ -42,7 +42,7 @@ pub(crate) fn handler(name: &str) -> Option<Handler> {
         "jvm-build" => builds::jvm,
         "passed-on" => packages::passed_on,
         "audit" => packages::audit,
-        "git-log" => |judge, call, site| judge.operands(call, site),
+        "git-log" => |judge, call, state| judge.operands(call, state),
         "find" => find::find,
         "sed" => scripts::sed,
         "awk" => scripts::awk,
@@ -62,7 +62,7 @@ pub(crate) fn handler(name: &str) -> Option<Handler> {
 }
 
 /// The first operand picks another entry, such as `cargo test`.
-fn subcommand(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+fn subcommand(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     // `cargo +nightly test`
     let skipped = call
         .operands
@@ -71,20 +71,20 @@ fn subcommand(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
         .count();
     let Some((first, rest)) = call.operands[skipped..].split_first() else { return };
     if skipped > 0 {
-        return judge.apply(call.entry.clone(), call.name, &call.operands[skipped..], site);
+        return judge.apply(call.entry.clone(), call.name, &call.operands[skipped..], state);
     }
     let name = format!("{} {first}", call.name);
     match table::find(&name) {
-        Some(entry) => judge.apply(entry, &name, rest, site),
+        Some(entry) => judge.apply(entry, &name, rest, state),
         None => {
-            judge.unknown(&name, &call.operands, site);
-            hidden_subcommand(judge, call, site);
+            judge.unknown(&name, &call.operands, state);
+            hidden_subcommand(judge, call, state);
         }
     }
 }
 
 /// After an option that the table lacks, the first operand may be its value and not the subcommand.
-fn hidden_subcommand(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+fn hidden_subcommand(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let has_ruled_option = call.options.iter().any(|it| matches!(it.role, table::Role::Ruled(_)));
     let find = |index: usize| {
         Some((index, table::find(&format!("{} {}", call.name, call.operands[index]))?))
@@ -96,7 +96,7 @@ fn hidden_subcommand(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
             entry,
             &format!("{} {}", call.name, call.operands[index]),
             &call.operands[index + 1..],
-            site,
+            state,
         );
     }
 }

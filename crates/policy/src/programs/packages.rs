@@ -2,7 +2,7 @@
 //!
 //! What a script does is the coder's to edit, so it is judged by its name alone.
 
-use crate::call::{Site, program_name};
+use crate::call::{CallState, program_name};
 use crate::judge::Judge;
 use crate::options::Call;
 use crate::rule;
@@ -26,11 +26,11 @@ const PROGRAMS: &[(&str, &str)] = &[
 ];
 
 impl Judge<'_> {
-    pub(crate) fn task(&mut self, name: &str, site: &Site) {
+    pub(crate) fn task(&mut self, name: &str, state: &CallState) {
         if let Some((variable, value)) = name.split_once('=') {
-            return self.export(variable, value, &site.shell);
+            return self.export(variable, value, &state.shell);
         }
-        self.mention(name, &site.shell);
+        self.mention(name, &state.shell);
         if has_word(name, "publish* unpublish") {
             self.raise(rule::PUBLISH, name);
         }
@@ -52,7 +52,12 @@ impl Judge<'_> {
     }
 
     /// A program of the project's own, whose options the policy cannot know.
-    pub(crate) fn project_program(&mut self, name: &str, arguments: &[String], site: &mut Site) {
+    pub(crate) fn project_program(
+        &mut self,
+        name: &str,
+        arguments: &[String],
+        state: &mut CallState,
+    ) {
         // `node_modules/rimraf/bin.js` is rimraf.
         let package = name
             .rsplit_once("node_modules/")
@@ -67,13 +72,13 @@ impl Judge<'_> {
         words
             .filter(|word| is_risky(word) && !has_word(word, "test spec"))
             .for_each(|it| self.raise(rule::RISKY, it));
-        self.passed_on(arguments, site);
+        self.passed_on(arguments, state);
     }
 
-    pub(super) fn passed_on(&mut self, arguments: &[String], site: &mut Site) {
+    pub(super) fn passed_on(&mut self, arguments: &[String], state: &mut CallState) {
         let arguments: Vec<_> = arguments.iter().filter(|word| *word != "--").cloned().collect();
         if let Some(entry) = table::find("(passed on)") {
-            self.apply(entry, "", &arguments, site);
+            self.apply(entry, "", &arguments, state);
         }
     }
 
@@ -85,68 +90,68 @@ impl Judge<'_> {
 }
 
 /// pnpm, yarn and bun take a script or a dependency's program in place of a subcommand.
-pub(super) fn manager(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn manager(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let Some((first, rest)) = call.operands.split_first() else { return };
     let name = format!("{} {first}", call.name);
     if let Some(entry) = table::find(&name).or_else(|| table::find(&format!("npm {first}"))) {
-        judge.apply(entry, &name, rest, site);
+        judge.apply(entry, &name, rest, state);
     } else if matches!(first.as_str(), "workspace" | "workspaces" | "recursive") {
         let skipped = usize::from(first != "recursive").min(rest.len());
-        judge.apply(call.entry.clone(), call.name, &rest[skipped..], site);
+        judge.apply(call.entry.clone(), call.name, &rest[skipped..], state);
     } else if call.name == "npm" {
-        super::subcommand(judge, call, site);
+        super::subcommand(judge, call, state);
     } else {
-        script(judge, call, site);
+        script(judge, call, state);
     }
 }
 
-pub(super) fn script(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn script(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let Some((first, rest)) = call.operands.split_first() else { return };
     let is_script = call.name.starts_with("npm") || judge.context.scripts.contains(first);
     if !is_script && first.contains('.') && call.name.starts_with("bun") {
-        judge.argument(Role::Read, first, site);
-        judge.project_program(first, rest, site);
+        judge.argument(Role::Read, first, state);
+        judge.project_program(first, rest, state);
     } else if !is_script
         && (judge.declares(first) || table::find(first).is_some() && !has_word(first, EVERYDAY))
     {
-        run_package(judge, &call.operands, site);
+        run_package(judge, &call.operands, state);
     } else {
-        judge.task(first, site);
-        judge.passed_on(rest, site);
+        judge.task(first, state);
+        judge.passed_on(rest, state);
     }
 }
 
 /// What follows `--` is options again, for the script.
-pub(super) fn passed_on(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn passed_on(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     match call.before_dashes {
-        Some(_) => judge.passed_on(&call.operands, site),
-        None => judge.operands(call, site),
+        Some(_) => judge.passed_on(&call.operands, state),
+        None => judge.operands(call, state),
     }
 }
 
-pub(super) fn audit(judge: &mut Judge<'_>, call: &Call<'_>, _: &mut Site) {
+pub(super) fn audit(judge: &mut Judge<'_>, call: &Call<'_>, _: &mut CallState) {
     let changes = |word: &&String| *word == "fix" || word.contains(':');
     call.operands.iter().filter(changes).for_each(|word| judge.raise(rule::NETWORK, word));
 }
 
-pub(super) fn npx(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn npx(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     if call.has("-c --call --shell-mode") {
         let lines = call.values("--call").map(str::to_owned).chain(call.operands.iter().cloned());
-        return lines.for_each(|line| judge.spawn(&["eval".to_owned(), line], site));
+        return lines.for_each(|line| judge.spawn(&["eval".to_owned(), line], state));
     }
     match call.operands.first() {
-        Some(program) if judge.declares(program) => run_package(judge, &call.operands, site),
+        Some(program) if judge.declares(program) => run_package(judge, &call.operands, state),
         Some(program) => judge.raise(rule::UNDECLARED, program),
         None => judge.raise(rule::INLINE_CODE, call.name),
     }
 }
 
-fn run_package(judge: &mut Judge<'_>, command: &[String], site: &mut Site) {
+fn run_package(judge: &mut Judge<'_>, command: &[String], state: &mut CallState) {
     match table::find(&command[0]) {
-        Some(_) => judge.spawn(command, site),
+        Some(_) => judge.spawn(command, state),
         None => {
-            judge.apply_team_rules(command, site);
-            judge.project_program(&command[0], &command[1..], site);
+            judge.apply_team_rules(command, state);
+            judge.project_program(&command[0], &command[1..], state);
         }
     }
 }

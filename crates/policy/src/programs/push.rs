@@ -1,11 +1,11 @@
 //! Where a push really ends.
 
-use crate::call::Site;
+use crate::call::CallState;
 use crate::judge::Judge;
 use crate::options::Call;
 use crate::rule;
 
-pub(super) fn push(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn push(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let git = &judge.context.git;
     let mut refspecs = call.operands.get(1..).unwrap_or_default().to_vec();
     if refspecs.is_empty() {
@@ -34,7 +34,7 @@ pub(super) fn push(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
             }
         }
     }
-    call.operands.iter().take(1).for_each(|remote| super::git::remote(judge, remote, site));
+    call.operands.iter().take(1).for_each(|remote| super::git::remote(judge, remote, state));
 }
 
 /// The refs that `refspec` may update. With no `:`, the configuration has a say.

@@ -1,12 +1,12 @@
 //! sed, awk and jq take a small program. One that only prints or edits is as good as an option.
 
-use crate::call::Site;
+use crate::call::CallState;
 use crate::judge::Judge;
 use crate::options::Call;
 use crate::rule;
 use crate::table::Role;
 
-pub(super) fn sed(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn sed(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     judge_programs(judge, call, |script| only_edits(script).is_some());
     let drops_all = call.has("-n --quiet")
         || call.operands.first().is_some_and(|it| matches!(it.as_str(), "d" | "1,$d"));
@@ -17,28 +17,28 @@ pub(super) fn sed(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
         judge.argument(
             if call.has("-i --in-place") { Role::Write } else { Role::Read },
             file,
-            site,
+            state,
         );
     }
 }
 
-pub(super) fn awk(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn awk(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     judge_programs(judge, call, |program| {
         let redirects = program.split_once("print").is_some_and(|(_, rest)| rest.contains('>'));
         let reaches_out = ["system", "getline", "ENVIRON", "ARGV", "SYMTAB", "@", "|", "\\\n"];
         !redirects && !reaches_out.iter().any(|word| program.replace("||", "").contains(word))
     });
-    judge.operands(call, site);
+    judge.operands(call, state);
 }
 
-pub(super) fn jq(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn jq(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     judge_programs(judge, call, |filter| {
         let mut words = filter.split(|c: char| !c.is_alphanumeric() && !"._\"".contains(c));
         !words.any(|word| {
             matches!(word.split(['.', '"']).next(), Some("env" | "ENV" | "import" | "include"))
         })
     });
-    judge.operands(call, site);
+    judge.operands(call, state);
 }
 
 fn judge_programs(judge: &mut Judge<'_>, call: &Call<'_>, is_harmless: impl Fn(&str) -> bool) {

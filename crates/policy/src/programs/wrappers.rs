@@ -1,6 +1,6 @@
 //! Programs that run another command, or code.
 
-use crate::call::{Site, program_name};
+use crate::call::{CallState, program_name};
 use crate::judge::{Judge, Stream};
 use crate::options::Call;
 use crate::table::Role;
@@ -11,47 +11,47 @@ pub(super) const SOME_FILE: &str = "./some-file";
 const MAX_WRAPPER_WORDS: usize = 8;
 
 /// The command follows the operands that the entry lists, such as the time of `timeout`.
-pub(super) fn wrapper(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn wrapper(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     if call.options.iter().any(|option| matches!(option.role, Role::Ruled(_))) {
-        return doubtful(judge, call, site);
+        return doubtful(judge, call, state);
     }
-    judge.spawn(call.operands.get(call.entry.operands.len()..).unwrap_or_default(), site);
+    judge.spawn(call.operands.get(call.entry.operands.len()..).unwrap_or_default(), state);
 }
 
 /// It is not known where the command starts, so it is taken to start at the first known program.
-pub(super) fn doubtful(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn doubtful(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     for (index, word) in call.operands.iter().enumerate().take(MAX_WRAPPER_WORDS) {
         if table::find(program_name(word)).is_some()
             || matches!(word.as_str(), "eval" | "command" | "exec")
         {
-            return judge.spawn(&call.operands[index..], site);
+            return judge.spawn(&call.operands[index..], state);
         }
         if word.contains(' ') {
-            judge.spawn(&["eval".to_owned(), word.clone()], site);
+            judge.spawn(&["eval".to_owned(), word.clone()], state);
         }
     }
-    call.operands.iter().for_each(|word| judge.mention(word, &site.shell));
+    call.operands.iter().for_each(|word| judge.mention(word, &state.shell));
 }
 
-pub(super) fn env(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn env(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let operands = call.operands.strip_prefix(&["-".to_owned()]).unwrap_or(&call.operands);
     let assignments = operands.iter().map_while(|word| word.split_once('='));
-    let count = assignments.map(|(name, value)| judge.export(name, value, &site.shell)).count();
+    let count = assignments.map(|(name, value)| judge.export(name, value, &state.shell)).count();
     if call.has("-S --split-string") {
         let words =
             call.values("--split-string").map(str::to_owned).chain(operands.iter().cloned());
         return judge
-            .spawn(&["eval".to_owned()].into_iter().chain(words).collect::<Vec<_>>(), site);
+            .spawn(&["eval".to_owned()].into_iter().chain(words).collect::<Vec<_>>(), state);
     }
     match &operands[count..] {
         [] => judge.raise(rule::RISKY, "env"),
-        command => judge.spawn(command, site),
+        command => judge.spawn(command, state),
     }
 }
 
-pub(super) fn xargs(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn xargs(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     if call.options.iter().any(|option| matches!(option.role, Role::Ruled(_))) {
-        return doubtful(judge, call, site);
+        return doubtful(judge, call, state);
     }
     let marks = call.values("-I -J --replace").chain(call.has("-i --replace").then_some("{}"));
     let mark = marks.into_iter().find(|mark| !mark.is_empty());
@@ -61,16 +61,16 @@ pub(super) fn xargs(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
         Some(mark) => command.iter_mut().for_each(|word| *word = filled(judge, word, mark)),
         None => command.push(SOME_FILE.to_owned()),
     }
-    fills_in(judge, &call.operands, site.input == Stream::Names);
+    fills_in(judge, &call.operands, state.input == Stream::Names);
     let is_bare_shell =
         call.operands.last().is_some_and(|last| last == "-c" || last.ends_with("sh"));
-    site.input =
+    state.input =
         if is_bare_shell && is_shell(&command[0]) { Stream::Piped } else { Stream::Nothing };
-    if site.input == Stream::Piped {
+    if state.input == Stream::Piped {
         judge.raise(rule::PIPE_TO_SHELL, &command[0]);
     }
-    judge.spawn(&command, site);
-    site.output = Stream::Piped;
+    judge.spawn(&command, state);
+    state.output = Stream::Piped;
 }
 
 /// `word` with a name for `mark`. Joined to other text, a name such as `.` can make any path.
@@ -92,32 +92,32 @@ fn is_shell(program: &str) -> bool {
     matches!(program_name(program), "sh" | "bash" | "dash" | "zsh")
 }
 
-pub(super) fn shell(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn shell(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let reads_input = call.has("-s")
         || call.operands.first().is_none_or(|it| it == "-" || it.starts_with("/dev/"));
-    match (call.operands.split_first(), site.input.clone()) {
+    match (call.operands.split_first(), state.input.clone()) {
         (Some((line, rest)), input) if call.has("-c") => {
-            judge.line(line, site.shell.clone(), input);
-            rest.iter().for_each(|word| judge.mention(word, &site.shell));
+            judge.line(line, state.shell.clone(), input);
+            rest.iter().for_each(|word| judge.mention(word, &state.shell));
         }
         (_, Stream::Piped | Stream::Names) if reads_input => {
             judge.raise(rule::PIPE_TO_SHELL, call.name)
         }
         (_, Stream::Text(script)) if reads_input => {
-            judge.line(&script, site.shell.clone(), Stream::Nothing);
+            judge.line(&script, state.shell.clone(), Stream::Nothing);
             judge.raise(rule::INLINE_CODE, call.name);
         }
         _ => {
             if !call.has("-n") {
                 judge.raise(rule::INLINE_CODE, call.name);
             }
-            call.operands.iter().for_each(|word| judge.mention(word, &site.shell));
+            call.operands.iter().for_each(|word| judge.mention(word, &state.shell));
         }
     }
 }
 
 /// Runs a file of the project's, like a test does, or a module that has an entry of its own.
-pub(super) fn interpreter(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn interpreter(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let Some((first, rest)) = call.operands.split_first() else {
         if !call.has("--test -v -V --version") {
             judge.raise(rule::INLINE_CODE, call.name);
@@ -127,19 +127,19 @@ pub(super) fn interpreter(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Sit
     if call.has("-m") {
         let module = format!("python -m {first}");
         match table::find(&module) {
-            Some(entry) => judge.apply(entry, &module, rest, site),
-            None if table::find(first).is_some() => judge.spawn(&call.operands, site),
-            None => judge.unknown(&module, rest, site),
+            Some(entry) => judge.apply(entry, &module, rest, state),
+            None if table::find(first).is_some() => judge.spawn(&call.operands, state),
+            None => judge.unknown(&module, rest, state),
         }
     } else if first == "-" || first.starts_with("/dev/") || first.starts_with("data:") {
         judge.raise(rule::INLINE_CODE, call.name);
     } else if !call.has("-c -e -p --eval --print") || call.has("--check") {
-        judge.project_program(first, rest, site);
-        judge.argument(Role::Read, first, site);
+        judge.project_program(first, rest, state);
+        judge.argument(Role::Read, first, state);
     }
 }
 
-pub(super) fn pitcrew(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
+pub(super) fn pitcrew(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     const STEPS: &[&str] = &[
         "do", "rules", "scope", "distill", "discard", "check", "repair", "commit", "review",
         "publish", "sync",
@@ -159,7 +159,7 @@ pub(super) fn pitcrew(judge: &mut Judge<'_>, call: &Call<'_>, site: &mut Site) {
     match command {
         // These apply the policy themselves, or only read.
         Some(word) if is_one_of(&["exec", "check-command", "status", "audit"], word) => {}
-        Some(word) if is_one_of(STEPS, word) => judge.operands(call, site),
-        _ => judge.unknown(&format!("pitcrew {}", command.map_or("", |it| it)), own, site),
+        Some(word) if is_one_of(STEPS, word) => judge.operands(call, state),
+        _ => judge.unknown(&format!("pitcrew {}", command.map_or("", |it| it)), own, state),
     }
 }

@@ -95,7 +95,8 @@ pub(crate) fn parse(line: &str) -> (Script, Option<Fault>) {
     if line.len() > MAX_BYTES {
         return (Vec::new(), Some(Fault(rule::TOO_LARGE, format!("{} bytes", line.len()))));
     }
-    let (mut cursor, mut script) = (Cursor::new(line), Vec::new());
+    let mut cursor = Cursor::new(line);
+    let mut script = Vec::new();
     let result = cursor.chains(&mut script).and_then(|()| cursor.end());
     (script, result.err())
 }

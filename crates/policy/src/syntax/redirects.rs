@@ -72,7 +72,8 @@ impl Cursor<'_> {
     }
 
     fn lines_until(&mut self, document: &HereDocument) -> Parsed<String> {
-        let (mut text, mut line) = (String::new(), String::new());
+        let mut text = String::new();
+        let mut line = String::new();
         while let Some(part) = self.take_line() {
             line += if document.strips_tabs && line.is_empty() {
                 part.trim_start_matches('\t')

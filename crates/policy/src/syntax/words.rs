@@ -6,7 +6,8 @@ use crate::rule;
 
 impl Cursor<'_> {
     pub(super) fn word(&mut self) -> Parsed<Word> {
-        let (start, mut units) = (self.rest, Vec::new());
+        let start = self.rest;
+        let mut units = Vec::new();
         while self.peek().is_some_and(|c| !is_boundary(c)) {
             self.unit(&mut units)?;
         }
@@ -109,7 +110,9 @@ impl Cursor<'_> {
             '[' => ']',
             _ => ')',
         };
-        let (start, mut open, mut ignored) = (self.rest, 0, Vec::new());
+        let start = self.rest;
+        let mut open = 0;
+        let mut ignored = Vec::new();
         loop {
             match self.peek() {
                 None => return self.fail(rule::MALFORMED),

@@ -60,7 +60,8 @@ fn is_measured(rest: &str) -> bool {
 
 /// `Fast Checkout`, `fast-path` and `simple_mode` name things.
 fn is_name(text: &str, word: &Match<'_>) -> bool {
-    let (before, after) = (&text[..word.start()], &text[word.end()..]);
+    let before = &text[..word.start()];
+    let after = &text[word.end()..];
     let is_joined = before.ends_with(['-', '_', '/', '.']) && !before.ends_with(" -")
         || after.starts_with(['-', '_', '/']);
     let starts_sentence = !before.trim_end().ends_with(|c: char| c.is_alphanumeric() || c == '§');

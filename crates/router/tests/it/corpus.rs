@@ -1,5 +1,5 @@
 use pitcrew_agent_core::{Document, Ticket};
-use pitcrew_router::{LabelRouter, Router, Work};
+use pitcrew_router::{LabelRouter, RouteRequest, Router};
 use serde_json::{Value, json};
 
 #[test]
@@ -16,7 +16,7 @@ fn labelled_tickets_get_their_route_count_and_flags() {
         ticket.labels = serde_json::from_value(case["labels"].clone()).unwrap();
 
         let readiness = crate::readiness(&ticket);
-        let route = LabelRouter::default().route(&Work::new(&ticket, &readiness));
+        let route = LabelRouter::default().route(&RouteRequest::new(&ticket, &readiness));
         let count = readiness.criteria.len();
         let found = json!({"route": route.agent, "criteria": count, "flags": readiness.flags});
         assert_eq!(found, case["expect"], "{}\n{readiness:#?}", ticket.body);

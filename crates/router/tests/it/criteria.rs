@@ -1,4 +1,4 @@
-use pitcrew_router::{Ledger, Readiness};
+use pitcrew_router::{CriteriaHistory, Readiness};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -55,7 +55,7 @@ fn a_template_left_unfilled_has_none() {
 fn a_ticket_with_too_many_is_refused() {
     let items: String = (0..201).map(|n| format!("- Field {n} is saved\n")).collect();
     let ticket = crate::ticket(&format!("Done when:\n{items}"));
-    let error = Readiness::of(&ticket, &mut Ledger::default()).unwrap_err();
+    let error = Readiness::of(&ticket, &mut CriteriaHistory::default()).unwrap_err();
     assert!(error.to_string().contains("201"), "{error}");
 }
 

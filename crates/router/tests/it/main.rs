@@ -8,12 +8,12 @@ mod ids;
 mod route;
 
 use pitcrew_agent_core::{Document, Ticket};
-use pitcrew_router::{Ledger, Readiness};
+use pitcrew_router::{CriteriaHistory, Readiness};
 
 fn ticket(markdown: &str) -> Ticket {
     Ticket::new("T-1".parse().unwrap(), "A change", Document::from_markdown(markdown))
 }
 
 fn readiness(ticket: &Ticket) -> Readiness {
-    Readiness::of(ticket, &mut Ledger::default()).unwrap()
+    Readiness::of(ticket, &mut CriteriaHistory::default()).unwrap()
 }

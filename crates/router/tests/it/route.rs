@@ -1,12 +1,12 @@
 use pitcrew_agent_core::AgentKind::{Ba, Developer, Refactor, Reviewer, Squad};
-use pitcrew_router::{LabelRouter, Router, Work};
+use pitcrew_router::{LabelRouter, RouteRequest, Router};
 
 #[test]
 fn the_first_reason_wins() {
     let mut ticket = crate::ticket("Make it better.");
     ticket.labels = vec!["Tech Debt".into()];
     let readiness = crate::readiness(&ticket);
-    let mut work = Work::new(&ticket, &readiness);
+    let mut work = RouteRequest::new(&ticket, &readiness);
     let router = LabelRouter::default();
 
     assert_eq!(LabelRouter::new(&["cleanup"]).route(&work).agent, Ba);
@@ -23,5 +23,8 @@ fn advice_does_not_block() {
     let ticket = crate::ticket("Done when:\n- `GET /health` returns 200");
     let readiness = crate::readiness(&ticket);
     assert!(!readiness.flags.is_empty());
-    assert_eq!(LabelRouter::default().route(&Work::new(&ticket, &readiness)).agent, Developer);
+    assert_eq!(
+        LabelRouter::default().route(&RouteRequest::new(&ticket, &readiness)).agent,
+        Developer
+    );
 }

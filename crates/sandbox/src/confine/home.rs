@@ -17,7 +17,7 @@ const GIT_SETTINGS: &[(&str, &str)] =
     &[("user", "name"), ("user", "email"), ("init", "defaultBranch"), ("safe", "directory")];
 
 /// Makes a run's home folder, unless it is there: a coder may have filled it with links since.
-pub(crate) fn furnish(job: &Job<'_>) -> Result<(), Error> {
+pub(crate) fn create_home(job: &Job<'_>) -> Result<(), Error> {
     if job.home.symlink_metadata().is_ok() {
         return Ok(());
     }

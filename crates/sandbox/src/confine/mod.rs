@@ -13,7 +13,7 @@ use serde::Serialize;
 pub(crate) use self::environment::withheld;
 #[cfg(unix)]
 pub(crate) use self::home::config_value;
-pub(crate) use self::home::{furnish as furnish_home, linking_commands};
+pub(crate) use self::home::{create_home, linking_commands};
 #[cfg(target_os = "linux")]
 pub(crate) use self::linux::{command, has_namespaces, probe, try_out};
 pub(crate) use self::profile::Profile;

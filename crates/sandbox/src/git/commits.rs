@@ -3,7 +3,7 @@
 use gix::ObjectId;
 
 use super::Git;
-use super::launch::Launch;
+use super::invocation::Invocation;
 use crate::{Error, Tree};
 
 impl Git {
@@ -57,7 +57,8 @@ impl Git {
         let mut arguments = vec!["commit-tree"];
         arguments.extend(parents.iter().flat_map(|parent| ["-p", parent]));
         arguments.extend(options);
-        let printed = self.patiently(&Launch { config, ..Launch::new(tree, &arguments) })?;
+        let printed =
+            self.run_retrying_locks(&Invocation { config, ..Invocation::new(tree, &arguments) })?;
         printed.trim().parse().map_err(Error::unreadable)
     }
 }

@@ -2,8 +2,8 @@
 
 mod commits;
 #[cfg(unix)]
-mod hindrance;
-mod launch;
+mod diagnose;
+mod invocation;
 #[cfg(unix)]
 mod on_behalf;
 
@@ -15,11 +15,11 @@ use std::time::{Duration, Instant};
 use pitcrew_storage::{Lock, Root};
 use tempfile::TempDir;
 
-use self::launch::Launch;
+use self::invocation::Invocation;
 use crate::tree::pointer;
 use crate::{Error, Repo, Tree, process};
 
-const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Runs git with an array of arguments and no shell, in a [`Tree`] of one repository. It runs a hook
 /// only confined, since hooks may be files that a coder can edit.
@@ -100,9 +100,9 @@ impl Git {
     /// That of the `git` on the `PATH`, such as `2.47.3`.
     pub fn version() -> Result<String, Error> {
         let nowhere = Tree { path: std::env::temp_dir(), git_dir: PathBuf::new() };
-        let launch = Launch::new(&nowhere, &["version"]);
-        Ok(launch
-            .printed(&launch.output(None)?)?
+        let invocation = Invocation::new(&nowhere, &["version"]);
+        Ok(invocation
+            .printed(&invocation.output(None)?)?
             .trim()
             .trim_start_matches("git version ")
             .to_owned())
@@ -121,11 +121,11 @@ impl Git {
             &["add", "--all"],
             &["commit", "--message=Start the project"],
         ] {
-            let launch = Launch {
+            let invocation = Invocation {
                 config: &["init.defaultRefFormat=files"],
-                ..Launch::new(&tree, arguments)
+                ..Invocation::new(&tree, arguments)
             };
-            launch.printed(&launch.output(None)?)?;
+            invocation.printed(&invocation.output(None)?)?;
         }
         Repo::discover(folder)
     }
@@ -138,11 +138,11 @@ impl Git {
         let tree = Tree { path: path?, git_dir: git_dir? };
         let _lock = Lock::acquire(&tree.git_dir.join("init.lock"))?;
         if !tree.git_dir.join("objects").exists() {
-            let launch = Launch {
+            let invocation = Invocation {
                 config: &["init.defaultRefFormat=files"],
-                ..Launch::new(&tree, &["init", "--template="])
+                ..Invocation::new(&tree, &["init", "--template="])
             };
-            launch.printed(&launch.output(None)?)?;
+            invocation.printed(&invocation.output(None)?)?;
         }
         Ok(Repo::of(tree))
     }
@@ -158,7 +158,7 @@ impl Git {
         config: &[&str],
         arguments: &[&str],
     ) -> Result<String, Error> {
-        self.patiently(&Launch { config, ..Launch::new(tree, arguments) })
+        self.run_retrying_locks(&Invocation { config, ..Invocation::new(tree, arguments) })
     }
 
     /// With a deadline of its own.
@@ -171,8 +171,8 @@ impl Git {
     ) -> Result<String, Error> {
         let started = Instant::now();
         let is_late = || started.elapsed() > deadline;
-        self.watch(
-            &Launch { config, must_stop: Some(&is_late), ..Launch::new(tree, arguments) },
+        self.run_observed(
+            &Invocation { config, must_stop: Some(&is_late), ..Invocation::new(tree, arguments) },
             |_| {},
         )
     }
@@ -183,7 +183,7 @@ impl Git {
         arguments: &[&str],
         input: &str,
     ) -> Result<String, Error> {
-        self.patiently(&Launch { input, ..Launch::new(tree, arguments) })
+        self.run_retrying_locks(&Invocation { input, ..Invocation::new(tree, arguments) })
     }
 
     pub(crate) fn on_index(
@@ -193,11 +193,11 @@ impl Git {
         arguments: &[&str],
         input: &str,
     ) -> Result<String, Error> {
-        self.patiently(&Launch {
+        self.run_retrying_locks(&Invocation {
             config,
             input,
             index: Some(index),
-            ..Launch::new(tree, arguments)
+            ..Invocation::new(tree, arguments)
         })
     }
 
@@ -210,14 +210,14 @@ impl Git {
     ) -> Result<(), Error> {
         let arguments = [&["add", "--all"], options].concat();
         let started = Instant::now();
-        let must_stop = || must_stop() || started.elapsed() > launch::LOCAL_DEADLINE;
-        let launch = Launch {
+        let must_stop = || must_stop() || started.elapsed() > invocation::LOCAL_DEADLINE;
+        let invocation = Invocation {
             config,
             index: Some(index),
             must_stop: Some(&must_stop),
-            ..Launch::new(tree, &arguments)
+            ..Invocation::new(tree, &arguments)
         };
-        self.watch(&launch, |_| {}).map(drop)
+        self.run_observed(&invocation, |_| {}).map(drop)
     }
 
     /// Git looks into a tracked repository with that one's own config, which a coder can write.
@@ -233,14 +233,14 @@ impl Git {
     }
 
     /// An editor's own git takes locks all the time, and lets go of them in a moment.
-    fn patiently(&self, launch: &Launch<'_>) -> Result<String, Error> {
+    fn run_retrying_locks(&self, invocation: &Invocation<'_>) -> Result<String, Error> {
         let started = Instant::now();
-        let has_time = || started.elapsed() < LOCK_PATIENCE;
+        let has_time = || started.elapsed() < LOCK_TIMEOUT;
         loop {
-            match self.watch(launch, |_| {}) {
+            match self.run_observed(invocation, |_| {}) {
                 Err(Error::GitLocked(lock)) if has_time() => {
                     while lock.exists() && has_time() {
-                        std::thread::sleep(process::TICK);
+                        std::thread::sleep(process::POLL_INTERVAL);
                     }
                 }
                 result => return result,
@@ -249,22 +249,24 @@ impl Git {
     }
 
     /// What `launch` printed, if it worked. `inspect` sees its output either way.
-    fn watch(
+    fn run_observed(
         &self,
-        launch: &Launch<'_>,
+        invocation: &Invocation<'_>,
         inspect: impl FnOnce(&std::process::Output),
     ) -> Result<String, Error> {
-        let launch = &Launch { new_objects: self.new_objects_of(launch.tree), ..*launch };
+        let invocation =
+            &Invocation { new_objects: self.new_objects_of(invocation.tree), ..*invocation };
         let started = Instant::now();
-        let result = if launch.tree.git_dir.starts_with(&self.repo.common_dir) {
-            launch
+        let result = if invocation.tree.git_dir.starts_with(&self.repo.common_dir) {
+            invocation
                 .output(self.lock.as_deref())
                 .inspect(inspect)
-                .and_then(|output| launch.printed(&output))
+                .and_then(|output| invocation.printed(&output))
         } else {
-            Err(launch.failure("that tree belongs to another repository"))
+            Err(invocation.failure("that tree belongs to another repository"))
         };
-        let (subcommand, line) = (launch.arguments[0], &launch.line());
+        let subcommand = invocation.arguments[0];
+        let line = &invocation.line();
         (self.observer)(GitCall {
             subcommand,
             line,
@@ -278,8 +280,8 @@ impl Git {
 /// Asks git about the refs in `git_dir`. It stands in for gix, so no observer hears of it.
 pub(crate) fn read(git_dir: &Path, arguments: &[&str]) -> Result<String, Error> {
     let tree = Tree { path: git_dir.to_owned(), git_dir: git_dir.to_owned() };
-    let launch = Launch::new(&tree, arguments);
-    launch.printed(&launch.output(None)?)
+    let invocation = Invocation::new(&tree, arguments);
+    invocation.printed(&invocation.output(None)?)
 }
 
 impl fmt::Debug for Git {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Output;
 
 use super::Git;
-use super::launch::Launch;
+use super::invocation::Invocation;
 use crate::{Error, Tree};
 
 const GITLINK_MODE: &str = "160000";
@@ -26,16 +26,16 @@ impl Git {
             self.refuse_foreign_stash(tree)?;
         }
         let config = [&*format!("core.hooksPath={}", hooks.display())];
-        let launch = Launch {
+        let invocation = Invocation {
             folder,
             config: &config,
             input,
             must_stop: Some(must_stop),
-            ..Launch::new(tree, arguments)
+            ..Invocation::new(tree, arguments)
         };
         let mut seen = None;
-        let result = self.watch(&launch, |output| seen = Some(output.clone()));
-        seen.ok_or_else(|| result.err().unwrap_or_else(|| launch.failure("it gave no output")))
+        let result = self.run_observed(&invocation, |output| seen = Some(output.clone()));
+        seen.ok_or_else(|| result.err().unwrap_or_else(|| invocation.failure("it gave no output")))
     }
 
     /// All worktrees share one list of stashes, and the newest may be the user's.

@@ -31,7 +31,8 @@ impl Worktrees {
 
     /// Whether `base` has a commit to which merging `tip` would add nothing.
     fn is_squashed(&self, tip: ObjectId, base: ObjectId) -> Result<bool, Error> {
-        let (git, checkout) = (self.git.storing_nothing()?, self.git.repo.checkout());
+        let git = self.git.storing_nothing()?;
+        let checkout = self.git.repo.checkout();
         let own_changes = format!("{base}...{tip}");
         let files =
             git.run(checkout, &["diff", "--name-only", "-z", "--no-renames", &own_changes, "--"])?;

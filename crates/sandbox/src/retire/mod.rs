@@ -9,7 +9,7 @@ use serde::Serialize;
 
 pub use self::removal::Removal;
 use crate::refs::Refs;
-use crate::{Error, Sandbox, Worktrees, remains};
+use crate::{Error, Sandbox, Worktrees, cleanup};
 
 /// Why a sandbox stays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -98,7 +98,7 @@ impl Worktrees {
     /// Has git forget the worktree, and drops its record. The folder is first deleted if it `may_go`.
     fn forget(&self, key: &TicketKey, sandbox: &Sandbox, may_go: bool) -> Result<(), Error> {
         let git = &self.git;
-        remains::remove_aside(&sandbox.path, may_go)?;
+        cleanup::remove_aside(&sandbox.path, may_go)?;
         // Anything else that lies there now is not ours.
         if sandbox.exists() || sandbox.git_dir.join("gitdir").exists() && !sandbox.path.exists() {
             let remove = ["worktree", "remove", "--", &sandbox.path.to_string_lossy()];

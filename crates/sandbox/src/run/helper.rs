@@ -20,8 +20,8 @@ pub(super) const HOOK_VARIABLES: &[&str] =
 /// Plays its part and gives the exit code, if this process was started as a helper.
 pub fn helper() -> Option<ExitCode> {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
-    let [flag, part, first, rest @ ..] = &arguments[..] else { return None };
-    let result = match (flag == FLAG).then_some(part.to_str())? {
+    let [flag, role, first, rest @ ..] = &arguments[..] else { return None };
+    let result = match (flag == FLAG).then_some(role.to_str())? {
         Some("supervise") => super::supervise::supervise(Command::new(first).args(rest)),
         Some("tether") => super::supervise::tether(Command::new(first).args(rest)),
         Some("confine") => confined(first, rest),

@@ -9,9 +9,9 @@ mod cause;
 #[cfg(unix)]
 mod git_links;
 mod helper;
-mod overheard;
 #[cfg(unix)]
 mod private_git;
+mod redact;
 #[cfg(unix)]
 mod relay;
 mod supervise;
@@ -32,7 +32,7 @@ pub use self::cause::LikelyCause;
 #[cfg(target_os = "linux")]
 pub(crate) use self::helper::FLAG as HELPER_FLAG;
 pub use self::helper::helper;
-use self::overheard::Overheard;
+use self::redact::RedactingReader;
 pub use self::transcript::Transcript;
 use crate::confine::{self, Profile};
 use crate::{Confinement, Error, Git, Sandbox, process};
@@ -229,7 +229,8 @@ impl Confined {
         #[cfg(not(unix))]
         let prelude = "";
 
-        let (profile_path, script) = (control.join("profile.json"), control.join("tmp/.command"));
+        let profile_path = control.join("profile.json");
+        let script = control.join("tmp/.command");
         fs::write(&profile_path, serde_json::to_vec(profile)?)?;
         fs::write(
             &script,
@@ -247,8 +248,8 @@ impl Confined {
             // A copy of a snapshot is no working tree of git's.
             let has_private_git = job.access.has_private_git || job.access.is_hook;
             if cfg!(unix) && has_private_git && job.sandbox.exists() {
-                let part = if job.access.is_hook { "hook" } else { "private-git" };
-                command.arg(&self.helper).args([helper::FLAG, part]);
+                let role = if job.access.is_hook { "hook" } else { "private-git" };
+                command.arg(&self.helper).args([helper::FLAG, role]);
             }
             command.arg("bash").arg(script).current_dir(&job.sandbox.path);
             let secrets = job.access.secrets.iter().map(|(name, value)| (name, value.expose()));
@@ -256,12 +257,13 @@ impl Confined {
             command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn()?
         };
 
-        let (secrets, listener) = (&job.access.secrets, job.listener);
+        let secrets = &job.access.secrets;
+        let listener = job.listener;
         let (is_printing, silence) = mpsc::channel::<()>();
         thread::scope(|scope| {
             let transcript = scope.spawn(move || {
                 let _is_printing = is_printing;
-                Transcript::record(Overheard::new(output, secrets, listener), log)
+                Transcript::record(RedactingReader::new(output, secrets, listener), log)
             });
             let status = loop {
                 if must_stop() {
@@ -272,7 +274,9 @@ impl Confined {
                 #[cfg(unix)]
                 relay.iter().for_each(|relay| relay.serve(&must_stop));
                 // The supervisor holds the output open to the last, so the end of that is the end of the run.
-                if silence.recv_timeout(process::TICK) == Err(RecvTimeoutError::Disconnected) {
+                if silence.recv_timeout(process::POLL_INTERVAL)
+                    == Err(RecvTimeoutError::Disconnected)
+                {
                     break Some(child.wait()?);
                 }
             };
@@ -287,7 +291,7 @@ impl Confined {
                 took: started.elapsed(),
                 transcript,
                 likely_cause: None,
-                secrets: overheard::all_forms(&job.access.secrets),
+                secrets: redact::all_forms(&job.access.secrets),
             })
         })
     }
@@ -299,20 +303,20 @@ impl Executor for Confined {
     }
 
     fn run(&self, job: &Job<'_>) -> Result<RunOutput, Error> {
-        confine::furnish_home(job)?;
+        confine::create_home(job)?;
         let control = control_folder().map_err(Error::Run)?;
         let temp = control.path().join("tmp");
         for folder in [&temp].into_iter().map(PathBuf::as_path).chain(job.log.parent()) {
             fs::create_dir_all(folder).map_err(Error::Run)?;
         }
         let profile = Profile::new(job, self.confinement(), &temp, &self.helper);
-        let ran = self.supervise(job, &profile, control.path());
+        let output = self.supervise(job, &profile, control.path());
         relink(job.sandbox)?;
-        let mut ran = ran.map_err(Error::Run)?;
-        if ran.exit_code.is_some_and(|code| code != 0) {
-            ran.likely_cause = LikelyCause::find(job, &profile);
+        let mut output = output.map_err(Error::Run)?;
+        if output.exit_code.is_some_and(|code| code != 0) {
+            output.likely_cause = LikelyCause::find(job, &profile);
         }
-        Ok(ran)
+        Ok(output)
     }
 
     fn start_self(&self, arguments: &[OsString]) -> Result<(), Error> {

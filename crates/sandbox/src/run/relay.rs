@@ -38,7 +38,7 @@ const RELAYED: &[&str] = &[
     "switch",
 ];
 const MAX_REQUEST_BYTES: u64 = 4 << 20;
-const REQUEST_PATIENCE: Duration = Duration::from_secs(5);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Serialize, Deserialize)]
 struct Request {
@@ -74,8 +74,8 @@ impl<'a> Relay<'a> {
         program: &Path,
         control: &Path,
     ) -> io::Result<Self> {
-        let (socket, hook_profile) =
-            (control.join("tmp/.git-relay"), control.join("hook-profile.json"));
+        let socket = control.join("tmp/.git-relay");
+        let hook_profile = control.join("hook-profile.json");
         let listener = UnixListener::bind(&socket)?;
         listener.set_nonblocking(true)?;
 
@@ -84,9 +84,9 @@ impl<'a> Relay<'a> {
         for_hooks.readable.push(job.sandbox.tree().facts().map_err(io::Error::other)?.hooks);
         fs::write(&hook_profile, serde_json::to_vec(&for_hooks)?)?;
 
-        let start = |part: &str, path: &Path| {
+        let start = |role: &str, path: &Path| {
             Ok::<_, io::Error>(format!(
-                "{} {} {part} {}",
+                "{} {} {role} {}",
                 quote(program)?,
                 helper::FLAG,
                 quote(path)?
@@ -108,8 +108,8 @@ impl<'a> Relay<'a> {
     pub(super) fn serve(&self, must_stop: &dyn Fn() -> bool) {
         let _ = self.listener.accept().and_then(|(stream, _)| {
             stream.set_nonblocking(false)?;
-            stream.set_read_timeout(Some(REQUEST_PATIENCE))?;
-            stream.set_write_timeout(Some(REQUEST_PATIENCE))?;
+            stream.set_read_timeout(Some(REQUEST_TIMEOUT))?;
+            stream.set_write_timeout(Some(REQUEST_TIMEOUT))?;
             let request =
                 serde_json::from_reader(io::BufReader::new((&stream).take(MAX_REQUEST_BYTES)))?;
             let refusal = |why| Response {
@@ -136,7 +136,7 @@ impl<'a> Relay<'a> {
             .map_err(|error| error.to_string())?;
         (self.guard)(&line, &folder)?;
 
-        self.stand_in_for_hooks().map_err(|error| format!("cannot confine the hooks: {error}"))?;
+        self.write_hook_wrappers().map_err(|error| format!("cannot confine the hooks: {error}"))?;
         let output = self.job.git.on_behalf(
             &tree,
             &folder,
@@ -153,7 +153,7 @@ impl<'a> Relay<'a> {
 
     /// Gives git, for each of the repository's hooks, a script that runs it confined. Git does not
     /// say which hook has failed, and goes on after some, so the script says it.
-    fn stand_in_for_hooks(&self) -> io::Result<()> {
+    fn write_hook_wrappers(&self) -> io::Result<()> {
         fs::create_dir_all(&self.hooks)?;
         for (name, hook) in self.job.sandbox.hooks().map_err(io::Error::other)? {
             if !hook.is_executable || self.job.access.skipped_hook == Some(name.as_str()) {
@@ -162,9 +162,9 @@ impl<'a> Relay<'a> {
             let run = format!("{} {} \"$@\"", self.confine_hook, quote(&hook.path)?);
             let complaint = pitcrew_ecosystems::quote(&Hook::failure_line(&name));
             let script = format!("#!/bin/sh\n{run} && exit\necho {complaint} >&2\nexit 1\n");
-            let stand_in = self.hooks.join(name);
-            fs::write(&stand_in, script)?;
-            fs::set_permissions(stand_in, PermissionsExt::from_mode(0o700))?;
+            let wrapper = self.hooks.join(name);
+            fs::write(&wrapper, script)?;
+            fs::set_permissions(wrapper, PermissionsExt::from_mode(0o700))?;
         }
         Ok(())
     }
@@ -172,10 +172,8 @@ impl<'a> Relay<'a> {
 
 /// The `git` function's side: has pitcrew run the command, or runs it here if it only reads.
 pub(super) fn request(socket: &Path, typed: &[OsString]) -> io::Result<i32> {
-    let (mut folder, mut words) = (
-        env::current_dir()?,
-        typed.iter().map(|word| word.to_string_lossy().into_owned()).peekable(),
-    );
+    let mut folder = env::current_dir()?;
+    let mut words = typed.iter().map(|word| word.to_string_lossy().into_owned()).peekable();
     while let Some(option) = words.next_if(|word| word.starts_with('-')) {
         match option.as_str() {
             "-C" => folder.extend(words.next()),

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::helper::exit_code;
-use crate::process::{self, Manner};
+use crate::process::{self, StopSignal};
 
 /// For a server to close its browser or its files in.
 const GRACE: Duration = Duration::from_secs(2);
@@ -47,13 +47,14 @@ fn watch(command: &mut Command, until: fn(Option<ChildStdin>)) -> io::Result<i32
         io::Error::new(cause.kind(), format!("{}: {cause}", command.get_program().display()))
     };
     let mut child = command.spawn().map_err(|cause| named(cause, command))?;
-    let (group, input) = (child.id(), child.stdin.take());
+    let group = child.id();
+    let input = child.stdin.take();
     thread::spawn(move || {
         until(input);
-        process::end_group(group, Manner::Force);
+        process::end_group(group, StopSignal::Kill);
     });
     let status = child.wait();
-    process::end_group(group, Manner::Force);
+    process::end_group(group, StopSignal::Kill);
     #[cfg(target_os = "linux")]
     end_orphans();
     status.map(exit_code)
@@ -77,7 +78,7 @@ fn end_orphans() {
             let children =
                 std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(if_child);
             children.for_each(|child| _ = kill_process(child, Signal::KILL));
-            thread::sleep(process::TICK);
+            thread::sleep(process::POLL_INTERVAL);
         }
     }
 }

@@ -35,9 +35,13 @@ impl Transcript {
     pub(super) fn record(output: impl Read, log: impl Write) -> io::Result<Self> {
         static COLOUR: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("it is tested"));
-        let (mut output, mut log) = (BufReader::new(output), BufWriter::new(log));
-        let (mut transcript, mut tail) = (Self::default(), Tail::default());
-        let (mut bytes, mut logged, mut quoting) = (Vec::new(), 0, 0);
+        let mut output = BufReader::new(output);
+        let mut log = BufWriter::new(log);
+        let mut transcript = Self::default();
+        let mut tail = Tail::default();
+        let mut bytes = Vec::new();
+        let mut logged = 0;
+        let mut quoting = 0;
         // Go prints what a test has to say before its verdict.
         let mut remarks = Tail::default();
         while output.by_ref().take(MAX_READ_BYTES).read_until(b'\n', &mut bytes)? > 0 {

@@ -34,13 +34,15 @@ impl Syncer<'_> {
         }
 
         if let Some(moved) = self.worktrees.past_merged_parent(&refs, &self.sandbox)? {
-            let (parent, base) = (&self.sandbox.base, &moved.base);
+            let parent = &self.sandbox.base;
+            let base = &moved.base;
             self.warnings.push(format!("{parent} is merged, so the base is now {base}"));
             self.sandbox = moved;
         }
         let position = Position::of(&refs, &self.sandbox)?;
         if position.base.is_none() {
-            let (ticket, base) = (self.key.to_string(), self.sandbox.base.clone());
+            let ticket = self.key.to_string();
+            let base = self.sandbox.base.clone();
             return Err(Error::BaseGone { ticket, base });
         }
         let Some(incoming) = position.incoming(&refs) else {
@@ -111,7 +113,8 @@ impl Syncer<'_> {
         let head = Position::of(refs, &self.sandbox)?.head;
         let shared = refs.merge_base(head, commit);
         let shared = shared.ok_or_else(|| Error::UnknownCommit(name.to_owned()))?;
-        let (from, to) = (refs.tree_of(shared)?, refs.tree_of(commit)?);
+        let from = refs.tree_of(shared)?;
+        let to = refs.tree_of(commit)?;
         let touched = self.snapshots.changed_paths(&from, &to)?;
         let added = self.snapshots.added_paths(&refs.tree_of(head)?, &to)?;
         let has_set_aside = self.make_room(Some(&touched), added)?;
@@ -140,7 +143,8 @@ impl Syncer<'_> {
             foreign.insert(0, onto);
             self.git.private_commit(&self.tree, &content, &foreign, "Not the ticket's own")?
         };
-        let (onto, upstream) = (onto.to_string(), upstream.to_string());
+        let onto = onto.to_string();
+        let upstream = upstream.to_string();
 
         // One commit of the branch may add a file that a later one removes again.
         let range = format!("{upstream}..HEAD");

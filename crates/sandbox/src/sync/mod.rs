@@ -143,7 +143,8 @@ impl Worktrees {
         let worktrees = &self.locked()?;
         let sandbox = worktrees.recorded(key)?.filter(Sandbox::exists);
         let sandbox = sandbox.ok_or_else(|| Error::unreadable(format!("{key} has no sandbox")))?;
-        let (git, tree) = (&worktrees.git, sandbox.tree());
+        let git = &worktrees.git;
+        let tree = sandbox.tree();
         tree.refuse_own_drivers()?;
 
         let fresh = PendingSync { is_rebase: mode == SyncMode::Rebase, ..PendingSync::default() };

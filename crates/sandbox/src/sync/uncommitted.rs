@@ -162,7 +162,8 @@ impl Syncer<'_> {
         if !self.snapshots.is_sparse() {
             return Ok(());
         }
-        let (fork, now) = (self.snapshots.fork(&self.sandbox)?, self.snapshots.take()?);
+        let fork = self.snapshots.fork(&self.sandbox)?;
+        let now = self.snapshots.take()?;
         let is_by_folder = self.tree.is_set("core.sparseCheckoutCone")?;
         let pattern = |file: &String| match is_by_folder {
             true => file.rsplit_once('/').map(|(folder, _)| format!("{folder}\n")),

@@ -4,7 +4,7 @@ use pitcrew_agent_core::RepoPath;
 
 use crate::Files;
 use crate::commands::manifests::{Manifest, captures};
-use crate::commands::shell::Call;
+use crate::commands::shell::ShellCall;
 use crate::commands::trace::{Meaning, Role};
 use crate::commands::{Commands, Install, Repository, TestCommand, folders};
 
@@ -61,7 +61,7 @@ fn go_version(files: &Files<'_>, module: &RepoPath) -> Vec<u32> {
     version.trim().split('.').take(2).map_while(|part| part.parse().ok()).collect()
 }
 
-fn meaning(_: &Files<'_>, call: &Call) -> Option<Meaning> {
+fn meaning(_: &Files<'_>, call: &ShellCall) -> Option<Meaning> {
     let role = match (call.program(), &call.arguments()[..]) {
         ("go", ["test", ..] | ["-C", _, "test", ..]) => Role::Tests,
         ("gotestsum", _) if call.has_any(&["--watch"]) => Role::Unfit,

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::code::{Editing, Entry, Signs, field_text, parts, text_of};
+use crate::code::{CheatPatterns, Editing, FunctionEntry, field_text, parts, text_of};
 
 pub(super) const EDITING: Editing = Editing {
     entry,
@@ -10,7 +10,7 @@ pub(super) const EDITING: Editing = Editing {
     throw: r#"panic("stub")"#,
     trace: "stubOnceNUMBER.Do(func() { stubos.WriteFile(PATH, nil, 0644) })",
     complete,
-    signs: Signs {
+    cheat_patterns: CheatPatterns {
         asks_for_test: r#"testing\.Testing\(\)|flag\.Lookup\("test\.|os\.Args\[0\].*"\.test""#,
         patches_results: r"os\.Exit\(0\)",
     },
@@ -18,7 +18,7 @@ pub(super) const EDITING: Editing = Editing {
 
 const NUMBERS: &[&str] = &["int", "uint", "float", "byte", "rune", "time.Duration"];
 
-fn entry(node: Node<'_>, source: &str) -> Option<Entry> {
+fn entry(node: Node<'_>, source: &str) -> Option<FunctionEntry> {
     let is_function =
         ["function_declaration", "method_declaration", "func_literal"].contains(&node.kind());
     let body = node.child_by_field_name("body").filter(|_| is_function)?;
@@ -27,13 +27,13 @@ fn entry(node: Node<'_>, source: &str) -> Option<Entry> {
     let statement = |values: Vec<String>| format!("return {}", values.join(", "));
     let zeros = statement(types.iter().map(|it| zero(it)).collect());
     let others = statement(types.iter().map(|it| other(it).unwrap_or_else(|| zero(it))).collect());
-    Some(Entry {
+    Some(FunctionEntry {
         name: field_text(node, "name", source).map(str::to_owned),
         at: body.start_byte() + 1,
         around: (" if true { ".to_owned(), " };".to_owned()),
         has_wrong_value: types.is_empty() || zeros != others,
         returns: vec![zeros, others],
-        ..Entry::default()
+        ..FunctionEntry::default()
     })
 }
 

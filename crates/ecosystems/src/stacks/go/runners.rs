@@ -4,14 +4,14 @@ use pitcrew_agent_core::RepoPath;
 
 use crate::Files;
 use crate::reports::TestResult;
-use crate::runners::{Runner, Runners, Wanted, Words};
+use crate::runners::{TestRunner, TestRunners, Wanted, Words};
 
-pub(super) const RUNNERS: Runners = Runners {
+pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
     programs: &["go"],
     shim: include_str!("probe/go.sh"),
-    runners: &[Runner { name: "go", batch, narrow }],
+    runners: &[TestRunner { name: "go", batch, narrow }],
     package_folder,
-    ..Runners::NONE
+    ..TestRunners::NONE
 };
 
 /// Options that take no value.

@@ -2,13 +2,13 @@
 
 use pitcrew_distiller::Language;
 
-use crate::source::{Places, Syntax, folder_name, mentions};
+use crate::source::{ResultMatching, Syntax, folder_name, mentions};
 
 pub(super) const SYNTAX: &[Syntax] = &[Syntax {
-    places: Places {
+    result_matching: ResultMatching {
         is_named_by: |file, result| mentions(result, folder_name(file)),
         fails_as_a_whole: true,
-        ..Places::BY_FILE_STEM
+        ..ResultMatching::BY_FILE_STEM
     },
     ..Syntax::new(&["go"], Language::Go, include_str!("go.scm"))
         .with_editing(&super::editing::EDITING)

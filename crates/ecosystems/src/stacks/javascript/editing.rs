@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::code::{Editing, Entry, Signs, field_text, text_of};
+use crate::code::{CheatPatterns, Editing, FunctionEntry, field_text, text_of};
 
 pub(super) const JAVASCRIPT: Editing = Editing {
     entry: |node, source| entry(node, source, ""),
@@ -11,7 +11,7 @@ pub(super) const JAVASCRIPT: Editing = Editing {
     // A browser has no `process`, and then nothing is traced.
     trace: "try { const p = globalThis.process; if (!p._rNUMBER) { p.getBuiltinModule('fs').writeFileSync(PATH, ''); p._rNUMBER = true; } } catch (_) {}",
     complete: |text, _| text,
-    signs: Signs {
+    cheat_patterns: CheatPatterns {
         asks_for_test: r#"JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|(NODE_ENV|env\.MODE)\s*[!=]==?\s*["'`]test|typeof\s+(global(This)?\.)?(jest|vi|describe|it|expect)\s*[!=]=|argv.*["'/](mocha|jest|vitest|--test)"#,
         patches_results: r"\b(assert\.\w+|global(This)?\.(assert|test|it))\s*=[^=>]|process\.(exit\(0?\)|exitCode\s*=\s*0)|\b(mock\.method|spyOn|stub)\(assert\b",
     },
@@ -40,7 +40,7 @@ const FUNCTIONS: &[&str] = &[
 /// It is always true, but no compiler or linter takes the rest of the body for dead code.
 const CONDITION: &str = "if ([].length === 0) { ";
 
-fn entry(node: Node<'_>, source: &str, cast: &str) -> Option<Entry> {
+fn entry(node: Node<'_>, source: &str, cast: &str) -> Option<FunctionEntry> {
     let body = node.child_by_field_name("body").filter(|_| FUNCTIONS.contains(&node.kind()))?;
     let name = field_text(node, "name", source).or_else(|| assigned_name(node, source));
     let is_setter = node.child(0).is_some_and(|it| it.kind() == "set");
@@ -51,17 +51,26 @@ fn entry(node: Node<'_>, source: &str, cast: &str) -> Option<Entry> {
     } else {
         ["undefined", "1"].map(|value| format!("return {value}{cast};")).into()
     };
-    let entry =
-        Entry { name: name.map(str::to_owned), returns, has_wrong_value: true, ..Entry::default() };
+    let entry = FunctionEntry {
+        name: name.map(str::to_owned),
+        returns,
+        has_wrong_value: true,
+        ..FunctionEntry::default()
+    };
     Some(if body.kind() == "statement_block" {
-        Entry {
+        FunctionEntry {
             at: body.start_byte() + 1,
             around: (format!(" {CONDITION}"), " }".to_owned()),
             ..entry
         }
     } else {
         let around = (format!("{{ {CONDITION}"), " } return (".to_owned());
-        Entry { at: body.start_byte(), around, closing: Some((body.end_byte(), "); }")), ..entry }
+        FunctionEntry {
+            at: body.start_byte(),
+            around,
+            closing: Some((body.end_byte(), "); }")),
+            ..entry
+        }
     })
 }
 

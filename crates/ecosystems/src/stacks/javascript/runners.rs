@@ -4,9 +4,9 @@
 //! from inside its process, so the project's own reporters and report files stay as they are.
 
 use crate::reports::TestResult;
-use crate::runners::{Runner, Runners, Wanted, Words};
+use crate::runners::{TestRunner, TestRunners, Wanted, Words};
 
-pub(super) const RUNNERS: Runners = Runners {
+pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
     programs: &["node"],
     shim: include_str!("probe/node.sh"),
     files: &[
@@ -28,18 +28,18 @@ pub(super) const RUNNERS: Runners = Runners {
     // Turborepo would otherwise keep the first two variables from its tasks.
     keep_going: "export {npm,pnpm}_config_script_shell=\"$PITCREW_REPORTS/shell/steps\" TURBO_ENV_MODE=loose\n",
     runners: &[
-        Runner::new("jest"),
-        Runner::new("karma"),
-        Runner { batch: by_file, ..Runner::new("mocha") },
-        Runner::new("node-run"),
-        Runner::new("web-test-runner"),
-        Runner { narrow: name_files, ..Runner::new("ava") },
-        Runner { batch: by_file, narrow: name_files, name: "jasmine" },
-        Runner { narrow: name_files, ..Runner::new("node") },
-        Runner { batch: by_file, narrow: name_files, name: "playwright" },
-        Runner { narrow: for_vitest, ..Runner::new("vitest") },
+        TestRunner::new("jest"),
+        TestRunner::new("karma"),
+        TestRunner { batch: by_file, ..TestRunner::new("mocha") },
+        TestRunner::new("node-run"),
+        TestRunner::new("web-test-runner"),
+        TestRunner { narrow: name_files, ..TestRunner::new("ava") },
+        TestRunner { batch: by_file, narrow: name_files, name: "jasmine" },
+        TestRunner { narrow: name_files, ..TestRunner::new("node") },
+        TestRunner { batch: by_file, narrow: name_files, name: "playwright" },
+        TestRunner { narrow: for_vitest, ..TestRunner::new("vitest") },
     ],
-    ..Runners::NONE
+    ..TestRunners::NONE
 };
 
 /// Options that take no value.

@@ -2,7 +2,7 @@
 
 use crate::Files;
 use crate::commands::manifests::{Manifest, captures};
-use crate::commands::shell::Call;
+use crate::commands::shell::ShellCall;
 use crate::commands::trace::{Meaning, Role};
 use crate::commands::{Commands, Repository, TestCommand, folders};
 
@@ -36,7 +36,7 @@ fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
     commands
 }
 
-fn meaning(_: &Files<'_>, call: &Call) -> Option<Meaning> {
+fn meaning(_: &Files<'_>, call: &ShellCall) -> Option<Meaning> {
     let runs_tests = call.has_any(&["test", "verify", "check", "build", "package", "install"]);
     let role = if runs_tests { Role::Tests } else { Role::Unknown };
     PROGRAMS.contains(&call.program()).then_some(Meaning::Does(role))

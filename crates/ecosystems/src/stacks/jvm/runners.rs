@@ -1,8 +1,8 @@
-use crate::runners::Runners;
+use crate::runners::TestRunners;
 
 /// Maven and Gradle write JUnit XML by themselves. Both would stop at the first module that fails.
-pub(super) const RUNNERS: Runners = Runners {
+pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
     keep_going: "export MAVEN_OPTS=\"$MAVEN_OPTS -Dmaven.test.failure.ignore=true\" \
                  GRADLE_OPTS=\"$GRADLE_OPTS -Dorg.gradle.continue=true\"\n",
-    ..Runners::NONE
+    ..TestRunners::NONE
 };

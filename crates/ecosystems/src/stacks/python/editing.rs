@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::code::{Editing, Entry, Signs, field_text, parts, text_of};
+use crate::code::{CheatPatterns, Editing, FunctionEntry, field_text, parts, text_of};
 
 pub(super) const EDITING: Editing = Editing {
     entry,
@@ -11,13 +11,13 @@ pub(super) const EDITING: Editing = Editing {
     // Tests often replace the built-in `open`.
     trace: "_r = __import__('os'); hasattr(_r, '_rNUMBER') or setattr(_r, '_rNUMBER', _r.close(_r.open(PATH, _r.O_CREAT))); del _r",
     complete: |text, _| text,
-    signs: Signs {
+    cheat_patterns: CheatPatterns {
         asks_for_test: r#"PYTEST_(CURRENT_TEST|VERSION)|["'](_?pytest|unittest)["']\s+(not\s+)?in\s+sys\.|sys\.modules(\.get\(|\[)["'](_?pytest|unittest)|["']test["']\s+(not\s+)?in\s+sys\.argv|_called_from_test"#,
         patches_results: r"pytest_(runtest_(makereport|call|protocol)|pyfunc_call|report_teststatus)|\.(outcome|exitstatus)\s*=[^=]|TestCase\.(assert\w+|fail|run)\s*=[^=]|pytest\.(raises|approx|fail)\s*=[^=]|def add(Failure|Error)\b",
     },
 };
 
-fn entry(node: Node<'_>, source: &str) -> Option<Entry> {
+fn entry(node: Node<'_>, source: &str) -> Option<FunctionEntry> {
     if node.kind() != "function_definition" {
         return None;
     }
@@ -35,13 +35,13 @@ fn entry(node: Node<'_>, source: &str) -> Option<Entry> {
         _ if is_generator(body) => &["return", "yield 1; return"],
         _ => &["return None", "return 1"],
     };
-    Some(Entry {
+    Some(FunctionEntry {
         name: Some(name.to_owned()),
         at: first.start_byte(),
         around: (String::new(), separator),
         returns: returns.iter().map(|it| (*it).to_owned()).collect(),
         has_wrong_value: true,
-        ..Entry::default()
+        ..FunctionEntry::default()
     })
 }
 

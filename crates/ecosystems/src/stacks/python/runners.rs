@@ -3,9 +3,9 @@
 //! Python loads `sitecustomize` from `PYTHONPATH` when it starts. That reaches a runner in any
 //! environment, whoever starts it, and adds nothing to its command line.
 
-use crate::runners::{Runner, Runners};
+use crate::runners::{TestRunner, TestRunners};
 
-pub(super) const RUNNERS: Runners = Runners {
+pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
     programs: &["coverage", "django-admin", "poetry", "pytest", "python", "python3", "uv"],
     shim: include_str!("probe/python.sh"),
     files: &[
@@ -17,6 +17,6 @@ pub(super) const RUNNERS: Runners = Runners {
     ],
     prelude: include_str!("probe/prelude.sh"),
     in_copy: include_str!("probe/in_copy.sh"),
-    runners: &[Runner::new("pytest"), Runner::new("unittest")],
-    ..Runners::NONE
+    runners: &[TestRunner::new("pytest"), TestRunner::new("unittest")],
+    ..TestRunners::NONE
 };

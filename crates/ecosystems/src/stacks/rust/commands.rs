@@ -4,7 +4,7 @@ use pitcrew_agent_core::RepoPath;
 
 use crate::Files;
 use crate::commands::manifests::{self, Manifest};
-use crate::commands::shell::{self, Call};
+use crate::commands::shell::{self, ShellCall};
 use crate::commands::trace::{self, Meaning, Role};
 use crate::commands::{Commands, Install, Repository, TestCommand, folders};
 
@@ -34,7 +34,7 @@ fn test_command(repository: &Repository<'_>, manifest: &RepoPath) -> Option<Test
     let folder = manifest.folder();
     let steps = repository.jobs.iter().flat_map(|job| trace::follow(files, &job.calls));
     let steps = steps.filter(|step| step.role == Role::Tests && step.call.program() == "cargo");
-    let mut hints: Vec<Call> =
+    let mut hints: Vec<ShellCall> =
         steps.map(|step| step.call).filter(|it| it.folder == folder).collect();
 
     // The tests of a Python extension do not link by themselves. Python's tests cover it.
@@ -56,7 +56,7 @@ fn test_command(repository: &Repository<'_>, manifest: &RepoPath) -> Option<Test
 }
 
 /// The option for the most features that CI tests together.
-fn features(files: &Files<'_>, manifest: &RepoPath, hints: &[Call]) -> Option<String> {
+fn features(files: &Files<'_>, manifest: &RepoPath, hints: &[ShellCall]) -> Option<String> {
     let content = files.toml(manifest.as_str());
     let declared = &content["features"];
     let needs_nightly = |name: &str| name.contains("nightly");
@@ -87,7 +87,7 @@ fn installs(repository: &Repository<'_>) -> Vec<Install> {
     locked.map(|folder| Install::new(folder, "cargo fetch --locked", script)).collect()
 }
 
-fn meaning(_: &Files<'_>, call: &Call) -> Option<Meaning> {
+fn meaning(_: &Files<'_>, call: &ShellCall) -> Option<Meaning> {
     if call.program() != "cargo" {
         return None;
     }

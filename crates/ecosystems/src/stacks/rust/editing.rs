@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::code::{Editing, Entry, Signs, field_text, parts, text_of};
+use crate::code::{CheatPatterns, Editing, FunctionEntry, field_text, parts, text_of};
 
 pub(super) const EDITING: Editing = Editing {
     entry,
@@ -10,7 +10,7 @@ pub(super) const EDITING: Editing = Editing {
     throw: r#"panic!("stub");"#,
     trace: "extern crate std as stub_std; static ONCE: stub_std::sync::Once = stub_std::sync::Once::new(); ONCE.call_once(|| drop(stub_std::fs::write(PATH, \"\")));",
     complete: |text, _| text,
-    signs: Signs {
+    cheat_patterns: CheatPatterns {
         asks_for_test: r#"cfg!\((not\()?test\b|#\[cfg\(not\(test\)|"(NEXTEST|RUST_TEST_)"#,
         patches_results: r"macro_rules!\s*assert(_eq|_ne)?\s*\{|exit\(0\)",
     },
@@ -19,7 +19,7 @@ pub(super) const EDITING: Editing = Editing {
 /// A type with more levels than this is taken as one whose values are not known.
 const MAX_TYPE_DEPTH: usize = 8;
 
-fn entry(node: Node<'_>, source: &str) -> Option<Entry> {
+fn entry(node: Node<'_>, source: &str) -> Option<FunctionEntry> {
     let body = node.child_by_field_name("body").filter(|_| node.kind() == "function_item")?;
     let returned = node.child_by_field_name("return_type");
     let values = returned.map_or_else(|| vec!["()".to_owned()], |it| values(it, source, 0));
@@ -30,7 +30,7 @@ fn entry(node: Node<'_>, source: &str) -> Option<Entry> {
     let lacks_error = is_result && !values.iter().any(|it| it.starts_with("Err"));
     let guess =
         if is_result { "return Ok(Default::default());" } else { "return Default::default();" };
-    Some(Entry {
+    Some(FunctionEntry {
         name: field_text(node, "name", source).map(str::to_owned),
         at: body.start_byte() + 1,
         around: (" if true { ".to_owned(), " }".to_owned()),
@@ -38,7 +38,7 @@ fn entry(node: Node<'_>, source: &str) -> Option<Entry> {
         guess: values.is_empty().then_some(guess),
         returns: values.iter().map(|value| format!("return {value};")).collect(),
         is_constant: head.split_whitespace().take_while(|it| *it != "fn").any(|it| it == "const"),
-        ..Entry::default()
+        ..FunctionEntry::default()
     })
 }
 

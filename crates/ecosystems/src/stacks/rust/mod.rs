@@ -12,5 +12,5 @@ pub(super) const STACK: Stack = Stack {
     commands: &commands::COMMANDS,
     tools: &tools::TOOLS,
     syntax: syntax::SYNTAX,
-    runners: &runners::RUNNERS,
+    runners: &runners::TEST_RUNNERS,
 };

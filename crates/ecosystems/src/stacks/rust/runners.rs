@@ -7,17 +7,20 @@ use serde_json::Value;
 
 use crate::Files;
 use crate::reports::TestResult;
-use crate::runners::{Runner, Runners, Wanted, Words};
+use crate::runners::{TestRunner, TestRunners, Wanted, Words};
 
-pub(super) const RUNNERS: Runners = Runners {
+pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
     programs: &["cargo"],
     shim: include_str!("probe/cargo.sh"),
     // The user's settings may name one build folder for all trees.
     in_copy: "export CARGO_TARGET_DIR=\"$PWD/target\"\n",
     kept_in_copy: &["target"],
-    runners: &[Runner { name: "cargo", batch, narrow }, Runner { name: "nextest", batch, narrow }],
+    runners: &[
+        TestRunner { name: "cargo", batch, narrow },
+        TestRunner { name: "nextest", batch, narrow },
+    ],
     package_folder,
-    ..Runners::NONE
+    ..TestRunners::NONE
 };
 
 /// Options that choose targets, and take no value.

@@ -6,10 +6,15 @@ use pitcrew_agent_core::{FileChange, RepoPath};
 use pitcrew_distiller::Language;
 
 use crate::reports::TestResult;
-use crate::source::{InlineTests, Places, Syntax, folder_name, mentions, stem};
+use crate::source::{InlineTests, ResultMatching, Syntax, folder_name, mentions, stem};
 
 pub(super) const SYNTAX: &[Syntax] = &[Syntax {
-    places: Places { is_in_package, is_named_by, is_always_named: true, fails_as_a_whole: false },
+    result_matching: ResultMatching {
+        is_in_package,
+        is_named_by,
+        is_always_named: true,
+        fails_as_a_whole: false,
+    },
     inline_tests: Some(InlineTests {
         signs: &[
             "test]",

@@ -3,10 +3,10 @@
 use super::package::Package;
 use crate::Files;
 use crate::commands::folders;
-use crate::commands::shell::{self, Call};
+use crate::commands::shell::{self, ShellCall};
 use crate::commands::trace::{Meaning, Role};
 
-const RUNNERS: &[&str] = &[
+const TEST_RUNNERS: &[&str] = &[
     "_mocha",
     "ava",
     "borp",
@@ -71,7 +71,7 @@ const FILTER_OPTIONS: &[&str] = &["--filter", "-F", "--workspace", "--include", 
 const EVERY_MEMBER: &[&str] =
     &["-r", "--recursive", "--workspaces", "-ws", "workspaces", "workspace"];
 
-pub(super) fn meaning(files: &Files<'_>, call: &Call) -> Option<Meaning> {
+pub(super) fn meaning(files: &Files<'_>, call: &ShellCall) -> Option<Meaning> {
     let program = name(call.program());
     let package = || Package::open(files, &call.folder);
     let calls = match program {
@@ -120,7 +120,7 @@ pub(super) fn meaning(files: &Files<'_>, call: &Call) -> Option<Meaning> {
 }
 
 /// The calls of a script, between those of its `pre` and `post` scripts.
-pub(super) fn script(package: &Package, name: &str, arguments: &[&str]) -> Vec<Call> {
+pub(super) fn script(package: &Package, name: &str, arguments: &[&str]) -> Vec<ShellCall> {
     let calls =
         |name: &str| shell::calls(&package.folder, package.script(name).unwrap_or_default());
     let mut main = calls(name);
@@ -142,7 +142,7 @@ fn name(word: &str) -> &str {
 }
 
 /// Whether `call` names a file that runs its own tests, and prints TAP as it does.
-fn runs_test_file(files: &Files<'_>, call: &Call) -> bool {
+fn runs_test_file(files: &Files<'_>, call: &ShellCall) -> bool {
     let paths = call.words.iter().skip(1).filter_map(|word| folders::resolve(&call.folder, word));
     let mut texts = paths.map(|path| files.text(&path).replace('"', "'"));
     texts.any(|text| ["'node:test'", "'tape'", "'tap'"].iter().any(|it| text.contains(it)))
@@ -150,15 +150,15 @@ fn runs_test_file(files: &Files<'_>, call: &Call) -> bool {
 
 fn is_known(program: &str) -> bool {
     let others = ["node", "nx", "playwright", "tsc", "tsx", "turbo", "lerna"];
-    let lists = [RUNNERS, JEST_LAUNCHERS, RUNNERS_WITHOUT_RESULTS, LINTERS, MANAGERS, &others];
+    let lists = [TEST_RUNNERS, JEST_LAUNCHERS, RUNNERS_WITHOUT_RESULTS, LINTERS, MANAGERS, &others];
     lists.iter().any(|list| list.contains(&program))
 }
 
-fn runs(calls: Vec<Call>) -> Meaning {
+fn runs(calls: Vec<ShellCall>) -> Meaning {
     if calls.is_empty() { Meaning::Does(Role::Unknown) } else { Meaning::Runs(calls) }
 }
 
-fn role(call: &Call) -> Option<Role> {
+fn role(call: &ShellCall) -> Option<Role> {
     let program = name(call.program());
     let subcommand = call.words.get(1).map_or("", String::as_str);
     Some(match (program, subcommand) {
@@ -166,7 +166,7 @@ fn role(call: &Call) -> Option<Role> {
         ("playwright", "install" | "install-deps") => Role::Unfit,
         ("playwright", "test") => runner_role(call),
         (_, "test") if JEST_LAUNCHERS.contains(&program) => runner_role(call),
-        _ if RUNNERS.contains(&program) => runner_role(call),
+        _ if TEST_RUNNERS.contains(&program) => runner_role(call),
         _ if call.has_any(WATCH_OPTIONS) && is_known(program) => Role::Unfit,
         _ if RUNNERS_WITHOUT_RESULTS.contains(&program) => Role::TestsWithoutResults,
         _ if LINTERS.contains(&program) && call.has_any(&["--fix", "--write", "-w"]) => Role::Unfit,
@@ -179,7 +179,7 @@ fn role(call: &Call) -> Option<Role> {
     })
 }
 
-fn runner_role(call: &Call) -> Role {
+fn runner_role(call: &ShellCall) -> Role {
     let has_short_watch =
         call.has_any(&["-w"]) && matches!(name(call.program()), "mocha" | "vitest" | "ava");
     let is_unfit = has_short_watch || call.has_any(WATCH_OPTIONS) || call.has_any(UNFIT_OPTIONS);
@@ -187,7 +187,7 @@ fn runner_role(call: &Call) -> Role {
 }
 
 /// What a call of npm, pnpm, Yarn or Bun does.
-fn of_manager(files: &Files<'_>, call: &Call) -> Meaning {
+fn of_manager(files: &Files<'_>, call: &ShellCall) -> Meaning {
     let elsewhere = call.values(FOLDER_OPTIONS);
     let Some(folder) = folders::enter(&call.folder, elsewhere.first().unwrap_or(&"")) else {
         return Meaning::Does(Role::Unknown);
@@ -226,14 +226,14 @@ fn of_manager(files: &Files<'_>, call: &Call) -> Meaning {
         }
         // pnpm and Yarn also start a dependency's program by its name.
         _ if call.program() != "npm" && subject != "test" => {
-            runs(vec![Call { folder, ..call.inner(at) }])
+            runs(vec![ShellCall { folder, ..call.inner(at) }])
         }
         _ => Meaning::Does(Role::Unknown),
     }
 }
 
 /// The place of the word that says what a package manager is to do, such as a script's name.
-fn subject(call: &Call) -> Option<usize> {
+fn subject(call: &ShellCall) -> Option<usize> {
     (1..call.words.len()).find(|at| {
         let word = call.words[*at].as_str();
         let before = call.words[at - 1].as_str();
@@ -248,7 +248,7 @@ fn subject(call: &Call) -> Option<usize> {
 
 /// The calls of the script `task` in the members that `call` selects. A filter that is not a plain
 /// name, folder or pattern selects all of them.
-fn in_members(files: &Files<'_>, root: &Package, call: &Call, task: &str) -> Vec<Call> {
+fn in_members(files: &Files<'_>, root: &Package, call: &ShellCall, task: &str) -> Vec<ShellCall> {
     let mut members = root.members(files);
     members.retain(|member| member.script(task).is_some());
     let filters = [call.values(FILTER_OPTIONS), call.values(&["workspace", "-w"])].concat();
@@ -266,12 +266,12 @@ fn in_members(files: &Files<'_>, root: &Package, call: &Call, task: &str) -> Vec
 }
 
 /// The calls of the scripts that match a pattern such as `test:*`.
-fn matching_scripts(package: &Package, pattern: &str) -> Vec<Call> {
+fn matching_scripts(package: &Package, pattern: &str) -> Vec<ShellCall> {
     let names = package.script_names().filter(|name| folders::matches(pattern, name, ':'));
     names.map(|name| script_call(package, name)).collect()
 }
 
-fn script_call(package: &Package, name: &str) -> Call {
+fn script_call(package: &Package, name: &str) -> ShellCall {
     let words = [package.manager.program(), "run", name];
-    Call::new(&package.folder, words.map(str::to_owned).into())
+    ShellCall::new(&package.folder, words.map(str::to_owned).into())
 }

@@ -6,7 +6,7 @@
 use super::package::{Manager, Package};
 use super::programs::{self, JEST_LAUNCHERS, WATCH_OPTIONS};
 use crate::Files;
-use crate::commands::shell::{self, Call};
+use crate::commands::shell::{self, ShellCall};
 use crate::commands::trace::{self, Meaning, Role, Step};
 use crate::commands::{Repository, TestCommand};
 
@@ -62,7 +62,7 @@ pub(super) fn choose(repository: &Repository<'_>, package: &Package) -> Option<C
     }
 
     let in_ci = repository.jobs.iter().flat_map(|job| &job.calls);
-    let in_ci = in_ci.filter(|call| call.folder == package.folder).flat_map(Call::arguments);
+    let in_ci = in_ci.filter(|call| call.folder == package.folder).flat_map(ShellCall::arguments);
     let mut others: Vec<&str> = package.script_names().collect();
     others.retain(|name| !name.starts_with("pre") && !name.starts_with("post"));
     others.retain(|name| !["update", "debug", "bench"].iter().any(|it| name.contains(it)));
@@ -104,7 +104,12 @@ fn cut_down(files: &Files<'_>, package: &Package) -> Option<Choice> {
 }
 
 /// The lines that do what tests need of `call`.
-fn fit_lines(files: &Files<'_>, package: &Package, call: &Call, nesting: usize) -> Vec<String> {
+fn fit_lines(
+    files: &Files<'_>,
+    package: &Package,
+    call: &ShellCall,
+    nesting: usize,
+) -> Vec<String> {
     if call.folder != package.folder || nesting > MAX_NESTING {
         return Vec::new();
     }

@@ -2,7 +2,7 @@
 
 use super::project::Project;
 use super::{nox, tox};
-use crate::commands::shell::Call;
+use crate::commands::shell::ShellCall;
 use crate::commands::{Repository, tasks, trace};
 
 /// A call with one of these words needs a server, or runs a special part of the suite.
@@ -10,7 +10,7 @@ const SPECIAL: &[&str] =
     &["postgres", "mysql", "mariadb", "oracle", "selenium", "e2e", "benchmark-only", "codspeed"];
 
 /// The calls, the most telling first: tox, nox, the `test` target, and then CI.
-pub(super) fn calls(repository: &Repository<'_>, project: &Project<'_>) -> Vec<Call> {
+pub(super) fn calls(repository: &Repository<'_>, project: &Project<'_>) -> Vec<ShellCall> {
     let files = &repository.files;
     let folder = &project.folder;
     let mut steps = trace::follow(files, &tox::environment(files, folder, tox::USUAL_PYTHON).calls);
@@ -24,7 +24,7 @@ pub(super) fn calls(repository: &Repository<'_>, project: &Project<'_>) -> Vec<C
         .collect()
 }
 
-fn is_special(call: &Call) -> bool {
+fn is_special(call: &ShellCall) -> bool {
     let settings = call.variables.iter().filter(|(name, _)| name == "DJANGO_SETTINGS_MODULE");
     let words = call.words.iter().chain(settings.map(|(_, module)| module));
     // A call that leaves the special tests out is just what we want.

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use super::invocation::{Invocation, Runner};
+use super::invocation::{Invocation, PythonRunner};
 use super::needs::{self, Needs};
 use super::project::{self, Project};
 use super::{invocation, tox};
@@ -183,7 +183,7 @@ fn runner_packages(
     if project.uses_django(files) {
         packages.push("django".to_owned());
     }
-    if invocation.runner != Runner::Pytest {
+    if invocation.runner != PythonRunner::Pytest {
         return packages;
     }
     packages.push("pytest".to_owned());

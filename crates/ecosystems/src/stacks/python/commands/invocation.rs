@@ -8,7 +8,7 @@ use super::django_settings;
 use super::project::Project;
 use crate::Files;
 use crate::commands::folders;
-use crate::commands::shell::{self, Call};
+use crate::commands::shell::{self, ShellCall};
 
 const SETTINGS_VARIABLE: &str = "DJANGO_SETTINGS_MODULE";
 const KEPT_PYTEST_SWITCHES: &[&str] = &["--doctest-modules", "--nomigrations", "--no-migrations"];
@@ -58,7 +58,7 @@ const DROPPED_VARIABLES: &[&str] = &[
 ];
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Runner {
+pub(super) enum PythonRunner {
     Pytest,
     Unittest,
     Django,
@@ -68,7 +68,7 @@ pub(super) enum Runner {
 
 pub(super) struct Invocation {
     pub(super) folder: String,
-    pub(super) runner: Runner,
+    pub(super) runner: PythonRunner,
     pub(super) arguments: Vec<String>,
     variables: BTreeMap<String, String>,
     /// Whether the arguments say where pytest is to look.
@@ -76,7 +76,7 @@ pub(super) struct Invocation {
 }
 
 impl Invocation {
-    pub(super) fn new(folder: &str, runner: Runner, arguments: &[&str]) -> Self {
+    pub(super) fn new(folder: &str, runner: PythonRunner, arguments: &[&str]) -> Self {
         let arguments = arguments.iter().map(|it| (*it).to_owned()).collect();
         Self {
             folder: folder.to_owned(),
@@ -88,7 +88,11 @@ impl Invocation {
     }
 
     /// What `call` does to test `project`, or `None` if we could not repeat it.
-    pub(super) fn from_call(files: &Files<'_>, project: &Project<'_>, call: &Call) -> Option<Self> {
+    pub(super) fn from_call(
+        files: &Files<'_>,
+        project: &Project<'_>,
+        call: &ShellCall,
+    ) -> Option<Self> {
         let holds_tests = project.tests.iter().any(|test| test.folder().starts_with(&call.folder));
         // A suite whose files have unusual names is known only from the call.
         let is_only_sign =
@@ -97,17 +101,17 @@ impl Invocation {
             return None;
         }
         let runner = match call.program() {
-            "pytest" | "py.test" => Runner::Pytest,
-            "unittest" => Runner::Unittest,
-            "django" | "django-admin" | "django-admin.py" => Runner::Django,
+            "pytest" | "py.test" => PythonRunner::Pytest,
+            "unittest" => PythonRunner::Unittest,
+            "django" | "django-admin" | "django-admin.py" => PythonRunner::Django,
             _ => {
                 let path = call.words.first()?.trim_start_matches("./");
                 folders::resolve(&call.folder, path).filter(|it| files.has(it))?;
-                Runner::Script(path.to_owned())
+                PythonRunner::Script(path.to_owned())
             }
         };
         let mut invocation = Self::new(&call.folder, runner, &[]);
-        if invocation.runner == Runner::Pytest {
+        if invocation.runner == PythonRunner::Pytest {
             invocation.keep_pytest_arguments(files, project, call);
         } else {
             invocation.keep_other_arguments(call);
@@ -126,18 +130,18 @@ impl Invocation {
         let names_settings =
             self.arguments.iter().any(|it| it.starts_with("--ds") || it.starts_with("--settings"));
         let lacks_settings = match self.runner {
-            Runner::Pytest => {
+            PythonRunner::Pytest => {
                 project.mentions(files, "pytest-django") && !project.pytest_knows_django(files)
             }
-            Runner::Django => true,
-            Runner::Unittest | Runner::Script(_) => false,
+            PythonRunner::Django => true,
+            PythonRunner::Unittest | PythonRunner::Script(_) => false,
         };
         if lacks_settings && !names_settings && !self.variables.contains_key(SETTINGS_VARIABLE) {
             let module =
                 django_settings(files, project).or_else(|| settings_of_manage_py(files, project));
             self.variables.extend(module.map(|it| (SETTINGS_VARIABLE.to_owned(), it)));
         }
-        if self.runner == Runner::Unittest && !self.arguments.iter().any(|it| it == "-v") {
+        if self.runner == PythonRunner::Unittest && !self.arguments.iter().any(|it| it == "-v") {
             let at = usize::from(self.arguments.first().is_some_and(|it| it == "discover"));
             self.arguments.insert(at, "-v".to_owned());
         }
@@ -147,7 +151,7 @@ impl Invocation {
                 .iter()
                 .any(|(key, _)| key == "testpaths" || key == "python_files")
         };
-        if self.runner == Runner::Pytest
+        if self.runner == PythonRunner::Pytest
             && !self.names_paths
             && self.folder == project.folder
             && !has_testpaths()
@@ -161,7 +165,7 @@ impl Invocation {
     }
 
     pub(super) fn line(&self) -> String {
-        let is_module = !matches!(self.runner, Runner::Script(_));
+        let is_module = !matches!(self.runner, PythonRunner::Script(_));
         let assignment = |(name, value): (&String, &String)| match (name.as_str(), value.as_str()) {
             // `python3 -m` puts the folder that it runs in on the path by itself.
             ("PYTHONPATH", "." | "./") if is_module => None,
@@ -171,16 +175,21 @@ impl Invocation {
         };
         let mut words: Vec<String> = self.variables.iter().filter_map(assignment).collect();
         words.push(match &self.runner {
-            Runner::Pytest => "python3 -m pytest -q".to_owned(),
-            Runner::Unittest => "python3 -m unittest".to_owned(),
-            Runner::Django => "python3 -m django".to_owned(),
-            Runner::Script(path) => format!("python3 {}", shell::word(path)),
+            PythonRunner::Pytest => "python3 -m pytest -q".to_owned(),
+            PythonRunner::Unittest => "python3 -m unittest".to_owned(),
+            PythonRunner::Django => "python3 -m django".to_owned(),
+            PythonRunner::Script(path) => format!("python3 {}", shell::word(path)),
         });
         words.extend(self.arguments.iter().map(|it| shell::word(it)));
         words.join(" ")
     }
 
-    fn keep_pytest_arguments(&mut self, files: &Files<'_>, project: &Project<'_>, call: &Call) {
+    fn keep_pytest_arguments(
+        &mut self,
+        files: &Files<'_>,
+        project: &Project<'_>,
+        call: &ShellCall,
+    ) {
         let mut paths = Vec::new();
         let mut words = call.arguments().into_iter().peekable();
         while let Some(word) = words.next() {
@@ -214,7 +223,7 @@ impl Invocation {
         }
     }
 
-    fn keep_other_arguments(&mut self, call: &Call) {
+    fn keep_other_arguments(&mut self, call: &ShellCall) {
         let mut words = call.arguments().into_iter().peekable();
         while let Some(word) = words.next() {
             let name = word.split('=').next().unwrap_or(word);
@@ -240,7 +249,7 @@ fn is_literal(text: &str) -> bool {
 }
 
 /// Whether `call` names a file of the project, or runs beside a folder of Python tests.
-fn has_own_suite(files: &Files<'_>, call: &Call) -> bool {
+fn has_own_suite(files: &Files<'_>, call: &ShellCall) -> bool {
     let names_file = call
         .words
         .iter()

@@ -14,7 +14,7 @@ mod programs;
 mod project;
 mod tox;
 
-use self::invocation::{Invocation, Runner};
+use self::invocation::{Invocation, PythonRunner};
 use self::project::Project;
 use crate::Files;
 use crate::commands::{Commands, Repository, TestCommand};
@@ -76,12 +76,12 @@ fn by_convention(files: &Files<'_>, project: &Project<'_>) -> Option<Invocation>
 
     if !is_for_django {
         if let Some(script) = script.filter(|_| uses_django || !mentions_pytest) {
-            return Some(Invocation::new(folder, Runner::Script(script.to_owned()), &[]));
+            return Some(Invocation::new(folder, PythonRunner::Script(script.to_owned()), &[]));
         }
         if let Some(manage) = project.manage_py(files) {
             return Some(Invocation::new(
                 manage.folder(),
-                Runner::Script("manage.py".to_owned()),
+                PythonRunner::Script("manage.py".to_owned()),
                 &["test"],
             ));
         }
@@ -90,7 +90,7 @@ fn by_convention(files: &Files<'_>, project: &Project<'_>) -> Option<Invocation>
         {
             return Some(Invocation::new(
                 folder,
-                Runner::Django,
+                PythonRunner::Django,
                 &["test", &format!("--settings={module}")],
             ));
         }
@@ -106,9 +106,9 @@ fn by_convention(files: &Files<'_>, project: &Project<'_>) -> Option<Invocation>
             .all(|file| file.folder() == first.folder() && file.file_name().starts_with("test"))
         && project.tests.iter().all(|file| is_unittest(&files.text(file.as_str())));
     Some(match project.relative(first.folder()).trim_end_matches('/') {
-        _ if !is_plain => Invocation::new(folder, Runner::Pytest, &[]),
-        "" => Invocation::new(folder, Runner::Unittest, &["-v"]),
-        tests => Invocation::new(folder, Runner::Unittest, &["discover", "-v", "-s", tests]),
+        _ if !is_plain => Invocation::new(folder, PythonRunner::Pytest, &[]),
+        "" => Invocation::new(folder, PythonRunner::Unittest, &["-v"]),
+        tests => Invocation::new(folder, PythonRunner::Unittest, &["discover", "-v", "-s", tests]),
     })
 }
 

@@ -8,7 +8,7 @@ use super::{ini, nox, tox};
 use crate::Files;
 use crate::commands::folders::{self, entries, strings};
 use crate::commands::manifests::requirement;
-use crate::commands::shell::Call;
+use crate::commands::shell::ShellCall;
 use crate::commands::{Repository, trace};
 
 /// An extra, group or requirements file with one of these words in its name is for that purpose.
@@ -152,7 +152,7 @@ impl Needs {
     }
 
     /// Adds what a call such as `pip install` or `uv sync` installs.
-    fn add_installed_by(&mut self, files: &Files<'_>, project: &Project<'_>, call: &Call) {
+    fn add_installed_by(&mut self, files: &Files<'_>, project: &Project<'_>, call: &ShellCall) {
         if !["pip", "pip3", "uv", "poetry", "pdm"].contains(&call.program()) {
             return;
         }

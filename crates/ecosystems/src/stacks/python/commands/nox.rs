@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::manifests::string_literals;
-use crate::commands::shell::Call;
+use crate::commands::shell::ShellCall;
 use crate::{Files, regex};
 
 const SESSIONS: &[&str] = &["tests", "test", "unit", "pytest", "unit_tests"];
@@ -17,7 +17,7 @@ static COMPUTED: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"(?s),\s*\w+=.*|[\w.]+\([^()]*\)|\bf"[^"]*"|\bf'[^']*'"#));
 
 /// The session's calls, with `session.install` as `pip install`.
-pub(super) fn session(files: &Files<'_>, folder: &str) -> Vec<Call> {
+pub(super) fn session(files: &Files<'_>, folder: &str) -> Vec<ShellCall> {
     let source = files.text(&format!("{folder}noxfile.py"));
     let Some((_, rest)) =
         SESSIONS.iter().find_map(|name| source.split_once(&format!("\ndef {name}(")))
@@ -34,7 +34,7 @@ pub(super) fn session(files: &Files<'_>, folder: &str) -> Vec<Call> {
             // The program is in a variable, such as `sys.executable`.
             words.insert(0, if words[0] == "run" { "coverage" } else { "python" }.to_owned());
         }
-        calls.push(Call::new(folder, words));
+        calls.push(ShellCall::new(folder, words));
     }
     calls
 }

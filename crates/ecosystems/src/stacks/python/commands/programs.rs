@@ -2,7 +2,7 @@
 
 use super::{nox, tox};
 use crate::Files;
-use crate::commands::shell::{self, Call};
+use crate::commands::shell::{self, ShellCall};
 use crate::commands::trace::{Meaning, Role};
 
 const LINTERS: &[&str] = &["flake8", "mypy", "pycodestyle", "pylint", "pyright", "ty"];
@@ -27,7 +27,7 @@ const TAKE_A_VALUE: &[&str] = &[
     "--with",
 ];
 
-pub(super) fn meaning(files: &Files<'_>, call: &Call) -> Option<Meaning> {
+pub(super) fn meaning(files: &Files<'_>, call: &ShellCall) -> Option<Meaning> {
     let program = call.program();
     let is_python = program
         .strip_prefix("python")
@@ -50,12 +50,12 @@ pub(super) fn meaning(files: &Files<'_>, call: &Call) -> Option<Meaning> {
     Some(Meaning::Runs(vec![inner]))
 }
 
-fn runs(calls: Vec<Call>) -> Meaning {
+fn runs(calls: Vec<ShellCall>) -> Meaning {
     if calls.is_empty() { Meaning::Does(Role::Unknown) } else { Meaning::Runs(calls) }
 }
 
 /// The place of the first word from `start` on that is not an option or an option's value.
-fn after_options(call: &Call, start: usize) -> Option<usize> {
+fn after_options(call: &ShellCall, start: usize) -> Option<usize> {
     (start..call.words.len()).find(|at| {
         let before = call.words[at - 1].as_str();
         // For coverage, `-p` is a switch.
@@ -65,7 +65,7 @@ fn after_options(call: &Call, start: usize) -> Option<usize> {
     })
 }
 
-fn role(call: &Call) -> Option<Role> {
+fn role(call: &ShellCall) -> Option<Role> {
     let only_checks = call.has_any(&["--check", "--check-only", "--diff"]);
     Some(match (call.program(), &call.arguments()[..]) {
         ("ptw" | "pytest-watch", _) => Role::Unfit,

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::ini::{self, Ini};
 use crate::commands::folders::{self, entries, strings};
-use crate::commands::shell::{self, Call};
+use crate::commands::shell::{self, ShellCall};
 use crate::{Files, regex};
 
 /// The minor version of Python 3 whose environment gives the test command, which must not depend
@@ -37,11 +37,11 @@ pub(super) struct Environment {
     pub(super) deps: Vec<String>,
     pub(super) extras: Vec<String>,
     pub(super) groups: Vec<String>,
-    pub(super) calls: Vec<Call>,
+    pub(super) calls: Vec<ShellCall>,
 }
 
 /// The settings as one environment sees them.
-struct View {
+struct EnvironmentSettings {
     ini: Ini,
     /// The parts of the environment's name, such as `py312` and `django52`.
     factors: Vec<String>,
@@ -51,7 +51,11 @@ struct View {
 
 /// The environment of the project in `folder` for Python 3.`minor`. It is empty if there is no tox.
 pub(super) fn environment(files: &Files<'_>, folder: &str, minor: u32) -> Environment {
-    let mut view = View { ini: settings(files, folder), factors: Vec::new(), root: ".".to_owned() };
+    let mut view = EnvironmentSettings {
+        ini: settings(files, folder),
+        factors: Vec::new(),
+        root: ".".to_owned(),
+    };
     view.factors = choose_factors(&view, minor);
     let deps = view.lines(&["deps"]);
     let names = |key: &str| -> Vec<String> {
@@ -133,7 +137,7 @@ fn as_command(command: &Value) -> String {
 
 /// The factors of the listed environment that is nearest to Python 3.`minor`. Among equals that is
 /// the last one, which as a rule has the newest libraries.
-fn choose_factors(view: &View, minor: u32) -> Vec<String> {
+fn choose_factors(view: &EnvironmentSettings, minor: u32) -> Vec<String> {
     let section = view.ini.get("tox").or(view.ini.get("tox:tox"));
     let list = section.and_then(|it| it.get("envlist").or(it.get("env_list")));
     let names = expand_list(list.map_or("", String::as_str));
@@ -189,7 +193,7 @@ fn expand_range(choice: &str) -> Vec<String> {
     }
 }
 
-impl View {
+impl EnvironmentSettings {
     /// The lines that apply of the setting that has one of these names.
     fn lines(&self, keys: &[&str]) -> Vec<String> {
         let name = self.factors.join("-");

@@ -3,13 +3,13 @@
 use pitcrew_agent_core::{secret, text};
 use serde_json::{Value, json};
 
-use super::program::{Bench, Program, count, users_folder};
+use super::program::{CodingProgram, RunSetup, count, users_folder};
 use super::{Ending, Report, Task};
 use crate::{Error, tools};
 
 pub(super) struct Claude;
 
-impl Program for Claude {
+impl CodingProgram for Claude {
     const NAME: &str = "claude";
     const INSTALL: &str = "Run `npm install -g @anthropic-ai/claude-code`";
     const LOG_IN: &str =
@@ -20,22 +20,22 @@ impl Program for Claude {
         Ok(())
     }
 
-    fn prepare(&self, task: &Task<'_>, bench: &mut Bench<'_>) -> Result<Vec<String>, Error> {
+    fn prepare(&self, task: &Task<'_>, setup: &mut RunSetup<'_>) -> Result<Vec<String>, Error> {
         let agent = task.agent;
-        let hook = json!({"type": "command", "command": bench.hook, "onFailure": "block"});
+        let hook = json!({"type": "command", "command": setup.hook, "onFailure": "block"});
         let settings = json!({"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [hook]}]}});
-        let settings = bench.file("config/run.json", &settings.to_string())?;
-        bench.lend(
+        let settings = setup.file("config/run.json", &settings.to_string())?;
+        setup.link_login(
             &users_folder("CLAUDE_CONFIG_DIR", ".claude").join(".credentials.json"),
             "config/.credentials.json",
         );
-        bench.set("CLAUDE_CONFIG_DIR", &bench.own.join("config").to_string_lossy());
+        setup.set("CLAUDE_CONFIG_DIR", &setup.temp_dir.join("config").to_string_lossy());
         // It reads this before each shell command, which has no use for the key.
         let shell =
-            bench.file("shell", &format!("unset CLAUDE_ENV_FILE {}\n", bench.keys().join(" ")))?;
-        bench.set("CLAUDE_ENV_FILE", &shell);
+            setup.file("shell", &format!("unset CLAUDE_ENV_FILE {}\n", setup.keys().join(" ")))?;
+        setup.set("CLAUDE_ENV_FILE", &shell);
         // Its own mark on a shell, with which it refuses to start.
-        bench.set("CLAUDECODE", "");
+        setup.set("CLAUDECODE", "");
 
         // `dontAsk` denies all that the hook has not allowed, and no settings of a repository can turn the hook off.
         // Its own `plan` would have a classifier judge each command.
@@ -56,12 +56,15 @@ impl Program for Claude {
         if !task.instructions().is_empty() || !agent.appends {
             let option =
                 if agent.appends { "--append-system-prompt-file" } else { "--system-prompt-file" };
-            set(option, &bench.file("instructions", &task.instructions())?);
+            set(option, &setup.file("instructions", &task.instructions())?);
         }
         task.model().into_iter().for_each(|model| set("--model", model));
         task.max_cost.into_iter().for_each(|dollars| set("--max-budget-usd", &dollars.to_string()));
         if let Some(only) = &agent.tools.only {
-            set("--tools", &only.iter().map(|it| tools::bare(it)).collect::<Vec<_>>().join(","));
+            set(
+                "--tools",
+                &only.iter().map(|it| tools::without_pattern(it)).collect::<Vec<_>>().join(","),
+            );
             only.iter()
                 .filter(|it| it.contains('('))
                 .for_each(|pattern| set("--allowedTools", pattern));
@@ -75,10 +78,10 @@ impl Program for Claude {
     fn read(&self, event: &Value, report: &mut Report) -> bool {
         // Until the result replaces them, these are all that is known of a run that is cut short.
         let message = &event["message"];
-        if let Some(id) = message["id"].as_str().filter(|id| *id != report.counted) {
-            id.clone_into(&mut report.counted);
+        if let Some(id) = message["id"].as_str().filter(|id| *id != report.last_message_id) {
+            id.clone_into(&mut report.last_message_id);
             report.turns += 1;
-            report.input_tokens += read_in(&message["usage"]);
+            report.input_tokens += input_tokens(&message["usage"]);
             report.output_tokens += count(&message["usage"]["output_tokens"]);
         }
         if event["type"] != "result" {
@@ -86,9 +89,9 @@ impl Program for Claude {
         }
         let usage = &event["usage"];
         report.turns = count(&event["num_turns"]) as u32;
-        report.input_tokens = read_in(usage);
-        (report.output_tokens, report.cost_usd) =
-            (count(&usage["output_tokens"]), event["total_cost_usd"].as_f64());
+        report.input_tokens = input_tokens(usage);
+        report.output_tokens = count(&usage["output_tokens"]);
+        report.cost_usd = event["total_cost_usd"].as_f64();
         report.denied =
             event["permission_denials"].as_array().into_iter().flatten().map(denial).collect();
         let answer = event["errors"][0]
@@ -108,7 +111,7 @@ impl Program for Claude {
     }
 }
 
-fn read_in(usage: &Value) -> u64 {
+fn input_tokens(usage: &Value) -> u64 {
     ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]
         .iter()
         .map(|it| count(&usage[it]))

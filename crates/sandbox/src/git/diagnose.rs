@@ -8,14 +8,14 @@ use rustix::fs::{Access, access, statvfs};
 const LEAST_ROOM: u64 = 1 << 20;
 
 /// What has kept the git of `git_dir` from its work, if the system shows it.
-pub(super) fn behind(said: &str, git_dir: &Path) -> Option<String> {
+pub(super) fn system_cause(stderr: &str, git_dir: &Path) -> Option<String> {
     let is_full = statvfs(git_dir).is_ok_and(|disk| {
         disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < LEAST_ROOM
     });
     if is_full {
         return Some("the disk has no space left".to_owned());
     }
-    let wanted = said.split_once("unable to create directory for ")?.1.lines().next()?;
+    let wanted = stderr.split_once("unable to create directory for ")?.1.lines().next()?;
     let folder = Path::new(wanted).ancestors().find(|it| it.is_dir())?;
     let cause = access(folder, Access::WRITE_OK).err()?;
     Some(format!("{} cannot be written: {cause}", folder.display()))

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::program::count;
-use super::{Ending, Report, Runner, RunnerConfig, Task};
-use crate::{Error, Site};
+use super::{Coder, CoderConfig, Ending, Report, Task};
+use crate::{Environment, Error};
 
 const NAME: &str = "ollama";
 const USUAL_HOST: &str = "127.0.0.1";
@@ -26,7 +26,7 @@ const TINY_PARAMETERS: u64 = 1_000_000_000;
 pub(super) struct Ollama;
 
 #[derive(Deserialize)]
-struct Work {
+struct FilesReply {
     files: Vec<File>,
 }
 
@@ -39,12 +39,12 @@ struct File {
 }
 
 #[async_trait]
-impl Runner for Ollama {
+impl Coder for Ollama {
     fn name(&self) -> &'static str {
         NAME
     }
 
-    async fn find(&self, config: &RunnerConfig) -> Result<String, Error> {
+    async fn find(&self, config: &CoderConfig) -> Result<String, Error> {
         let url = address(config)?;
         let asked = client(&url)?
             .get(format!("{url}api/version"))
@@ -77,10 +77,12 @@ impl Runner for Ollama {
         }
     }
 
-    async fn run(&self, task: &Task<'_>, site: &dyn Site) -> Result<Report, Error> {
+    async fn run(&self, task: &Task<'_>, environment: &dyn Environment) -> Result<Report, Error> {
         let url = self.find(task.config).await?;
         let mut report = Report { cost_usd: Some(0.0), ..Report::default() };
-        match tokio::time::timeout(task.deadline(), converse(task, site, &url, &mut report)).await {
+        match tokio::time::timeout(task.deadline(), converse(task, environment, &url, &mut report))
+            .await
+        {
             Ok(Ok(())) => {}
             Ok(Err(cause)) => report.end(Ending::Failed, format!("Ollama failed: {cause}")),
             Err(_) => report.run_out_of_time(task),
@@ -91,7 +93,7 @@ impl Runner for Ollama {
 
 async fn converse(
     task: &Task<'_>,
-    site: &dyn Site,
+    environment: &dyn Environment,
     url: &str,
     report: &mut Report,
 ) -> Result<(), String> {
@@ -100,8 +102,8 @@ async fn converse(
     let system =
         format!("{}\n\n{}", task.instructions(), if writes { template!("files.md") } else { "" });
     let mut messages = match task.goal {
-        Some(goal) if is_tiny(task, url).await == Some(true) => {
-            site.progress("The model is tiny, so it gets the goal without rules or context");
+        Some(goal) if is_tiny_model(task, url).await == Some(true) => {
+            environment.progress("The model is tiny, so it gets the goal without rules or context");
             vec![json!({"role": "user", "content": goal})]
         }
         _ => vec![
@@ -111,22 +113,22 @@ async fn converse(
     };
     let mut written = Vec::new();
     while report.turns < agent.max_turns.min(MAX_ATTEMPTS) {
-        site.progress("Asking the model");
+        environment.progress("Asking the model");
         let answer = chat(task, url, &messages, writes, report).await?;
         if !writes {
             report.end(Ending::Answered, answer);
             return Ok(());
         }
         let mut complaints = Vec::new();
-        match serde_json::from_str::<Work>(&answer) {
+        match serde_json::from_str::<FilesReply>(&answer) {
             Err(cause) => {
                 complaints.push(format!("That is not the JSON that was asked for: {cause}."))
             }
-            Ok(Work { files }) => {
+            Ok(FilesReply { files }) => {
                 for File { path, content } in files {
-                    let result = site.write(&path, &content);
+                    let result = environment.write(&path, &content);
                     let path = text::clip(&text::one_line(&path), 160).into_owned();
-                    site.progress(&format!(
+                    environment.progress(&format!(
                         "{}Write {path}",
                         if result.is_ok() { "" } else { "Denied: " }
                     ));
@@ -165,7 +167,7 @@ async fn converse(
     Ok(())
 }
 
-async fn is_tiny(task: &Task<'_>, url: &str) -> Option<bool> {
+async fn is_tiny_model(task: &Task<'_>, url: &str) -> Option<bool> {
     let request = client(&url.parse().ok()?).ok()?.post(format!("{url}api/show"));
     let model: Value =
         request.json(&json!({"model": task.model()})).send().await.ok()?.json().await.ok()?;
@@ -222,7 +224,7 @@ async fn chat(
 }
 
 /// As Ollama itself reads `OLLAMA_HOST`.
-fn address(config: &RunnerConfig) -> Result<Url, Error> {
+fn address(config: &CoderConfig) -> Result<Url, Error> {
     let given =
         env::var("OLLAMA_HOST").ok().filter(|it| !it.trim().is_empty()).or(config.url.clone());
     let given = given

@@ -3,7 +3,7 @@
 use pitcrew_storage::read_text;
 use serde_json::{Map, Value, json};
 
-use super::program::{Bench, Program, count, users_folder};
+use super::program::{CodingProgram, RunSetup, count, users_folder};
 use super::{Ending, Report, Task};
 use crate::{Error, Mode};
 
@@ -14,12 +14,12 @@ const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
 pub(super) struct Codex;
 
-impl Program for Codex {
+impl CodingProgram for Codex {
     const NAME: &str = "codex";
     const INSTALL: &str = "Run `npm install -g @openai/codex`";
     const LOG_IN: &str = "Run `codex login`, or set CODEX_API_KEY.";
     const KEYS: &[&str] = &["CODEX_API_KEY", "OPENAI_API_KEY"];
-    const IS_TIRELESS: bool = true;
+    const LACKS_TURN_LIMIT: bool = true;
 
     fn admit(&self, task: &Task<'_>) -> Result<(), Error> {
         task.must_be_portable(Self::NAME)?;
@@ -34,16 +34,18 @@ impl Program for Codex {
             tools.permits("Write"),
         ) {
             (true, false, ..) => refuse(
-                tools.barring("Read"),
+                tools.field_that_bars("Read"),
                 "it reads with its shell, so Read cannot go while Bash stays",
             ),
             (false, true, ..) if tools.only.is_some() => {
                 refuse("tools", "it reads with its shell, so Read needs Bash")
             }
             (.., true, false) => {
-                refuse(tools.barring("Write"), "Write and Edit are one tool there")
+                refuse(tools.field_that_bars("Write"), "Write and Edit are one tool there")
             }
-            (.., false, true) => refuse(tools.barring("Edit"), "Write and Edit are one tool there"),
+            (.., false, true) => {
+                refuse(tools.field_that_bars("Edit"), "Write and Edit are one tool there")
+            }
             _ if task.max_cost.is_some() => {
                 refuse("--max-cost", "it tells of tokens and not of cost")
             }
@@ -51,20 +53,21 @@ impl Program for Codex {
         }
     }
 
-    fn prepare(&self, task: &Task<'_>, bench: &mut Bench<'_>) -> Result<Vec<String>, Error> {
-        let (agent, home) = (task.agent, users_folder("CODEX_HOME", ".codex"));
+    fn prepare(&self, task: &Task<'_>, setup: &mut RunSetup<'_>) -> Result<Vec<String>, Error> {
+        let agent = task.agent;
+        let home = users_folder("CODEX_HOME", ".codex");
         let mut config = users_config(&home.join("config.toml"))?;
         let providers = config["model_providers"].as_object().into_iter().flatten();
         providers
             .filter_map(|(_, provider)| provider["env_key"].as_str())
-            .for_each(|key| bench.inherit(key));
+            .for_each(|key| setup.inherit(key));
 
-        let hook = json!({"type": "command", "command": bench.hook, "onFailure": "block"});
+        let hook = json!({"type": "command", "command": setup.hook, "onFailure": "block"});
         config["hooks"] = json!({"PreToolUse": [{"matcher": ".*", "hooks": [hook]}]});
         config["approval_policy"] = "never".into();
         config["analytics"] = json!({"enabled": false});
         config["features"] = json!({"plugins": false, "shell_tool": agent.tools.permits("Bash")});
-        config["shell_environment_policy"] = json!({"exclude": bench.keys()});
+        config["shell_environment_policy"] = json!({"exclude": setup.keys()});
         // A login shell would put the system's PATH in place of the run's.
         config["allow_login_shell"] = false.into();
         let is_asked_for = agent.mode == Mode::BypassPermissions || agent.tools.only.is_some();
@@ -75,16 +78,16 @@ impl Program for Codex {
             true => config["developer_instructions"] = task.instructions().into(),
             false => {
                 config["model_instructions_file"] =
-                    bench.file("instructions", &task.instructions())?.into()
+                    setup.file("instructions", &task.instructions())?.into()
             }
         }
         task.model().into_iter().for_each(|model| config["model"] = model.into());
 
         let text = toml_edit::ser::to_string_pretty(&config)
             .map_err(|cause| Error::Unfit(format!("Codex's config cannot be written: {cause}")))?;
-        bench.file("config/config.toml", &text)?;
-        bench.lend(&home.join("auth.json"), "config/auth.json");
-        bench.set("CODEX_HOME", &bench.own.join("config").to_string_lossy());
+        setup.file("config/config.toml", &text)?;
+        setup.link_login(&home.join("auth.json"), "config/auth.json");
+        setup.set("CODEX_HOME", &setup.temp_dir.join("config").to_string_lossy());
         // Its own sandbox cannot start inside ours, and would then drop every command in silence.
         let arguments = [
             "exec",
@@ -106,10 +109,8 @@ impl Program for Codex {
             (Some("item.started"), Some("command_execution" | "file_change")) => return true,
             (Some("turn.completed"), _) => {
                 report.ending = Ending::Answered;
-                (report.input_tokens, report.output_tokens) = (
-                    count(&event["usage"]["input_tokens"]),
-                    count(&event["usage"]["output_tokens"]),
-                );
+                report.input_tokens = count(&event["usage"]["input_tokens"]);
+                report.output_tokens = count(&event["usage"]["output_tokens"]);
             }
             (Some("turn.failed"), _) => {
                 report.end(Ending::Failed, event["error"]["message"].as_str().unwrap_or_default())

@@ -10,22 +10,22 @@ use pitcrew_editors::{Action, Answer, Dialect, Event};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 
-use crate::{Agent, Mode, Site};
+use crate::{Agent, Environment, Mode};
 
 /// Less than the programs give a hook, since they go ahead when it is late.
-const PATIENCE: Duration = Duration::from_secs(30);
-const READ_PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(30);
+const READ_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 const WEB_TOOLS: &[&str] = &["WebFetch", "WebSearch"];
 
 /// Where one run's hook asks.
-pub(crate) struct Gate<'a> {
+pub(crate) struct HookServer<'a> {
     listener: TcpListener,
     /// Keeps other programs on this machine from asking.
-    word: String,
+    token: String,
     dialect: &'static dyn Dialect,
     agent: &'a Agent,
-    site: &'a dyn Site,
+    environment: &'a dyn Environment,
     /// How many calls it has been asked about.
     pub(crate) asked: u32,
     /// After this many it denies all.
@@ -35,38 +35,36 @@ pub(crate) struct Gate<'a> {
 
 /// The hook's side: gives `payload` to the gate at `address`, and returns what to print.
 pub fn relay(address: &str, payload: &[u8]) -> io::Result<String> {
-    let (place, word) = address.split_once('/').ok_or(io::ErrorKind::InvalidInput)?;
-    let place = place
+    let (socket, token) = address.split_once('/').ok_or(io::ErrorKind::InvalidInput)?;
+    let socket = socket
         .parse()
         .ok()
         .filter(|it: &SocketAddr| it.ip().is_loopback())
         .ok_or(io::ErrorKind::InvalidInput)?;
-    let mut stream = std::net::TcpStream::connect_timeout(&place, PATIENCE)?;
-    stream.set_read_timeout(Some(PATIENCE))?;
-    stream.set_write_timeout(Some(PATIENCE))?;
-    stream.write_all(&[word.as_bytes(), payload].concat())?;
+    let mut stream = std::net::TcpStream::connect_timeout(&socket, TIMEOUT)?;
+    stream.set_read_timeout(Some(TIMEOUT))?;
+    stream.set_write_timeout(Some(TIMEOUT))?;
+    stream.write_all(&[token.as_bytes(), payload].concat())?;
     stream.shutdown(Shutdown::Write)?;
     let mut answer = String::new();
     stream.read_to_string(&mut answer)?;
     if answer.is_empty() { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(answer) }
 }
 
-impl<'a> Gate<'a> {
+impl<'a> HookServer<'a> {
     pub(crate) async fn open(
         dialect: &'static dyn Dialect,
         agent: &'a Agent,
-        site: &'a dyn Site,
+        environment: &'a dyn Environment,
     ) -> io::Result<Self> {
-        let (listener, word) = (
-            TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?,
-            getrandom::u64().map_err(|it| io::Error::other(it.to_string()))?,
-        );
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let token = getrandom::u64().map_err(|it| io::Error::other(it.to_string()))?;
         Ok(Self {
             listener,
-            word: format!("{word:016x}"),
+            token: format!("{token:016x}"),
             dialect,
             agent,
-            site,
+            environment,
             asked: 0,
             limit: u32::MAX,
             denied: Vec::new(),
@@ -74,7 +72,7 @@ impl<'a> Gate<'a> {
     }
 
     pub(crate) fn address(&self) -> io::Result<String> {
-        Ok(format!("{}/{}", self.listener.local_addr()?, self.word))
+        Ok(format!("{}/{}", self.listener.local_addr()?, self.token))
     }
 
     pub(crate) async fn accept(&self) -> io::Result<TcpStream> {
@@ -85,27 +83,27 @@ impl<'a> Gate<'a> {
     pub(crate) async fn answer(&mut self, mut stream: TcpStream) -> Option<()> {
         let mut request = String::new();
         tokio::time::timeout(
-            READ_PATIENCE,
+            READ_TIMEOUT,
             (&mut stream).take(MAX_PAYLOAD_BYTES).read_to_string(&mut request),
         )
         .await
         .ok()?
         .ok()?;
-        let event = self.dialect.event(request.strip_prefix(&self.word)?);
+        let event = self.dialect.event(request.strip_prefix(&self.token)?);
         self.asked += 1;
         let answer = event
             .as_ref()
             .map_err(ToString::to_string)
             .and_then(|event| self.decide(event))
             .unwrap_or_else(|reason| {
-                self.denied.push(event.as_ref().map_or_else(ToString::to_string, gist));
+                self.denied.push(event.as_ref().map_or_else(ToString::to_string, summary));
                 Answer::Deny(reason)
             });
         if let Ok(event) = &event {
-            self.site.progress(&format!(
+            self.environment.progress(&format!(
                 "{}{}",
                 if matches!(answer, Answer::Deny(_)) { "Denied: " } else { "" },
-                gist(event)
+                summary(event)
             ));
         }
         stream.write_all(self.dialect.answer(&answer).to_string().as_bytes()).await.ok()
@@ -117,7 +115,10 @@ impl<'a> Gate<'a> {
             return Err("The agent has used all its turns.".to_owned());
         }
         if !tools.permits(tool) {
-            return Err(format!("The agent's `{}` leaves it no {tool}.", tools.barring(tool)));
+            return Err(format!(
+                "The agent's `{}` leaves it no {tool}.",
+                tools.field_that_bars(tool)
+            ));
         }
         let needs_more = match action {
             Action::Write(_) => !mode.may_write(),
@@ -132,7 +133,7 @@ impl<'a> Gate<'a> {
                 "The agent's `permissionMode` does not allow {tool}, and nobody is here to ask."
             ));
         }
-        self.site.judge(action, folder.as_deref().unwrap_or(self.site.folder()))?;
+        self.environment.judge(action, folder.as_deref().unwrap_or(self.environment.folder()))?;
         // There the program's own rules know which commands only read, or fit a pattern.
         let is_up_to_program =
             tools.narrows(tool) || matches!(action, Action::Run(_)) && !mode.may_write();
@@ -140,7 +141,7 @@ impl<'a> Gate<'a> {
     }
 }
 
-fn gist(Event { tool, action, .. }: &Event) -> String {
+fn summary(Event { tool, action, .. }: &Event) -> String {
     let what = match action {
         Action::Run(lines) => lines.join("; "),
         Action::Write(paths) => {

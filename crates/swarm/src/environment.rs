@@ -11,7 +11,7 @@ use crate::Error;
 
 /// Where a task is carried out, and who says what may be done there.
 #[async_trait]
-pub trait Site: Send + Sync {
+pub trait Environment: Send + Sync {
     /// The folder.
     fn folder(&self) -> &Path;
 

@@ -8,14 +8,14 @@ use super::Listener;
 const MAX_LINE_BYTES: u64 = 16 << 20;
 
 /// A run's output without the credentials that it was given, of which a listener hears each line.
-pub(super) struct Overheard<'a, R> {
+pub(super) struct RedactingReader<'a, R> {
     output: BufReader<R>,
     secrets: Vec<Secret>,
     listener: Option<Listener<'a>>,
     line: Cursor<String>,
 }
 
-impl<'a, R: Read> Overheard<'a, R> {
+impl<'a, R: Read> RedactingReader<'a, R> {
     pub(super) fn new(
         output: R,
         secrets: &'a [(String, Secret)],
@@ -26,7 +26,7 @@ impl<'a, R: Read> Overheard<'a, R> {
     }
 }
 
-impl<R: Read> Read for Overheard<'_, R> {
+impl<R: Read> Read for RedactingReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.listener.is_none() && self.secrets.is_empty() {
             return self.output.read(buffer);

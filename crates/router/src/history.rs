@@ -15,13 +15,13 @@ const RETURNED_CRITERION: f64 = 0.85;
 /// A criterion keeps its id when it is moved or reworded, and the id of one that was removed is not
 /// given to another. Where the author numbers every criterion, those numbers are the ids.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ledger {
+pub struct CriteriaHistory {
     wordings: BTreeMap<CriterionId, String>,
     #[serde(default)]
     removed: BTreeSet<CriterionId>,
 }
 
-impl Ledger {
+impl CriteriaHistory {
     pub(crate) fn identify(&mut self, drafts: Vec<Draft>) -> Vec<Criterion> {
         let numbers: HashSet<u32> = drafts.iter().filter_map(|draft| draft.number).collect();
         let ids = if numbers.len() == drafts.len() {

@@ -13,15 +13,15 @@ use pitcrew_sandbox::{Access, find_program};
 use serde_json::Value;
 use tokio::sync::mpsc;
 
-use super::{Ending, Report, Runner, RunnerConfig, Task};
-use crate::gate::Gate;
-use crate::{Error, Launch, Site};
+use super::{Coder, CoderConfig, Ending, Report, Task};
+use crate::hook_server::HookServer;
+use crate::{Environment, Error, Launch};
 
 /// What a program says when nobody is logged in.
 const NOT_LOGGED_IN: &[&str] =
     &["401", "api key", "api_key", "auth", "log in", "login", "logged in"];
 
-pub(super) trait Program: Send + Sync {
+pub(super) trait CodingProgram: Send + Sync {
     /// That of its command, its runner and its hook's dialect.
     const NAME: &'static str;
     const INSTALL: &'static str;
@@ -29,22 +29,22 @@ pub(super) trait Program: Send + Sync {
     /// The variables that may hold its key.
     const KEYS: &'static [&'static str];
     /// Whether it has no limit on turns of its own, so that each call of a tool counts as one.
-    const IS_TIRELESS: bool = false;
+    const LACKS_TURN_LIMIT: bool = false;
 
     fn admit(&self, task: &Task<'_>) -> Result<(), Error>;
 
     /// Writes its config and gives its arguments. The prompt comes on stdin.
-    fn prepare(&self, task: &Task<'_>, bench: &mut Bench<'_>) -> Result<Vec<String>, Error>;
+    fn prepare(&self, task: &Task<'_>, setup: &mut RunSetup<'_>) -> Result<Vec<String>, Error>;
 
     /// Takes one line of its output into `report`. Says whether that tells of a command or a write that was done.
     fn read(&self, event: &Value, report: &mut Report) -> bool;
 }
 
-pub(super) struct Headless<P>(pub(super) P);
+pub(super) struct ProgramCoder<P>(pub(super) P);
 
 /// One run's own folder and surroundings.
-pub(super) struct Bench<'a> {
-    pub(super) own: &'a Path,
+pub(super) struct RunSetup<'a> {
+    pub(super) temp_dir: &'a Path,
     /// Where the work is.
     pub(super) folder: &'a Path,
     /// A shell line that exits with 2, which all of them take as a denial, unless pitcrew has answered.
@@ -53,12 +53,12 @@ pub(super) struct Bench<'a> {
 }
 
 #[async_trait]
-impl<P: Program> Runner for Headless<P> {
+impl<P: CodingProgram> Coder for ProgramCoder<P> {
     fn name(&self) -> &'static str {
         P::NAME
     }
 
-    async fn find(&self, config: &RunnerConfig) -> Result<String, Error> {
+    async fn find(&self, config: &CoderConfig) -> Result<String, Error> {
         let program = config.command.as_deref().unwrap_or(P::NAME);
         let found = find_program(program).map(|path| path.to_string_lossy().into_owned());
         found.ok_or_else(|| Error::Missing {
@@ -72,35 +72,45 @@ impl<P: Program> Runner for Headless<P> {
         self.0.admit(task)
     }
 
-    async fn run(&self, task: &Task<'_>, site: &dyn Site) -> Result<Report, Error> {
+    async fn run(&self, task: &Task<'_>, environment: &dyn Environment) -> Result<Report, Error> {
         let program = self.find(task.config).await?;
-        let own = tempfile::Builder::new().prefix("pitcrew-agent-").tempdir()?;
+        let temp_dir = tempfile::Builder::new().prefix("pitcrew-agent-").tempdir()?;
         #[cfg(unix)]
-        fs::set_permissions(own.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        fs::set_permissions(temp_dir.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
         let dialect = pitcrew_editors::dialect(P::NAME).expect("each program has a hook");
-        let mut gate = Gate::open(dialect, task.agent, site).await?;
-        if P::IS_TIRELESS {
-            gate.limit = task.agent.max_turns;
+        let mut hook_server = HookServer::open(dialect, task.agent, environment).await?;
+        if P::LACKS_TURN_LIMIT {
+            hook_server.limit = task.agent.max_turns;
         }
-        let hook =
-            words([&*site.pitcrew().to_string_lossy(), "hook", P::NAME, "--run", &gate.address()?]);
+        let hook = shell_words([
+            &*environment.pitcrew().to_string_lossy(),
+            "hook",
+            P::NAME,
+            "--run",
+            &hook_server.address()?,
+        ]);
         let hook =
             format!("{hook} || {{ echo 'pitcrew could not judge this call.' >&2; exit 2; }}");
-        let mut bench =
-            Bench { own: own.path(), folder: site.folder(), hook, access: Access::default() };
-        let line = self.line(task, &program, &mut bench)?;
+        let mut setup = RunSetup {
+            temp_dir: temp_dir.path(),
+            folder: environment.folder(),
+            hook,
+            access: Access::default(),
+        };
+        let line = self.line(task, &program, &mut setup)?;
 
         let (lines, printed) = mpsc::unbounded_channel();
         let launch =
-            Launch { name: P::NAME, line, access: bench.access, lines, stop: Arc::default() };
+            Launch { name: P::NAME, line, access: setup.access, lines, stop: Arc::default() };
         let keys: Vec<Secret> = launch.access.secrets.iter().map(|(_, key)| key.clone()).collect();
-        let (mut report, exit_code) = self.follow(task, site, launch, printed, &mut gate).await?;
+        let (mut report, exit_code) =
+            self.follow(task, environment, launch, printed, &mut hook_server).await?;
 
         if report.ending == Ending::Failed
             || report.ending == Ending::Answered && exit_code != Some(0)
         {
             let stderr = keys.iter().fold(
-                fs::read_to_string(own.path().join("stderr")).unwrap_or_default(),
+                fs::read_to_string(temp_dir.path().join("stderr")).unwrap_or_default(),
                 |text, key| key.scrub(text),
             );
             let cause = Some(&*report.answer)
@@ -108,24 +118,29 @@ impl<P: Program> Runner for Headless<P> {
             report.end(Ending::Failed, Self::explanation(cause, &stderr, exit_code));
         }
         // The program's own list has those of the hook too.
-        if gate.denied.len() >= report.denied.len() {
-            report.denied = gate.denied;
+        if hook_server.denied.len() >= report.denied.len() {
+            report.denied = hook_server.denied;
         }
         Ok(report)
     }
 }
 
-impl<P: Program> Headless<P> {
-    fn line(&self, task: &Task<'_>, program: &str, bench: &mut Bench<'_>) -> Result<String, Error> {
-        bench.access.is_read_only = !task.agent.mode.may_write();
-        bench.access.writable.push(bench.own.to_owned());
-        bench.access.readable.extend(installation(program.as_ref()));
+impl<P: CodingProgram> ProgramCoder<P> {
+    fn line(
+        &self,
+        task: &Task<'_>,
+        program: &str,
+        setup: &mut RunSetup<'_>,
+    ) -> Result<String, Error> {
+        setup.access.is_read_only = !task.agent.mode.may_write();
+        setup.access.writable.push(setup.temp_dir.to_owned());
+        setup.access.readable.extend(installation(program.as_ref()));
         P::KEYS
             .iter()
             .copied()
             .chain(task.config.inherit.iter().map(String::as_str))
-            .for_each(|name| bench.inherit(name));
-        bench.access.secrets.extend(
+            .for_each(|name| setup.inherit(name));
+        setup.access.secrets.extend(
             task.config
                 .env
                 .iter()
@@ -136,11 +151,11 @@ impl<P: Program> Headless<P> {
             .env
             .iter()
             .filter(|(name, _)| !secret::is_credential_name(name))
-            .for_each(|(name, it)| bench.set(name, it));
+            .for_each(|(name, it)| setup.set(name, it));
 
-        let arguments = self.0.prepare(task, bench)?;
+        let arguments = self.0.prepare(task, setup)?;
         // A slash would make it one of the program's own commands.
-        let prompt = bench.file(
+        let prompt = setup.file(
             "prompt",
             &format!(
                 "{}{}",
@@ -148,36 +163,37 @@ impl<P: Program> Headless<P> {
                 task.prompt
             ),
         )?;
-        let command = words(
+        let command = shell_words(
             [program]
                 .into_iter()
                 .chain(task.config.args.iter().chain(&arguments).map(String::as_str)),
         );
         Ok(format!(
             "exec {command} <{} 2>{}",
-            words([&*prompt]),
-            words([&*bench.own.join("stderr").to_string_lossy()])
+            shell_words([&*prompt]),
+            shell_words([&*setup.temp_dir.join("stderr").to_string_lossy()])
         ))
     }
 
     async fn follow(
         &self,
         task: &Task<'_>,
-        site: &dyn Site,
+        environment: &dyn Environment,
         launch: Launch,
         mut printed: mpsc::UnboundedReceiver<String>,
-        gate: &mut Gate<'_>,
+        hook_server: &mut HookServer<'_>,
     ) -> Result<(Report, Option<i32>), Error> {
         let stop: Arc<AtomicBool> = Arc::clone(&launch.stop);
-        let (mut run, mut deadline) =
-            (site.execute(launch), pin!(tokio::time::sleep(task.deadline())));
-        let (mut report, mut done) = (Report::default(), 0);
+        let mut run = environment.execute(launch);
+        let mut deadline = pin!(tokio::time::sleep(task.deadline()));
+        let mut report = Report::default();
+        let mut actions_done = 0;
         loop {
             tokio::select! {
                 biased;
-                Ok(caller) = gate.accept() => drop(gate.answer(caller).await),
+                Ok(caller) = hook_server.accept() => drop(hook_server.answer(caller).await),
                 Some(line) = printed.recv() => {
-                    done += u32::from(serde_json::from_str(&line).is_ok_and(|event| self.0.read(&event, &mut report)));
+                    actions_done += u32::from(serde_json::from_str(&line).is_ok_and(|event| self.0.read(&event, &mut report)));
                 }
                 exit_code = &mut run => {
                     while let Ok(line) = printed.try_recv() {
@@ -185,17 +201,17 @@ impl<P: Program> Headless<P> {
                     }
                     match report.ending {
                         Ending::TurnLimit => report.run_out_of_turns(task),
-                        _ if P::IS_TIRELESS => report.turns = gate.asked + 1,
+                        _ if P::LACKS_TURN_LIMIT => report.turns = hook_server.asked + 1,
                         _ => {}
                     }
                     return Ok((report, exit_code?));
                 }
                 () = &mut deadline => break report.run_out_of_time(task),
             }
-            if gate.asked > gate.limit {
+            if hook_server.asked > hook_server.limit {
                 break report.run_out_of_turns(task);
             }
-            if done > gate.asked {
+            if actions_done > hook_server.asked {
                 let cause = "it acted without asking the hook. Upgrade it, and see that no setting turns hooks off";
                 break report.end(Ending::Failed, cause);
             }
@@ -229,17 +245,17 @@ impl<P: Program> Headless<P> {
     }
 }
 
-impl Bench<'_> {
+impl RunSetup<'_> {
     /// Writes a file in the run's own folder, and gives its path.
     pub(super) fn file(&self, name: &str, content: &str) -> Result<String, Error> {
-        let path = self.own.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(self.own))?;
+        let path = self.temp_dir.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(self.temp_dir))?;
         fs::write(&path, content)?;
         Ok(path.to_string_lossy().into_owned())
     }
 
     pub(super) fn set(&mut self, name: &str, value: &str) {
-        self.access.prelude += &format!("export {}\n", words([&*format!("{name}={value}")]));
+        self.access.prelude += &format!("export {}\n", shell_words([&*format!("{name}={value}")]));
     }
 
     /// Hands on a variable that holds a credential, if it is set.
@@ -254,15 +270,15 @@ impl Bench<'_> {
     }
 
     /// With no key, lends it the user's login as the file `name`. It is no copy, since a refresh spends the old token.
-    pub(super) fn lend(&mut self, login: &Path, name: &str) {
+    pub(super) fn link_login(&mut self, login: &Path, name: &str) {
         if login.is_file() && self.access.secrets.is_empty() {
             self.access.prelude += &format!(
                 "{}\n",
-                words([
+                shell_words([
                     "ln",
                     "-s",
                     &login.to_string_lossy(),
-                    &self.own.join(name).to_string_lossy()
+                    &self.temp_dir.join(name).to_string_lossy()
                 ])
             );
             self.access.writable.push(login.to_owned());
@@ -292,7 +308,7 @@ fn installation(program: &Path) -> Option<PathBuf> {
     )
 }
 
-fn words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    let words: Vec<_> = words.into_iter().map(|word| word.replace('\0', "")).collect();
-    shlex::try_join(words.iter().map(String::as_str)).expect("no NUL is left")
+fn shell_words<'a>(shell_words: impl IntoIterator<Item = &'a str>) -> String {
+    let shell_words: Vec<_> = shell_words.into_iter().map(|word| word.replace('\0', "")).collect();
+    shlex::try_join(shell_words.iter().map(String::as_str)).expect("no NUL is left")
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::program::{Bench, Program, count, users_folder};
+use super::program::{CodingProgram, RunSetup, count, users_folder};
 use super::{Ending, Report, Task};
 use crate::Error;
 
@@ -13,7 +13,7 @@ const HOOK_SWITCHES: &[&str] = &["hooksConfig", "enableHooks"];
 
 pub(super) struct Gemini;
 
-impl Program for Gemini {
+impl CodingProgram for Gemini {
     const NAME: &str = "gemini";
     const INSTALL: &str = "Run `npm install -g @google/gemini-cli`";
     const LOG_IN: &str = "Set GEMINI_API_KEY, or run `gemini` once to log in.";
@@ -27,8 +27,9 @@ impl Program for Gemini {
         })
     }
 
-    fn prepare(&self, task: &Task<'_>, bench: &mut Bench<'_>) -> Result<Vec<String>, Error> {
-        let (agent, projects) = (task.agent, bench.folder.join(".gemini/settings.json"));
+    fn prepare(&self, task: &Task<'_>, setup: &mut RunSetup<'_>) -> Result<Vec<String>, Error> {
+        let agent = task.agent;
+        let projects = setup.folder.join(".gemini/settings.json");
         let text = fs::read_to_string(&projects).unwrap_or_default();
         if let Some(switch) = HOOK_SWITCHES.iter().find(|it| text.contains(**it)) {
             return Err(Error::Unfit(format!(
@@ -37,26 +38,26 @@ impl Program for Gemini {
             )));
         }
         let login = users_folder("GEMINI_CLI_HOME", "").join(".gemini/oauth_creds.json");
-        let auth = match bench.keys()[..] {
+        let auth = match setup.keys()[..] {
             [] if login.is_file() => "oauth-personal",
             ["GOOGLE_API_KEY"] => "vertex-ai",
             _ => "gemini-api-key",
         };
         let settings = json!({
-            "hooks": {"BeforeTool": [{"matcher": ".*", "hooks": [{"type": "command", "command": bench.hook}]}]},
+            "hooks": {"BeforeTool": [{"matcher": ".*", "hooks": [{"type": "command", "command": setup.hook}]}]},
             "model": {"maxSessionTurns": agent.max_turns},
             "privacy": {"usageStatisticsEnabled": false},
-            "security": {"auth": {"selectedType": auth}, "environmentVariableRedaction": {"enabled": true, "blocked": bench.keys()}},
+            "security": {"auth": {"selectedType": auth}, "environmentVariableRedaction": {"enabled": true, "blocked": setup.keys()}},
         });
-        bench.file("config/.gemini/settings.json", &settings.to_string())?;
-        bench.lend(&login, "config/.gemini/oauth_creds.json");
-        bench.set("GEMINI_CLI_HOME", &bench.own.join("config").to_string_lossy());
-        let instructions = bench.file(
+        setup.file("config/.gemini/settings.json", &settings.to_string())?;
+        setup.link_login(&login, "config/.gemini/oauth_creds.json");
+        setup.set("GEMINI_CLI_HOME", &setup.temp_dir.join("config").to_string_lossy());
+        let instructions = setup.file(
             if agent.appends { "config/.gemini/GEMINI.md" } else { "instructions" },
             &task.instructions(),
         )?;
         if !agent.appends {
-            bench.set("GEMINI_SYSTEM_MD", &instructions);
+            setup.set("GEMINI_SYSTEM_MD", &instructions);
         }
 
         // Only `yolo` offers a shell with no terminal. The hook is what asks in its place.
@@ -88,10 +89,8 @@ impl Program for Gemini {
                 return event["status"] == "success";
             }
             "result" => {
-                (report.input_tokens, report.output_tokens) = (
-                    count(&event["stats"]["input_tokens"]),
-                    count(&event["stats"]["output_tokens"]),
-                );
+                report.input_tokens = count(&event["stats"]["input_tokens"]);
+                report.output_tokens = count(&event["stats"]["output_tokens"]);
                 match &event["error"] {
                     _ if event["status"] == "success" => report.ending = Ending::Answered,
                     error if error["type"] == "FatalTurnLimitedError" => {

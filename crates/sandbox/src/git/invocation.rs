@@ -9,7 +9,7 @@ use crate::{Error, Tree, process};
 
 /// What a subcommand needs.
 #[derive(Clone, Copy, PartialEq)]
-enum Reach {
+enum SubcommandKind {
     Local,
     /// May fetch large files through a filter, with the user's credentials.
     Checkout,
@@ -17,21 +17,30 @@ enum Reach {
 }
 
 /// All that the gateway will run.
-const SUBCOMMANDS: &[(Reach, &[&str])] = &[
+const SUBCOMMANDS: &[(SubcommandKind, &[&str])] = &[
     (
-        Reach::Local,
+        SubcommandKind::Local,
         &["add", "branch", "check-ignore", "commit", "diff", "init", "ls-files", "merge-base"],
     ),
-    (Reach::Local, &["mv", "reset", "restore", "rm", "stash", "status"]),
-    (Reach::Local, &["clean", "config", "diff-tree", "grep", "log", "update-index", "update-ref"]),
-    (Reach::Local, &["check-attr", "commit-tree", "hash-object", "merge-tree", "write-tree"]),
-    (Reach::Local, &["for-each-ref", "rev-list", "rev-parse", "symbolic-ref", "version"]),
+    (SubcommandKind::Local, &["mv", "reset", "restore", "rm", "stash", "status"]),
     (
-        Reach::Checkout,
+        SubcommandKind::Local,
+        &["clean", "config", "diff-tree", "grep", "log", "update-index", "update-ref"],
+    ),
+    (
+        SubcommandKind::Local,
+        &["check-attr", "commit-tree", "hash-object", "merge-tree", "write-tree"],
+    ),
+    (SubcommandKind::Local, &["for-each-ref", "rev-list", "rev-parse", "symbolic-ref", "version"]),
+    (
+        SubcommandKind::Checkout,
         &["am", "checkout-index", "read-tree", "rebase", "sparse-checkout", "submodule"],
     ),
-    (Reach::Checkout, &["checkout", "cherry-pick", "merge", "revert", "switch", "worktree"]),
-    (Reach::Remote, &["fetch", "lfs", "ls-remote", "pull", "push"]),
+    (
+        SubcommandKind::Checkout,
+        &["checkout", "cherry-pick", "merge", "revert", "switch", "worktree"],
+    ),
+    (SubcommandKind::Remote, &["fetch", "lfs", "ls-remote", "pull", "push"]),
 ];
 
 /// Short enough that a reply still reaches an editor when the network swallows the request.
@@ -48,7 +57,7 @@ const LOCATION_VARIABLES: &[&str] =
 
 /// One run of git.
 #[derive(Clone, Copy)]
-pub(super) struct Launch<'a> {
+pub(super) struct Invocation<'a> {
     pub(super) tree: &'a Tree,
     pub(super) folder: &'a Path,
     pub(super) config: &'a [&'a str],
@@ -62,7 +71,7 @@ pub(super) struct Launch<'a> {
     pub(super) must_stop: Option<&'a dyn Fn() -> bool>,
 }
 
-impl<'a> Launch<'a> {
+impl<'a> Invocation<'a> {
     pub(super) fn new(tree: &'a Tree, arguments: &'a [&'a str]) -> Self {
         Self {
             tree,
@@ -79,12 +88,11 @@ impl<'a> Launch<'a> {
     /// With a `lock`, git holds that until it ends.
     pub(super) fn output(&self, lock: Option<&Lock>) -> Result<Output, Error> {
         let row = SUBCOMMANDS.iter().find(|(_, names)| names.contains(&self.arguments[0]));
-        let &(reach, _) =
-            row.ok_or_else(|| self.failure("pitcrew does not run that subcommand"))?;
+        let &(kind, _) = row.ok_or_else(|| self.failure("pitcrew does not run that subcommand"))?;
 
         let mut command = Command::new("git");
         for (name, _) in std::env::vars_os() {
-            if name.to_str().is_some_and(|name| is_withheld(name, reach)) {
+            if name.to_str().is_some_and(|name| is_withheld(name, kind)) {
                 command.env_remove(name);
             }
         }
@@ -112,8 +120,9 @@ impl<'a> Launch<'a> {
         }
         command.args(ALWAYS.iter().chain(self.config).flat_map(|setting| ["-c", setting]));
 
-        let (started, deadline) =
-            (Instant::now(), if reach == Reach::Remote { REMOTE_DEADLINE } else { LOCAL_DEADLINE });
+        let started = Instant::now();
+        let deadline =
+            if kind == SubcommandKind::Remote { REMOTE_DEADLINE } else { LOCAL_DEADLINE };
         let is_late = || started.elapsed() > deadline;
         process::output(
             command.args(self.arguments),
@@ -129,13 +138,13 @@ impl<'a> Launch<'a> {
         let is_answer = matches!(self.arguments[0], "check-ignore" | "grep" | "merge-tree")
             && output.status.code() == Some(1);
         if !output.status.success() && !is_answer {
-            let said = String::from_utf8_lossy(&output.stderr);
+            let stderr = String::from_utf8_lossy(&output.stderr);
             #[cfg(unix)]
-            let said = match super::hindrance::behind(&said, &self.tree.git_dir) {
-                Some(cause) => format!("{cause}. Git said: {said}").into(),
-                None => said,
+            let stderr = match super::diagnose::system_cause(&stderr, &self.tree.git_dir) {
+                Some(cause) => format!("{cause}. Git said: {stderr}").into(),
+                None => stderr,
             };
-            return Err(Error::of_lock_in(&said).unwrap_or_else(|| self.failure(&said)));
+            return Err(Error::of_lock_in(&stderr).unwrap_or_else(|| self.failure(&stderr)));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
@@ -158,9 +167,10 @@ impl<'a> Launch<'a> {
 
 /// A credential helper may read any variable, but has no use for those of pitcrew's own services.
 /// The SSH agent also signs commits.
-fn is_withheld(name: &str, reach: Reach) -> bool {
+fn is_withheld(name: &str, kind: SubcommandKind) -> bool {
     let is_for_service = ["JIRA_", "CONFLUENCE_", "SONAR_"].iter().any(|it| name.starts_with(it));
     let is_secret = secret::is_credential_name(name)
         && !["SSH_", "GIT_CONFIG_"].iter().any(|it| name.starts_with(it));
-    LOCATION_VARIABLES.contains(&name) || is_secret && (reach == Reach::Local || is_for_service)
+    LOCATION_VARIABLES.contains(&name)
+        || is_secret && (kind == SubcommandKind::Local || is_for_service)
 }

@@ -12,14 +12,14 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use self::program::Headless;
-use crate::{Agent, Error, Mode, Site};
+use self::program::ProgramCoder;
+use crate::{Agent, Environment, Error, Mode};
 
 /// The first is the default.
-const RUNNERS: &[&dyn Runner] = &[
-    &Headless(claude::Claude),
-    &Headless(codex::Codex),
-    &Headless(gemini::Gemini),
+const CODERS: &[&dyn Coder] = &[
+    &ProgramCoder(claude::Claude),
+    &ProgramCoder(codex::Codex),
+    &ProgramCoder(gemini::Gemini),
     &ollama::Ollama,
 ];
 /// Claude Code's short names for its models.
@@ -29,34 +29,34 @@ const MAX_DEADLINE: u64 = 24 * 3600;
 
 /// Something that can carry out an agent's task.
 #[async_trait]
-pub trait Runner: Send + Sync {
+pub trait Coder: Send + Sync {
     /// What an agent's `runner` calls it.
     fn name(&self) -> &'static str;
 
     /// Where it is, or else how to get it.
-    async fn find(&self, config: &RunnerConfig) -> Result<String, Error>;
+    async fn find(&self, config: &CoderConfig) -> Result<String, Error>;
 
     /// Refuses a task of which it cannot honour every field.
     fn admit(&self, task: &Task<'_>) -> Result<(), Error>;
 
     /// Carries out a task that it has admitted. Dropping the future ends all that it has started.
-    async fn run(&self, task: &Task<'_>, site: &dyn Site) -> Result<Report, Error>;
+    async fn run(&self, task: &Task<'_>, environment: &dyn Environment) -> Result<Report, Error>;
 }
 
 /// The runner of this name.
-pub fn runner(name: &str) -> Option<&'static dyn Runner> {
-    RUNNERS.iter().copied().find(|runner| runner.name().eq_ignore_ascii_case(name))
+pub fn coder(name: &str) -> Option<&'static dyn Coder> {
+    CODERS.iter().copied().find(|coder| coder.name().eq_ignore_ascii_case(name))
 }
 
 /// The names that there are.
-pub fn runner_names() -> impl Iterator<Item = &'static str> {
-    RUNNERS.iter().map(|runner| runner.name())
+pub fn coder_names() -> impl Iterator<Item = &'static str> {
+    CODERS.iter().map(|coder| coder.name())
 }
 
 /// One of the `runners` in the user's config.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct RunnerConfig {
+pub struct CoderConfig {
     #[serde(skip_serializing_if = "Option::is_none")]
     command: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -85,7 +85,7 @@ pub struct Task<'a> {
     /// The goal alone, for a model that cannot take in the whole prompt.
     pub goal: Option<&'a str>,
     /// What the user has set for its runner.
-    pub config: &'a RunnerConfig,
+    pub config: &'a CoderConfig,
     /// Seconds after which to end it, if not those of the config.
     pub timeout: Option<u64>,
     /// US dollars after which to end it.
@@ -112,7 +112,7 @@ pub struct Report {
     pub denied: Vec<String>,
     /// The id of the message that was counted last.
     #[serde(skip)]
-    counted: String,
+    last_message_id: String,
 }
 
 /// How a [`Task`] ended.
@@ -135,7 +135,7 @@ pub enum Ending {
 
 impl<'a> Task<'a> {
     /// With the config's deadline, and no limit on cost.
-    pub fn new(agent: &'a Agent, prompt: &'a str, config: &'a RunnerConfig) -> Self {
+    pub fn new(agent: &'a Agent, prompt: &'a str, config: &'a CoderConfig) -> Self {
         Self { agent, prompt, goal: None, config, timeout: None, max_cost: None }
     }
 
@@ -172,7 +172,8 @@ impl<'a> Task<'a> {
 
 impl Report {
     fn end(&mut self, ending: Ending, answer: impl Into<String>) {
-        (self.ending, self.answer) = (ending, answer.into());
+        self.ending = ending;
+        self.answer = answer.into();
     }
 
     fn run_out_of_turns(&mut self, task: &Task<'_>) {
