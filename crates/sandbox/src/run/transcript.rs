@@ -1,13 +1,16 @@
 //! A run may print gigabytes. The log takes them, and a model gets the failures and the end.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::sync::LazyLock;
 
+use anstream::adapter::strip_str;
 use pitcrew_agent_core::{secret, text};
 use regex::Regex;
 use serde::Serialize;
 
+const ESCAPE: char = '\x1b';
 const MAX_LOG_BYTES: usize = 64 << 20;
 const MAX_READ_BYTES: u64 = 64 << 10;
 const MAX_LINE_CHARS: usize = 400;
@@ -33,8 +36,6 @@ pub struct Transcript {
 
 impl Transcript {
     pub(super) fn record(output: impl Read, log: impl Write) -> io::Result<Self> {
-        static COLOUR: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("it is tested"));
         let mut output = BufReader::new(output);
         let mut log = BufWriter::new(log);
         let mut transcript = Self::default();
@@ -46,7 +47,7 @@ impl Transcript {
         let mut remarks = Tail::default();
         while output.by_ref().take(MAX_READ_BYTES).read_until(b'\n', &mut bytes)? > 0 {
             let line = String::from_utf8_lossy(&bytes);
-            let line = secret::redact_certain(&COLOUR.replace_all(&line, "")).into_owned();
+            let line = secret::redact_certain(&without_escapes(&line)).into_owned();
             bytes.clear();
             if logged < MAX_LOG_BYTES {
                 logged += line.len();
@@ -119,6 +120,23 @@ impl Tail {
     }
 }
 
+/// `line` without colour codes and other escape sequences.
+fn without_escapes(line: &str) -> Cow<'_, str> {
+    if !line.contains(ESCAPE) {
+        return line.into();
+    }
+    // `strip_str` also drops control characters, such as the NULs of `git ls-files -z`, and an
+    // unfinished sequence would swallow the line break. So it sees only the text between them.
+    let is_kept = |c: char| c.is_ascii_control() && c != ESCAPE;
+    let mut plain = String::with_capacity(line.len());
+    for piece in line.split_inclusive(is_kept) {
+        let (text, control) = piece.split_at(piece.trim_end_matches(is_kept).len());
+        plain.extend(strip_str(text));
+        plain += control;
+    }
+    plain.into()
+}
+
 fn is_failure(line: &str) -> bool {
     static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(?x) (?-u:\b)(?:FAIL|FAILED|FAILURE|ERROR)(?-u:\b) | panicked\ at | ^panic: | ^Traceback | ^E\ {3}
@@ -132,6 +150,19 @@ fn is_failure(line: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn colours_go_and_other_control_characters_stay() {
+        for (printed, logged) in [
+            ("\x1b[1;31mé\x1b[0m\x1b[?25l\r\n", "é\r\n"),
+            ("\x1b[32ma\0b\x08\tc\x1b[m\n", "a\0b\x08\tc\n"),
+            ("a\x1b]0;unfinished\nb\n", "a\nb\n"),
+        ] {
+            let mut log = Vec::new();
+            Transcript::record(printed.as_bytes(), &mut log).expect("it is in memory");
+            assert_eq!(String::from_utf8_lossy(&log), logged);
+        }
+    }
 
     #[test]
     fn a_go_failure_is_quoted_with_what_its_test_said() {
