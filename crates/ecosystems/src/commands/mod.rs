@@ -160,7 +160,7 @@ fn stack_of(line: &str) -> String {
 }
 
 fn stacks() -> impl Iterator<Item = &'static Commands> {
-    STACKS.iter().map(|stack| stack.commands)
+    STACKS.iter().filter_map(|stack| stack.commands)
 }
 
 impl Commands {

@@ -15,9 +15,37 @@ use serde::{Deserialize, Serialize};
 
 pub use self::jest::jest;
 pub use self::junit::{is_junit, junit};
-pub(crate) use self::lines::lines;
 pub use self::node::node;
 pub use self::printed::printed;
+use crate::runners::Reader;
+
+/// Every format that pitcrew reads from a test runner's output or from the probe's folder.
+const FORMATS: &[Format] = &[
+    Format::Printed(nextest::read),
+    Format::Printed(libtest::read),
+    Format::Printed(go::read),
+    Format::Printed(unittest::read),
+    Format::Printed(tap::read),
+    Format::ProbeFile { extension: "jsonl", read: lines::lines },
+    Format::ProbeFile { extension: "events", read: node },
+    Format::ProbeFile { extension: "log", read: |text| Ok(printed(text)) },
+];
+
+/// Where a report is found, and the function that reads it.
+enum Format {
+    /// The test runner prints it. The function is given all output, and ignores other formats.
+    Printed(fn(&str) -> Vec<TestResult>),
+    /// A script of the probe writes it to a file with this extension.
+    ProbeFile { extension: &'static str, read: Reader },
+}
+
+/// The reader for a report of the probe whose file name ends in `wanted`.
+pub(crate) fn reader_for(wanted: &str) -> Option<Reader> {
+    FORMATS.iter().find_map(|format| match format {
+        Format::ProbeFile { extension, read } if *extension == wanted => Some(*read),
+        _ => None,
+    })
+}
 
 /// One test in one run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,17 +5,18 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{TestResult, go, libtest, nextest, tap, unittest};
+use super::{FORMATS, Format, TestResult};
 use crate::regex;
-
-const FORMATS: &[fn(&str) -> Vec<TestResult>] =
-    &[nextest::read, libtest::read, go::read, unittest::read, tap::read];
 
 /// The results in the output of `cargo test`, cargo-nextest, `go test -v`, `unittest -v` or a TAP producer.
 pub fn printed(output: &str) -> Vec<TestResult> {
     let mut results = Vec::new();
     for (task, output) in by_task(output) {
-        for mut result in FORMATS.iter().flat_map(|read| read(&output)) {
+        let read = |format: &Format| match format {
+            Format::Printed(read) => read(&output),
+            Format::ProbeFile { .. } => Vec::new(),
+        };
+        for mut result in FORMATS.iter().flat_map(read) {
             if result.package.is_empty() {
                 task.clone_into(&mut result.package);
             }

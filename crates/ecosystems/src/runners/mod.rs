@@ -149,10 +149,5 @@ pub type Reader = fn(&str) -> Result<Vec<TestResult>, Malformed>;
 
 /// The reader for a call's report whose file name ends in `extension`.
 pub fn read_report(extension: &str) -> Option<Reader> {
-    match extension {
-        "jsonl" => Some(reports::lines),
-        "events" => Some(reports::node),
-        "log" => Some(|text| Ok(reports::printed(text))),
-        _ => None,
-    }
+    reports::reader_for(extension)
 }

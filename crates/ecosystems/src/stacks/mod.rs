@@ -1,14 +1,14 @@
 //! The stacks that pitcrew knows. To add one, write its module and put it in [`STACKS`].
 
 mod dotnet;
-pub(crate) mod go;
-pub(crate) mod javascript;
-pub(crate) mod jvm;
+mod go;
+mod javascript;
+mod jvm;
 mod others;
 mod php;
-pub(crate) mod python;
+mod python;
 mod ruby;
-pub(crate) mod rust;
+mod rust;
 mod swift;
 
 use crate::commands::Commands;
@@ -16,17 +16,24 @@ use crate::runners::TestRunners;
 use crate::source::Syntax;
 use crate::tools::Tools;
 
-pub(crate) const STACKS: &[&Stack] =
-    &[&rust::STACK, &javascript::STACK, &python::STACK, &go::STACK, &jvm::STACK];
-
-/// Of these, pitcrew knows only how tests look. One that gains commands moves to [`STACKS`].
-const SYNTAX_ONLY: &[&[Syntax]] =
-    &[dotnet::SYNTAX, ruby::SYNTAX, php::SYNTAX, swift::SYNTAX, others::SYNTAX];
+/// Every stack. Their test commands and installs run in this order.
+pub(crate) const STACKS: &[&Stack] = &[
+    &rust::STACK,
+    &javascript::STACK,
+    &python::STACK,
+    &go::STACK,
+    &jvm::STACK,
+    &dotnet::STACK,
+    &ruby::STACK,
+    &php::STACK,
+    &swift::STACK,
+    &others::STACK,
+];
 
 /// All that pitcrew knows about one stack.
 pub(crate) struct Stack {
-    /// How a project is recognised, installed and tested.
-    pub(crate) commands: &'static Commands,
+    /// How a project is recognised, installed and tested, if pitcrew knows that.
+    pub(crate) commands: Option<&'static Commands>,
     /// The folders and variables that its tools use.
     pub(crate) tools: &'static Tools,
     /// How tests look in each of its languages.
@@ -35,7 +42,14 @@ pub(crate) struct Stack {
     pub(crate) runners: &'static TestRunners,
 }
 
+impl Stack {
+    /// A stack of which pitcrew knows only how its tests look.
+    const fn with_syntax_only(syntax: &'static [Syntax]) -> Self {
+        Self { commands: None, tools: &Tools::NONE, syntax, runners: &TestRunners::NONE }
+    }
+}
+
 /// Every language in which pitcrew can find tests.
 pub(crate) fn syntaxes() -> impl Iterator<Item = &'static Syntax> {
-    STACKS.iter().map(|stack| stack.syntax).chain(SYNTAX_ONLY.iter().copied()).flatten()
+    STACKS.iter().flat_map(|stack| stack.syntax)
 }

@@ -5,9 +5,12 @@
 
 use pitcrew_distiller::Language;
 
+use super::Stack;
 use crate::source::Syntax;
 
-pub(super) const SYNTAX: &[Syntax] = &[
+pub(super) const STACK: Stack = Stack::with_syntax_only(SYNTAX);
+
+const SYNTAX: &[Syntax] = &[
     Syntax::new(&["dart", "lua"], Language::JavaScript, include_str!("javascript/javascript.scm")),
     Syntax::new(&["scala"], Language::Kotlin, include_str!("jvm/kotlin.scm")),
     Syntax::new(&["ex", "exs", "zig"], Language::Ruby, include_str!("ruby/ruby.scm")),

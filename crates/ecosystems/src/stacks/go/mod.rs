@@ -9,7 +9,7 @@ mod tools;
 use super::Stack;
 
 pub(super) const STACK: Stack = Stack {
-    commands: &commands::COMMANDS,
+    commands: Some(&commands::COMMANDS),
     tools: &tools::TOOLS,
     syntax: syntax::SYNTAX,
     runners: &runners::TEST_RUNNERS,

@@ -2,7 +2,9 @@
 
 use pitcrew_distiller::Language;
 
+use super::Stack;
 use crate::source::Syntax;
 
-pub(super) const SYNTAX: &[Syntax] =
-    &[Syntax::new(&["php"], Language::Php, include_str!("php.scm"))];
+pub(super) const STACK: Stack = Stack::with_syntax_only(SYNTAX);
+
+const SYNTAX: &[Syntax] = &[Syntax::new(&["php"], Language::Php, include_str!("php.scm"))];

@@ -1,6 +1,7 @@
 //! A Cargo workspace is tested as one, with the features that its CI turns on.
 
 use pitcrew_agent_core::RepoPath;
+use serde_json::Value;
 
 use crate::Files;
 use crate::commands::manifests::{self, Manifest};
@@ -38,26 +39,37 @@ fn test_command(repository: &Repository<'_>, manifest: &RepoPath) -> Option<Test
         steps.map(|step| step.call).filter(|it| it.folder == folder).collect();
 
     // The tests of a Python extension do not link by themselves. Python's tests cover it.
-    let text = files.text(manifest.as_str());
-    if text.contains("extension-module") && hints.is_empty() {
+    let content = files.toml(manifest.as_str());
+    if names_feature(&content, "extension-module") && hints.is_empty() {
         return None;
     }
     hints.retain(|call| call.values(NARROWING).is_empty() && !call.has_any(&["+nightly"]));
 
     let mut words = vec!["cargo".to_owned(), "test".to_owned()];
-    if text.contains("[workspace]") || text.contains("[workspace.") {
+    if content["workspace"].is_object() {
         words.push("--workspace".to_owned());
         let excluded = hints.first().map(|call| call.values(&["--exclude"])).unwrap_or_default();
         let excluded = excluded.into_iter().filter(|name| !name.contains('$'));
         words.extend(excluded.map(|name| format!("--exclude={name}")));
     }
-    words.extend(features(files, manifest, &hints));
+    words.extend(features(&content, &hints));
     Some(TestCommand::in_folder(folder, shell::line(&words)))
 }
 
+/// Whether a manifest declares `feature` or turns it on, for itself or for any dependency.
+fn names_feature(content: &Value, feature: &str) -> bool {
+    match content {
+        Value::String(text) => text.contains(feature),
+        Value::Array(items) => items.iter().any(|item| names_feature(item, feature)),
+        Value::Object(table) => {
+            table.iter().any(|(key, value)| key.contains(feature) || names_feature(value, feature))
+        }
+        _ => false,
+    }
+}
+
 /// The option for the most features that CI tests together.
-fn features(files: &Files<'_>, manifest: &RepoPath, hints: &[ShellCall]) -> Option<String> {
-    let content = files.toml(manifest.as_str());
+fn features(content: &Value, hints: &[ShellCall]) -> Option<String> {
     let declared = &content["features"];
     let needs_nightly = |name: &str| name.contains("nightly");
     let has_nightly_feature = folders::entries(declared).any(|(name, _)| needs_nightly(name));
