@@ -1,4 +1,4 @@
-//! What every request must pass.
+//! The checks that every request must pass: its host, its token, its size and the load.
 
 use std::sync::Arc;
 
@@ -16,10 +16,10 @@ use tokio::sync::Semaphore;
 use crate::{MAX_BODY_BYTES, rest};
 
 const LOOPBACK: &[&str] = &["localhost", "127.0.0.1", "[::1]"];
-/// An open stream counts for as long as it is open.
+/// How many requests may be open at once. A stream counts for as long as it is open.
 const MAX_REQUESTS: usize = 512;
 
-/// The token that a client must bring, and the host names that it may come by.
+/// The token that a client must send, and the host names under which the server answers.
 #[derive(Clone)]
 pub struct Guard {
     token: Arc<str>,
@@ -28,7 +28,7 @@ pub struct Guard {
 }
 
 impl Guard {
-    /// `hosts` are allowed as `Host` and `Origin`, besides this machine's own names.
+    /// A guard that allows `hosts` in the `Host` and `Origin` headers, besides the loopback names.
     pub fn new(token: &str, hosts: impl IntoIterator<Item = String>) -> Self {
         let hosts = LOOPBACK.iter().map(|&name| name.to_owned()).chain(hosts).collect();
         Self { token: token.into(), hosts, permits: Arc::new(Semaphore::new(MAX_REQUESTS)) }
@@ -40,7 +40,8 @@ impl Guard {
             .layer(middleware::from_fn_with_state(self, admit))
     }
 
-    /// A page that a browser shows may send requests here, under a name of its own that resolves to this machine.
+    /// Whether `Host` or `Origin` has a name that is not allowed. A web page can send requests
+    /// here, under a name of its own that resolves to this machine.
     fn has_foreign_host(&self, headers: &HeaderMap) -> bool {
         let is_ours = |value: &[u8]| {
             Uri::try_from(value).is_ok_and(|uri| {
@@ -88,5 +89,6 @@ async fn admit(State(guard): State<Guard>, request: Request, next: Next) -> Resp
     if axum::body::HttpBody::size_hint(response.body()).exact().is_some() {
         return response;
     }
+    // The stream holds the permit until it is dropped.
     response.map(|body| Body::from_stream(body.into_data_stream().inspect(move |_| _ = &permit)))
 }

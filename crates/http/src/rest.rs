@@ -1,4 +1,4 @@
-//! Each tool as a plain POST, for callers that speak no MCP.
+//! Serves each tool as a plain POST, for callers that do not speak MCP.
 
 use axum::body::Bytes;
 use axum::extract::rejection::BytesRejection;
@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 use crate::session::Session;
 
 const INVALID_PARAMS: i32 = -32602;
-/// How the protocol library begins a tool's error about its arguments.
+/// The start of the error that the protocol library gives when a tool's arguments are invalid.
 const UNFIT_ARGUMENTS: &str = "failed to deserialize parameters";
 
 pub(crate) fn routes<H: ServerHandler + Clone>(handler: H) -> Router {
@@ -24,7 +24,7 @@ pub(crate) fn routes<H: ServerHandler + Clone>(handler: H) -> Router {
     documented.route("/api/{tool}", post(call::<H>)).with_state(handler)
 }
 
-/// In the form of a tool's own error, so that a caller reads one form.
+/// An error response. It has the form of a tool's own error, so that callers need only one parser.
 pub(crate) fn refusal(status: StatusCode, text: &str) -> Response {
     (status, Json(json!({"isError": true, "content": [{"type": "text", "text": text}]})))
         .into_response()
@@ -104,7 +104,7 @@ async fn document<H: ServerHandler>(State(handler): State<H>) -> Json<Value> {
     }))
 }
 
-/// One request of the stateless protocol, and the message that answers it.
+/// Sends the handler one request of the stateless protocol, and returns its answer.
 async fn ask(handler: impl ServerHandler, method: &str, mut params: Value) -> Option<Value> {
     params["_meta"] = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
     let request = serde_json::from_value(

@@ -1,4 +1,4 @@
-//! A handler at the other end of two queues, for the transports that the protocol library lacks.
+//! Connects a handler to two queues, for the transports that the protocol library lacks.
 
 use futures::channel::mpsc::{self, Receiver, Sender};
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
@@ -7,7 +7,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 const QUEUE_LENGTH: usize = 64;
 
-/// Dropping it cancels the calls that are under way.
+/// A running handler. Dropping the session cancels the calls that are under way.
 pub(crate) struct Session {
     pub(crate) input: Sender<ClientJsonRpcMessage>,
     pub(crate) output: Receiver<ServerJsonRpcMessage>,

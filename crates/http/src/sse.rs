@@ -1,4 +1,5 @@
-//! The transport of protocol 2024-11-05: a stream of events down, and a POST for each message up.
+//! The transport of protocol 2024-11-05: the server streams events, and the client POSTs each
+//! message.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -20,6 +21,7 @@ use crate::session::Session;
 
 const PARAMETER: &str = "sessionId";
 
+/// The input queue of each open session, by the session's id.
 #[derive(Clone, Default)]
 struct SessionInputs(Arc<Mutex<HashMap<String, Sender<ClientJsonRpcMessage>>>>);
 

@@ -1,3 +1,5 @@
+//! An agent, and how it is read from its Markdown file.
+
 use std::path::PathBuf;
 
 use pitcrew_agent_core::{front_matter, template};
@@ -11,29 +13,30 @@ const DEFAULT_TURNS: u32 = 10;
 const MAX_TURNS: u32 = 100;
 const MAX_NAME_CHARS: usize = 128;
 
-/// A specialist, as its file defines it.
+/// An agent, as its Markdown file defines it.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Agent {
-    /// Its name as a tool.
+    /// The name of the MCP tool that calls the agent.
     pub name: String,
-    /// When to call it.
+    /// Tells a model when to call the agent.
     pub description: String,
     /// Its system prompt.
     #[serde(skip)]
     pub instructions: String,
-    /// Whether that is added to the program's own, or replaces it.
+    /// Whether the instructions are added to the coder's own system prompt. If not, they replace
+    /// it.
     pub appends: bool,
-    /// How many turns it has.
+    /// The most turns that the agent may take.
     pub max_turns: u32,
-    /// What it may change.
+    /// What the agent may change.
     #[serde(rename = "permission_mode")]
     pub mode: Mode,
-    /// Where it works.
+    /// The folder that the agent works in, if its file names one.
     pub cwd: Option<PathBuf>,
-    /// Its model, if not the runner's own choice.
+    /// The model to use. With none, the coder or the user's config chooses.
     pub model: Option<String>,
-    /// The program that runs it.
+    /// The name of the [`Coder`](crate::Coder) that runs the agent.
     pub runner: String,
     #[serde(flatten)]
     pub(crate) tools: Tools,
@@ -46,35 +49,35 @@ pub struct Agent {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Mode {
-    /// Nothing, since nobody is there to ask.
+    /// The agent may change nothing, because nobody is there to ask for permission.
     Default,
-    /// Files, and by the commands that the policy allows.
+    /// The agent may edit files, and run the commands that the policy allows.
     AcceptEdits,
-    /// The same, and it may use the web.
+    /// The agent may edit files, run allowed commands and use the web.
     BypassPermissions,
-    /// Nothing: it is to plan.
+    /// The agent may change nothing, and is told to answer with a plan.
     Plan,
 }
 
 impl Mode {
-    /// Whether it may change anything.
+    /// Whether an agent in this mode may change anything.
     pub fn may_write(self) -> bool {
         matches!(self, Self::AcceptEdits | Self::BypassPermissions)
     }
 }
 
 impl Agent {
-    /// The one that there is when no folder is given.
+    /// The built-in agent that is served when no folder of agents is given.
     pub fn fallback() -> Self {
         Self::parse(template!("default_agent.md")).expect("the template is tested")
     }
 
-    /// The one that works on a ticket or a batch unattended.
+    /// The built-in agent that works on a ticket or a batch unattended.
     pub fn coder() -> Self {
         Self::parse(template!("coder.md")).expect("the template is tested")
     }
 
-    /// Reads the text of an agent's file: ours, or Claude Code's.
+    /// Reads the text of an agent's file, in pitcrew's format or in Claude Code's.
     pub fn parse(text: &str) -> Result<Self, AgentFileError> {
         let whole = |problem: &str| AgentFileError::new("front matter", problem);
         let (head, body) = front_matter::split(text)
@@ -130,7 +133,7 @@ const MODES: &[(&str, Mode)] = &[
     ("acceptEdits", Mode::AcceptEdits),
     ("bypassPermissions", Mode::BypassPermissions),
     ("plan", Mode::Plan),
-    // Claude Code's other modes. With nobody to ask, they come to these.
+    // These are Claude Code's other modes. Nobody can be asked, so each acts like one above.
     ("manual", Mode::Default),
     ("dontAsk", Mode::Default),
     ("auto", Mode::AcceptEdits),
@@ -153,7 +156,7 @@ fn name(fields: &mut Fields) -> Result<String, AgentFileError> {
     }
 }
 
-/// The first of `choices` if the field is left out.
+/// Reads the field `name` as one of `choices`. If the field is left out, the first is chosen.
 fn choice<T: Copy>(
     fields: &mut Fields,
     name: &str,

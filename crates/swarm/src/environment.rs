@@ -1,3 +1,5 @@
+//! What a coder needs from its caller: a folder, a policy and a way to run programs.
+
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -5,29 +7,30 @@ use std::sync::atomic::AtomicBool;
 use async_trait::async_trait;
 use pitcrew_editors::Action;
 use pitcrew_sandbox::Access;
-use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use crate::Error;
 
-/// Where a task is carried out, and who says what may be done there.
+/// The place where a task is carried out. It decides what may be run and written there.
 #[async_trait]
 pub trait Environment: Send + Sync {
-    /// The folder.
+    /// The folder that the agent works in.
     fn folder(&self) -> &Path;
 
-    /// The pitcrew program, for the hook.
+    /// The path of the pitcrew program, which a coding program calls as its hook.
     fn pitcrew(&self) -> &Path;
 
-    /// Says why `action` may not be taken from `folder`.
+    /// Allows `action` in `folder`, or gives the reason for denying it.
     fn judge(&self, action: &Action, folder: &Path) -> Result<(), String>;
 
     /// Writes a file for a model that has no tools, or says why that is not allowed.
     fn write(&self, path: &str, content: &str) -> Result<(), String>;
 
-    /// Tells whoever waits what is being done.
+    /// Reports one line of progress to whoever waits for the task.
     fn progress(&self, line: &str);
 
-    /// Runs a program confined, and gives its exit code unless it was stopped. Dropping the future ends it.
+    /// Runs a program confined. Returns its exit code, or `None` if it was stopped. Dropping the
+    /// future ends the program.
     async fn execute(&self, launch: Launch) -> Result<Option<i32>, Error>;
 }
 
@@ -35,14 +38,26 @@ pub trait Environment: Send + Sync {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Launch {
-    /// The runner's name.
+    /// The name of the coder.
     pub name: &'static str,
     /// The bash command line.
     pub line: String,
-    /// What it needs besides the folder.
+    /// What the program may use besides the working folder.
     pub access: Access,
-    /// Takes each line that it prints.
+    /// Receives each line that the program prints.
     pub lines: UnboundedSender<String>,
-    /// Ends it when set.
+    /// The environment must end the program when this is set.
     pub stop: Arc<AtomicBool>,
+}
+
+impl Launch {
+    /// A run of `line` for the coder `name`, and the receiver of the lines that it will print.
+    pub fn new(
+        name: &'static str,
+        line: String,
+        access: Access,
+    ) -> (Self, UnboundedReceiver<String>) {
+        let (lines, printed) = mpsc::unbounded_channel();
+        (Self { name, line, access, lines, stop: Arc::default() }, printed)
+    }
 }

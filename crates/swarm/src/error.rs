@@ -1,3 +1,5 @@
+//! Why an agent's file is rejected, and why a task cannot start.
+
 /// What is wrong with an agent's file.
 #[derive(Clone, Debug, thiserror::Error, serde::Serialize)]
 #[error("`{field}` {problem}")]
@@ -6,7 +8,8 @@ pub struct AgentFileError {
     problem: String,
 }
 
-/// Why a task was not begun. One that was begun has a [`Report`](crate::Report), however it ended.
+/// Why a task could not start. A task that has started ends with a [`Report`](crate::Report), even
+/// if it fails.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
@@ -29,6 +32,13 @@ pub enum Error {
     Storage(#[from] pitcrew_storage::Error),
     #[error(transparent)]
     Site(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    /// The error of a `coder` that cannot honour an agent's `field`, and so refuses the task.
+    pub fn unhonoured(coder: &'static str, field: &'static str, why: impl Into<String>) -> Self {
+        Self::Unhonoured { runner: coder, field, why: why.into() }
+    }
 }
 
 impl AgentFileError {

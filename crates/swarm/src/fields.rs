@@ -1,4 +1,4 @@
-//! Front matter as people write it, which is often not quite YAML.
+//! Reads an agent's front matter as people write it, which is often not quite YAML.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::AgentFileError;
 
-/// Each field that we read, and its other spellings.
+/// Each field that pitcrew knows, with its other spellings.
 const KNOWN: &[(&str, &[&str])] = &[
     ("toolName", &[]),
     ("name", &[]),
@@ -19,7 +19,7 @@ const KNOWN: &[(&str, &[&str])] = &[
     ("disallowedTools", &[]),
     ("model", &[]),
     ("runner", &[]),
-    // The rest are Claude Code's, and only end the field above them.
+    // The rest are Claude Code's. They are listed so that such a line ends a description above it.
     ("color", &[]),
     ("background", &[]),
     ("effort", &[]),
@@ -30,7 +30,7 @@ const KNOWN: &[(&str, &[&str])] = &[
     ("skills", &[]),
 ];
 
-/// The known fields by their usual spelling, and the others as they are written.
+/// The fields of one file. Known ones are under their usual spelling, and others as written.
 pub(crate) struct Fields(BTreeMap<String, Value>);
 
 impl Fields {
@@ -45,7 +45,8 @@ impl Fields {
                 return Err(AgentFileError::new(&name, "is there twice. Keep one."));
             }
         }
-        // As a part of the field above it, such a line would leave the agent every tool.
+        // A malformed `tools` line would be read as part of the field above it, and the agent would
+        // then get every tool.
         match text.lines().filter_map(list_meant_by).find(|list| !fields.contains_key(*list)) {
             Some(list) => Err(AgentFileError::new(
                 list,
@@ -55,7 +56,7 @@ impl Fields {
         }
     }
 
-    /// A field that is there and blank is `Null`.
+    /// Removes the field `name` and returns it. A field with no value is `Null`.
     pub(crate) fn take(&mut self, name: &str) -> Option<Value> {
         self.0.remove(name)
     }
@@ -85,7 +86,7 @@ fn known(name: &str) -> Option<&'static str> {
         .map(|(own, _)| *own)
 }
 
-/// The list of tools that `line` starts like, however badly it is written.
+/// The name of the tool list that `line` seems to start, however badly it is written.
 fn list_meant_by(line: &str) -> Option<&'static str> {
     let line = line.trim_start_matches([' ', '\t', '"', '\'']);
     let (name, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic() && !"_-".contains(c))?);
@@ -95,7 +96,8 @@ fn list_meant_by(line: &str) -> Option<&'static str> {
     known(name).filter(|it| is_a_value && ["tools", "disallowedTools"].contains(it))
 }
 
-/// Each field on its own, so that a description with a colon or with examples below it spoils no other.
+/// Parses each field on its own, so that a description which is not YAML spoils no other field.
+/// Descriptions often have a colon in them, or examples below them.
 fn parse_leniently(text: &str) -> Result<Vec<(String, Value)>, AgentFileError> {
     let mut sections: Vec<(&str, String)> = Vec::new();
     for line in text.lines() {

@@ -1,5 +1,8 @@
-//! A run's hook is confined with the run, where it can read no config and write no log. So it hands
-//! each payload to the pitcrew that started the run, and with no answer from there it denies.
+//! Answers the hook that a coding program calls before it uses a tool.
+//!
+//! The hook is confined with the program, so it cannot read pitcrew's config or write its log. It
+//! therefore sends each payload over loopback to the pitcrew that started the run. If no answer
+//! comes back, the hook denies the call.
 
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, SocketAddr};
@@ -12,28 +15,29 @@ use tokio::net::{TcpListener, TcpStream};
 
 use crate::{Agent, Environment, Mode};
 
-/// Less than the programs give a hook, since they go ahead when it is late.
+/// This is shorter than the time that coding programs give a hook. They go ahead if a hook is late.
 const TIMEOUT: Duration = Duration::from_secs(30);
 const READ_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 const WEB_TOOLS: &[&str] = &["WebFetch", "WebSearch"];
 
-/// Where one run's hook asks.
+/// The loopback server that the hook of one run asks.
 pub(crate) struct HookServer<'a> {
     listener: TcpListener,
-    /// Keeps other programs on this machine from asking.
+    /// A random prefix of each request, which keeps other programs on this machine from asking.
     token: String,
     dialect: &'static dyn Dialect,
     agent: &'a Agent,
     environment: &'a dyn Environment,
-    /// How many calls it has been asked about.
+    /// How many tool calls the hook has asked about.
     pub(crate) asked: u32,
-    /// After this many it denies all.
+    /// Every call after this many is denied.
     pub(crate) limit: u32,
     pub(crate) denied: Vec<String>,
 }
 
-/// The hook's side: gives `payload` to the gate at `address`, and returns what to print.
+/// The hook's side: sends `payload` to the server at `address`, and returns what the hook is to
+/// print.
 pub fn relay(address: &str, payload: &[u8]) -> io::Result<String> {
     let (socket, token) = address.split_once('/').ok_or(io::ErrorKind::InvalidInput)?;
     let socket = socket
@@ -79,7 +83,7 @@ impl<'a> HookServer<'a> {
         Ok(self.listener.accept().await?.0)
     }
 
-    /// A caller that goes away, or does not know the word, gets no answer.
+    /// Answers one request. A caller that goes away, or does not know the token, gets no answer.
     pub(crate) async fn answer(&mut self, mut stream: TcpStream) -> Option<()> {
         let mut request = String::new();
         tokio::time::timeout(
@@ -134,13 +138,15 @@ impl<'a> HookServer<'a> {
             ));
         }
         self.environment.judge(action, folder.as_deref().unwrap_or(self.environment.folder()))?;
-        // There the program's own rules know which commands only read, or fit a pattern.
+        // In these cases the coding program decides, because its own rules know which commands only
+        // read, and which fit a pattern.
         let is_up_to_program =
             tools.narrows(tool) || matches!(action, Action::Run(_)) && !mode.may_write();
         Ok(if is_up_to_program { Answer::NoOpinion } else { Answer::Allow })
     }
 }
 
+/// One redacted line about a tool call, for progress and for the list of denials.
 fn summary(Event { tool, action, .. }: &Event) -> String {
     let what = match action {
         Action::Run(lines) => lines.join("; "),

@@ -1,7 +1,8 @@
 //! Agents that are each one Markdown file, and the programs that run them.
 //!
-//! A [`Roster`] holds the [`Agent`]s of a folder. A [`Coder`] carries out one's [`Task`] at a [`Environment`],
-//! which says what may be run and written there, and gives a [`Report`].
+//! A [`Roster`] holds the [`Agent`]s of a folder. A [`Coder`], such as Claude Code, carries out an
+//! agent's [`Task`] and returns a [`Report`]. It works in an [`Environment`], which decides what
+//! may be run and written.
 //!
 //! ```
 //! use pitcrew_swarm::{Agent, Mode};

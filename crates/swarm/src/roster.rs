@@ -1,3 +1,5 @@
+//! Loads all the agents in a folder.
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -19,7 +21,7 @@ pub struct Roster {
     left_out: Vec<LeftOut>,
 }
 
-/// A file that gave no agent.
+/// A file that could not be loaded as an agent, and the reason.
 #[derive(Clone, Debug, Serialize)]
 pub struct LeftOut {
     file: PathBuf,
@@ -34,7 +36,8 @@ impl Default for Roster {
 }
 
 impl Roster {
-    /// Reads every Markdown file below `folder`. One that is bad, or has a name that is `taken`, is left out.
+    /// Reads every Markdown file below `folder`. A file is left out if it is invalid, or if its
+    /// agent's name is among `taken`.
     pub fn load(folder: &Path, taken: &[String]) -> Result<Self, Error> {
         if !folder.is_dir() {
             return Err(Error::Unfit(format!(
@@ -52,7 +55,8 @@ impl Roster {
                 it.eq_ignore_ascii_case("md") || it.eq_ignore_ascii_case("markdown")
             })
         };
-        // A link that leads nowhere is an error here, and is then named as a file that cannot be read.
+        // The walk gives an error for a broken link. Its path is kept, so that it is reported as a
+        // file that cannot be read.
         let files = walk.build().filter_map(|entry| match entry {
             Ok(entry) => {
                 entry.file_type().is_some_and(|it| !it.is_dir()).then(|| entry.into_path())
@@ -69,7 +73,7 @@ impl Roster {
         }
 
         let mut roster = Self { agents: BTreeMap::new(), left_out: Vec::new() };
-        // On every core, since a server lists no tool until this is done.
+        // The files are read in parallel, because a server lists no tool until all are read.
         let agents: Vec<_> = files.par_iter().map(|file| read(file)).collect();
         for (agent, file) in agents.into_iter().zip(files) {
             if let Err(why) = agent.and_then(|agent| roster.add(&file, agent, taken)) {
@@ -79,17 +83,17 @@ impl Roster {
         Ok(roster)
     }
 
-    /// In the order of their names.
+    /// The agents, in the order of their names.
     pub fn agents(&self) -> impl Iterator<Item = &Agent> {
         self.agents.values().map(|(_, agent)| agent)
     }
 
-    /// The one of this name.
+    /// The agent with this name.
     pub fn get(&self, name: &str) -> Option<&Agent> {
         self.agents.get(name).map(|(_, agent)| agent)
     }
 
-    /// The files that gave none.
+    /// The files that could not be loaded as agents.
     pub fn left_out(&self) -> &[LeftOut] {
         &self.left_out
     }
@@ -115,7 +119,7 @@ fn read(file: &Path) -> Result<Agent, String> {
     let agent = Agent::parse(&text).map_err(|fault| fault.to_string())?;
     let config = CoderConfig::default();
     let coder = crate::coder(&agent.runner);
-    // The user's config may still give a model that the file does not.
+    // A missing model is no reason to leave the file out, since the user's config may name one.
     match coder.map(|coder| coder.admit(&Task::new(&agent, "", &config))) {
         Some(Err(Error::Unhonoured { field: "model", .. })) if agent.model.is_none() => {}
         admitted => admitted.transpose().map(drop).map_err(|error| error.to_string())?,

@@ -5,11 +5,12 @@ use serde_json::Value;
 
 use crate::AgentFileError;
 
-/// Names that a file may have for a tool which now has another.
+/// Pairs of names that Claude Code takes for the same tool.
 const RENAMED: &[(&str, &str)] = &[("Agent", "Task")];
-/// Tools that are gone, and what does their work now. Allowing one allows that; denying one denies nothing.
+/// Tools that Claude Code has retired, each with its successor. Allowing a retired tool allows the
+/// successor. Denying one denies nothing.
 const RETIRED: &[(&str, &str)] = &[("MultiEdit", "Edit"), ("LS", "Glob")];
-/// Claude Code minds their letter case.
+/// The built-in tools, spelt exactly, because Claude Code's names are case-sensitive.
 const USUAL: &[&str] = &[
     "Agent",
     "Bash",
@@ -28,9 +29,10 @@ const USUAL: &[&str] = &[
     "Write",
 ];
 
+/// The lists `tools` and `disallowedTools` of an agent.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Tools {
-    /// All of them, if there is no list.
+    /// The tools that are allowed. With no list, all are.
     #[serde(rename = "tools")]
     pub(crate) only: Option<Vec<String>>,
     #[serde(rename = "disallowed_tools")]
@@ -74,19 +76,19 @@ impl Tools {
         self.only.as_ref().is_none_or(is_listed) && !self.never.iter().any(|it| is_same(it, tool))
     }
 
-    /// Whether it may be used only as a pattern says.
+    /// Whether `tool` is allowed only for the calls that fit a pattern.
     pub(crate) fn narrows(&self, tool: &str) -> bool {
         self.only.as_ref().is_some_and(|names| !names.iter().any(|it| is_same(it, tool)))
     }
 
-    /// The field that has a pattern, if one has.
+    /// The name of the first list that has an entry with a pattern.
     pub(crate) fn with_pattern(&self) -> Option<&'static str> {
         let has_one = |names: &[String]| names.iter().any(|it| it.contains('('));
         let only = has_one(self.only.as_deref().unwrap_or_default()).then_some("tools");
         only.or(has_one(&self.never).then_some("disallowedTools"))
     }
 
-    /// The field that keeps `tool` from being used.
+    /// The name of the list that keeps `tool` from being used.
     pub(crate) fn field_that_bars(&self, tool: &str) -> &'static str {
         if self.never.iter().any(|it| is_same(it, tool)) { "disallowedTools" } else { "tools" }
     }
@@ -107,7 +109,7 @@ fn in_usual_case(entry: &str) -> String {
     usual.map_or(entry.to_owned(), |name| entry.replacen(without_pattern(entry), name, 1))
 }
 
-/// From a list, or from one text with commas or blanks between the names.
+/// Reads tools' names from a YAML list, or from one text with commas or blanks between them.
 fn list(field: &str, value: &Value) -> Result<Vec<String>, AgentFileError> {
     let unreadable = || AgentFileError::new(field, "cannot be read. Write it like `Read, Grep`.");
     let text = match value {

@@ -1,4 +1,4 @@
-//! Claude Code.
+//! Runs an agent with Claude Code.
 
 use pitcrew_agent_core::{secret, text};
 use serde_json::{Value, json};
@@ -30,15 +30,16 @@ impl CodingProgram for Claude {
             "config/.credentials.json",
         );
         setup.set("CLAUDE_CONFIG_DIR", &setup.temp_dir.join("config").to_string_lossy());
-        // It reads this before each shell command, which has no use for the key.
+        // Claude Code reads this file before each shell command. The commands must not see the key.
         let shell =
             setup.file("shell", &format!("unset CLAUDE_ENV_FILE {}\n", setup.keys().join(" ")))?;
         setup.set("CLAUDE_ENV_FILE", &shell);
-        // Its own mark on a shell, with which it refuses to start.
+        // Claude Code sets this variable in its own shells, and refuses to start where it is set.
         setup.set("CLAUDECODE", "");
 
-        // `dontAsk` denies all that the hook has not allowed, and no settings of a repository can turn the hook off.
-        // Its own `plan` would have a classifier judge each command.
+        // `dontAsk` denies all that the hook has not allowed. With no setting sources, a repository
+        // cannot turn the hook off. Claude Code's `plan` mode is not used, since it has a
+        // classifier judge each command.
         let mut arguments = [
             "-p",
             "--output-format=stream-json",
@@ -76,7 +77,7 @@ impl CodingProgram for Claude {
     }
 
     fn read(&self, event: &Value, report: &mut Report) -> bool {
-        // Until the result replaces them, these are all that is known of a run that is cut short.
+        // A run that is cut short has no `result` event, so usage is added up as the messages come.
         let message = &event["message"];
         if let Some(id) = message["id"].as_str().filter(|id| *id != report.last_message_id) {
             id.clone_into(&mut report.last_message_id);
@@ -102,7 +103,7 @@ impl CodingProgram for Claude {
         let ending = match event["subtype"].as_str() {
             Some("error_max_turns") => Ending::TurnLimit,
             Some("error_max_budget_usd") => Ending::CostLimit,
-            // A failure of the API is a "success" too.
+            // Claude Code gives a failure of the API the subtype "success" too.
             Some("success") if event["is_error"] != true => Ending::Answered,
             _ => Ending::Failed,
         };

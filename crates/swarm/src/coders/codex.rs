@@ -1,4 +1,4 @@
-//! Codex CLI.
+//! Runs an agent with Codex CLI.
 
 use pitcrew_storage::read_text;
 use serde_json::{Map, Value, json};
@@ -7,7 +7,7 @@ use super::program::{CodingProgram, RunSetup, count, users_folder};
 use super::{Ending, Report, Task};
 use crate::{Error, Mode};
 
-/// What the user's own config says of where the model is.
+/// The settings that are kept from the user's own config. They say which model to use, and where.
 const KEPT: &[&str] =
     &["model", "model_provider", "model_providers", "model_reasoning_effort", "openai_base_url"];
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
@@ -23,9 +23,7 @@ impl CodingProgram for Codex {
 
     fn admit(&self, task: &Task<'_>) -> Result<(), Error> {
         task.must_be_portable(Self::NAME)?;
-        let refuse = |field, why: &str| {
-            Err(Error::Unhonoured { runner: Self::NAME, field, why: why.to_owned() })
-        };
+        let refuse = |field, why: &str| Err(Error::unhonoured(Self::NAME, field, why));
         let tools = &task.agent.tools;
         match (
             tools.permits("Bash"),
@@ -88,7 +86,8 @@ impl CodingProgram for Codex {
         setup.file("config/config.toml", &text)?;
         setup.link_login(&home.join("auth.json"), "config/auth.json");
         setup.set("CODEX_HOME", &setup.temp_dir.join("config").to_string_lossy());
-        // Its own sandbox cannot start inside ours, and would then drop every command in silence.
+        // Codex's own sandbox cannot start inside ours, and Codex would then silently drop every
+        // command.
         let arguments = [
             "exec",
             "--json",

@@ -1,4 +1,4 @@
-//! Gemini CLI.
+//! Runs an agent with Gemini CLI.
 
 use std::fs;
 
@@ -8,7 +8,8 @@ use super::program::{CodingProgram, RunSetup, count, users_folder};
 use super::{Ending, Report, Task};
 use crate::Error;
 
-/// The settings with which a project, whose own outrank ours, could turn the hook off.
+/// The settings that can turn the hook off. A project's settings override ours, so it may have none
+/// of these.
 const HOOK_SWITCHES: &[&str] = &["hooksConfig", "enableHooks"];
 
 pub(super) struct Gemini;
@@ -21,10 +22,8 @@ impl CodingProgram for Gemini {
 
     fn admit(&self, task: &Task<'_>) -> Result<(), Error> {
         task.must_be_portable(Self::NAME)?;
-        let why = "it tells of tokens and not of cost".to_owned();
-        task.max_cost.map_or(Ok(()), |_| {
-            Err(Error::Unhonoured { runner: Self::NAME, field: "--max-cost", why })
-        })
+        let why = "it tells of tokens and not of cost";
+        task.max_cost.map_or(Ok(()), |_| Err(Error::unhonoured(Self::NAME, "--max-cost", why)))
     }
 
     fn prepare(&self, task: &Task<'_>, setup: &mut RunSetup<'_>) -> Result<Vec<String>, Error> {
@@ -60,7 +59,7 @@ impl CodingProgram for Gemini {
             setup.set("GEMINI_SYSTEM_MD", &instructions);
         }
 
-        // Only `yolo` offers a shell with no terminal. The hook is what asks in its place.
+        // Without a terminal, only the `yolo` mode has a shell. The hook still judges each call.
         let mode =
             if agent.mode.may_write() { "--approval-mode=yolo" } else { "--approval-mode=default" };
         let arguments = [
@@ -82,7 +81,7 @@ impl CodingProgram for Gemini {
             "message" if event["role"] == "assistant" => {
                 report.answer += event["content"].as_str().unwrap_or_default()
             }
-            // What it said on the way is not its answer.
+            // What the model says before a tool call is not part of its answer.
             "tool_use" => report.answer.clear(),
             "tool_result" => {
                 report.turns += 1;

@@ -1,4 +1,8 @@
-//! The programs that run agents, one to a file.
+//! The coders, which are the programs and services that can run an agent.
+//!
+//! Users call them runners, in flags and in settings. To add one, write its file and list it in
+//! [`CODERS`]. A command-line program implements `CodingProgram`, and needs an editor of the same
+//! name in `pitcrew-editors` for its hook. Anything else implements [`Coder`] itself.
 
 mod claude;
 mod codex;
@@ -15,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use self::program::ProgramCoder;
 use crate::{Agent, Environment, Error, Mode};
 
-/// The first is the default.
+/// Every coder. The first is the default.
 const CODERS: &[&dyn Coder] = &[
     &ProgramCoder(claude::Claude),
     &ProgramCoder(codex::Codex),
@@ -27,35 +31,36 @@ const CLAUDE_MODELS: &[&str] = &["sonnet", "opus", "haiku", "fable", "opusplan"]
 const DEFAULT_DEADLINE: u64 = 1800;
 const MAX_DEADLINE: u64 = 24 * 3600;
 
-/// Something that can carry out an agent's task.
+/// A coding program or a model's service, which can carry out an agent's task.
 #[async_trait]
 pub trait Coder: Send + Sync {
-    /// What an agent's `runner` calls it.
+    /// The name that chooses this coder in an agent's `runner` field.
     fn name(&self) -> &'static str;
 
-    /// Where it is, or else how to get it.
+    /// The path or address of the coder. If it is missing, the error says how to get it.
     async fn find(&self, config: &CoderConfig) -> Result<String, Error>;
 
-    /// Refuses a task of which it cannot honour every field.
+    /// Refuses a task unless the coder can honour every field of it.
     fn admit(&self, task: &Task<'_>) -> Result<(), Error>;
 
-    /// Carries out a task that it has admitted. Dropping the future ends all that it has started.
+    /// Carries out a task that [`admit`](Self::admit) has accepted. Dropping the future ends all
+    /// that the coder has started.
     async fn run(&self, task: &Task<'_>, environment: &dyn Environment) -> Result<Report, Error>;
 }
 
-/// The runner of this name.
+/// The coder with this name, in any letter case.
 pub fn coder(name: &str) -> Option<&'static dyn Coder> {
     CODERS.iter().copied().find(|coder| coder.name().eq_ignore_ascii_case(name))
 }
 
-/// The names that there are.
+/// The names of all coders, with the default first.
 pub fn coder_names() -> impl Iterator<Item = &'static str> {
     CODERS.iter().map(|coder| coder.name())
 }
 
-/// One of the `runners` in the user's config.
+/// The settings of one coder: an entry of `runners` in the user's config.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "struct RunnerConfig")]
 pub struct CoderConfig {
     #[serde(skip_serializing_if = "Option::is_none")]
     command: Option<String>,
@@ -63,7 +68,7 @@ pub struct CoderConfig {
     args: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     env: BTreeMap<String, String>,
-    /// Variables with credentials that it needs besides its usual ones.
+    /// Variables with credentials that the coder needs besides its usual ones.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     inherit: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -78,39 +83,39 @@ pub struct CoderConfig {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Task<'a> {
-    /// Who works.
+    /// The agent that does the work.
     pub agent: &'a Agent,
-    /// On what.
+    /// What the agent is asked to do.
     pub prompt: &'a str,
     /// The goal alone, for a model that cannot take in the whole prompt.
     pub goal: Option<&'a str>,
-    /// What the user has set for its runner.
+    /// The user's settings for the agent's coder.
     pub config: &'a CoderConfig,
-    /// Seconds after which to end it, if not those of the config.
+    /// The time limit in seconds. With none, that of the config applies.
     pub timeout: Option<u64>,
-    /// US dollars after which to end it.
+    /// The cost limit in US dollars.
     pub max_cost: Option<f64>,
 }
 
-/// What came of a [`Task`].
+/// The result of a [`Task`].
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Report {
-    /// How it ended.
+    /// How the task ended.
     pub ending: Ending,
     /// The model's last words, or else what went wrong and what to do about it.
     pub answer: String,
-    /// How many turns it took.
+    /// How many turns the model took.
     pub turns: u32,
-    /// The tokens that it read, cached ones too.
+    /// How many tokens the model read, including cached ones.
     pub input_tokens: u64,
-    /// Those that it wrote.
+    /// How many tokens the model wrote.
     pub output_tokens: u64,
-    /// What it cost, if the runner says.
+    /// The cost in US dollars, if the coder reports it.
     pub cost_usd: Option<f64>,
-    /// The calls that were not made.
+    /// The tool calls that were denied.
     pub denied: Vec<String>,
-    /// The id of the message that was counted last.
+    /// The id of the message that was counted last. One message may come in several events.
     #[serde(skip)]
     last_message_id: String,
 }
@@ -120,21 +125,21 @@ pub struct Report {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Ending {
-    /// With an answer, which may still be wrong.
+    /// The model gave an answer, which may still be wrong.
     Answered,
-    /// At its last turn.
+    /// The agent used all its turns.
     TurnLimit,
-    /// At its last cent.
+    /// The task reached its cost limit.
     CostLimit,
-    /// At its deadline.
+    /// The task reached its time limit.
     Deadline,
-    /// With a failure of the program or of its API.
+    /// The program or its API failed.
     #[default]
     Failed,
 }
 
 impl<'a> Task<'a> {
-    /// With the config's deadline, and no limit on cost.
+    /// A task with the config's time limit, and no limit on cost.
     pub fn new(agent: &'a Agent, prompt: &'a str, config: &'a CoderConfig) -> Self {
         Self { agent, prompt, goal: None, config, timeout: None, max_cost: None }
     }
@@ -156,10 +161,9 @@ impl<'a> Task<'a> {
         )
     }
 
-    /// Refuses what only Claude Code understands.
-    fn must_be_portable(&self, runner: &'static str) -> Result<(), Error> {
-        let refuse =
-            |field, why: &str| Err(Error::Unhonoured { runner, field, why: why.to_owned() });
+    /// Refuses the tool patterns and the model names that only Claude Code understands.
+    fn must_be_portable(&self, coder: &'static str) -> Result<(), Error> {
+        let refuse = |field, why: &str| Err(Error::unhonoured(coder, field, why));
         match (self.agent.tools.with_pattern(), self.model()) {
             (Some(field), _) => refuse(field, "it knows no pattern such as Bash(git:*)"),
             (_, Some(model)) if CLAUDE_MODELS.contains(&model) => {
@@ -171,6 +175,11 @@ impl<'a> Task<'a> {
 }
 
 impl Report {
+    /// A report with no turns, tokens or denials. A [`Coder`] can set those fields afterwards.
+    pub fn new(ending: Ending, answer: impl Into<String>) -> Self {
+        Self { ending, answer: answer.into(), ..Self::default() }
+    }
+
     fn end(&mut self, ending: Ending, answer: impl Into<String>) {
         self.ending = ending;
         self.answer = answer.into();

@@ -1,4 +1,7 @@
-//! Ollama. Small models cannot call tools, so one returns its files as JSON, and the site writes them.
+//! Runs an agent with a local model in Ollama.
+//!
+//! Small models cannot call tools. So the model returns its files as JSON, and the environment
+//! writes those that are allowed. The model is told about the others, and may try again.
 
 use std::env;
 
@@ -15,12 +18,14 @@ use crate::{Environment, Error};
 const NAME: &str = "ollama";
 const USUAL_HOST: &str = "127.0.0.1";
 const USUAL_PORT: u16 = 11434;
-/// Ollama's default is too short for a plan, and it would drop the start without a word.
+/// The context is sized in steps of this. Ollama's default is too short for a plan, and it would
+/// silently drop the start of the prompt.
 const LEAST_CONTEXT_TOKENS: usize = 4096;
 const ANSWER_TOKENS: usize = 4096;
 /// A model that has been told twice why a file is refused will not do better.
 const MAX_ATTEMPTS: u32 = 3;
-/// A model with fewer copies the code that a prompt quotes, and loses sight of the goal.
+/// A model with fewer parameters than this copies the code in a prompt, and loses sight of the
+/// goal.
 const TINY_PARAMETERS: u64 = 1_000_000_000;
 
 pub(super) struct Ollama;
@@ -33,7 +38,8 @@ struct FilesReply {
 #[derive(Deserialize)]
 struct File {
     path: String,
-    /// A model writes its fields in the order of their names, and must choose the path first.
+    /// A model writes fields in the order of their names. This is called `text` so that the model
+    /// chooses the path first.
     #[serde(rename = "text", alias = "content")]
     content: String,
 }
@@ -58,8 +64,7 @@ impl Coder for Ollama {
 
     fn admit(&self, task: &Task<'_>) -> Result<(), Error> {
         task.must_be_portable(NAME)?;
-        let refuse =
-            |field, why: &str| Err(Error::Unhonoured { runner: NAME, field, why: why.to_owned() });
+        let refuse = |field, why: &str| Err(Error::unhonoured(NAME, field, why));
         match task
             .agent
             .tools
@@ -223,7 +228,7 @@ async fn chat(
     Ok(reply["message"]["content"].as_str().unwrap_or_default().to_owned())
 }
 
-/// As Ollama itself reads `OLLAMA_HOST`.
+/// The server's address. `OLLAMA_HOST` comes before the config, and is read as Ollama reads it.
 fn address(config: &CoderConfig) -> Result<Url, Error> {
     let given =
         env::var("OLLAMA_HOST").ok().filter(|it| !it.trim().is_empty()).or(config.url.clone());

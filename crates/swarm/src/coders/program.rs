@@ -1,4 +1,13 @@
-//! What the coding programs share: each is a confined child that prints JSON lines and asks a hook.
+//! Runs a coding program such as Claude Code: a confined child that prints JSON lines.
+//!
+//! 1. The program gets a private temporary folder with its config, so that the user's own settings
+//!    cannot change the run. The config makes pitcrew its hook.
+//! 2. The environment starts the program, with the prompt on its stdin.
+//! 3. While it runs, we answer its hook and read its events into the report.
+//! 4. We stop it at the deadline, after its last turn, or as soon as it reports more actions than
+//!    the hook was asked about. That last case means that the policy is being bypassed.
+//! 5. If it failed, the report gets the cause, without credentials, and how to log in if that is
+//!    what is missing.
 
 use std::path::{Path, PathBuf};
 use std::pin::pin;
@@ -17,37 +26,43 @@ use super::{Coder, CoderConfig, Ending, Report, Task};
 use crate::hook_server::HookServer;
 use crate::{Environment, Error, Launch};
 
-/// What a program says when nobody is logged in.
+/// Words in a failure's message that show that nobody is logged in.
 const NOT_LOGGED_IN: &[&str] =
     &["401", "api key", "api_key", "auth", "log in", "login", "logged in"];
 
+/// What differs from one coding program to the next.
 pub(super) trait CodingProgram: Send + Sync {
-    /// That of its command, its runner and its hook's dialect.
+    /// The name of its command, which is also that of the coder and of its hook's dialect.
     const NAME: &'static str;
+    /// Tells the user how to install the program.
     const INSTALL: &'static str;
+    /// Tells the user how to log in.
     const LOG_IN: &'static str;
     /// The variables that may hold its key.
     const KEYS: &'static [&'static str];
-    /// Whether it has no limit on turns of its own, so that each call of a tool counts as one.
+    /// Whether the program cannot limit its own turns. pitcrew then counts each tool call as one.
     const LACKS_TURN_LIMIT: bool = false;
 
     fn admit(&self, task: &Task<'_>) -> Result<(), Error>;
 
-    /// Writes its config and gives its arguments. The prompt comes on stdin.
+    /// Writes the program's config and returns its arguments. The prompt comes on stdin.
     fn prepare(&self, task: &Task<'_>, setup: &mut RunSetup<'_>) -> Result<Vec<String>, Error>;
 
-    /// Takes one line of its output into `report`. Says whether that tells of a command or a write that was done.
+    /// Adds one event of the program's output to `report`. Returns whether the event shows that a
+    /// command was run or a file was written.
     fn read(&self, event: &Value, report: &mut Report) -> bool;
 }
 
+/// Makes a [`Coder`] of a [`CodingProgram`].
 pub(super) struct ProgramCoder<P>(pub(super) P);
 
-/// One run's own folder and surroundings.
+/// The files, variables and access that are being prepared for one run.
 pub(super) struct RunSetup<'a> {
     pub(super) temp_dir: &'a Path,
-    /// Where the work is.
+    /// The folder that the agent works in.
     pub(super) folder: &'a Path,
-    /// A shell line that exits with 2, which all of them take as a denial, unless pitcrew has answered.
+    /// The shell line of the hook. Unless pitcrew answers, it exits with 2, which every coding
+    /// program takes as a denial.
     pub(super) hook: String,
     access: Access,
 }
@@ -99,9 +114,7 @@ impl<P: CodingProgram> Coder for ProgramCoder<P> {
         };
         let line = self.line(task, &program, &mut setup)?;
 
-        let (lines, printed) = mpsc::unbounded_channel();
-        let launch =
-            Launch { name: P::NAME, line, access: setup.access, lines, stop: Arc::default() };
+        let (launch, printed) = Launch::new(P::NAME, line, setup.access);
         let keys: Vec<Secret> = launch.access.secrets.iter().map(|(_, key)| key.clone()).collect();
         let (mut report, exit_code) =
             self.follow(task, environment, launch, printed, &mut hook_server).await?;
@@ -117,7 +130,8 @@ impl<P: CodingProgram> Coder for ProgramCoder<P> {
                 .filter(|it| report.ending == Ending::Failed && !it.is_empty());
             report.end(Ending::Failed, Self::explanation(cause, &stderr, exit_code));
         }
-        // The program's own list has those of the hook too.
+        // The program's own list of denials includes the hook's, so the longer list is the fuller
+        // one.
         if hook_server.denied.len() >= report.denied.len() {
             report.denied = hook_server.denied;
         }
@@ -154,7 +168,7 @@ impl<P: CodingProgram> ProgramCoder<P> {
             .for_each(|(name, it)| setup.set(name, it));
 
         let arguments = self.0.prepare(task, setup)?;
-        // A slash would make it one of the program's own commands.
+        // The program would take a prompt that starts with a slash for one of its own commands.
         let prompt = setup.file(
             "prompt",
             &format!(
@@ -175,6 +189,7 @@ impl<P: CodingProgram> ProgramCoder<P> {
         ))
     }
 
+    /// Runs the program to its end or to a limit. Returns the report and the exit code.
     async fn follow(
         &self,
         task: &Task<'_>,
@@ -217,7 +232,7 @@ impl<P: CodingProgram> ProgramCoder<P> {
             }
         }
         stop.store(true, Relaxed);
-        // It can only say that it was stopped.
+        // The result would only say that the program was stopped.
         let _ = run.await;
         Ok((report, None))
     }
@@ -246,7 +261,7 @@ impl<P: CodingProgram> ProgramCoder<P> {
 }
 
 impl RunSetup<'_> {
-    /// Writes a file in the run's own folder, and gives its path.
+    /// Writes a file in the run's temporary folder, and returns its path.
     pub(super) fn file(&self, name: &str, content: &str) -> Result<String, Error> {
         let path = self.temp_dir.join(name);
         fs::create_dir_all(path.parent().unwrap_or(self.temp_dir))?;
@@ -258,18 +273,19 @@ impl RunSetup<'_> {
         self.access.prelude += &format!("export {}\n", shell_words([&*format!("{name}={value}")]));
     }
 
-    /// Hands on a variable that holds a credential, if it is set.
+    /// Passes a variable that holds a credential on to the program, if it is set.
     pub(super) fn inherit(&mut self, name: &str) {
         let value = env::var(name).ok().filter(|value| !value.is_empty());
         self.access.secrets.extend(value.map(|value| (name.to_owned(), Secret::new(value))));
     }
 
-    /// The names of those that have been handed on.
+    /// The names of the credentials that are passed on to the program.
     pub(super) fn keys(&self) -> Vec<&str> {
         self.access.secrets.iter().map(|(name, _)| name.as_str()).collect()
     }
 
-    /// With no key, lends it the user's login as the file `name`. It is no copy, since a refresh spends the old token.
+    /// If the program has no key, links the user's login file into the temporary folder as `name`.
+    /// A copy would not do, because refreshing a token makes the one in the user's file invalid.
     pub(super) fn link_login(&mut self, login: &Path, name: &str) {
         if login.is_file() && self.access.secrets.is_empty() {
             self.access.prelude += &format!(
@@ -296,7 +312,8 @@ pub(super) fn count(value: &Value) -> u64 {
     value.as_u64().unwrap_or_default()
 }
 
-/// What the program needs to read of itself, which may lie in the hidden home folder.
+/// The path that the program must read in order to start. It may lie in the user's home folder,
+/// which is otherwise hidden.
 fn installation(program: &Path) -> Option<PathBuf> {
     let real = program.canonicalize().ok()?;
     Some(
@@ -308,7 +325,7 @@ fn installation(program: &Path) -> Option<PathBuf> {
     )
 }
 
-fn shell_words<'a>(shell_words: impl IntoIterator<Item = &'a str>) -> String {
-    let shell_words: Vec<_> = shell_words.into_iter().map(|word| word.replace('\0', "")).collect();
-    shlex::try_join(shell_words.iter().map(String::as_str)).expect("no NUL is left")
+fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let words: Vec<_> = words.into_iter().map(|word| word.replace('\0', "")).collect();
+    shlex::try_join(words.iter().map(String::as_str)).expect("no NUL is left")
 }

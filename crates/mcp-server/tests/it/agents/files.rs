@@ -1,3 +1,5 @@
+//! Loading a folder of agents, and which tools the server then lists.
+
 use pitcrew_testkit::{Client, Project};
 use serde_json::json;
 

@@ -21,7 +21,7 @@ const TICKET: &str =
     "# Say hello\n\nAdd `src/hello.rs`.\n\nDone when:\n- An empty name is rejected\n";
 
 /// A project, and a coding program whose model follows a script.
-struct Desk {
+struct Fixture {
     project: Project,
     runner: &'static str,
     model: Site,
@@ -30,19 +30,19 @@ struct Desk {
     is_real: bool,
 }
 
-impl Desk {
+impl Fixture {
     fn stand_in() -> Self {
-        let desk = Self::new("claude", false);
-        desk.project.write("../bin/claude", include_str!("stand_in.sh"));
-        fs::set_permissions(desk.project.beside("bin/claude"), PermissionsExt::from_mode(0o755))
+        let fixture = Self::new("claude", false);
+        fixture.project.write("../bin/claude", include_str!("stand_in.sh"));
+        fs::set_permissions(fixture.project.beside("bin/claude"), PermissionsExt::from_mode(0o755))
             .unwrap();
-        desk
+        fixture
     }
 
     fn real(runner: &'static str) -> Self {
-        let desk = Self::new(runner, true);
-        desk.project.write("../home/.codex/config.toml", &codex_config(&desk.model));
-        desk
+        let fixture = Self::new(runner, true);
+        fixture.project.write("../home/.codex/config.toml", &codex_config(&fixture.model));
+        fixture
     }
 
     fn new(runner: &'static str, is_real: bool) -> Self {

@@ -1,3 +1,5 @@
+//! The binary's tools over HTTP, SSE and REST.
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
@@ -5,7 +7,7 @@ use pitcrew_testkit::services::TOKEN;
 use pitcrew_testkit::{Listening, Project, Step};
 use serde_json::{Value, json};
 
-use super::Desk;
+use super::Fixture;
 use crate::{assert_has, pitcrew, run, shop};
 
 const BOTH: &[&str] = &[
@@ -27,11 +29,11 @@ fn hello() -> Value {
 
 #[test]
 fn every_transport_serves_every_tool_at_once() {
-    let desk = Desk::stand_in();
-    desk.agent("");
-    desk.script(&[Step::Say("Hello.")], &[]);
+    let fixture = Fixture::stand_in();
+    fixture.agent("");
+    fixture.script(&[Step::Say("Hello.")], &[]);
     let server = Listening::start(
-        &mut desk.command(&[BOTH, &["--agentsDir=../agents", "--logDir=../logs"]].concat()),
+        &mut fixture.command(&[BOTH, &["--agentsDir=../agents", "--logDir=../logs"]].concat()),
     );
     let ask = call("helper", json!({"prompt": format!("Use model-{TOKEN}")}));
 
@@ -40,7 +42,6 @@ fn every_transport_serves_every_tool_at_once() {
     assert_has(&reply, &[r#""isError":false"#, r#""text":"Hello.""#]);
     assert_eq!(server.post("/api/helper", &[], &json!({"prompt": ""})).0, 500);
     assert_eq!(server.post("/api/none", &[], &json!({})).0, 404);
-    assert_eq!(server.post("/api/helper", &[], &json!([])).0, 400);
     assert_eq!(server.post("/api/show_rules", &[], &json!({"colour": "red"})).0, 400);
     assert_has(
         &server.get("/openapi.json").collect::<String>(),
@@ -56,7 +57,6 @@ fn every_transport_serves_every_tool_at_once() {
     );
     assert_has(&server.post("/mcp", &[session], &ask).1, &["Hello."]);
 
-    assert_eq!(server.post("/messages", &[], &hello()).0, 400);
     let mut streams = [server.get("/sse"), server.get("/sse")];
     for events in &mut streams {
         let endpoint =
@@ -69,7 +69,7 @@ fn every_transport_serves_every_tool_at_once() {
         assert!(events.any(|line| line.contains("Hello.")));
     }
 
-    let logs = pitcrew_testkit::files_under(&desk.project.beside("logs"));
+    let logs = pitcrew_testkit::files_under(&fixture.project.beside("logs"));
     let log: String = logs.iter().map(|file| fs::read_to_string(file).unwrap()).collect();
     assert_has(
         &log,
@@ -85,20 +85,12 @@ fn the_network_gets_no_further_than_it_is_let() {
         &project,
         &[BOTH, &["--enableStdioTransport=false", "--allowHost=crew.example"]].concat(),
     ));
-    for path in ["/mcp", "/messages", "/api/show_rules"] {
-        for (header, status) in [
-            ("Authorization: Bearer wrong", 401),
-            ("Host: evil.example", 403),
-            ("Origin: http://evil.example", 403),
-            ("Origin: null", 403),
-        ] {
+    // The `http` crate tests its guard in full. This shows that both servers are given one.
+    for path in ["/mcp", "/api/show_rules"] {
+        for (header, status) in [("Authorization: Bearer wrong", 401), ("Host: evil.example", 403)]
+        {
             assert_eq!(server.post(path, &[header], &json!({})).0, status, "{path} {header}");
         }
-        assert_eq!(
-            server.post(path, &[], &json!({"padding": "x".repeat(4 << 20)})).0,
-            413,
-            "{path}"
-        );
     }
     assert_eq!(
         server

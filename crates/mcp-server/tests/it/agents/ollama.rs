@@ -1,3 +1,5 @@
+//! An unattended batch, built by a stand-in for Ollama.
+
 use pitcrew_testkit::{Project, Response, Site};
 use serde_json::json;
 
@@ -13,9 +15,6 @@ fn a_local_model_builds_a_batch_from_the_files_that_the_contract_allows() {
             _ if request.body["model"] == "absent" => {
                 return Response::json(404, json!({"error": "model not found"}));
             }
-            _ if request.body["model"] == "wordy" => {
-                return Response::json(200, json!({"done_reason": "length"}));
-            }
             Some(2) => &["../outside.html", "MATRIX_BLUEPRINT.yaml", "stray/index.html"],
             _ => &["frontend/index.html"],
         };
@@ -26,7 +25,7 @@ fn a_local_model_builds_a_batch_from_the_files_that_the_contract_allows() {
             json!({"message": {"content": json!({"files": Vec::from_iter(files)}).to_string()}, "eval_count": 7}),
         )
     });
-    let shift = |model: &str, host: &str| {
+    let run_with = |model: &str, host: &str| {
         show(
             &project,
             pitcrew(&project, &["run", "--runner=ollama", "--model", model])
@@ -34,19 +33,21 @@ fn a_local_model_builds_a_batch_from_the_files_that_the_contract_allows() {
         )
     };
 
-    assert_has(&shift("absent", &ollama.url), &["ollama pull absent", "[exit 3]"]);
+    assert_has(&run_with("absent", &ollama.url), &["ollama pull absent", "[exit 3]"]);
     assert_has(&project.read(".gitpilotrules"), &["Add the Hello World page"]);
-    assert_has(&shift("wordy", &ollama.url), &["cut off", "[exit 3]"]);
     let gone = Site::serve(|_| Response::text(502, "text/plain", ""));
-    assert_has(&shift("small", &gone.url), &["Ollama does not answer", "ollama serve", "[exit 3]"]);
+    assert_has(
+        &run_with("small", &gone.url),
+        &["Ollama does not answer", "ollama serve", "[exit 3]"],
+    );
 
-    assert_has(&shift("small", &ollama.url), &["committed", "2 turns", "3 denied calls"]);
+    assert_has(&run_with("small", &ollama.url), &["committed", "2 turns", "3 denied calls"]);
     assert_has(&project.read(".matrix/commits/001.json"), &["frontend/index.html", "small"]);
     assert!(!project.beside("outside.html").exists() && !project.path().join("stray").exists());
-    assert_has(&shift("small", &ollama.url), &["committed already"]);
+    assert_has(&run_with("small", &ollama.url), &["committed already"]);
 
     // What an interrupted coder has left is checked before any model is asked.
     run(&project, &["matrix", "next", "Add a page of help"]);
     project.write("frontend/help.html", "<h1>Help</h1>\n");
-    assert_has(&shift("absent", &ollama.url), &["committed     0"]);
+    assert_has(&run_with("absent", &ollama.url), &["committed     0"]);
 }

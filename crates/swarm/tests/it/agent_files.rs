@@ -1,8 +1,9 @@
 //! Agents' files in, agents or faults out.
-#![allow(clippy::unwrap_used)]
 
-use pitcrew_swarm::{Agent, Mode};
+use pitcrew_swarm::{Agent, Mode, Roster};
 use serde_json::{Value, json};
+
+use crate::assert_has;
 
 fn read(fields: &str) -> Result<Value, String> {
     Agent::parse(&format!("---\nname: a\n{fields}\n---\nBody"))
@@ -70,4 +71,27 @@ fn a_fault_names_its_field_and_no_list_is_widened() {
         assert!(fault.starts_with(field), "{fields}: {fault}");
     }
     assert!(read("").unwrap_err().starts_with("`description` is missing"));
+}
+
+#[test]
+fn a_folder_gives_its_good_agents_and_says_why_it_leaves_out_the_rest() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("deep")).unwrap();
+    for (file, fields) in [
+        ("deep/a.MD", "name: tester"),
+        ("do.md", "name: do"),
+        ("local.markdown", "name: local\nrunner: ollama"),
+        ("notes.txt", "name: notes"),
+        ("opus.md", "name: opus\nrunner: codex\nmodel: opus"),
+        ("twin.md", "name: tester"),
+    ] {
+        let text = format!("---\ndescription: Helps.\n{fields}\n---\n");
+        std::fs::write(folder.path().join(file), text).unwrap();
+    }
+    let roster = Roster::load(folder.path(), &["do".to_owned()]).unwrap();
+    assert_eq!(Vec::from_iter(roster.agents().map(|agent| &agent.name)), ["local", "tester"]);
+    let [taken, refused, twin] = roster.left_out() else { panic!("{:?}", roster.left_out()) };
+    assert_has(&taken.to_string(), &["do.md", "a built-in tool has already"]);
+    assert_has(&refused.to_string(), &["opus.md", "codex cannot honour `model`"]);
+    assert_has(&twin.to_string(), &["twin.md", "a.MD has already"]);
 }
