@@ -1,4 +1,5 @@
-//! What is left of a worktree when git or pitcrew is killed while it is made or removed.
+//! Deletes worktrees, and what is left of one if git or pitcrew is killed while it is made or
+//! removed.
 
 #[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
@@ -27,7 +28,8 @@ pub(crate) fn clear_half_made(repo: &Repo, path: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-/// Deletes `folder` under another name, so that a part of it is never taken for a sandbox with changes.
+/// Deletes `folder` if it `is_ours`. It is renamed first, so that a half-deleted folder is never
+/// taken for a sandbox with changes.
 pub(crate) fn remove_aside(folder: &Path, is_ours: bool) -> Result<(), Error> {
     let aside: PathBuf = folder.with_added_extension("pitcrew-removed");
     remove_folder(&aside)?;
@@ -46,7 +48,7 @@ pub fn remove_folder(folder: &Path) -> Result<(), Error> {
             let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build();
             for entry in entries.flatten().filter(|it| it.file_type().is_some_and(|it| it.is_dir()))
             {
-                // The removal says what is wrong, if this was needed.
+                // If this fails and was needed, the removal below reports the error.
                 let _ = fs::set_permissions(entry.path(), fs::Permissions::from_mode(0o700));
             }
             fs::remove_dir_all(folder)

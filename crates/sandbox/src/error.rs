@@ -1,3 +1,5 @@
+//! The errors of this crate. Each message says what to do next.
+
 use std::path::PathBuf;
 
 /// Why a repository or a sandbox could not be used.
@@ -134,7 +136,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// The error for the lock file that git has `said` is in its way, if it has.
+    /// The error for a lock file, if git's message `said` complains of one.
     pub fn of_lock_in(said: &str) -> Option<Self> {
         let (before, _) = said.split_once(".lock': File exists")?;
         Some(Self::GitLocked(format!("{}.lock", before.split_once("nable to create '")?.1).into()))
@@ -144,7 +146,7 @@ impl Error {
         Self::Unreadable(cause.to_string())
     }
 
-    /// The system's reason, such as a full disk, is the last of the causes.
+    /// Keeps only the deepest cause, which is the system's reason, such as a full disk.
     pub(crate) fn unwritable(cause: impl std::error::Error) -> Self {
         let mut deepest: &dyn std::error::Error = &cause;
         while let Some(source) = deepest.source() {

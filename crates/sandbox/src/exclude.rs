@@ -32,7 +32,7 @@ pub(crate) fn hide(repo: &Repo, sandbox: &Sandbox) -> Result<(), Error> {
     Ok(())
 }
 
-/// A warning if the project's own `.gitignore` overrules that, as `!*.md` does.
+/// A warning if the project's own `.gitignore` keeps the plans from being ignored, as `!*.md` does.
 pub(crate) fn warning_if_not_ignored(
     git: &Git,
     sandbox: &Sandbox,

@@ -1,9 +1,11 @@
+//! Reads a working tree's branch, remotes and push settings.
+
 use std::path::PathBuf;
 
 use crate::refs::{Refs, store};
 use crate::{Error, Tree};
 
-/// What a working tree's refs and config say about where it stands and where it pushes.
+/// What a working tree's refs and config say about its branch, and about where a push would go.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Facts {
@@ -26,7 +28,8 @@ pub struct Facts {
 }
 
 impl Tree {
-    /// Git runs filters and merge drivers unconfined, so none may be a file that a coder can edit.
+    /// Fails if a filter or a merge driver is a file of this tree. Git runs those unconfined, so a
+    /// coder must not be able to edit one.
     pub(crate) fn refuse_own_drivers(&self) -> Result<(), Error> {
         let repository = self.open()?;
         let config = repository.config_snapshot();
@@ -46,7 +49,7 @@ impl Tree {
         own.map_or(Ok(()), |command| Err(Error::OwnDriver(command)))
     }
 
-    /// Its facts, as they are now.
+    /// Reads the tree's current facts.
     pub fn facts(&self) -> Result<Facts, Error> {
         let refs = Refs::in_tree(self)?;
         let repository = &refs.repository;

@@ -10,9 +10,9 @@ use crate::{Error, Sandbox};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Hook {
-    /// Its file.
+    /// The hook's file.
     pub path: PathBuf,
-    /// Git runs only those that are.
+    /// Whether the file is executable. Git runs only those hooks that are.
     pub is_executable: bool,
 }
 

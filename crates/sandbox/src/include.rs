@@ -1,4 +1,4 @@
-//! A new worktree lacks the ignored files, such as `.env`, that `.worktreeinclude` names.
+//! Copies into a new worktree the ignored files, such as `.env`, that `.worktreeinclude` names.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -14,7 +14,8 @@ const LIST: &str = ".worktreeinclude";
 const MAX_FILES: usize = 10_000;
 const MAX_NOTED: usize = 5;
 
-/// Copies the named files that `sandbox` lacks, and returns them. What it leaves goes in `notes`.
+/// Copies the named files that `sandbox` lacks, and returns them. A file that is not copied gets a
+/// line in `notes`.
 pub(crate) fn copy(
     git: &Git,
     sandbox: &Tree,
@@ -33,8 +34,8 @@ pub(crate) fn copy(
         ));
         return Ok(Vec::new());
     }
-    // The sandbox is asked, because it is there that `git status` must stay clean. Git also refuses
-    // here any path that passes through a link.
+    // Git is asked in the sandbox, because it is there that `git status` must stay clean. Git also
+    // refuses any path that passes through a link.
     let input: String = named.iter().map(|path| format!("./{path}\0")).collect();
     let ignored = paths(&git.feed(sandbox, &["check-ignore", "-z", "--stdin"], &input)?);
 

@@ -1,3 +1,5 @@
+//! Works out the folder and the branch of a new sandbox from the team's settings.
+
 use std::path::{Component, Path, PathBuf};
 
 use pitcrew_agent_core::TicketKey;
@@ -10,10 +12,10 @@ const PLACEHOLDERS: &[&str] = &["{key}", "{KEY}", "{ticket}", "{TICKET}"];
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Layout {
-    /// Its folder, from the checkout: `../sandbox-{key}` unless given. With no `{key}`, the folder
-    /// that holds all sandboxes.
+    /// The sandbox's folder, relative to the checkout. The default is `../sandbox-{key}`. A value
+    /// with no `{key}` names the folder that holds all sandboxes.
     pub dir: Option<String>,
-    /// Its branch: `feature/{key}` unless given. With no `{key}`, a prefix.
+    /// The sandbox's branch. The default is `feature/{key}`. A value with no `{key}` is a prefix.
     pub branch: Option<String>,
     /// What to branch from: the default branch unless given.
     pub base: Option<String>,
@@ -49,7 +51,8 @@ impl Layout {
     }
 }
 
-/// `template` with the key in its place, or else after it and a `joint`.
+/// `template` with the key in place of its placeholder. If it has none, `joint` and the key are
+/// appended.
 fn fill(
     setting: &'static str,
     template: &str,
@@ -66,7 +69,7 @@ fn fill(
     Ok(if filled == template { format!("{template}{joint}{key}") } else { filled })
 }
 
-/// `path` from the root, with no `..`, and no link in the part of it that exists.
+/// `path` made absolute, with no `..`, and with the links resolved in the part of it that exists.
 pub fn real_path(path: &Path) -> PathBuf {
     let from_here = std::env::current_dir().unwrap_or_default().join(path);
     from_here.components().fold(PathBuf::new(), |mut real, part| {

@@ -14,7 +14,7 @@ pub(crate) enum Operation {
 }
 
 impl Operation {
-    /// The one that is in progress in the working tree of `repository`.
+    /// The operation that is in progress in the working tree of `repository`.
     pub(crate) fn in_progress(repository: &Repository) -> Option<Self> {
         let has_file = |name: &str| repository.git_dir().join(name).exists();
         let has_ref = |name: &str| store::commit(repository, name).is_some();

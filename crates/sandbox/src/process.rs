@@ -15,7 +15,7 @@ pub fn is_installed(program: &str) -> bool {
     find_program(program).is_some()
 }
 
-/// Where it would find it. A program with a folder in its name is taken as it is.
+/// Where a shell would find `program`. A name with a folder in it is not looked up on the `PATH`.
 pub fn find_program(program: &str) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let file = format!("{program}{}", env::consts::EXE_SUFFIX);
@@ -27,7 +27,8 @@ pub fn find_program(program: &str) -> Option<PathBuf> {
     places.into_iter().find(|it: &PathBuf| it.is_file()).and_then(|it| std::path::absolute(it).ok())
 }
 
-/// Feeds `command` its `input`, if its stdin is a pipe, and collects its output, or ends it when told to and gives `None`.
+/// Runs `command` and collects its output. It gets `input` if its stdin is a pipe. If `must_stop`
+/// returns true first, the command is ended and the result is `None`.
 pub(crate) fn output(
     command: &mut Command,
     input: Vec<u8>,
@@ -54,7 +55,7 @@ pub(crate) fn output(
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum StopSignal {
-    /// So that git removes its lock files.
+    /// SIGTERM, which lets git remove its lock files.
     Terminate,
     Kill,
 }
@@ -68,7 +69,8 @@ pub(crate) fn lead_group(command: &mut Command) {
 pub(crate) fn end_group(id: u32, signal: StopSignal) {
     use rustix::process::{Pid, Signal, kill_process_group};
     if let Some(group) = Pid::from_raw(id.cast_signed()) {
-        // It may be gone already, or stopped by a prompt for a password.
+        // The group may be gone already. It may also be stopped at a prompt for a password, and
+        // must then be continued in order to act on the signal.
         let _ = kill_process_group(
             group,
             if signal == StopSignal::Terminate { Signal::TERM } else { Signal::KILL },

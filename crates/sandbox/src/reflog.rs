@@ -1,11 +1,12 @@
-//! What git remembers of the moves of a branch.
+//! Reads a branch's reflog, which tells its own commits from those that it only took over.
 
 use gix::ObjectId;
 
 use crate::refs::Refs;
 use crate::{Error, Git};
 
-/// Each commit that a branch has stood at, with git's words for the move. The newest is first.
+/// Each commit that a branch has pointed to, with git's description of the move. The newest is
+/// first.
 pub(crate) struct Reflog(Vec<(ObjectId, String)>);
 
 impl Git {

@@ -1,3 +1,5 @@
+//! The stored record of each ticket's sandbox.
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -11,7 +13,7 @@ use crate::sync::PendingSync;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Sandbox {
-    /// Its folder.
+    /// The sandbox's folder.
     pub path: PathBuf,
     /// The ticket's branch.
     pub branch: String,
@@ -21,12 +23,14 @@ pub struct Sandbox {
     pub base_commit: String,
     /// The user's checkout, which holds the settings and the tickets.
     pub checkout: PathBuf,
-    /// Git's own folder for it. The `.git` file in a sandbox says the same, but a coder can edit that.
+    /// Git's own folder for the worktree. The `.git` file in a sandbox says the same, but a coder
+    /// can edit that.
     pub git_dir: PathBuf,
     /// The commit that was last taken from the base, if that is no longer `base_commit`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) synced_commit: Option<String>,
-    /// For a stacked ticket, what its base is to be merged into, and so on down to the default branch.
+    /// For a stacked ticket, the branches that its base will be merged into, one after another. The
+    /// last is the default branch.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) later_bases: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -68,7 +72,7 @@ impl Sandbox {
         self.synced_commit.as_ref().unwrap_or(&self.base_commit)
     }
 
-    /// Its files, for [`Git`](crate::Git).
+    /// The sandbox as a working tree, in which [`Git`](crate::Git) can run.
     pub fn tree(&self) -> Tree {
         Tree { path: self.path.clone(), git_dir: self.git_dir.clone() }
     }

@@ -1,3 +1,5 @@
+//! Finds a repository, and the user's checkout, from any folder in it or in one of its sandboxes.
+
 use std::path::{Path, PathBuf};
 
 use pitcrew_agent_core::{RepoPath, TicketKey};
@@ -53,22 +55,23 @@ impl Repo {
         &self.here
     }
 
-    /// The folder it was found from, unless that is the top of a working tree.
+    /// The folder that the repository was found from, unless that is the top of a working tree.
     pub fn subfolder(&self) -> Option<RepoPath> {
         RepoPath::new(self.folder.strip_prefix(&self.here.path).ok()?)
     }
 
-    /// The ticket whose sandbox it was found from.
+    /// The ticket whose sandbox the repository was found from.
     pub fn ticket(&self) -> Option<&TicketKey> {
         self.ticket.as_ref().map(|(key, _)| key)
     }
 
-    /// That sandbox.
+    /// The sandbox that the repository was found from.
     pub fn sandbox(&self) -> Option<&Sandbox> {
         self.ticket.as_ref().map(|(_, sandbox)| sandbox)
     }
 
-    /// Any `folder` as a place to run in. It has no branch, and no `.git` of its own is looked after.
+    /// Wraps any `folder` as a [`Sandbox`], so that a command can run there. It has no branch, and
+    /// its `.git` is not restored after a run.
     pub fn bare_place(&self, folder: &Path) -> Sandbox {
         Sandbox::with_no_branch(folder.to_owned(), self.checkout.path.clone(), PathBuf::new())
     }

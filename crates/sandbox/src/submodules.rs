@@ -19,17 +19,18 @@ pub(crate) struct Submodule {
     pub(crate) commit: ObjectId,
 }
 
-/// One filling of a working tree's submodules.
+/// Checks out the submodules of one working tree.
 pub(crate) struct SubmoduleCheckout<'a> {
     pub(crate) git: &'a Git,
-    /// Whether the addresses in `.gitmodules` are the base's. Those of a coder are never fetched.
+    /// Whether the addresses in `.gitmodules` are the same as on the base. An address that a coder
+    /// wrote is never fetched.
     pub(crate) trusts_list: bool,
     /// Whether the submodule at a path may be moved away from a commit.
     pub(crate) is_outdated: &'a dyn Fn(&str, ObjectId) -> bool,
 }
 
 impl Submodule {
-    /// Those in the index of `tree`.
+    /// The submodules in the index of `tree`.
     pub(crate) fn all_in(tree: &Tree) -> Result<Vec<Self>, Error> {
         if !tree.path.join(LIST).is_file() {
             return Ok(Vec::new());

@@ -1,3 +1,5 @@
+//! Keeps the files that are taken out of a sandbox, so that they can be put back.
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -43,8 +45,8 @@ impl Trash {
         Self { sandbox, folder }
     }
 
-    /// Moves files and folders here. A link goes itself, and not what it leads to. If any path is
-    /// wrong, nothing is moved.
+    /// Moves files and folders to the trash. A link is moved itself, and not its target. If any
+    /// path is wrong, nothing is moved.
     pub fn discard(&self, paths: &[PathBuf]) -> Result<Vec<RepoPath>, Error> {
         let _lock = self.lock()?;
         let mut paths = self.repo_paths(paths)?;
@@ -68,7 +70,8 @@ impl Trash {
         self.take(&self.repo_paths(paths)?)
     }
 
-    /// Puts back what was last discarded under each path. What is there now comes here in exchange.
+    /// Puts back what was last discarded under each path. What is at the path now goes to the trash
+    /// in exchange.
     pub fn restore(&self, paths: &[PathBuf]) -> Result<Vec<RepoPath>, Error> {
         let _lock = self.lock()?;
         let paths = self.repo_paths(paths)?;

@@ -1,3 +1,5 @@
+//! A working tree in which git may run, and the questions that can be asked about its files.
+
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,7 +18,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// Its folder.
+    /// The tree's folder.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -26,7 +28,7 @@ impl Tree {
         self.git_dir.join("pitcrew")
     }
 
-    /// Its files, for reading by names that come from outside.
+    /// The tree's files, for reading by names that come from outside.
     pub fn root(&self) -> Result<Root, Error> {
         Ok(Root::open(&self.path)?)
     }
@@ -78,7 +80,8 @@ impl Tree {
         Ok(log.split('\u{1}').filter_map(commit).collect())
     }
 
-    /// Changes whenever that would: with the commit, and with the depth of a shallow clone.
+    /// A text that changes whenever [`log`](Self::log) would: with the commit, and with the depth
+    /// of a shallow clone.
     pub fn log_version(&self, git: &Git) -> String {
         let commit = self.open().ok().and_then(|it| store::commit(&it, "HEAD"));
         let commit = commit.map(|id| id.to_string());

@@ -1,3 +1,5 @@
+//! Makes, finds and repairs each ticket's worktree.
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -30,7 +32,7 @@ pub trait Sandboxes: Send + Sync {
 pub struct Opened {
     /// The sandbox.
     pub sandbox: Sandbox,
-    /// How it came to be.
+    /// Whether the sandbox is new, or how it was found.
     pub origin: Origin,
     /// The ignored files that were copied into it just now.
     pub copied: Vec<RepoPath>,
@@ -43,13 +45,13 @@ pub struct Opened {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Origin {
-    /// It is new, and so is its branch.
+    /// The sandbox is new, and so is its branch.
     Created,
-    /// It is new, on a branch that was there.
+    /// The sandbox is new, on a branch that existed already.
     Adopted,
-    /// It was there.
+    /// The sandbox existed already.
     Resumed,
-    /// Its folder had been deleted.
+    /// The sandbox's folder had been deleted, and was made again.
     Restored,
 }
 
@@ -105,7 +107,7 @@ impl Worktrees {
         Self { git }
     }
 
-    /// The same, for as long as it lives the only one that may add or remove any.
+    /// The same worktrees under a lock. While the result lives, nobody else can add or remove one.
     pub(crate) fn locked(&self) -> Result<Self, Error> {
         self.git.holding("worktrees.lock").map(Self::new)
     }
@@ -295,7 +297,8 @@ impl Worktrees {
         }
         self.check_out(path, branch).map_err(|error| {
             if is_new {
-                // One that stays is adopted by the next call, and the first error is the one to tell.
+                // If the branch cannot be deleted, the next call adopts it. The first error is the
+                // one to report.
                 let _ = self.git.run(checkout, &["branch", "--delete", "--force", "--", branch]);
             }
             unusable("dir")(error)
@@ -339,7 +342,7 @@ fn about_fork(Remotes { project, push, .. }: &Remotes) -> String {
     )
 }
 
-/// Commits that the user may take to be in the sandbox, and that are not.
+/// A note about commits that the user may expect in the sandbox, and that its branch lacks.
 fn left_behind(refs: &Refs, base: &Tip, branch: &str) -> Option<String> {
     let start = refs.local(branch)?.commit;
     let local_base = refs.without_remote(&base.name).and_then(|name| refs.local(name));

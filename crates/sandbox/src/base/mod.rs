@@ -17,7 +17,7 @@ pub(crate) use self::parent::ChosenBase;
 use crate::refs::{Refs, Tip, store};
 use crate::{Error, Git, Sandbox};
 
-/// How a sandbox's checked-out commit stands to its base.
+/// Where a sandbox's checked-out commit is in relation to its base.
 pub(crate) struct Position {
     pub(crate) head: ObjectId,
     pub(crate) fork: ObjectId,
@@ -35,7 +35,7 @@ pub(crate) struct Incoming {
 }
 
 impl Position {
-    /// `refs` are those of the sandbox's own working tree.
+    /// The position of `sandbox`. `refs` must be those of its own working tree.
     pub(crate) fn of(refs: &Refs, sandbox: &Sandbox) -> Result<Self, Error> {
         let unknown = || Error::UnknownBase(sandbox.base.clone());
         let head = store::commit(&refs.repository, "HEAD").ok_or_else(unknown)?;
@@ -67,7 +67,7 @@ impl Position {
         }
     }
 
-    /// What the base has for the branch, unless the branch is up to date.
+    /// The commit of the base to bring in, or `None` if the branch is up to date.
     pub(crate) fn incoming(&self, refs: &Refs) -> Option<Incoming> {
         let tip = self.base.clone()?;
         let mut holders = [tip.commit].into_iter().chain(self.bottom_fork);
@@ -82,7 +82,8 @@ impl Position {
         self.bottom_fork.is_some_and(|bottom| !refs.reaches(commit, bottom))
     }
 
-    /// Commits behind which the branch has nothing of its own.
+    /// The commits that the branch took from its bases. Neither they nor their ancestors are the
+    /// ticket's own.
     pub(crate) fn foreign_commits(&self, refs: &Refs, sandbox: &Sandbox) -> Vec<ObjectId> {
         let former = sandbox.former_bases.iter();
         let former = former.filter_map(|base| store::commit(&refs.repository, &base.commit));

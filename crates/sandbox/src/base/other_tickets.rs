@@ -24,7 +24,8 @@ impl Snapshots {
             let shared = tip.and_then(|tip| refs.merge_base(tip.commit, position.head));
             let is_in_base =
                 |commit: &ObjectId| foreign.iter().any(|it| refs.reaches(*it, *commit));
-            // Two branches share a commit in the same way whichever of them it was made on.
+            // The history does not show on which of the two branches a shared commit was made. The
+            // reflogs do.
             if let Some(shared) = shared.filter(|commit| !is_in_base(commit))
                 && self.git.reflog(&other.branch)?.has_made(shared)
                 && !self.git.reflog(&sandbox.branch)?.has_made(shared)

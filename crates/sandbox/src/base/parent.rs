@@ -25,10 +25,10 @@ const LASTING_BRANCHES: &[&str] = &[
     "trunk",
 ];
 
-/// What a ticket is to start from.
+/// The base that a ticket is to start from.
 pub(crate) struct ChosenBase {
     pub(crate) tip: Tip,
-    /// As [`Sandbox::later_bases`].
+    /// The value for [`Sandbox::later_bases`].
     pub(crate) later_bases: Vec<String>,
 }
 
@@ -84,7 +84,7 @@ impl Worktrees {
         }
         let position = Position::of(refs, sandbox)?;
         let parent = position.base.as_ref().map_or(position.fork, |tip| tip.commit);
-        // A ticket with no commit is in its base too.
+        // A parent with no commit of its own would look merged, since its base has all of it.
         let ticket = self.all()?.into_iter().find(|(_, it)| it.branch == sandbox.base);
         if let Some((_, ticket)) = ticket
             && !self.has_begun(&ticket, parent)?
@@ -106,7 +106,8 @@ impl Worktrees {
 }
 
 impl Sandbox {
-    /// Gives it another base. Its change is measured as at `position` until a sync brings that base in.
+    /// Gives the sandbox another base. Until a sync brings that base in, the change is still
+    /// measured from the fork in `position`.
     pub(crate) fn set_base(&mut self, base: String, later_bases: Vec<String>, position: &Position) {
         let commit = position.fork.to_string();
         let name = std::mem::replace(&mut self.base, base);
@@ -118,7 +119,8 @@ impl Sandbox {
     }
 }
 
-/// What `wanted` names if it is no ticket with a sandbox. Its name means the same in every worktree.
+/// The branch or commit that `wanted` names. The result's name means the same in every worktree,
+/// which `HEAD` would not.
 fn branch_or_commit(refs: &Refs, wanted: &str, usual: &Tip) -> Result<Option<Tip>, Error> {
     let current = store::branch(&refs.repository).filter(|_| wanted == "HEAD");
     let wanted = current.as_deref().unwrap_or(wanted);
@@ -136,7 +138,7 @@ fn branch_or_commit(refs: &Refs, wanted: &str, usual: &Tip) -> Result<Option<Tip
     Ok(wanted.ne("HEAD").then(|| branch(wanted)).flatten().or(other).or(only_with_key))
 }
 
-/// Whether `tip` is a branch of work that has yet to go into the `usual` base, and then ends.
+/// Whether `tip` is a short-lived branch that has yet to be merged into the `usual` base.
 fn will_be_merged(refs: &Refs, tip: &Tip, usual: &Tip) -> bool {
     let name = refs.short_name(&tip.name);
     let first_word = name.split(['/', '-', '_', '.']).next().unwrap_or_default();

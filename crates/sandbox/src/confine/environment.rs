@@ -1,4 +1,4 @@
-//! The variables of a run: the user's own, less credentials and places that it cannot use.
+//! The variables of a run: the user's own, without credentials and paths that the run cannot use.
 
 use std::collections::BTreeMap;
 use std::env;
@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use pitcrew_agent_core::secret;
 use pitcrew_ecosystems::tools::{self, Value};
 
-/// They change how a shell starts, or say where the user's own shell stands.
+/// These variables change how a shell starts, or give the working folder of the user's own shell.
 const SHELL_VARIABLES: &[&str] = &["BASH_ENV", "CDPATH", "ENV", "OLDPWD", "PWD"];
-/// How the variables start that are about the user's session, or about pitcrew's own call.
+/// The prefixes of variables that are about the user's session, or about pitcrew's own call.
 const SESSION_FAMILIES: &[&str] = &["BASH_FUNC_", "DBUS_", "GIT_", "PITCREW_", "XDG_"];
-/// How those start that lead to the user's accounts, whatever the rest of the name is.
+/// The prefixes of variables that give access to the user's accounts, whatever the rest of the name
+/// is.
 const ACCOUNT_FAMILIES: &[&str] = &["AWS_ACCESS", "JIRA_", "SSH_"];
 
 /// `NO_COLOR` is not set, since a project's tests may look at it. Colours are taken out of the
@@ -90,7 +91,8 @@ fn is_unusable(name: &str, value: &str) -> bool {
     if name.starts_with("GIT_SSL_CA") {
         return false;
     }
-    // The tool then looks in the run's home, where the user's downloads are linked.
+    // Without such a variable the tool looks in the run's home, where the user's downloads are
+    // linked.
     let moves_downloads = Path::new(value).is_absolute()
         && tools::all(|tools| tools.downloads).any(|download| download.variable == name);
     moves_downloads

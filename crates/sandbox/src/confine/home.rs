@@ -1,3 +1,5 @@
+//! Sets up a run's home folder.
+//!
 //! A run has a home folder of its own, so that every tool's cache lands there. It gets what tools
 //! need from the user's home, and no credentials.
 
@@ -16,7 +18,8 @@ const MAX_SETTINGS_BYTES: u64 = 256 << 10;
 const GIT_SETTINGS: &[(&str, &str)] =
     &[("user", "name"), ("user", "email"), ("init", "defaultBranch"), ("safe", "directory")];
 
-/// Makes a run's home folder, unless it is there: a coder may have filled it with links since.
+/// Makes a run's home folder. One that exists is left alone, because a coder may have put links in
+/// it, and writing would follow those.
 pub(crate) fn create_home(job: &Job<'_>) -> Result<(), Error> {
     if job.home.symlink_metadata().is_ok() {
         return Ok(());
@@ -77,12 +80,12 @@ pub(super) fn downloaded(download: &Download) -> Vec<PathBuf> {
     entries(&source_of(download)).filter(|path| path.is_dir() && !is_hidden(path)).collect()
 }
 
-/// The files that are copied from beside those folders.
+/// The files beside those downloads of which a run gets a copy.
 pub(super) fn copied(download: &Download) -> Vec<PathBuf> {
     download.copied.iter().map(|name| source_of(download).join(name)).collect()
 }
 
-/// Where the user has `file`.
+/// The path of the user's own `file`.
 pub(super) fn real_path(file: &HomeFile) -> PathBuf {
     let moved = file.folder_variable.and_then(env::var_os);
     match moved.zip(Path::new(file.path).file_name()) {

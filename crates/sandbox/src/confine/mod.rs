@@ -20,16 +20,16 @@ pub(crate) use self::profile::Profile;
 #[cfg(target_os = "macos")]
 pub(crate) use self::seatbelt::{command, probe};
 
-/// How far the system holds a command to its profile.
+/// How strictly the system confines a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Confinement {
-    /// Linux 6.2 or later.
+    /// By Landlock, on Linux 6.2 or later.
     Landlock,
-    /// Linux 5.19 to 6.1, where a file outside can still be emptied.
+    /// By Landlock, on Linux 5.19 to 6.1. A file outside the sandbox can still be truncated.
     LandlockPartial,
-    /// macOS.
+    /// By Seatbelt, on macOS.
     Seatbelt,
     /// Not at all. Only the environment is cleaned.
     Unconfined,

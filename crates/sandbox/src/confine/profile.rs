@@ -35,7 +35,8 @@ const CREDENTIAL_PLACES: &[&str] = &[
     "XDG_RUNTIME_DIR",
 ];
 
-/// What one run may do. Everything may be read but what is `hidden`, and in that what is `readable`.
+/// What one run may do. It may read everything except what is `hidden`. Inside a hidden folder it
+/// may read what is `readable`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Profile {
     pub(crate) level: Confinement,
@@ -50,7 +51,8 @@ pub(crate) struct Profile {
     /// The team's variables. Only the confined command gets them, since one such as `LD_PRELOAD`
     /// would otherwise put a coder's code into the helpers that are not confined.
     pub(crate) variables: Vec<(String, String)>,
-    /// Variables that come with the process, since this is written to a file.
+    /// The names of the variables with credentials. Their values come in the helper's environment,
+    /// because the profile is written to a file.
     pub(crate) secrets: Vec<String>,
 }
 
@@ -76,7 +78,8 @@ impl Profile {
         }
         emptied.retain(|file| !real(job.access.readable.clone()).contains(file));
 
-        // An environment in the user's checkout serves a sandbox that has none, active or not.
+        // A sandbox with no environment of its own, such as a `.venv`, uses the one in the user's
+        // checkout. That one need not be active.
         let mut users_programs = Vec::new();
         for environment in tools::all(|tools| tools.environments) {
             let folder = job.git.repo.checkout().path().join(environment.folder);
@@ -110,7 +113,7 @@ impl Profile {
         self.writable.iter().any(|folder| path.starts_with(folder))
     }
 
-    /// Whether it may read `path`. Of the rules that cover a path, the deepest decides.
+    /// Whether the run may read `path`. Of the rules that cover a path, the deepest decides.
     pub(crate) fn may_read(&self, path: &Path) -> bool {
         let depth = |rules: &[PathBuf]| {
             let covering = rules.iter().filter(|rule| path.starts_with(rule));

@@ -11,7 +11,8 @@ use super::Profile;
 #[cfg(target_os = "macos")]
 const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
 
-/// Profiles do not nest, so this fails inside another agent's sandbox.
+/// How far a run would be confined here. Profiles do not nest, so inside another agent's sandbox it
+/// is not confined at all.
 #[cfg(target_os = "macos")]
 pub(crate) fn probe(_: &Path) -> super::Confinement {
     let tried = std::process::Command::new(SANDBOX_EXEC)
@@ -37,7 +38,7 @@ pub(crate) fn command(
     Ok(command)
 }
 
-/// The last rule that matches wins, so the deeper paths come later.
+/// The arguments for `sandbox-exec`. The last rule that matches wins, so deeper paths come later.
 fn arguments(profile: &Profile) -> Vec<OsString> {
     let hidden = profile.hidden.iter().map(|path| ("deny file-read-data", path));
     let readable = profile.readable.iter().filter(|path| !profile.hidden.contains(path));

@@ -1,13 +1,16 @@
-//! The system's reason for a failure, which git leaves out of messages such as "couldn't close 'HEAD.lock'".
+//! Finds the system's reason for a failure of git, such as a full disk.
+//!
+//! Git leaves that out of messages such as "couldn't close 'HEAD.lock'".
 
 use std::path::Path;
 
 use rustix::fs::{Access, access, statvfs};
 
-/// What git takes back before it ends leaves a little room on a full disk.
+/// A disk with less room than this counts as full. Git removes its temporary files before it exits,
+/// which frees a little.
 const LEAST_ROOM: u64 = 1 << 20;
 
-/// What has kept the git of `git_dir` from its work, if the system shows it.
+/// Why a git that printed `stderr` could not work in `git_dir`, if the system shows a reason.
 pub(super) fn system_cause(stderr: &str, git_dir: &Path) -> Option<String> {
     let is_full = statvfs(git_dir).is_ok_and(|disk| {
         disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < LEAST_ROOM

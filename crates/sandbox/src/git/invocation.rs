@@ -1,3 +1,5 @@
+//! Builds and runs one `git` process, with a fixed set of subcommands and a clean environment.
+
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
@@ -7,16 +9,16 @@ use pitcrew_storage::Lock;
 
 use crate::{Error, Tree, process};
 
-/// What a subcommand needs.
+/// What a subcommand needs, which decides its credentials and its deadline.
 #[derive(Clone, Copy, PartialEq)]
 enum SubcommandKind {
     Local,
-    /// May fetch large files through a filter, with the user's credentials.
+    /// It may fetch large files through a filter, with the user's credentials.
     Checkout,
     Remote,
 }
 
-/// All that the gateway will run.
+/// Every subcommand that the gateway will run.
 const SUBCOMMANDS: &[(SubcommandKind, &[&str])] = &[
     (
         SubcommandKind::Local,
@@ -47,11 +49,12 @@ const SUBCOMMANDS: &[(SubcommandKind, &[&str])] = &[
 const REMOTE_DEADLINE: Duration = Duration::from_secs(20);
 pub(super) const LOCAL_DEADLINE: Duration = Duration::from_secs(540);
 
-/// A repository nested in a sandbox has its own config, which could name a program for git to run.
+/// Settings for every run. A repository that is nested in a sandbox has its own config, which could
+/// name a program for git to run.
 const ALWAYS: &[&str] =
     &["core.hooksPath=/dev/null", "core.fsmonitor=false", "submodule.recurse=false"];
 
-/// Set when pitcrew is itself started by git, and then about another working tree.
+/// These are set when git has started pitcrew, and then they describe another working tree.
 const LOCATION_VARIABLES: &[&str] =
     &["GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "GIT_NAMESPACE"];
 
@@ -63,11 +66,11 @@ pub(super) struct Invocation<'a> {
     pub(super) config: &'a [&'a str],
     pub(super) arguments: &'a [&'a str],
     pub(super) input: &'a str,
-    /// In place of the tree's own.
+    /// An index file to use in place of the tree's own.
     pub(super) index: Option<&'a Path>,
     /// A folder that takes the new objects, so that the repository does not grow.
     pub(super) new_objects: Option<&'a Path>,
-    /// In place of the usual deadline.
+    /// Says when to end git, in place of the usual deadline.
     pub(super) must_stop: Option<&'a dyn Fn() -> bool>,
 }
 
@@ -85,7 +88,7 @@ impl<'a> Invocation<'a> {
         }
     }
 
-    /// With a `lock`, git holds that until it ends.
+    /// Runs git and collects its output. If a `lock` is given, git holds that until it ends.
     pub(super) fn output(&self, lock: Option<&Lock>) -> Result<Output, Error> {
         let row = SUBCOMMANDS.iter().find(|(_, names)| names.contains(&self.arguments[0]));
         let &(kind, _) = row.ok_or_else(|| self.failure("pitcrew does not run that subcommand"))?;
@@ -104,7 +107,7 @@ impl<'a> Invocation<'a> {
             ("GIT_TERMINAL_PROMPT", "0"),
             ("GIT_OPTIONAL_LOCKS", "0"),
             ("GIT_EDITOR", ":"),
-            // Its messages are read, and go into English sentences.
+            // We parse git's messages, and put them into English sentences.
             ("LANGUAGE", "en"),
         ]);
         let lock = lock
@@ -134,7 +137,7 @@ impl<'a> Invocation<'a> {
     }
 
     pub(super) fn printed(&self, output: &Output) -> Result<String, Error> {
-        // With this code they say that they found nothing, or found conflicts.
+        // For these subcommands, exit code 1 means that they found nothing, or found conflicts.
         let is_answer = matches!(self.arguments[0], "check-ignore" | "grep" | "merge-tree")
             && output.status.code() == Some(1);
         if !output.status.success() && !is_answer {
@@ -165,8 +168,10 @@ impl<'a> Invocation<'a> {
     }
 }
 
-/// A credential helper may read any variable, but has no use for those of pitcrew's own services.
-/// The SSH agent also signs commits.
+/// Whether git must not get the variable `name`.
+///
+/// A local subcommand gets no credential, except the SSH agent, which signs commits. The others get
+/// all but those of pitcrew's own services, since a credential helper may read any variable.
 fn is_withheld(name: &str, kind: SubcommandKind) -> bool {
     let is_for_service = ["JIRA_", "CONFLUENCE_", "SONAR_"].iter().any(|it| name.starts_with(it));
     let is_secret = secret::is_credential_name(name)

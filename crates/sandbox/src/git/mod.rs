@@ -40,7 +40,7 @@ pub struct GitCall<'a> {
     pub subcommand: &'a str,
     /// The command as a person would type it.
     pub line: &'a str,
-    /// What it printed, or why it failed.
+    /// What git printed, or why it failed.
     pub result: Result<&'a str, &'a Error>,
     /// How long it took.
     pub took: Duration,
@@ -57,15 +57,17 @@ impl Git {
         Self { observer: Arc::new(observer), ..self }
     }
 
-    /// The same gateway, holding the lock `name` of the repository's state. So does each git that it starts,
-    /// so that the next holder waits even for one that has outlived a killed pitcrew.
+    /// The same gateway, holding the lock `name` in the repository's state folder. Each git that it
+    /// starts holds the lock too, so the next holder waits even for a git that has outlived a
+    /// killed pitcrew.
     pub(crate) fn holding(&self, name: &str) -> Result<Self, Error> {
         let lock = Lock::acquire(&self.repo.state_dir().join(name))?;
         Ok(Self { lock: Some(lock.into()), ..self.clone() })
     }
 
-    /// The same gateway, for those who only look. The objects that it makes, such as a snapshot's,
-    /// go to a temporary folder, and are gone when it and its clones are dropped.
+    /// The same gateway, for callers that must leave the repository as it is. The objects that it
+    /// makes, such as a snapshot's, go to a temporary folder. They are gone once the gateway and
+    /// its clones are dropped.
     #[doc(hidden)]
     pub fn storing_nothing(&self) -> Result<Self, Error> {
         if self.new_objects.is_some() {
@@ -90,14 +92,15 @@ impl Git {
         Ok(repository)
     }
 
-    /// A submodule has objects of its own, and nothing is ever stored there by looking.
+    /// The temporary folder for the new objects of `tree`, if there is one. A submodule gets none:
+    /// it has objects of its own, and reading it never stores any.
     fn new_objects_of(&self, tree: &Tree) -> Option<&Path> {
         let inside = tree.git_dir.strip_prefix(&self.repo.common_dir).ok()?;
         let is_submodule = inside.iter().any(|part| part == "modules");
         self.new_objects.as_deref().map(TempDir::path).filter(|_| !is_submodule)
     }
 
-    /// That of the `git` on the `PATH`, such as `2.47.3`.
+    /// The version of the `git` on the `PATH`, such as `2.47.3`.
     pub fn version() -> Result<String, Error> {
         let nowhere = Tree { path: std::env::temp_dir(), git_dir: PathBuf::new() };
         let invocation = Invocation::new(&nowhere, &["version"]);
@@ -151,7 +154,7 @@ impl Git {
         self.feed(tree, arguments, "")
     }
 
-    /// With settings of its own.
+    /// Like `run`, with further `config` settings.
     pub(crate) fn run_with(
         &self,
         tree: &Tree,
@@ -161,7 +164,7 @@ impl Git {
         self.run_retrying_locks(&Invocation { config, ..Invocation::new(tree, arguments) })
     }
 
-    /// With a deadline of its own.
+    /// Like `run_with`, with a deadline in place of the usual one.
     pub(crate) fn run_for(
         &self,
         deadline: Duration,
@@ -220,7 +223,8 @@ impl Git {
         self.run_observed(&invocation, |_| {}).map(drop)
     }
 
-    /// Git looks into a tracked repository with that one's own config, which a coder can write.
+    /// Fails if one of the `nested` folders is a repository that is not ours. Git would look into
+    /// it with that repository's own config, which a coder can write.
     pub(crate) fn refuse_foreign(
         &self,
         mut nested: impl Iterator<Item = PathBuf>,
@@ -232,7 +236,8 @@ impl Git {
         nested.find(is_foreign).map_or(Ok(()), |folder| Err(Error::NestedRepository(folder)))
     }
 
-    /// An editor's own git takes locks all the time, and lets go of them in a moment.
+    /// Runs git, and tries again for a moment if one of git's locks is taken. An editor's own git
+    /// takes those all the time, and soon lets go.
     fn run_retrying_locks(&self, invocation: &Invocation<'_>) -> Result<String, Error> {
         let started = Instant::now();
         let has_time = || started.elapsed() < LOCK_TIMEOUT;
@@ -248,7 +253,8 @@ impl Git {
         }
     }
 
-    /// What `launch` printed, if it worked. `inspect` sees its output either way.
+    /// Runs git, tells the observer, and returns what git printed. `inspect` sees the output even
+    /// if git fails.
     fn run_observed(
         &self,
         invocation: &Invocation<'_>,
@@ -277,7 +283,7 @@ impl Git {
     }
 }
 
-/// Asks git about the refs in `git_dir`. It stands in for gix, so no observer hears of it.
+/// Asks git about the refs in `git_dir`. This only reads, in place of gix, so no observer is told.
 pub(crate) fn read(git_dir: &Path, arguments: &[&str]) -> Result<String, Error> {
     let tree = Tree { path: git_dir.to_owned(), git_dir: git_dir.to_owned() };
     let invocation = Invocation::new(&tree, arguments);

@@ -1,4 +1,4 @@
-//! A coder's git commands that write the shared `.git`, which a confined process cannot.
+//! Runs a coder's git commands that write the shared `.git`, since a confined process cannot.
 
 use std::path::Path;
 use std::process::Output;
@@ -10,7 +10,8 @@ use crate::{Error, Tree};
 const GITLINK_MODE: &str = "160000";
 
 impl Git {
-    /// Runs `arguments` in `folder` of `tree`, with the hooks in `hooks`. A failure of git's own is output.
+    /// Runs `arguments` in `folder` of `tree`, with the hooks in `hooks`. If git itself fails, that
+    /// is returned as its output and not as an error.
     pub(crate) fn on_behalf(
         &self,
         tree: &Tree,
@@ -38,7 +39,8 @@ impl Git {
         seen.ok_or_else(|| result.err().unwrap_or_else(|| invocation.failure("it gave no output")))
     }
 
-    /// All worktrees share one list of stashes, and the newest may be the user's.
+    /// Fails if the newest stash was made on another branch. All worktrees share one list of
+    /// stashes, so it may be the user's.
     fn refuse_foreign_stash(&self, tree: &Tree) -> Result<(), Error> {
         let newest = self.run(tree, &["stash", "list", "-1", "--format=%gs"])?;
         let made_on = newest.split(':').next().and_then(|it| it.rsplit(' ').next());

@@ -1,4 +1,4 @@
-//! What the branches of a repository say about where to start.
+//! Finds branches, bases and worktrees, in the repository and on its remotes.
 
 mod remotes;
 pub(crate) mod store;
@@ -19,7 +19,7 @@ pub(crate) struct Refs {
     pub(crate) remotes: Option<Remotes>,
 }
 
-/// A name and the commit it stands at.
+/// A name and the commit that it points to.
 #[derive(Clone)]
 pub(crate) struct Tip {
     pub(crate) name: String,
@@ -34,7 +34,7 @@ pub(crate) struct Worktree {
 }
 
 impl Refs {
-    /// Those of the user's checkout.
+    /// The refs as the user's checkout sees them.
     pub(crate) fn read(repo: &Repo) -> Result<Self, Error> {
         Self::in_tree(repo.checkout())
     }
@@ -47,7 +47,8 @@ impl Refs {
         Self { remotes: Remotes::of(&repository), repository }
     }
 
-    /// The `wanted` base or else the default branch, as a remote has it if one does.
+    /// The `wanted` base, or else the default branch. A remote's copy is preferred to the local
+    /// one.
     pub(crate) fn base(&self, wanted: Option<&str>) -> Result<Tip, Error> {
         let branch = |name: &str| self.on_remote(name).or_else(|| self.local(name));
         if let Some(wanted) = wanted {
@@ -62,7 +63,7 @@ impl Refs {
         names.find_map(|name| branch(&name)).or_else(detached).ok_or(Error::NoCommit)
     }
 
-    /// A recorded base as it is now.
+    /// The current tip of the recorded base `name`.
     pub(crate) fn newest(&self, name: &str) -> Option<Tip> {
         let tip = self.newer_copy(name).or_else(|| self.tip(name, name))?;
         Some(Tip { name: name.to_owned(), ..tip })
@@ -132,8 +133,9 @@ impl Refs {
         self.local(branch).or_else(|| self.pushed(branch)).or_else(|| self.on_remote(branch))
     }
 
-    /// The first that exists of a sandbox's `recorded` branch, the `named` one, and the only one
-    /// that has the key. Else the `named` one.
+    /// Chooses a ticket's branch. That is the first of these that exists: the `recorded` branch of
+    /// its sandbox, the `named` one, and the only one with the key in its name. If none exists, it
+    /// is the `named` one.
     pub(crate) fn branch_for(
         &self,
         key: &TicketKey,

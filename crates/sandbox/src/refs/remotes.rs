@@ -13,7 +13,7 @@ pub(crate) struct Remotes {
 }
 
 impl Remotes {
-    /// There are none if the repository has no remote.
+    /// The remotes of `repository`, or `None` if it has no remote.
     pub(super) fn of(repository: &Repository) -> Option<Self> {
         let all: Vec<_> = repository.remote_names().iter().map(ToString::to_string).collect();
         let config = repository.config_snapshot();

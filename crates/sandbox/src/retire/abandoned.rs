@@ -40,7 +40,8 @@ impl Worktrees {
         Ok(name)
     }
 
-    /// Gives a new sandbox the work that was last abandoned on its very commit, and says what was done.
+    /// Restores the work that was last abandoned, if the new sandbox is on the commit that it was
+    /// abandoned on. Returns a note for the user.
     pub(crate) fn take_up_abandoned(
         &self,
         key: &TicketKey,

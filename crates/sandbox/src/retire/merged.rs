@@ -5,8 +5,9 @@ use gix::ObjectId;
 use crate::refs::Refs;
 use crate::{Error, Sandbox, Worktrees};
 
-/// How many of the base's commits are tried as the squash of a branch, and by how many of its files they are found.
+/// How many of the base's commits are tried as the squash of a branch.
 const MAX_CANDIDATES: usize = 50;
+/// How many of the branch's files are used to find those commits.
 const MAX_FILES: usize = 100;
 
 impl Worktrees {

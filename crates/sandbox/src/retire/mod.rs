@@ -16,7 +16,7 @@ use crate::{Error, Sandbox, Worktrees, cleanup};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Unfinished {
-    /// It has changes or new files that are not committed.
+    /// The sandbox has changes or new files that are not committed.
     Dirty,
     /// It is not on the ticket's branch.
     OffBranch,
@@ -41,14 +41,15 @@ impl Worktrees {
         keys.map(recorded).filter_map(Result::transpose).collect()
     }
 
-    /// Learns what the remote has merged, and says why not if it cannot.
+    /// Fetches, in order to learn what the remote has merged. Returns a note for each fetch that
+    /// failed.
     pub fn refresh(&self) -> Result<Vec<String>, Error> {
         let mut notes = Vec::new();
         self.fetch(None, &mut notes)?;
         Ok(notes)
     }
 
-    /// What would be lost or interrupted with `sandbox`, if anything.
+    /// Why `sandbox` must stay, if removing it would lose or interrupt any work.
     pub fn unfinished(&self, sandbox: &Sandbox) -> Result<Option<Unfinished>, Error> {
         Ok(self.removal(sandbox, None, false)?.kept_as)
     }
@@ -86,7 +87,7 @@ impl Worktrees {
             is_merged = is_merged || self.is_merged(&refs, tip.commit, base.commit)?;
         }
         if is_merged {
-            // A branch that has only followed its base is in that too.
+            // A branch that has only followed its base looks merged too.
             let is_idle = sandbox.exists() && !self.has_begun(sandbox, tip.commit)?;
             return Ok(is_idle.then_some(Unfinished::NotBegun));
         }
@@ -95,7 +96,8 @@ impl Worktrees {
         Ok(Some(if is_pushed { Unfinished::Unmerged } else { Unfinished::Unpushed }))
     }
 
-    /// Has git forget the worktree, and drops its record. The folder is first deleted if it `may_go`.
+    /// Has git forget the worktree, and drops its record. If `may_go` is set, the folder is deleted
+    /// first.
     fn forget(&self, key: &TicketKey, sandbox: &Sandbox, may_go: bool) -> Result<(), Error> {
         let git = &self.git;
         cleanup::remove_aside(&sandbox.path, may_go)?;

@@ -1,4 +1,4 @@
-//! Removes a sandbox, after keeping all in it that cannot be had again.
+//! Removes a sandbox, after saving everything in it that cannot be made again.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,8 @@ use crate::{Error, Sandbox, Snapshots, Trash, Tree, Worktrees};
 pub struct Removal {
     /// Why the sandbox stays, if it does.
     pub kept_as: Option<Unfinished>,
-    /// The uncommitted files. They keep a sandbox, unless it is abandoned and they are saved in git.
+    /// The uncommitted files. They keep the sandbox from being removed, unless it is abandoned and
+    /// they are saved in git.
     pub uncommitted: Vec<String>,
     /// The files and folders that go to the trash.
     pub trashed: Vec<RepoPath>,

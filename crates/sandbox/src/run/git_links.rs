@@ -20,12 +20,12 @@ pub(super) const TARGET: &str = "PITCREW_GIT";
 /// The scripts, and the folders that were made for them. All are removed when this is dropped.
 pub(super) struct GitLinks {
     scripts: Vec<PathBuf>,
-    /// The deepest comes first.
+    /// The folders that were made, the deepest first.
     folders: Vec<PathBuf>,
 }
 
 impl GitLinks {
-    /// Puts them in the working tree that this process stands in, and has `git_dir` ignore them.
+    /// Puts the scripts in this process's working tree, and has `git_dir` ignore them.
     pub(super) fn new(real_git: &Path, git_dir: &Path) -> io::Result<Self> {
         let mut links = Self { scripts: Vec::new(), folders: Vec::new() };
         let mut ignored = fs::File::options();

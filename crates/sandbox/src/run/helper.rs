@@ -1,4 +1,4 @@
-//! What pitcrew does when it has started itself as part of a run.
+//! The entry point for pitcrew when it has started itself as a helper of a run.
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -17,7 +17,7 @@ const CONTROLLING_TERMINAL: &str = "/dev/tty";
 pub(super) const HOOK_VARIABLES: &[&str] =
     &["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"];
 
-/// Plays its part and gives the exit code, if this process was started as a helper.
+/// If this process was started as a helper, does that helper's work and returns the exit code.
 pub fn helper() -> Option<ExitCode> {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
     let [flag, role, first, rest @ ..] = &arguments[..] else { return None };
@@ -50,7 +50,8 @@ pub fn helper() -> Option<ExitCode> {
 
 fn confined(profile: &OsString, command: &[OsString]) -> io::Result<i32> {
     let mut profile: Profile = serde_json::from_slice(&fs::read(profile)?)?;
-    // With no terminal now, this can only ever name one that the command opens for itself.
+    // If the process has no terminal now, this path can only ever name one that the command opens
+    // for itself. So it is safe to allow.
     if fs::File::open(CONTROLLING_TERMINAL).is_err() {
         profile.writable.push(CONTROLLING_TERMINAL.into());
     }
@@ -73,7 +74,7 @@ pub(super) fn become_command(command: &mut Command) -> io::Result<i32> {
     command.status().map(exit_code)
 }
 
-/// As a shell gives it: 128 and the signal for a process that was killed.
+/// The exit code as a shell gives it: 128 plus the signal's number for a process that was killed.
 pub(super) fn exit_code(status: ExitStatus) -> i32 {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {

@@ -1,14 +1,35 @@
-//! Running a command line in a sandbox, confined.
+//! Runs a command line in a sandbox, confined.
 //!
 //! ```text
 //! pitcrew ── helper `supervise` ── helper `confine`, which becomes bash ── the command
 //!    └──────────── a socket, for git's writes ──────────── helper `git` ───┘
 //! ```
+//!
+//! The helpers are pitcrew itself, started again in another role. A run has these steps:
+//!
+//! 1. The run gets a home folder and a temporary folder of its own. Tools can then write their
+//!    caches, while the user's home and its credentials stay hidden.
+//! 2. A [`Profile`] lists what the run may read and write, and its variables. It goes to a file
+//!    that the run cannot write. Credentials are passed only in the process's environment, so that
+//!    they never reach the disk.
+//! 3. The `supervise` helper starts. It is not confined, and it outlives the command so that it can
+//!    end every process that the command started. It does that when its stdin closes too, so
+//!    nothing is left even if pitcrew is killed.
+//! 4. The `confine` helper confines itself and then becomes bash. This takes a process of its own,
+//!    because confinement cannot be undone.
+//! 5. While the command runs, one thread redacts its output and writes the log. The calling thread
+//!    watches the deadline and serves the command's git writes (see `relay`), since no run may
+//!    write the shared `.git` itself.
+//! 6. Afterwards the sandbox's `.git` file is restored, because the command could have pointed it
+//!    at another repository.
+//! 7. If the command failed, its output is searched for signs that confinement was the cause. The
+//!    reply can then name a setting, where it would otherwise blame the code.
 
 mod cause;
 #[cfg(unix)]
 mod git_links;
 mod helper;
+mod job;
 #[cfg(unix)]
 mod private_git;
 mod redact;
@@ -20,27 +41,28 @@ mod transcript;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use std::{env, fs, io, thread};
 
-use pitcrew_agent_core::secret::{self, Secret};
+use pitcrew_agent_core::secret;
 use pitcrew_storage::write_atomic;
 
 pub use self::cause::LikelyCause;
 #[cfg(target_os = "linux")]
 pub(crate) use self::helper::FLAG as HELPER_FLAG;
 pub use self::helper::helper;
+pub use self::job::{Access, GitGuard, Job, Listener, RunOutput};
 use self::redact::RedactingReader;
 pub use self::transcript::Transcript;
 use crate::confine::{self, Profile};
-use crate::{Confinement, Error, Git, Sandbox, process};
+use crate::{Confinement, Error, Sandbox, process};
 
 /// The path of a socket has room for about 100 bytes, and tools make theirs deep in `$TMPDIR`.
 const MAX_TEMP_PATH_BYTES: usize = 32;
 
-/// Runs what the policy has allowed.
+/// Runs command lines that the policy has allowed.
 pub trait Executor: Send + Sync {
     /// How far a run would be confined here.
     fn confinement(&self) -> Confinement;
@@ -51,114 +73,23 @@ pub trait Executor: Send + Sync {
     /// Starts pitcrew itself with `arguments`, and does not wait for it.
     fn start_self(&self, arguments: &[OsString]) -> Result<(), Error>;
 
-    /// The same, and that process gets the credentials that a run with `access` may have.
+    /// Like [`start_self`](Self::start_self), but the new process also gets the credentials that a
+    /// run with `access` may have.
     #[doc(hidden)]
     fn start_self_with(&self, arguments: &[OsString], _access: &Access) -> Result<(), Error> {
         self.start_self(arguments)
     }
 
-    /// Where pitcrew itself is.
+    /// The path of the pitcrew program.
     fn program(&self) -> Option<&Path> {
         None
     }
 
-    /// The command for one of the user's own programs, which is not confined. Soon after its input
-    /// closes, as it does even if pitcrew is killed, it is gone with all that it started.
+    /// The command that starts one of the user's own programs, unconfined. Soon after its input
+    /// closes, the program is ended with all that it started. That holds even if pitcrew is killed.
     fn tethered(&self, _words: &[String]) -> io::Result<Command> {
         Err(io::ErrorKind::Unsupported.into())
     }
-}
-
-/// Says why a git command, given as a line and its folder, may not be run for the coder.
-pub type GitGuard<'a> = &'a (dyn Fn(&str, &Path) -> Result<(), String> + Sync);
-
-/// Takes a line of a run's output.
-pub type Listener<'a> = &'a (dyn Fn(&str) + Sync);
-
-/// A command line and all that goes with it.
-#[non_exhaustive]
-pub struct Job<'a> {
-    /// The bash command line.
-    pub line: &'a str,
-    /// Where it runs.
-    pub sandbox: &'a Sandbox,
-    /// The gateway of the sandbox's repository.
-    pub git: &'a Git,
-    /// The folder that stands in for the home folder, and so holds the tools' caches.
-    pub home: &'a Path,
-    /// The file for all its output.
-    pub log: &'a Path,
-    /// When to end it: after ten minutes unless changed.
-    pub deadline: Duration,
-    /// Ends it when set.
-    pub cancelled: Option<&'a AtomicBool>,
-    /// With a guard, the line's own git writes go through the gateway. With none, they fail.
-    pub git_guard: Option<GitGuard<'a>>,
-    /// What it may reach besides the usual, or may not.
-    pub access: Access,
-    /// Takes each line as it is printed.
-    pub listener: Option<Listener<'a>>,
-}
-
-/// Changes to what a [`Job`] finds around it.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Access {
-    /// Folders that it may write.
-    pub writable: Vec<PathBuf>,
-    /// Folders that it may not read, but for what is `readable` in them.
-    pub hidden: Vec<PathBuf>,
-    /// Folders that it may read.
-    pub readable: Vec<PathBuf>,
-    /// Shell lines to come before it, such as those that set variables.
-    pub prelude: String,
-    /// Variables with credentials, which reach it and no file.
-    pub secrets: Vec<(String, Secret)>,
-    /// Whether it may only read the folder that it runs in.
-    pub is_read_only: bool,
-    /// Variables that the team's settings give a value.
-    #[doc(hidden)]
-    pub variables: Vec<(String, String)>,
-    /// Paths in the user's home that it also finds in its own. They must be readable or writable.
-    #[doc(hidden)]
-    pub linked_into_home: Vec<PathBuf>,
-    /// The variables and paths that the settings ask for, and that no person has approved.
-    #[doc(hidden)]
-    pub awaiting_trust: Vec<String>,
-    /// Whether its git writes to a folder that is thrown away afterwards, as installs and hooks need.
-    #[doc(hidden)]
-    pub has_private_git: bool,
-    /// Whether the line runs a git hook. It then has a private git folder too.
-    #[doc(hidden)]
-    pub is_hook: bool,
-    /// A hook that has just been run, and that the line's own git therefore leaves out.
-    #[doc(hidden)]
-    pub skipped_hook: Option<&'static str>,
-    /// When to end it, if that is sooner than the team's deadline.
-    #[doc(hidden)]
-    pub deadline: Option<Duration>,
-    /// What its log and its audit event are called, if it is no ordinary run of a check.
-    #[doc(hidden)]
-    pub name: Option<&'static str>,
-}
-
-/// How a [`Job`] went.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct RunOutput {
-    /// Its exit code, or `None` if the deadline or a cancellation ended it.
-    pub exit_code: Option<i32>,
-    /// How far it was confined.
-    pub confinement: Confinement,
-    /// How long it took.
-    pub took: Duration,
-    /// What it printed.
-    pub transcript: Transcript,
-    /// What confinement kept from it, if it failed and that is the likely reason.
-    pub likely_cause: Option<LikelyCause>,
-    /// The credentials that it was given, in each form in which it may have written them to a file.
-    #[doc(hidden)]
-    pub secrets: Vec<Secret>,
 }
 
 /// The [`Executor`] that has the system confine each run.
@@ -167,50 +98,9 @@ pub struct Confined {
     helper: PathBuf,
 }
 
-impl<'a> Job<'a> {
-    /// A job with the usual deadline, which cannot be cancelled and cannot write to git.
-    pub fn new(
-        line: &'a str,
-        sandbox: &'a Sandbox,
-        git: &'a Git,
-        home: &'a Path,
-        log: &'a Path,
-    ) -> Self {
-        Self {
-            line,
-            sandbox,
-            git,
-            home,
-            log,
-            deadline: Duration::from_secs(600),
-            cancelled: None,
-            git_guard: None,
-            access: Access::default(),
-            listener: None,
-        }
-    }
-}
-
-impl RunOutput {
-    /// The result of an unconfined run that printed `output` and took no time.
-    ///
-    /// This is for other implementations of [`Executor`]. They can set the other fields afterwards.
-    pub fn new(exit_code: Option<i32>, output: &str) -> Self {
-        // Reading from memory and writing to a sink cannot fail.
-        let transcript = Transcript::record(output.as_bytes(), io::sink()).unwrap_or_default();
-        Self {
-            exit_code,
-            confinement: Confinement::Unconfined,
-            took: Duration::ZERO,
-            transcript,
-            likely_cause: None,
-            secrets: Vec::new(),
-        }
-    }
-}
-
 impl Confined {
-    /// `program` must call [`helper`] before it does anything else.
+    /// An executor that starts `program` as its helpers. That program must call [`helper`] before
+    /// it does anything else.
     pub fn new(program: PathBuf) -> Self {
         Self { helper: program }
     }
@@ -273,7 +163,8 @@ impl Confined {
                 }
                 #[cfg(unix)]
                 relay.iter().for_each(|relay| relay.serve(&must_stop));
-                // The supervisor holds the output open to the last, so the end of that is the end of the run.
+                // The supervisor keeps the output open until it exits, so when the output ends the
+                // run is over.
                 if silence.recv_timeout(process::POLL_INTERVAL)
                     == Err(RecvTimeoutError::Disconnected)
                 {
@@ -325,7 +216,8 @@ impl Executor for Confined {
 
     fn start_self_with(&self, arguments: &[OsString], access: &Access) -> Result<(), Error> {
         let mut command = Command::new(&self.helper);
-        // Any other credential keeps its name alone, so that a run that fails for it can say so.
+        // The other credentials are emptied but stay set, so that a run which fails for lack of one
+        // can name it.
         let is_credential = |name: &OsString| secret::is_credential_name(&name.to_string_lossy());
         for (name, _) in env::vars_os().filter(|(name, _)| is_credential(name)) {
             command.env(name, "");
@@ -361,7 +253,8 @@ fn control_folder() -> io::Result<tempfile::TempDir> {
     builder.tempdir()
 }
 
-/// The sandbox's `.git` file lies in a writable folder, so a run may have pointed it elsewhere.
+/// Restores the sandbox's `.git` file. It lies in a writable folder, so a run may have pointed it
+/// elsewhere.
 pub(crate) fn relink(sandbox: &Sandbox) -> Result<(), Error> {
     let pointer = sandbox.path.join(".git");
     if sandbox.git_dir.as_os_str().is_empty() || sandbox.exists() && !pointer.is_symlink() {

@@ -27,7 +27,7 @@ use crate::worktrees::CRYPT_KEYS;
 /// What a hook may read of the working tree's own git folder, besides the index.
 const OWN_FILES: &[&str] =
     &["MERGE_HEAD", "MERGE_MODE", "CHERRY_PICK_HEAD", "info/sparse-checkout"];
-/// What it may read of the shared one.
+/// What a hook may read of the shared git folder.
 const SHARED_FILES: &[&str] = &["shallow", "info/exclude", "info/attributes"];
 /// The files in which git hands a commit's message to a hook.
 pub(super) const MESSAGE_FILES: &[&str] = &["COMMIT_EDITMSG", "MERGE_MSG"];
@@ -67,7 +67,7 @@ pub(super) fn run(program: &OsStr, arguments: &[OsString]) -> io::Result<i32> {
     private.command(program).args(arguments).status().map(helper::exit_code)
 }
 
-/// The same for a git hook, which may edit the commit's message and may not restage files.
+/// Like [`run`], for a git hook. The hook may edit the commit's message, and may not restage files.
 pub(super) fn run_hook(program: &OsStr, arguments: &[OsString]) -> io::Result<i32> {
     let private = PrivateGit::new()?;
     let git_dir = &private.git_dir;
@@ -99,7 +99,8 @@ pub(super) fn run_hook(program: &OsStr, arguments: &[OsString]) -> io::Result<i3
     Ok(code)
 }
 
-/// Our `git`: becomes the real one, with the private folder if the call is about the sandbox.
+/// Acts as our `git`. It becomes the real one, and gives that the private folder if the call is
+/// about the sandbox.
 pub(super) fn redirect(git: &OsStr, words: &[OsString]) -> io::Result<i32> {
     let [top, git_dir, arguments @ ..] = words else {
         return Err(io::ErrorKind::InvalidInput.into());
@@ -207,7 +208,8 @@ fn is_message_file(path: &Path) -> bool {
     MESSAGE_FILES.iter().any(|name| path.ends_with(name)) && path.is_file()
 }
 
-/// The copy keeps the time of the file, since git trusts no entry that is as new as its index.
+/// Copies a file with its modification time. Git distrusts an entry that is as new as its index, so
+/// a fresh time would change what git sees.
 fn copy_if_there(from: &Path, to: &Path) -> io::Result<()> {
     let Ok(metadata) = from.metadata() else { return Ok(()) };
     let mut copy = fs::File::create(to)?;

@@ -1,13 +1,15 @@
+//! Takes a run's own credentials out of its output, before anything else reads that.
+
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use pitcrew_agent_core::secret::Secret;
 
 use super::Listener;
 
-/// One event of a coding program may hold a whole file.
+/// This is large, because one event of a coding program may hold a whole file.
 const MAX_LINE_BYTES: u64 = 16 << 20;
 
-/// A run's output without the credentials that it was given, of which a listener hears each line.
+/// Reads a run's output with its credentials replaced, and passes each line to the listener.
 pub(super) struct RedactingReader<'a, R> {
     output: BufReader<R>,
     secrets: Vec<Secret>,
@@ -49,8 +51,9 @@ pub(super) fn all_forms(secrets: &[(String, Secret)]) -> Vec<Secret> {
     secrets.iter().flat_map(|(name, value)| forms(name, value)).collect()
 }
 
-/// The forms in which a run may print the variable `name`: whole, a line at a time, or only the
-/// password of an address. A value too short to be told from a word is known by its name.
+/// The forms in which a run may print the variable `name`: its value, one line of that, or only the
+/// password in an address. A value that is too short to tell from a word is replaced only where it
+/// follows `name=`.
 fn forms(name: &str, secret: &Secret) -> Vec<Secret> {
     let value = secret.expose();
     let mut forms: Vec<Secret> = value.lines().map(Secret::new).collect();

@@ -1,3 +1,5 @@
+//! Runs a confined command's git writes outside of its confinement.
+//!
 //! A confined command cannot write the shared `.git`. So its shell has a `git` function that hands
 //! each call to pitcrew, which judges it again and makes it through the gateway. The function is
 //! not exported: the programs that the shell starts get the plain, confined git.
@@ -43,7 +45,7 @@ const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
 #[derive(Serialize, Deserialize)]
 struct Request {
     folder: PathBuf,
-    /// From the subcommand on.
+    /// The subcommand and the words after it.
     arguments: Vec<String>,
     input: String,
 }
@@ -59,10 +61,10 @@ pub(super) struct Relay<'a> {
     job: &'a Job<'a>,
     guard: GitGuard<'a>,
     listener: UnixListener,
-    /// The start of each hook's stand-in.
+    /// The start of the command line that runs a hook confined.
     confine_hook: String,
     hooks: PathBuf,
-    /// What the shell must read first.
+    /// The shell line that defines the `git` function.
     pub(super) prelude: String,
 }
 
@@ -151,8 +153,9 @@ impl<'a> Relay<'a> {
         Ok(Response { code: helper::exit_code(output.status), stdout, stderr })
     }
 
-    /// Gives git, for each of the repository's hooks, a script that runs it confined. Git does not
-    /// say which hook has failed, and goes on after some, so the script says it.
+    /// Writes a wrapper for each of the repository's hooks, which runs that hook confined. The
+    /// wrapper also says when its hook has failed, because git does not name the hook, and goes on
+    /// after some.
     fn write_hook_wrappers(&self) -> io::Result<()> {
         fs::create_dir_all(&self.hooks)?;
         for (name, hook) in self.job.sandbox.hooks().map_err(io::Error::other)? {

@@ -1,5 +1,7 @@
-//! The parent of a run. It ends the whole tree when the command ends, or when its own stdin closes,
-//! which happens even if pitcrew is killed.
+//! The helper that is the parent of a run, and makes sure that no process outlives it.
+//!
+//! It ends the whole process tree when the command ends, or when its own stdin closes. The system
+//! closes that even if pitcrew is killed.
 
 use std::io::{self, Read, Write};
 use std::process::{ChildStdin, Command, Stdio};
@@ -10,7 +12,7 @@ use std::time::Duration;
 use super::helper::exit_code;
 use crate::process::{self, StopSignal};
 
-/// For a server to close its browser or its files in.
+/// How long a server gets to close its browser or its files, before it is killed.
 const GRACE: Duration = Duration::from_secs(2);
 
 pub(super) fn supervise(command: &mut Command) -> io::Result<i32> {
@@ -20,7 +22,7 @@ pub(super) fn supervise(command: &mut Command) -> io::Result<i32> {
     watch(command.stdin(Stdio::null()), |_| drop(io::copy(&mut io::stdin(), &mut io::sink())))
 }
 
-/// The same for a program that reads our stdin, and is given a moment to end by itself.
+/// Like [`supervise`], for a program that reads our stdin. It gets a moment to end by itself.
 pub(super) fn tether(command: &mut Command) -> io::Result<i32> {
     watch(command.stdin(Stdio::piped()), |input| {
         // With a queue between, the end of the input is seen even if the program has stopped reading.
@@ -60,7 +62,8 @@ fn watch(command: &mut Command, until: fn(Option<ChildStdin>)) -> io::Result<i32
     status.map(exit_code)
 }
 
-/// A process that left the group, as a daemon does, becomes our child once its parent is gone.
+/// Kills the processes that left the group, as a daemon does. Each becomes our child once its
+/// parent is gone.
 #[cfg(target_os = "linux")]
 fn end_orphans() {
     use rustix::process::{Pid, Signal, WaitOptions, kill_process, wait};

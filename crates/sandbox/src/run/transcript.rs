@@ -1,4 +1,6 @@
-//! A run may print gigabytes. The log takes them, and a model gets the failures and the end.
+//! Writes a run's log, and keeps the part of the output that a model should read.
+//!
+//! A run may print gigabytes. A model gets only the first failures and the last lines.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -24,13 +26,14 @@ const LINES_AFTER_FAILURE: usize = 6;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Transcript {
-    /// The first lines that look like failures, with their numbers in the log. Empty if `tail` is all.
+    /// The first lines that look like failures, with their numbers in the log. This is empty if
+    /// `tail` is the whole output.
     pub failures: String,
     /// The last lines.
     pub tail: String,
     /// How many lines there were.
     pub lines: usize,
-    /// Whether `tail` is less than all.
+    /// Whether `tail` is only a part of the output.
     pub cut: bool,
 }
 
@@ -43,7 +46,8 @@ impl Transcript {
         let mut bytes = Vec::new();
         let mut logged = 0;
         let mut quoting = 0;
-        // Go prints what a test has to say before its verdict.
+        // Go prints a test's messages before it says that the test failed, so they are held until
+        // then.
         let mut remarks = Tail::default();
         while output.by_ref().take(MAX_READ_BYTES).read_until(b'\n', &mut bytes)? > 0 {
             let line = String::from_utf8_lossy(&bytes);

@@ -25,7 +25,7 @@ const LFS_POINTER: &[u8] = b"version https://git-lfs.";
 #[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct Conflict {
-    /// From the top of the sandbox.
+    /// The file's path from the top of the sandbox.
     pub path: String,
     /// What each side did.
     pub kind: ConflictKind,
@@ -64,7 +64,7 @@ pub(super) struct Versions {
 }
 
 impl Syncer<'_> {
-    /// The conflicts that are left. If there is none, those that were resolved are staged.
+    /// The conflicts that are still open. If none is, the resolved files are staged.
     pub(super) fn open_conflicts(
         &self,
         operation: Option<Operation>,
@@ -137,7 +137,8 @@ impl Syncer<'_> {
         let files = sides.iter().flatten().filter(|(mode, _)| is_file(*mode));
         let contents: Vec<_> = files.filter_map(|(_, id)| self.snapshots.blob(*id)).collect();
         let mut lines = self.new_markers(path, &contents);
-        // Git has merged two pointers of Git LFS as text, and no edit of that is the file.
+        // Git has merged two Git LFS pointers as text. No edit of that text gives the real file, so
+        // one side is checked out.
         if !lines.is_empty() && contents.iter().any(|it| it.starts_with(LFS_POINTER)) {
             self.git
                 .run(&self.tree, &["checkout", "--ours", "--", &format!(":(literal){path}")])?;

@@ -81,8 +81,11 @@ impl Syncer<'_> {
         Ok((!is_rewritten_here).then_some(pushed))
     }
 
-    /// A merge takes out the lines of a replaced base, and leaves its commits in the history. If
-    /// those were merged somewhere later, git would think that their lines had been removed on purpose.
+    /// Whether the incoming base may be merged, or needs a rebase.
+    ///
+    /// Merging a base that replaces an older one takes the old base's lines out, but leaves its
+    /// commits in the history. If those commits were merged somewhere later, git would think that
+    /// their lines had been removed on purpose. So they must be merged already.
     fn may_merge(&self, refs: &Refs, Incoming { tip, replaced }: &Incoming) -> Result<bool, Error> {
         let Some(fork) = *replaced else { return Ok(true) };
         let mut former = self.sandbox.former_bases.iter();
@@ -97,7 +100,8 @@ impl Syncer<'_> {
         Incoming { tip, replaced }: &Incoming,
     ) -> Result<(), Error> {
         let Some(fork) = *replaced else { return self.merge(refs, tip.commit, &tip.name) };
-        // The same goes for newer commits of the default branch.
+        // Newer commits of the default branch would likewise lose their lines and stay in the
+        // history.
         if position.is_ahead_of(refs, tip.commit) {
             return Err(Error::ParentBehind(tip.name.clone()));
         }
@@ -136,7 +140,8 @@ impl Syncer<'_> {
         let content = refs.tree_of(onto)?;
         let mut foreign = position.foreign_commits(refs, &self.sandbox);
         foreign.retain(|commit| !refs.reaches(onto, *commit));
-        // Git replays all that this one commit lacks.
+        // Git replays every commit that `upstream` lacks, so that must have all commits that are
+        // not the ticket's own.
         let upstream = if foreign.is_empty() {
             onto
         } else {
@@ -152,7 +157,7 @@ impl Syncer<'_> {
         let replayed = self.git.run(&self.tree, &[&log[..], &[&range, "--"]].concat())?;
         let mut added = self.snapshots.added_paths(&refs.tree_of(position.head)?, &content)?;
         added.extend(replayed.split_terminator('\0').map(str::to_owned));
-        // The first try has set them aside already, if this is a second one.
+        // On a second try, the edits in merge commits have been set aside already.
         let is_first_try = !std::mem::replace(&mut self.pending.has_begun_rebase, true);
         let edits = if is_first_try { self.edits_in_merges(refs, &range)? } else { Vec::new() };
         self.make_room(None, added)?;

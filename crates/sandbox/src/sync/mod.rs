@@ -1,11 +1,15 @@
 //! Brings a ticket's base into its branch, and keeps the uncommitted work.
 //!
-//! 1. All work, committed or not, is saved under `refs/pitcrew/before-sync/KEY`.
-//! 2. Uncommitted work that is in git's way is set aside, and ignored files that git would
-//!    overwrite go to the trash.
-//! 3. What others have pushed to the ticket's own branch is merged. Then the base is merged, or the
-//!    branch is rebased onto it.
-//! 4. The work that was set aside is put back, and is uncommitted again.
+//! 1. All work, committed or not, is saved under `refs/pitcrew/before-sync/KEY`, so that nothing is
+//!    lost whatever happens next.
+//! 2. Uncommitted work that is in git's way is set aside in a commit of its own. It is not stashed,
+//!    because all worktrees share one list of stashes. Ignored files that git would overwrite go to
+//!    the trash, since git gives no warning about those.
+//! 3. What others have pushed to the ticket's own branch is merged first, so that the next push is
+//!    accepted. Then the base is merged, or the branch is rebased onto it. A rebase is forced if
+//!    the base has dropped commits that the branch was built on.
+//! 4. The work that was set aside is put back, and is uncommitted again, so that a sync commits
+//!    nothing that has not been checked.
 //!
 //! Steps 3 and 4 can stop at conflicts. The sandbox's record and git's own state then say how far
 //! the sync has come, so the next call goes on from there. That also holds after a kill.
@@ -46,9 +50,9 @@ pub enum SyncMode {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SyncStatus {
-    /// The branch had its base already.
+    /// The branch already had all of its base.
     UpToDate,
-    /// It has it now.
+    /// The base has been brought in.
     Synced,
     /// The call is to be made again once the conflicts are resolved.
     Conflicts,
@@ -60,7 +64,7 @@ pub enum SyncStatus {
 #[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct SyncReport {
-    /// How far it has come.
+    /// How far the sync has come.
     pub status: SyncStatus,
     /// The ticket's base.
     pub base: String,
@@ -86,26 +90,27 @@ pub struct SyncReport {
 pub(crate) struct PendingSync {
     is_rebase: bool,
     has_begun_rebase: bool,
-    /// The branch's commit and the snapshot of the files when it began.
+    /// The branch's commit, and the snapshot of its files, when the sync began.
     start: Option<(String, String)>,
     /// The commit of the base that is being brought in, and the branch's commit before that.
     incoming: Option<(String, String)>,
     /// Commits with uncommitted work that is yet to be put back, the oldest first.
     pub(crate) set_aside: Vec<String>,
-    /// Those that have been put back, which leaves their work staged.
+    /// The commits whose work has been put back. That leaves their work staged.
     put_back: Vec<String>,
     /// The commit that was checked out when the last call stopped at conflicts.
     stopped_at: Option<String>,
     /// The new files that were staged, and are to be so again.
     staged_new_files: Vec<String>,
-    /// By the name of a mark that has git overlook a file, the files that are to get it back.
+    /// The files that are to get a mark back, such as `skip-worktree`, by the name of the mark.
     marked: BTreeMap<String, Vec<String>>,
     /// The files that the last call reported as conflicts.
     conflicts: Vec<String>,
 }
 
 impl PendingSync {
-    /// The same for a sandbox that was made again after its folder was deleted, with the work in it.
+    /// This sync as it continues in a sandbox whose folder was deleted and made again. The work
+    /// that had been put back went with the folder, so it counts as set aside again.
     pub(crate) fn after_losing_files(mut self) -> Self {
         self.set_aside.splice(..0, std::mem::take(&mut self.put_back));
         Self { conflicts: Vec::new(), ..self }
@@ -273,7 +278,8 @@ impl Syncer<'_> {
     }
 }
 
-/// A rebase lays the ticket's work on the base, and so does putting work back, which is no operation.
+/// Whether git shows the base's side of a conflict first. It does when the ticket's work is applied
+/// on top of the base: in a rebase, and when work is put back, which is no `operation`.
 fn base_is_first(operation: Option<Operation>) -> bool {
     matches!(operation, None | Some(Operation::Rebase))
 }

@@ -9,12 +9,14 @@ use super::Syncer;
 use crate::Error;
 use crate::snapshots::{MARKS, Work};
 
-/// So many paths fit on any system's command line.
+/// This many paths fit on the command line of any system.
 const PATHS_PER_COMMAND: usize = 200;
 
 impl Syncer<'_> {
-    /// Prepares the files for git, which will add the paths in `added`. Says whether the uncommitted
-    /// work was set aside, as it is unless `touched` lists what git will change and that is other files.
+    /// Prepares the working tree for a merge or rebase that will add the paths in `added`.
+    ///
+    /// The uncommitted work is set aside, unless `touched` lists the files that git will change and
+    /// the work is in other files. Returns whether it was set aside.
     pub(super) fn make_room(
         &mut self,
         touched: Option<&[String]>,
@@ -81,8 +83,8 @@ impl Syncer<'_> {
         self.restore_index()
     }
 
-    /// Stages the new files that were staged, since an ignored one is part of the change only by
-    /// that, and gives files their marks back.
+    /// Stages the new files that were staged before, and gives files their marks back. An ignored
+    /// file is part of the change only while it is staged.
     pub(super) fn restore_index(&self) -> Result<(), Error> {
         let mut files = self.pending.staged_new_files.clone();
         files.retain(|file| {
@@ -95,7 +97,9 @@ impl Syncer<'_> {
             .try_for_each(|(mark, files)| self.mark(&format!("--{mark}"), files))
     }
 
-    /// Git neither merges into a marked file nor sees that its edits are gone, so the marks must go for now.
+    /// Records which of the `changed` files have a mark such as `skip-worktree`. The marks must
+    /// come off during the sync: git neither merges into a marked file nor sees that its edits are
+    /// gone.
     fn note_marks(&mut self, changed: &[String]) -> Result<(), Error> {
         let index = self.tree.open()?.index_or_empty().map_err(Error::unreadable)?;
         for file in changed {
@@ -135,7 +139,8 @@ impl Syncer<'_> {
         self.git.feed(&self.tree, &update, &list).map(drop)
     }
 
-    /// Git overwrites an ignored file without a word, so those at or above `added` go to the trash.
+    /// Moves to the trash the ignored files that are in the way of `added`. Git would overwrite
+    /// them without a warning.
     fn trash_ignored(&mut self, added: &[String]) -> Result<(), Error> {
         let obstacle = |path: &String| {
             let is_obstacle = |place: &&Path| {
@@ -157,7 +162,8 @@ impl Syncer<'_> {
         Ok(())
     }
 
-    /// Git would take the ticket's files out of the working tree where a sparse checkout leaves them out.
+    /// Adds the ticket's files to a sparse checkout. Git would otherwise take them out of the
+    /// working tree.
     fn widen_sparse_checkout(&self) -> Result<(), Error> {
         if !self.snapshots.is_sparse() {
             return Ok(());

@@ -1,4 +1,6 @@
-//! Landlock only grants, so "all but these" is spelt out as everything beside them.
+//! Confines a run with Landlock.
+//!
+//! Landlock can only grant access. So to hide a path, we grant everything that lies beside it.
 
 use std::path::{Path, PathBuf};
 use std::{io, thread};
@@ -11,10 +13,12 @@ use landlock::{
 use crate::confine::Profile;
 use crate::confine::home::entries;
 
-/// The newest that has been tried. An older kernel enforces the part it knows.
+/// The newest version of Landlock that pitcrew has been tried with. An older kernel enforces the
+/// part that it knows.
 const WANTED: ABI = ABI::V9;
 const DEVICES: &str = "/dev";
-/// How the names of terminals start. Whoever reads one gets what the user types.
+/// The prefixes of terminals' names. They are hidden, because whoever reads a terminal gets what
+/// the user types.
 const TERMINAL_NAMES: &[&str] = &["pts", "tty", "console", "vcs"];
 
 /// The version that this kernel would enforce, tried on a thread that then ends.
@@ -23,7 +27,7 @@ pub(super) fn version() -> ABI {
     tried.ok().and_then(Result::ok).unwrap_or(ABI::Unsupported)
 }
 
-/// Holds this thread to `profile` for good.
+/// Confines this thread to `profile`. That cannot be undone.
 pub(super) fn restrict(profile: &Profile) -> io::Result<()> {
     let mut hidden = profile.hidden.clone();
     hidden.extend(entries(Path::new(DEVICES)).filter(|device| is_terminal(device)));
@@ -35,7 +39,7 @@ pub(super) fn restrict(profile: &Profile) -> io::Result<()> {
     }
 }
 
-/// Gives the version of Landlock that the kernel has.
+/// Enforces the rules on this thread, and returns the version of Landlock that the kernel has.
 fn enforce(abi: ABI, readable: &[PathBuf], writable: &[PathBuf]) -> Result<ABI, RulesetError> {
     let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(abi))?;
     if !Scope::from_all(abi).is_empty() {
@@ -64,7 +68,8 @@ fn all_but(top: &Path, hidden: &[PathBuf]) -> Vec<PathBuf> {
     if !hidden.iter().any(|path| path.starts_with(top)) {
         return vec![top.to_owned()];
     }
-    // A rule on a link would be one on its target, which has its own or is hidden.
+    // Links are left out. A rule on a link would apply to its target, which has a rule of its own
+    // or is hidden.
     entries(top).filter(|path| !path.is_symlink()).flat_map(|path| all_but(&path, hidden)).collect()
 }
 
@@ -91,7 +96,7 @@ mod tests {
         confined.join().expect("it does not panic")
     }
 
-    /// This is why that version is not used.
+    /// This is why pitcrew does not use Landlock's first version.
     #[test]
     fn only_the_first_version_refuses_a_rename_within_a_writable_folder() {
         let refusal = move_across_folders(ABI::V1).map_err(|error| error.kind());

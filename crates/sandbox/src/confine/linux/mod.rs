@@ -37,7 +37,7 @@ pub(crate) fn has_namespaces(helper: &Path) -> bool {
     *HAS_NAMESPACES.get_or_init(|| succeeds_in_child(helper, "terminals"))
 }
 
-/// The child's side of those two questions.
+/// Tries `feature` in the child that [`succeeds_in_child`] starts.
 pub(crate) fn try_out(feature: &OsStr) -> io::Result<()> {
     namespace::enter()?;
     if feature == "mounts" { syscalls::make_read_only(Path::new("/"), true) } else { Ok(()) }
@@ -67,7 +67,8 @@ pub(crate) fn command(profile: &Profile, program: &OsStr) -> io::Result<Command>
     Ok(Command::new(program))
 }
 
-/// Asking for the first version never leaves a run unconfined that the kernel could confine.
+/// Chooses how to confine. Asking for Landlock's first version never leaves a run unconfined if the
+/// kernel could confine it.
 fn level(abi: ABI, asks_for_first: bool, has_mounts: impl FnOnce() -> bool) -> Confinement {
     let by_landlock = match abi {
         ABI::Unsupported | ABI::V1 => Confinement::Unconfined,
@@ -87,8 +88,8 @@ fn succeeds_in_child(helper: &Path, feature: &str) -> bool {
     command.status().is_ok_and(|status| status.success())
 }
 
-/// Root's other powers reach past confinement: one reads the environment of any process, tokens
-/// and all, and another undoes mounts.
+/// Keeps only root's capabilities for files. The others reach past confinement: one reads the
+/// environment of any process, with its tokens, and another undoes mounts.
 fn drop_privileges() -> io::Result<()> {
     let for_files = CapabilitySet::CHOWN | CapabilitySet::DAC_OVERRIDE | CapabilitySet::FOWNER;
     let kept = capabilities(None)?.effective & for_files;

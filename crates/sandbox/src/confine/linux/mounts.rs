@@ -59,7 +59,7 @@ pub(super) fn restrict(profile: &Profile) -> io::Result<()> {
     }
     // The covers had to stay writable until all mount points were made in them.
     covered_folders.into_iter().try_for_each(|path| syscalls::make_read_only(path, false))?;
-    // The process still stands in the read-only mount under its writable copy.
+    // The working folder is still on the read-only mount, which the writable copy has covered.
     env::set_current_dir(working_folder)
 }
 

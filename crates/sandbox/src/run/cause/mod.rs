@@ -1,4 +1,4 @@
-//! Whether confinement, and not the code, is the likely cause of a failed run.
+//! Works out whether confinement, and not the code, is the likely cause of a failed run.
 
 mod paths;
 mod variables;
@@ -13,7 +13,8 @@ use crate::{Confinement, Job};
 
 /// How much of each end of a log is searched.
 const SEARCHED_BYTES: u64 = 2 << 20;
-/// How runners start or end the line of a test that did not fail. Its name may hold any word.
+/// How test runners start or end the line of a test that did not fail. Such lines are passed over,
+/// since a test's name may hold any word.
 const PASS_STARTS: &[&str] = &["ok ", "✓", "✔", "√", "PASS", "--- PASS", "=== ", "# Subtest"];
 const PASS_MARKS: &[&str] = &[" PASSED", " SKIPPED", "... ok", "... skipped", "... ignored"];
 
@@ -25,12 +26,13 @@ pub struct LikelyCause {
 }
 
 impl LikelyCause {
-    /// The sentence that names the setting, or another way on.
+    /// The sentence that names the setting to change, or another way forward.
     pub fn remedy(&self) -> &str {
         &self.remedy
     }
 
-    /// For `job`, which has failed. What its output names counts for more than what its files do.
+    /// The likely cause of the failure of `job`. A sign in its output counts for more than one in
+    /// the project's files.
     pub(super) fn find(job: &Job<'_>, profile: &Profile) -> Option<Self> {
         let output = both_ends(job.log).ok()?;
         let lines: Vec<&str> = output.lines().filter(|line| !is_pass(line)).collect();
@@ -44,7 +46,8 @@ impl LikelyCause {
             .or_else(|| variables::read_by_project(job, &withheld, &lines))
     }
 
-    /// A cause that `setting` removes, where the setting's entry would be `name`.
+    /// A cause that `setting` would remove. `name` is the path or variable that the setting would
+    /// list.
     fn with_setting(job: &Job<'_>, cause: String, name: &str, setting: &str) -> Self {
         let is_asked_for =
             job.access.awaiting_trust.iter().any(|it| Path::new(name).starts_with(it));

@@ -14,7 +14,7 @@ use super::LikelyCause;
 use crate::confine::Profile;
 use crate::{Confinement, Job, real_path};
 
-/// These and the next are in lower case, as the lines are when they are compared.
+/// These lists are in lower case, as the lines are when they are compared.
 const REFUSALS: &[&str] =
     &["permission denied", "eacces", "operation not permitted", "eperm", "read-only file system"];
 const ABSENCES: &[&str] =
@@ -64,8 +64,8 @@ fn of_refusal(job: &Job<'_>, profile: &Profile, path: &Path) -> Option<LikelyCau
     if !user_may_write(existing) {
         return None;
     }
-    // A grant on a folder serves the run's next file too, but the whole home or checkout is
-    // never granted.
+    // Allowing the folder also covers the next file that the run writes there. But we never suggest
+    // the whole home or checkout.
     let is_too_wide = |folder: &Path| {
         job.git.repo.common_dir.starts_with(folder)
             || env::home_dir().is_some_and(|home| home.starts_with(folder))
@@ -77,7 +77,8 @@ fn of_refusal(job: &Job<'_>, profile: &Profile, path: &Path) -> Option<LikelyCau
     Some(LikelyCause::with_setting(job, cause, &granted.to_string_lossy(), &setting))
 }
 
-/// What is in the user's home is missing from the run's. With mounts, a hidden path is missing too.
+/// A path that is missing only because of confinement. The run's home lacks what is in the user's
+/// home. With a mount namespace, a hidden path is missing too.
 fn of_absence(job: &Job<'_>, profile: &Profile, path: &Path) -> Option<LikelyCause> {
     if let Ok(inner) = path.strip_prefix(real_path(job.home)) {
         let users_own = env::home_dir()?.join(inner);
@@ -94,8 +95,8 @@ fn unreadable(job: &Job<'_>, path: &Path) -> LikelyCause {
     LikelyCause::with_setting(job, cause, &path.to_string_lossy(), &setting)
 }
 
-/// The path that the last of `lines` is about. That is its last one, since the first may be the
-/// program that complains.
+/// The path that the last of `lines` is about. Of several paths in a line the last is taken, since
+/// the first may be the program that complains.
 fn path_of_message(job: &Job<'_>, lines: &[&str]) -> Option<PathBuf> {
     static PATH: LazyLock<Regex> = LazyLock::new(|| {
         let quoted = r#"['"`‘]((?:\.\.)?/[^'"`’]+)['"`’]"#;

@@ -41,7 +41,7 @@ pub(super) fn named_in_output(
     withheld: &[String],
     lines: &[&str],
 ) -> Option<LikelyCause> {
-    // What the settings would set is as missing as what is withheld, until a person approves it.
+    // A variable from the settings is missing too, until a person approves it.
     let unapproved = job.access.awaiting_trust.iter().filter(|it| !Path::new(it).has_root());
     let mut names: Vec<&String> = withheld.iter().chain(unapproved).collect();
     names.sort();
