@@ -1,3 +1,5 @@
+//! What an agent is, and the kinds of agent that a ticket can go to.
+
 use std::fmt;
 
 use async_trait::async_trait;

@@ -1,3 +1,5 @@
+//! A change as the files that differ, each with its text before and after.
+
 use imara_diff::{Algorithm, Diff, InternedInput, Token};
 
 use crate::RepoPath;
@@ -82,7 +84,8 @@ impl FileChange {
     }
 }
 
-/// The length of whole lines that both texts start with, which are most of them.
+/// The length in bytes of the whole lines that both texts start with. Usually that is most of a
+/// file.
 fn shared_start(old: &str, new: &str) -> usize {
     const BLOCK: usize = 256;
     let blocks =

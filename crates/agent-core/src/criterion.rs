@@ -1,3 +1,5 @@
+//! A ticket's acceptance criteria, and their ids.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};

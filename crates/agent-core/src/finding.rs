@@ -1,3 +1,5 @@
+//! A fault that a check has found in a change, and how bad it is.
+
 use serde::{Deserialize, Serialize};
 
 use crate::{RepoPath, secret, text};
@@ -8,7 +10,7 @@ const MAX_MESSAGE_CHARS: usize = 300;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// What it does to the verdict.
+    /// How the finding affects the verdict.
     pub severity: Severity,
     /// The id of the rule it breaks.
     pub rule: String,

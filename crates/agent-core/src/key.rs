@@ -1,3 +1,5 @@
+//! The key that names a ticket, and how to find one in a branch's name.
+
 use std::fmt;
 use std::str::FromStr;
 

@@ -1,3 +1,5 @@
+//! A path inside a repository, checked once so that it cannot lead outside.
+
 use std::fmt;
 use std::path::Path;
 

@@ -36,11 +36,12 @@ const DOUBTFUL_PLACES: &[&str] = &[
     r"(--(?:password|token|secret|api-key) +)([^\s-]\S{5,})",
 ];
 
-/// Each of those places has one of these.
+/// Each of the doubtful places has one of these words, so a text without any is not searched.
 const DOUBTFUL_SIGNS: &[&str] =
     &["bearer", "basic", "passw", "pwd", "secret", "token", "credential", "key"];
 
-/// The words that each of the forms starts with. Compiling the patterns takes longer than most calls do.
+/// The words that the forms start with. A text without any is not searched, because compiling the
+/// patterns takes longer than most calls do.
 const FORM_SIGNS: &[&str] = &[
     "PRIVATE KEY",
     "AKIA",
@@ -83,7 +84,8 @@ static FORM: LazyLock<Regex> = LazyLock::new(|| any_of(FORMS));
 pub struct Secret(String);
 
 impl Secret {
-    /// Shorter ones are no credentials worth the name, and may be any word of a text.
+    /// A shorter value is not scrubbed. It is too weak to be a credential, and may be any word of a
+    /// text.
     const LEAST_SCRUBBED_BYTES: usize = 8;
 
     /// Wraps `value`.
@@ -96,7 +98,7 @@ impl Secret {
         self.0.trim()
     }
 
-    /// `text` without it.
+    /// `text` with this credential replaced by `[redacted]`.
     pub fn scrub(&self, text: String) -> String {
         let value = self.expose();
         if value.len() >= Self::LEAST_SCRUBBED_BYTES && text.contains(value) {
@@ -155,7 +157,8 @@ pub fn key_lines(text: &str) -> BTreeSet<usize> {
             numbers.insert(at);
         }
         if begin.or(end).is_some() {
-            // Code that only names the first line of a key has no end of one after it.
+            // Source code may quote the first line of a key. It then has no line that ends a key
+            // after it.
             let is_ended =
                 || lines[at..].iter().take(MAX_KEY_LINES).any(|it| it.contains("-----END "));
             is_open = begin > end && is_ended();

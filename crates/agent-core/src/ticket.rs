@@ -1,3 +1,5 @@
+//! A ticket, in the same form whichever tracker it came from.
+
 use crate::{Document, TicketKey, secret, text};
 
 /// A piece of work as its tracker describes it.
@@ -18,9 +20,9 @@ pub struct Ticket {
     pub body: Document,
     /// Where it was read from, for a person.
     pub origin: String,
-    /// Whether that is a service, which takes comments.
+    /// Whether the ticket came from a service, and so can take comments.
     pub is_online: bool,
-    /// Its page there.
+    /// The ticket's page on that service.
     pub url: Option<String>,
     /// The tickets that it is linked to, a line each.
     pub related: Vec<String>,

@@ -1,3 +1,5 @@
+//! The id of a git tree.
+
 use std::fmt;
 use std::ops::Deref;
 

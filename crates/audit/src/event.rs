@@ -1,3 +1,5 @@
+//! One entry of the audit log, and the trait for whatever takes entries.
+
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -40,7 +42,7 @@ pub struct Event {
     /// How much larger, by estimate, that would have been with every file whole.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tokens_saved: Option<usize>,
-    /// What a model really used, if a runner has said.
+    /// The tokens that a model really used, if a coder has reported them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
 }
@@ -49,11 +51,11 @@ pub struct Event {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Usage {
-    /// Those that it read.
+    /// How many tokens the model read.
     pub input_tokens: u64,
-    /// Those that it wrote.
+    /// How many tokens the model wrote.
     pub output_tokens: u64,
-    /// In millionths of a US dollar, if that is known.
+    /// The price in millionths of a US dollar, if that is known.
     pub micro_usd: Option<u64>,
 }
 

@@ -1,3 +1,5 @@
+//! The audit log as a rotating file of JSON lines.
+
 use std::path::PathBuf;
 
 use pitcrew_agent_core::{secret, text};
@@ -6,7 +8,7 @@ use pitcrew_storage::{Error, Journal};
 use crate::{AuditSink, Event, Filter, Metrics, Summary};
 
 const MAX_DETAIL_CHARS: usize = 2000;
-/// Together about a million events.
+/// The size at which the file is rotated. The files that are kept hold about a million events.
 const FILE_BYTES: u64 = 8 << 20;
 const KEPT_FILES: usize = 30;
 
@@ -43,7 +45,8 @@ impl Log {
 
 impl AuditSink for Log {
     fn record(&self, mut event: Event) {
-        // Redacted first: half a credential would no longer look like one.
+        // The text is redacted before it is clipped, since half a credential would no longer look
+        // like one.
         event.detail = text::clip(&secret::redact(&event.detail), MAX_DETAIL_CHARS).into_owned();
         event.name = secret::redact(&event.name).into_owned();
         if let Err(error) = self.journal.append(&event) {

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use crate::{Event, Usage};
 
-/// The steps and runs whose text a model reads. That of the others is part of the plan, or goes nowhere.
+/// The steps and runs whose text a model reads. The text of the others is counted as part of the
+/// plan, or is never shown.
 const SENT: &[&str] =
     &["ba", "plan", "batch", "prompt", "get_context", "check", "repair", "commit", "review"];
 const MAX_MILESTONES: usize = 100;
@@ -16,11 +17,11 @@ const MAX_MILESTONES: usize = 100;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Metrics {
-    /// Of them all.
+    /// The figures of all events.
     pub total: Figures,
-    /// By key.
+    /// The figures of each ticket, by its key.
     pub tickets: BTreeMap<String, Figures>,
-    /// By id.
+    /// The figures of each conversation, by its id.
     pub conversations: BTreeMap<String, Figures>,
     /// Each ticket's latest steps, coders and refusals, oldest first.
     #[serde(skip)]
@@ -39,15 +40,15 @@ pub struct Figures {
     pub last: Option<Timestamp>,
     /// The text that pitcrew gave a model, at four characters to the token.
     pub estimated_tokens_sent: usize,
-    /// What outlines and excerpts spared it, counted the same way.
+    /// The tokens that outlines and excerpts spared the model, estimated in the same way.
     pub estimated_tokens_saved: usize,
-    /// Milliseconds by step. `coder` is a runner's time.
+    /// Milliseconds by step. `coder` is the time that a coding program took.
     pub stage_ms: BTreeMap<String, u64>,
     /// How often a coder was sent back.
     pub repair_rounds: usize,
     /// The commands and writes that were denied.
     pub refused: usize,
-    /// What runners have reported, if any has.
+    /// The tokens and cost that coders have reported, if any has.
     pub usage: Option<Usage>,
 }
 
@@ -104,7 +105,8 @@ fn is_refusal(event: &Event) -> bool {
     event.kind == "verdict" && event.name == "deny"
 }
 
-/// Not one of the small steps that lead up to a plan, unless it failed.
+/// Whether `event` belongs in a timeline. The small steps that lead up to a plan do only if they
+/// failed.
 fn is_milestone(event: &Event) -> bool {
     !event.ok
         || !["ticket", "context", "rules", "get_context", "proposal"].contains(&event.name.as_str())

@@ -1,3 +1,5 @@
+//! Chooses events from the log, and adds them up by kind.
+
 use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 

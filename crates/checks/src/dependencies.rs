@@ -1,3 +1,5 @@
+//! Finds the dependencies that a change adds without approval.
+
 use pitcrew_agent_core::{FileChange, Finding, RepoPath, rule_id};
 use pitcrew_ecosystems::commands::{self, declared_packages};
 

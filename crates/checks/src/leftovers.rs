@@ -1,4 +1,6 @@
-//! What helps while code is written, and is forgotten in it. A reviewer wants to know; nothing is blocked.
+//! Finds debug output, silenced lints and TODOs that were left in a change.
+//!
+//! A reviewer wants to know of them. They block nothing.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -10,7 +12,7 @@ use regex::Regex;
 
 use crate::{Check, regex};
 
-/// Of one rule in one file. More say nothing new.
+/// The most findings of one rule in one file. More would say nothing new.
 const MAX_OF_A_KIND: usize = 5;
 /// Folders where printing is the point.
 const PRINTING_FOLDERS: &[&str] =
@@ -30,7 +32,7 @@ enum AppliesTo {
     Code,
     /// Code that is neither a test nor a script.
     Product,
-    /// Comments too.
+    /// Any line, including comments.
     Anywhere,
 }
 

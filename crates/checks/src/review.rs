@@ -1,11 +1,12 @@
-//! The checks as a reviewer weighs them.
+//! The checks of a change, with the severities that suit a review of a person's work.
 
 use pitcrew_agent_core::{FileChange, Finding, Severity, rule_id};
 
 use crate::leftovers::{Leftovers, Untested};
 use crate::{Dependencies, inspect};
 
-/// A coder that nobody watches may not do these. People often have a reason, which a reviewer can ask for.
+/// These rules block an unattended coder. A person often has a reason, which a reviewer can ask
+/// for.
 const FOR_A_PERSON_TO_JUDGE: &[&str] = &[
     rule_id::UNAPPROVED_DEPENDENCY,
     rule_id::CHECK_WEAKENED,
@@ -21,7 +22,7 @@ pub fn review(change: &[FileChange]) -> Vec<Finding> {
     let findings = inspect(change, &[&Dependencies::new(&[]), &Leftovers, &Untested]);
     let weigh = |mut finding: Finding| {
         if finding.rule == rule_id::UNAPPROVED_DEPENDENCY {
-            // Of a manifest, a diff may show only a part.
+            // A diff may show only part of a manifest, so a finding with no line is not reliable.
             finding.line?;
             finding.message = finding.message.replace("is not approved", "is new");
         }

@@ -1,4 +1,4 @@
-//! A coder can also change what "run the tests" means.
+//! Finds edits to scripts and targets that make "run the tests" check less than it did.
 
 use std::collections::BTreeMap;
 
@@ -152,7 +152,7 @@ fn keeps(old: &str, new: &str) -> bool {
     let added = new.strip_prefix(old).filter(|rest| rest.is_empty() || rest.starts_with(' '));
     added.is_some_and(|added| {
         let is_path = |word: &str| word.contains('/') && !word.starts_with('-');
-        // One more path after others is one more to test. A first one narrows the run.
+        // A path that is added to other paths is one more to test. A first path narrows the run.
         let lists_paths = old.rsplit_once(' ').is_some_and(|(before, last)| {
             is_path(last) && !["-c", "--config", "-p"].iter().any(|it| before.ends_with(it))
         });

@@ -1,4 +1,5 @@
-//! Credentials on added lines. This rejects a change, so it needs more than a likeness.
+//! Finds credentials on added lines. A finding rejects the change, so a mere likeness is not
+//! enough.
 
 use std::sync::LazyLock;
 

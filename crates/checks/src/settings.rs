@@ -1,4 +1,4 @@
-//! Settings of test runners, linters and compilers that make them look at less.
+//! Finds changed settings that make a test runner, a linter or a compiler check less.
 
 use std::sync::LazyLock;
 
@@ -7,7 +7,7 @@ use regex::Regex;
 
 use crate::{Check, regex, thresholds};
 
-/// Files that hold nothing else, by the start of their names.
+/// The files that hold only such settings, by the start of their names.
 const DEDICATED: &[&str] = &[
     ".eslintrc",
     "eslint.config.",

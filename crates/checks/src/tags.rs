@@ -1,3 +1,5 @@
+//! Finds the tags that link a test to a ticket's criteria.
+
 use pitcrew_agent_core::{CriterionId, TicketKey};
 use regex::Regex;
 

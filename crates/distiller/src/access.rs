@@ -1,4 +1,4 @@
-//! The terms in which a language says what is public.
+//! The types with which each language says which declarations are public.
 #![allow(dead_code, reason = "a build with fewer languages asks fewer questions")]
 
 use crate::grammar::Role;

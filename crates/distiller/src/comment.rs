@@ -1,4 +1,4 @@
-//! What is left of a comment.
+//! Shortens a doc comment to its first line.
 
 use std::ops::Range;
 

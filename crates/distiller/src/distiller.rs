@@ -1,4 +1,13 @@
-//! The entry point.
+//! The entry point, which turns source text into a skeleton.
+//!
+//! 1. The source is checked against the limits, and parsed on a thread with a large enough stack.
+//!    Some input would otherwise crash the parser, and the process with it.
+//! 2. One walk over the tree makes a *draft*: the declarations, and a list of edits to the source.
+//!    What is not edited is kept, so syntax that a language's table overlooks is never lost.
+//! 3. If parts did not parse, the language's other *spellings* are tried. A spelling hides from the
+//!    parser what it gets wrong, such as C's macros, and moves no byte. The draft with the fewest
+//!    unparsed lines wins.
+//! 4. The edited source is laid out densely, with one declaration to a line.
 
 use crate::{
     Error, Language, Skeleton,

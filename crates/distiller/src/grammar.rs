@@ -1,4 +1,4 @@
-//! The terms in which a language is described to the walk.
+//! The types with which each language describes its syntax to the walk.
 
 use std::{borrow::Cow, ops::Range};
 

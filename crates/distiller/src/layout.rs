@@ -1,4 +1,4 @@
-//! Sets the pieces of a draft as dense text.
+//! Lays the pieces of a draft out as dense text.
 
 use std::{iter, mem};
 

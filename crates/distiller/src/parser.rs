@@ -1,4 +1,4 @@
-//! Parsing on a budget.
+//! Parses a source within a limit on the work that this may take.
 
 use std::{cell::Cell, iter, mem, ops::ControlFlow};
 

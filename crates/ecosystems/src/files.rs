@@ -1,3 +1,5 @@
+//! A project's files, which the caller reads on this crate's behalf.
+
 use pitcrew_agent_core::RepoPath;
 use serde_json::Value;
 

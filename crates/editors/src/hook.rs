@@ -1,4 +1,4 @@
-//! The terms that every editor's hooks are put into.
+//! The events and answers that all editors' hooks are translated to and from.
 
 use std::path::PathBuf;
 
@@ -33,12 +33,12 @@ pub struct Event {
     pub folder: Option<PathBuf>,
     /// The tool, by Claude Code's name for it if it has one.
     pub tool: String,
-    /// What that comes to.
+    /// What the tool would do.
     pub action: Action,
     can_ask: bool,
 }
 
-/// What an [`Event`] comes to.
+/// What the tool of an [`Event`] would do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Action {
@@ -60,11 +60,11 @@ pub enum Action {
 pub enum Answer {
     /// The editor does as it would with no hook.
     NoOpinion,
-    /// It need not ask the user.
+    /// The editor need not ask the user.
     Allow,
-    /// It must. One that cannot, refuses.
+    /// The editor must ask the user. One that cannot ask refuses.
     Ask(String),
-    /// It must refuse.
+    /// The editor must refuse.
     Deny(String),
     /// The model is not to stop yet.
     GoOn(String),
@@ -167,7 +167,7 @@ pub(crate) fn required<'a>(object: &'a Value, names: &[&str]) -> Result<&'a str,
         .ok_or_else(|| Unreadable(format!("it has no `{}`", names[0])))
 }
 
-/// An "ask" in an editor that has no way to.
+/// The reason for a denial that replaces an "ask", in an editor that cannot ask.
 pub(crate) fn cannot_ask(reason: &str) -> String {
     format!("{reason} This needs a person, and a hook cannot ask one here: have the user run it.")
 }

@@ -1,4 +1,4 @@
-//! What is to be registered.
+//! The server and the hooks that are to be registered with an editor.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use crate::{Machine, System};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Install {
-    /// Whose editors.
+    /// The user whose editors are set up.
     pub machine: Machine,
     /// The binary.
     pub program: PathBuf,
@@ -19,7 +19,7 @@ pub struct Install {
     pub project: Option<PathBuf>,
     /// Variables that the server is given. None may hold a secret.
     pub variables: BTreeMap<String, String>,
-    /// The names of those that it should inherit, where an editor would drop them.
+    /// The names of the variables that the server should inherit, where an editor would drop them.
     pub inherited: Vec<String>,
     /// Whether the hook spares the user the editor's prompt for what the policy allows.
     pub approves: bool,
@@ -58,7 +58,7 @@ impl Install {
     pub(crate) fn hook(&self, editor: &str) -> String {
         let path = self.program.to_string_lossy();
         let program = match self.machine.system {
-            // Every shell there takes forward slashes.
+            // Every shell on Windows takes forward slashes.
             System::Windows if path.contains(' ') => format!("\"{}\"", path.replace('\\', "/")),
             System::Windows => path.replace('\\', "/"),
             _ => shlex::try_quote(&path).expect("a path holds no NUL").into_owned(),

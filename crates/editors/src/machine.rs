@@ -22,12 +22,12 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// One on which no variable moves a folder.
+    /// A machine on which no variable moves a folder.
     pub fn new(system: System, home: PathBuf) -> Self {
         Self { system, home, variable: |_| None }
     }
 
-    /// This one, unless the user has no home.
+    /// The machine that this runs on, or `None` if the user has no home folder.
     pub fn from_env() -> Option<Self> {
         let system = match env::consts::OS {
             "macos" => System::MacOs,

@@ -7,7 +7,7 @@ use crate::syntax::{MAX_DEPTH, Word};
 use crate::walk::EndStates;
 use crate::{Decision, rule, table};
 
-/// Where a program is what its name says.
+/// A program in one of these folders is taken to be what its name says.
 const SYSTEM_FOLDERS: &[&str] = &["/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"];
 const LOOKERS: &[&str] = &[
     "cat", "cut", "diff", "echo", "find", "grep", "head", "jq", "ls", "nl", "pitcrew", "printf",
@@ -18,7 +18,7 @@ const GIT_LOOKERS: &[&str] =
 const PROJECT_FOLDERS: &[&str] = &["node_modules/.bin", ".venv/bin", "venv/bin"];
 const PROJECT_WRAPPERS: &[&str] = &["gradlew", "mvnw"];
 
-/// Where a call is made, and what it leaves for the next.
+/// The shell's state and the input for one call, and what the call leaves for the next.
 pub(crate) struct CallState {
     pub(crate) shell: Shell,
     pub(crate) input: Stream,

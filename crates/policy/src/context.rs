@@ -1,3 +1,5 @@
+//! What the policy is told about the place where a command would run.
+
 use std::path::PathBuf;
 
 /// Where a command would run. The less it says, the less is allowed.

@@ -7,8 +7,8 @@ use crate::rule::{self, Rule};
 use crate::team::TeamRule;
 use crate::{Context, Verdict, place};
 
-/// Characters expanded, folder entries read and paths followed, in all. It bounds the time that
-/// loops, braces and globs can multiply to.
+/// The total work allowed for one line, in characters expanded, folder entries read and paths
+/// followed. Loops, braces and globs multiply each other, and this bounds the time that they take.
 const FUEL: usize = 2_000_000;
 
 pub(crate) struct Judge<'a> {
@@ -35,7 +35,7 @@ pub(crate) struct Judge<'a> {
 /// One state that the shell may be in.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Shell {
-    /// As `cd` sees it, so with its links.
+    /// The working folder as `cd` sees it, with its links unresolved.
     pub(crate) folder: PathBuf,
     pub(crate) previous_folder: Option<PathBuf>,
     pub(crate) pushed_folders: Vec<PathBuf>,
@@ -70,7 +70,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Of equally bad verdicts, the first stands.
+    /// Records a verdict, if it is worse than the worst so far.
     pub(crate) fn raise(&mut self, rule: &Rule, word: &str) {
         let holds = !self.is_waived || [rule::PERSON_ONLY, rule::TOO_LARGE].contains(&rule);
         if holds && rule.decision > self.worst.decision {
@@ -97,7 +97,7 @@ impl Shell {
         Self::at(absolute(&context.working_dir))
     }
 
-    /// What copying it costs.
+    /// The work that copying this state costs.
     pub(crate) fn weight(&self) -> usize {
         let variables = self.variables.iter().map(|(name, value)| 8 + name.len() + value.len());
         let folders =

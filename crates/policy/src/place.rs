@@ -44,7 +44,8 @@ impl Judge<'_> {
         }
     }
 
-    /// For a word that may or may not be a path. `/etc/hosts` is one, and the route `/orders` is not.
+    /// Judges a word that may or may not be a path. `/etc/hosts` is one, and the route `/orders` is
+    /// not.
     pub(crate) fn mention(&mut self, word: &str, shell: &Shell) {
         for part in word.split(['=', ',']).filter(|part| !part.contains(['\n', ' '])) {
             // `-f/etc/hosts` and `@../list` hold a path too.

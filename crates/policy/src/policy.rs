@@ -1,3 +1,5 @@
+//! The entry point: the policy's trait and its implementation.
+
 use std::path::Path;
 
 use crate::judge::{Judge, Shell, Stream};

@@ -3,7 +3,8 @@
 use crate::judge::{Judge, Shell};
 use crate::rule;
 
-/// With any value that is no path outside the sandbox. A closing `*` stands for any ending.
+/// These may have any value, except a path outside the sandbox. A closing `*` stands for any
+/// ending.
 const HARMLESS: &str = "CI DEBUG VERBOSE V TZ LANG LANGUAGE LC_* TERM COLUMNS LINES NO_COLOR FORCE_COLOR \
     CLICOLOR CLICOLOR_FORCE LOG_LEVEL LOGLEVEL PORT ENV APP_ENV SEED TEST TESTS TEST_* NODE_ENV NODE_NO_WARNINGS \
     NODE_DEBUG BABEL_ENV DEBUG_PRINT_LIMIT VITEST_MAX_* RUST_LOG RUST_LOG_STYLE RUST_BACKTRACE RUST_LIB_BACKTRACE \
@@ -14,7 +15,7 @@ const HARMLESS: &str = "CI DEBUG VERBOSE V TZ LANG LANGUAGE LC_* TERM COLUMNS LI
     UV_OFFLINE UV_NO_SYNC CGO_ENABLED GOOS GOARCH GOMAXPROCS GO111MODULE GODEBUG GOTRACEBACK \
     GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_AUTHOR_DATE GIT_COMMITTER_DATE";
 
-/// With a value whose every word is one of these.
+/// Each of these may have only a value whose words are all in its list.
 const NARROW: &[(&str, &str)] = &[
     ("PAGER GIT_PAGER", "cat"),
     ("IFS", ""),
@@ -27,7 +28,8 @@ const NARROW: &[(&str, &str)] = &[
     ("GOFLAGS", "-mod=* -count=* -race -tags=* -v"),
 ];
 
-/// Names for a script's own use. In lower case, all are but those that zsh and tools read.
+/// Names that scripts use for their own values. Any name in lower case counts as one too, except
+/// those that zsh and tools read.
 const SCRATCH: &str = "FILE FILES DIR NAME OUT SRC STATUS PATTERN MSG";
 const LOWER_CASE_SETTINGS: &str =
     "_ path cdpath fpath module_path npm_* pnpm_* yarn_* http_proxy https_proxy all_proxy";

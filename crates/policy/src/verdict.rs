@@ -1,3 +1,5 @@
+//! The policy's answer.
+
 use std::fmt;
 
 use serde::Serialize;

@@ -1,4 +1,16 @@
-//! Following a script through every state that the shell may be in. A `cd` that can fail leaves two.
+//! Follows a script through every state that the shell may be in, and judges each command in each.
+//!
+//! The meaning of a command depends on the working folder and the variables, and those depend on
+//! which earlier commands succeeded. Nothing is run, so all outcomes are followed:
+//!
+//! 1. The walk starts with one state.
+//! 2. Each command gives the states after success and those after failure. A `cd` that can fail
+//!    leaves two different ones.
+//! 3. `&&`, `||` and `if` pass on the states of the matching outcome. Code that seems unreachable
+//!    is judged too, in case we are wrong about it.
+//! 4. A loop is repeated until it leads to no new state.
+//!
+//! The number of states and the total work are bounded, so that no line can keep the policy busy.
 
 use crate::call::CallState;
 use crate::judge::{Judge, Shell, Stream};
@@ -8,7 +20,7 @@ use crate::syntax::{self, Body, Chain, Command, Fault, Pipeline, Redirect, Scrip
 const MAX_STATES: usize = 16;
 const FUEL_PER_COMMAND: usize = 50;
 
-/// The states after something has run.
+/// The states that the shell may be in after a command, by whether that succeeded.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct EndStates {
     pub(crate) ok: Vec<Shell>,

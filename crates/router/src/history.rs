@@ -1,3 +1,5 @@
+//! Keeps the id of each criterion steady while its ticket is edited.
+
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use pitcrew_agent_core::{Criterion, CriterionId};
@@ -7,7 +9,7 @@ use crate::criteria::Draft;
 
 /// The share of words that a reworded criterion must keep to keep its id.
 const SAME_CRITERION: f64 = 0.5;
-/// The share for one that had been removed, and comes back.
+/// The share of words that a removed criterion must keep to get its id back.
 const RETURNED_CRITERION: f64 = 0.85;
 
 /// Every criterion that a ticket has had, with its latest wording.

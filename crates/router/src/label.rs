@@ -64,7 +64,8 @@ impl<'a> Label<'a> {
                 let is_sentence = !is_marked && name.ends_with('.');
                 let label = if length <= longest && !is_sentence { known(INFORMAL) } else { None };
                 if line.depth > 0 {
-                    // Markdown hangs an indented line on the item above, whatever it says.
+                    // Markdown attaches an indented line to the item above, even if that line is a
+                    // label.
                     return label
                         .filter(|label| rest.is_empty() && label.role != Some(Role::Expected));
                 }

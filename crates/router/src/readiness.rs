@@ -1,3 +1,5 @@
+//! Decides whether a ticket is ready for work, and what to ask if it is not.
+
 use std::fmt;
 
 use pitcrew_agent_core::{Criterion, Ticket};
@@ -7,7 +9,7 @@ use crate::outline::Outline;
 use crate::{CriteriaHistory, criteria, flags};
 
 const MAX_CRITERIA: usize = 200;
-/// Of one flag. A product owner who gets more than this answers none.
+/// The most questions for one flag. A product owner who gets more than this answers none.
 const MAX_QUESTIONS: usize = 20;
 
 /// What a ticket asks for, and what is missing from it.

@@ -1,3 +1,5 @@
+//! Chooses the agent for a ticket.
+
 use pitcrew_agent_core::{AgentKind, Ticket};
 use serde::Serialize;
 

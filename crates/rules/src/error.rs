@@ -1,3 +1,5 @@
+//! The errors of this crate.
+
 /// Why rules could not be read or changed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

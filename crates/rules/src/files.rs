@@ -1,3 +1,5 @@
+//! Finds and reads a project's rules files, with the files that they import.
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -31,7 +33,8 @@ pub enum Selection {
 #[derive(Debug)]
 pub struct RuleFiles {
     root: Root,
-    /// Each with the reason it applies whatever its front matter says, if there is one.
+    /// The chosen files. One that applies whatever its front matter says comes with the reason for
+    /// that.
     chosen: Vec<(RulesFile, Option<String>)>,
     left_out: Vec<(RepoPath, String)>,
 }

@@ -7,16 +7,17 @@ use globset::{GlobBuilder, GlobSet};
 use ignore::WalkBuilder;
 use pitcrew_agent_core::RepoPath;
 
-/// What a file's front matter must say for the file to apply.
+/// When a kind of rules file applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Activation {
-    /// Nothing: it applies unless its front matter narrows it.
+    /// The file applies unless its front matter narrows it.
     On,
-    /// Which files it is for, or that it is always on.
+    /// The file applies only if its front matter names files, or says that it is always on.
     OptIn,
 }
 
-/// Each may stand at the top of the project or in any folder, which it then covers.
+/// The known files and folders. Each may be at the top of the project or in any folder, which it
+/// then covers.
 const KNOWN: &[(&str, Activation)] = &[
     (".clinerules", Activation::On),
     (".clinerules/**/*.{md,txt}", Activation::On),

@@ -1,3 +1,5 @@
+//! Stores the rules that a team has taught pitcrew.
+
 use std::path::PathBuf;
 
 use pitcrew_agent_core::{RepoPath, secret, text};

@@ -1,3 +1,5 @@
+//! Drops the passages that an earlier rules file has already given.
+//!
 //! Teams copy rules from one editor's file to the next. A model should read each once.
 
 use std::collections::HashMap;
@@ -6,7 +8,7 @@ use std::ops::Range;
 use pitcrew_agent_core::text::one_line;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-/// Lower than any heading.
+/// The level of a sentence that leads into a list. It ranks below every heading.
 const LEAD_IN: u8 = 7;
 
 /// The passages met so far, each with the source it was first met in.
@@ -35,7 +37,8 @@ impl SeenPassages {
         let mut passages = passages(markdown);
         passages.retain(|passage| passage.role != Role::Comment);
         let text = |passage: &Passage| &markdown[passage.span.clone()];
-        // The same words say the opposite under "Never" and under "You may".
+        // A passage is compared with the sense of its heading, since the same words mean the
+        // opposite under "Never" and under "You may".
         let mut stance = String::new();
         let key = |passage: &Passage| {
             let words = key(text(passage));

@@ -1,3 +1,5 @@
+//! Gathers the rules for a piece of work from all sources.
+
 use pitcrew_agent_core::RepoPath;
 use serde::Serialize;
 
@@ -16,7 +18,7 @@ pub trait RuleSource {
 pub struct RuleSet {
     /// What applies, the general before the specific.
     pub applied: Vec<Rule>,
-    /// What else exists.
+    /// The rules that exist and do not apply.
     pub others: Vec<UnappliedRule>,
     /// Rules that should apply and could not be read.
     pub warnings: Vec<String>,

@@ -1,4 +1,5 @@
-//! Files that only save time. One that is missing, damaged or of another version is not there.
+//! A cache of files that only save time. One that is damaged or of another version counts as
+//! missing.
 
 use std::fs;
 use std::path::PathBuf;

@@ -73,7 +73,7 @@ pub(crate) fn ours<'f>(root: &Root, files: &'f [RepoPath]) -> impl Fn(&RepoPath)
         let mut rests = lists
             .iter()
             .filter_map(|(folder, list)| Some((path.as_str().strip_prefix(folder)?, list)));
-        // Below `src`, a vendor may well be someone who sells things.
+        // Below `src`, a folder called `vendor` may well be the product's own code about sellers.
         let mut folders = path.folder().split('/').enumerate();
         let below_src =
             path.folder().split('/').position(|folder| folder == "src").unwrap_or(usize::MAX);

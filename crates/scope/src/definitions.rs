@@ -43,7 +43,7 @@ fn next_word(text: &[u8]) -> Option<(&[u8], &[u8])> {
     (length > 0).then(|| text.split_at(length))
 }
 
-/// Past a Go method's receiver and Ruby's `self.`.
+/// The name after a keyword, skipping a Go method's receiver and Ruby's `self.`.
 fn name_after_keyword(rest: &[u8]) -> Option<&[u8]> {
     let rest = rest.strip_prefix(b"!").unwrap_or(rest).strip_prefix(b" ")?;
     let rest = if rest.starts_with(b"(") {
@@ -60,7 +60,7 @@ fn is_constant(rest: &[u8]) -> bool {
     })
 }
 
-/// Rather than a call, which has no body or passes a function.
+/// Whether this declares a method. A call looks alike, but has no body or passes a function.
 fn is_method(parameters: &[u8], words_before: usize) -> bool {
     let parameters = parameters.trim_ascii_end();
     let closes = parameters.iter().filter(|byte| **byte == b')').count()

@@ -8,7 +8,7 @@ use crate::query::Query;
 const FILE: &str = "history";
 const VOTERS: usize = 30;
 const HALF_LIFE_COMMITS: f32 = 20.0;
-/// A commit with more files is a sweep, and says nothing about any of them.
+/// A commit with more files than this is a sweeping change, and says nothing about any one of them.
 const MAX_FILES: usize = 20;
 const MAX_MESSAGE_BYTES: usize = 1000;
 

@@ -34,8 +34,8 @@ pub(crate) struct Document<'a> {
     record: Record<'a>,
 }
 
-/// The content's hash, its number of terms, the sizes of two tables, and those: of its terms and of
-/// the terms of the names that it declares.
+/// The stored form of one file: its hash, its number of terms, the sizes of two tables, and the
+/// tables. The first has the file's terms, and the second the terms of the names that it declares.
 struct Record<'a>(Cow<'a, [u8]>);
 
 /// Terms in order, each with its count.
@@ -98,7 +98,8 @@ impl<'a> Index<'a> {
         index
     }
 
-    /// Our records, and up to as many bytes of those of other branches.
+    /// The new content of the cache: this tree's records, and up to as many bytes of records from
+    /// other branches.
     fn with_older(&self, cached: &[u8]) -> Vec<u8> {
         let mut seen = HashSet::default();
         let mut bytes = Vec::new();

@@ -1,4 +1,5 @@
-//! Filling a budget by value: the best functions whole, the next files as skeletons, the rest as paths.
+//! Fills a budget of tokens: the best functions whole, the next files as skeletons, the rest as
+//! paths.
 
 use std::ops::RangeInclusive;
 
@@ -154,8 +155,8 @@ pub(crate) fn fill(scope: &Scope<'_>, hits: &[&Hit], tokens: usize) -> Context {
     )
 }
 
-/// Functions come first, in up to half of the room. Then the first files get a useful share each,
-/// rather than all files a useless one.
+/// Shares `room` between the files. Functions come first, in up to half of it. Then the first files
+/// each get a useful share, which is better than a useless share for every file.
 fn shares(views: &[Option<&FileViews>], room: usize) -> Vec<usize> {
     let mut for_functions = room / 2;
     let mut take = |length: usize| {

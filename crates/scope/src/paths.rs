@@ -1,4 +1,4 @@
-//! From paths as people write them to the project's files.
+//! Maps paths, as people write them in a ticket, to the project's files.
 
 use foldhash::HashMap;
 use pitcrew_agent_core::RepoPath;
@@ -58,7 +58,8 @@ impl<'f> NamedFiles<'f> {
     }
 }
 
-/// Those that share the longest tail with `place`. Of `/home/ci/shop/src/cart.rs`, some tail is ours.
+/// The files among `namesakes` whose paths share the longest ending with `place`. A path such as
+/// `/home/ci/shop/src/cart.rs` is from another machine, and only its end is ours.
 fn meant<'f>(place: &PathMention, namesakes: &[&'f RepoPath]) -> Vec<&'f RepoPath> {
     let parts = |path: &RepoPath| path.as_str().split('/').count();
     let shared = |file: &RepoPath| {

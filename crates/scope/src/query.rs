@@ -84,7 +84,8 @@ impl<'t> Query<'t> {
         }
     }
 
-    /// The positions among [`words`](Self::words) of those of `text` that are ours, and a gap for each other.
+    /// For each word of `text`, gives `take` its position in [`words`](Self::words), or a gap if
+    /// the query lacks it.
     pub(crate) fn matches(&self, text: &[u8], mut take: impl FnMut(Option<usize>)) {
         terms::of_text(text, |term| take(self.positions.get(&term).copied()));
     }

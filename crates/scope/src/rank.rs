@@ -1,4 +1,11 @@
-//! Signals, each scaled to its best among the product's files, and their weighted sum.
+//! Ranks the files of a project for a query.
+//!
+//! 1. Each cheap [`Signal`] scores every file, from the index and the log alone. No one signal is
+//!    reliable, since a ticket may name a path, quote an error or only describe a behaviour.
+//! 2. Each signal is scaled to its best score among the product's files, so that signals with
+//!    different units can be added. The total is their weighted sum.
+//! 3. The best files are then read function by function, which costs too much to do for all. That
+//!    adds the signals for the best function and for quoted phrases.
 
 use foldhash::{HashMap, HashSet};
 use pitcrew_agent_core::RepoPath;
@@ -23,13 +30,13 @@ const VOTING_TESTS: usize = 5;
 enum Signal {
     /// BM25 over the content.
     Words,
-    /// The same over the path.
+    /// BM25 over the path.
     Path,
     /// It declares one of the query's names.
     Declares,
     /// BM25 over the words of the names that it declares.
     DeclaredWords,
-    NamedFiles,
+    Named,
     Module,
     Frame,
     /// Commits with a message like the query changed it.
@@ -52,7 +59,7 @@ impl Signal {
             Self::Path => 0.6,
             Self::Declares => 0.5,
             Self::DeclaredWords => 0.8,
-            Self::NamedFiles => 1.0,
+            Self::Named => 1.0,
             Self::Module => 0.1,
             Self::Frame => 1.0,
             Self::Similar => 0.8,
@@ -68,10 +75,10 @@ impl Signal {
 pub(crate) struct Ranking<'a> {
     documents: &'a [Document<'a>],
     query: &'a Query<'a>,
-    /// Of each of the query's words.
+    /// The value of each of the query's words.
     values: Vec<f32>,
     counts: Vec<Counts>,
-    /// Each with its weighted score for every document.
+    /// Each signal, with its weighted score for every document.
     signals: Vec<(Signal, Vec<f32>)>,
     totals: Vec<f32>,
     passages: HashMap<usize, Passages>,
@@ -116,7 +123,7 @@ impl<'a> Ranking<'a> {
         ranking.add(Signal::DeclaredWords, query.score(&declared));
         ranking.add(Signal::Declares, ranking.declarers());
         ranking.add_votes(
-            Signal::NamedFiles,
+            Signal::Named,
             &named.files.iter().chain(&named.neighbours).map(|it| (it.as_str(), 1.0)).collect(),
         );
         ranking.add_votes(
@@ -133,7 +140,7 @@ impl<'a> Ranking<'a> {
                 .collect(),
         );
         ranking.add(Signal::Tested, ranking.tested());
-        // These only order files that something else speaks for.
+        // The next signals only order the files that another signal has found.
         let is_found: Vec<bool> = ranking.totals.iter().map(|total| *total > 0.0).collect();
         ranking.add_votes(Signal::Similar, &log.similar(query));
         ranking.add_votes(Signal::Recent, &log.recent());
@@ -149,7 +156,7 @@ impl<'a> Ranking<'a> {
         ranking
     }
 
-    /// The documents that anything speaks for, the best first.
+    /// The documents that any signal has found, the best first.
     pub(crate) fn order(&self, are_tests: bool) -> Vec<usize> {
         let is_wanted = |at: &usize| {
             self.totals[*at] > 0.0 && (self.documents[*at].part == FileRole::Tests) == are_tests

@@ -1,3 +1,5 @@
+//! The entry point: finds the files of one working tree that a text is about.
+
 use std::thread;
 
 use pitcrew_agent_core::{RepoPath, secret};
@@ -52,9 +54,9 @@ pub struct Found {
 pub struct Hit {
     /// The file.
     pub path: RepoPath,
-    /// What speaks for it most.
+    /// The strongest reason for choosing the file.
     pub why: String,
-    /// Comparable with those of the same search only.
+    /// The file's score, which can be compared only with others of the same search.
     pub score: f32,
     #[serde(skip)]
     pub(crate) is_named: bool,
@@ -68,7 +70,7 @@ impl<'a> Scope<'a> {
         Self { root, files, distiller, cache: None, history: None, progress: None }
     }
 
-    /// The same, but quicker from the second search on. No answer changes.
+    /// The same scope with a cache, which makes later searches quicker. No answer changes.
     pub fn with_cache(self, cache: Cache) -> Self {
         Self { cache: Some(cache), ..self }
     }
@@ -180,7 +182,8 @@ impl Found {
         self.likely().map(|hit| &hit.path).chain(&self.places)
     }
 
-    /// A file that is named is shown whatever it is. One that has no rank comes after the best.
+    /// Adds a file that the text names. It is shown even if the ranking left it out, and then comes
+    /// after the best file.
     fn name(&mut self, path: &RepoPath, why: &str, ranked: impl FnOnce() -> Option<Hit>) {
         self.tests.retain(|test| test.path != *path);
         let at = self.files.iter().position(|hit| hit.path == *path).unwrap_or_else(|| {

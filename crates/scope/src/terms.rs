@@ -59,7 +59,8 @@ pub(crate) fn of_text(text: &[u8], mut take: impl FnMut(Term)) {
     names(text).for_each(|name| of_name(name, &mut take));
 }
 
-/// The same for `max_age`, `maxAge` and `MAX_AGE`, and never that of a word.
+/// The term for a whole name. It is the same for `max_age`, `maxAge` and `MAX_AGE`, and differs
+/// from the term of any word.
 pub(crate) fn whole(name: &[u8]) -> Term {
     !hash(name.iter().filter(|byte| **byte != b'_'))
 }

@@ -1,3 +1,5 @@
+//! Writes a file in one step, by renaming a finished draft over it.
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
@@ -12,7 +14,7 @@ pub fn write_atomic(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error>
     replace(path, content.as_ref(), false).map_err(Error::writing(path))
 }
 
-/// The same for a file that only its owner may read.
+/// Like [`write_atomic`], for a file that only its owner may read.
 pub(crate) fn write_private(path: &Path, content: &[u8]) -> Result<(), Error> {
     replace(path, content, true).map_err(Error::writing(path))
 }
@@ -33,7 +35,8 @@ fn replace(path: &Path, content: &[u8], is_private: bool) -> io::Result<()> {
     Ok(())
 }
 
-/// A draft is locked for as long as its writer lives.
+/// Makes a draft, which stays locked for as long as its writer lives. That tells it from a dead
+/// writer's.
 fn new_draft(folder: &Path, is_private: bool) -> io::Result<tempfile::NamedTempFile> {
     let mut drafts = tempfile::Builder::new();
     drafts.prefix(DRAFT_PREFIX);
@@ -44,7 +47,8 @@ fn new_draft(folder: &Path, is_private: bool) -> io::Result<tempfile::NamedTempF
         } else {
             drafts.make_in(folder, |it| File::create_new(it))?
         };
-        // Where there are no locks, nothing is swept either. A sweep may have come just before this one.
+        // A file system without locks is never swept, so the draft is safe there. Elsewhere a sweep
+        // may have removed the draft just before it was locked.
         if draft.as_file().lock().is_err() || draft.path().exists() {
             return Ok(draft);
         }
@@ -61,7 +65,7 @@ fn sweep(folder: &Path) {
             && let Ok(file) = File::open(draft.path())
             && file.try_lock().is_ok()
         {
-            // It only takes up room.
+            // If this fails, the draft only takes up room.
             let _ = fs::remove_file(draft.path());
         }
     }

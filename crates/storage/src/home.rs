@@ -1,3 +1,5 @@
+//! Expands `~` in a path.
+
 use std::env;
 use std::path::PathBuf;
 

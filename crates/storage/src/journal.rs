@@ -1,3 +1,5 @@
+//! An append-only file of JSON lines, with optional rotation.
+
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
@@ -54,9 +56,10 @@ impl Journal {
         Ok(unreadable)
     }
 
-    /// Oldest first. Once they are open, a rotation hides and repeats nothing.
+    /// Opens all files, the oldest first. Once they are open, a rotation can neither hide nor
+    /// repeat an entry.
     fn open_all(&self) -> Result<Vec<File>, Error> {
-        // In a folder that cannot be written, nobody rotates.
+        // If the folder cannot be written, the lock fails. Then nobody can rotate either.
         let _lock = self.path.exists().then(|| Lock::guarding(&self.path).ok());
         let paths = self.set_aside().into_iter().map(|number| self.numbered(number));
         let files =
@@ -92,7 +95,7 @@ impl Journal {
     fn write_line(&self, entry: &impl Serialize) -> io::Result<()> {
         make_parent(&self.path)?;
         let mut file = File::options().create(true).append(true).read(true).open(&self.path)?;
-        // A writer that died mid-line must not take this entry down with its own.
+        // If a writer died in mid-line, start a new line, so that this entry stays readable.
         let mut line = if ends_mid_line(&mut file)? { vec![b'\n'] } else { Vec::new() };
         serde_json::to_writer(&mut line, entry)?;
         line.push(b'\n');

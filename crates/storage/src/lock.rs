@@ -1,3 +1,5 @@
+//! An exclusive lock on a file, shared by threads and processes.
+
 use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -6,7 +8,8 @@ use std::{io, thread};
 use crate::Error;
 use crate::atomic::make_parent;
 
-/// Longer than the slowest thing done under a lock, which is a checkout of a large repository.
+/// How long to wait for a lock. This is longer than the slowest thing that is done under one, which
+/// is a checkout of a large repository.
 const TIMEOUT: Duration = Duration::from_secs(600);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
@@ -24,7 +27,7 @@ impl Lock {
         Self::within(path, TIMEOUT)
     }
 
-    /// The same, failing if it is held.
+    /// Takes the lock without waiting, and fails if it is held.
     pub fn at_once(path: &Path) -> Result<Self, Error> {
         Self::within(path, LONGEST_PAUSE)
     }
@@ -59,7 +62,8 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        // Else a process that a child has left behind could keep it. Closing does the rest.
+        // Without this, a process that a child has left behind could keep the lock. If it fails,
+        // closing the file releases the lock anyway.
         let _ = self.file.unlock();
     }
 }

@@ -1,3 +1,5 @@
+//! Opens paths that come from outside, without letting them leave a working tree.
+
 use std::path::{Component, Path, PathBuf};
 
 use crate::{Error, read_text};

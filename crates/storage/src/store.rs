@@ -1,3 +1,5 @@
+//! Keeps one versioned value in a JSON file.
+
 use std::marker::PhantomData;
 use std::path::PathBuf;
 
@@ -26,7 +28,7 @@ pub struct Store<T> {
 
 #[derive(Deserialize)]
 struct Header {
-    /// A person who writes the file may leave it out.
+    /// This is optional, because a person who writes the file may leave it out.
     #[serde(default)]
     version: u32,
 }

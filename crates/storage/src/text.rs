@@ -1,3 +1,5 @@
+//! Reads a text file that a person wrote, within a limit on its size.
+
 use std::fs;
 use std::path::Path;
 

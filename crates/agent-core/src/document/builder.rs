@@ -154,7 +154,8 @@ impl Builder {
         let italic = italic == Some(true);
         let mut line = Line { kind, depth, text: one_line(&text), bold, italic, after_struck };
         adopt_typed_marker(&mut line, indented);
-        // An empty item stays: its sub-items are not the children of the item before it.
+        // An empty item is kept. Its sub-items would otherwise become children of the item before
+        // it.
         if !line.text.is_empty() || matches!(line.kind, LineKind::Item { .. }) {
             self.lines.push(line);
         }

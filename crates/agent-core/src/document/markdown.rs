@@ -1,3 +1,5 @@
+//! Reads Markdown into a document.
+
 use std::mem;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
@@ -41,7 +43,7 @@ impl Reader {
             Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) if is_dunder(source) => {
                 self.out.text("__", self.style);
             }
-            // So are the stars of `*.ts` and `x*y`.
+            // The stars in `*.ts` and `x*y` are text too, and not emphasis.
             Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis)
                 if source.starts_with("*.") || after.starts_with(char::is_alphanumeric) =>
             {
@@ -61,7 +63,8 @@ impl Reader {
 
     fn start(&mut self, tag: Tag<'_>, source: &str) {
         match tag {
-            // Several lines above `---` are a paragraph and a rule to everyone but the parser.
+            // The parser takes several lines above `---` for a heading. Their writer meant a
+            // paragraph and a rule.
             Tag::Heading { .. } if source.lines().count() > 2 => {
                 self.out.start(LineKind::Paragraph)
             }

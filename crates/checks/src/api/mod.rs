@@ -1,3 +1,5 @@
+//! Finds changes to the public API in a refactoring.
+//!
 //! A refactoring leaves what other code can use as it was.
 
 mod exports;
@@ -11,7 +13,7 @@ use self::exports::Export;
 use self::module::{Item, Module};
 use crate::Check;
 
-/// Of each kind in one module.
+/// How many declarations of each kind are named for one module.
 const MAX_NAMED: usize = 10;
 /// How many `export *` in a row are followed.
 const MAX_HOPS: usize = 4;

@@ -1,4 +1,4 @@
-//! What importers see of some files, without what they cannot tell apart.
+//! Reads what importers can see of a module. Differences that they could not notice are left out.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,20 +7,20 @@ use pitcrew_distiller::{ApiItem, Language, public_api};
 
 use super::exports::{self, Export};
 
-/// Where a declaration belongs to its folder's package, whichever file has it.
+/// The languages in which a declaration belongs to its folder's package, whichever file has it.
 const BY_FOLDER: &[&str] = &["cs", "go", "java", "kt", "swift"];
 /// The files that stand for their folder.
 const INDEXES: &[&str] = &["index", "mod", "__init__"];
-/// Where a caller cannot name a parameter.
+/// The languages in which a caller cannot name a parameter.
 const BY_POSITION: &[&str] = &["go", "mts", "rs", "ts", "tsx"];
 
 pub(super) struct Module {
     /// Its first file.
     pub(super) path: RepoPath,
-    /// Each as it is compared, and as it is written.
+    /// Each item in the form in which it is compared, with its text as written.
     pub(super) items: BTreeMap<Item, String>,
     pub(super) exports: BTreeSet<Export>,
-    /// Python's: each keeps a name in reach, and few are meant as API.
+    /// A Python module's imports. Each keeps a name importable, though few are meant as API.
     pub(super) imports: BTreeSet<Export>,
 }
 
@@ -31,7 +31,7 @@ pub(super) struct Item {
     signature: String,
 }
 
-/// The same for `cart.ts` and `cart/index.ts`.
+/// The name of the module at `path`. It is the same for `cart.ts` and `cart/index.ts`.
 pub(super) fn name(path: &RepoPath) -> String {
     let (stem, extension) = path.file_name().rsplit_once('.').unwrap_or_default();
     let extension = extension.trim_end_matches('x');

@@ -1,10 +1,15 @@
-//! A coder can make a suite pass by taking tests out of it.
+//! Finds the tests that a change deletes, skips or weakens in order to make a suite pass.
 //!
-//! Each test of the base is paired with what it has become: the test of the same name in the same
-//! file, or else a new test anywhere in the change that is its [successor](successors). A test with
-//! no successor is still kept if its cases are now rows of a table. Otherwise it is removed, if the
-//! code that it names is [gone too](removed_code), or else deleted. A test whose successor asserts
-//! less is weakened.
+//! People rename, move and merge tests all the time, so a missing name proves nothing. Each test of
+//! the base is followed in these steps:
+//!
+//! 1. It is paired with the test of the same name in the same file.
+//! 2. Failing that, it is paired with a new test anywhere in the change that is its
+//!    [successor](successors).
+//! 3. With no successor, it still counts as kept if its cases have become rows of a table.
+//! 4. Otherwise it is *removed* if the code that it names is [gone too](removed_code), which is a
+//!    fair reason. If not, it is *deleted*.
+//! 5. A test whose pair asserts less is *weakened*.
 
 mod content;
 mod removed_code;

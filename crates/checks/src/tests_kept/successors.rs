@@ -178,7 +178,8 @@ impl Table<'_> {
     }
 }
 
-/// How many of an old test's distinct parts a new test has. Of no parts, it has all.
+/// How many of an old test's distinct parts a new test has. If the old test has none, that counts
+/// as all.
 struct Overlap {
     kept: usize,
     all: usize,

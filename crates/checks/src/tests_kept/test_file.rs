@@ -28,7 +28,7 @@ pub(super) struct TestFile<'a> {
     old_names: HashSet<&'a str>,
     /// The lines that the diff shows as new, trimmed, by their numbers.
     added: BTreeMap<usize, &'a str>,
-    /// Likewise for those that are gone.
+    /// The lines that the diff shows as removed, in the same form.
     removed: BTreeMap<usize, &'a str>,
 }
 

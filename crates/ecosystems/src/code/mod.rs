@@ -97,7 +97,8 @@ pub(crate) struct FunctionEntry {
 }
 
 impl Program {
-    /// There is none if the language is not one that can be edited, or the file has a syntax error.
+    /// Parses a file. The result is `None` if its language cannot be edited, or it has a syntax
+    /// error.
     pub fn of(path: &RepoPath, text: &str) -> Option<Self> {
         let syntax = Syntax::of(path)?;
         read::program(syntax.language, syntax.editing?, text)

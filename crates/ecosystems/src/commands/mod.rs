@@ -34,7 +34,7 @@ const MAX_COMMANDS: usize = 12;
 
 /// How the projects of one stack are recognised, installed and tested.
 pub(crate) struct Commands {
-    /// It tells this stack from the others.
+    /// The stack's name, which no other stack may have.
     pub(crate) name: &'static str,
     /// The programs that its test commands start with.
     pub(crate) programs: &'static [&'static str],

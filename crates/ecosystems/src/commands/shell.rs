@@ -6,7 +6,7 @@ use crate::quote;
 
 /// These words stand before a program without changing which one it is.
 const PREFIXES: &[&str] = &["env", "exec", "time", "cross-env", "command", "nice"];
-/// The same, but the call then depends on a condition.
+/// These words also stand before a program, and make its call depend on a condition.
 const KEYWORDS: &[&str] = &["if", "then", "else", "elif", "do", "while", "!", "{"];
 
 /// One call of a program.

@@ -10,7 +10,7 @@ use super::{Install, Repository, TestCommand, folders, recipes};
 use crate::Files;
 
 const TARGETS: &[&str] = &["make test", "just test", "make tests", "just tests"];
-/// Behind these a runner gets an environment of its own, in place of the one that we install.
+/// These give a test runner an environment of their own, in place of the one that we install.
 const ENVIRONMENT_MANAGERS: &[&str] =
     &["tox", "nox", "hatch", "pdm", "pipenv", "poetry", "uv", "uvx"];
 const INSTALL_JUST: &str = r#"has just || { cargo install --locked --root "$tools/just" just && offer just "$tools/just/bin/just"; }"#;

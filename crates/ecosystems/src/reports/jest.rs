@@ -1,3 +1,5 @@
+//! The JSON report of Jest and Vitest.
+
 use serde::Deserialize;
 
 use super::{Malformed, Outcome, TestResult};

@@ -1,3 +1,5 @@
+//! JUnit XML, as many test runners write it.
+
 use pitcrew_agent_core::RepoPath;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};

@@ -1,4 +1,6 @@
-//! What became of each test, as its runner tells it.
+//! Reads the result of each test from a test runner's report.
+//!
+//! To add a format, write its file and list it in `FORMATS`.
 
 mod go;
 mod jest;
@@ -55,7 +57,7 @@ pub struct TestResult {
     pub path: Vec<String>,
     /// Its file, if the runner names it.
     pub file: Option<String>,
-    /// Else what the runner says about its place: a test binary, a package or a class.
+    /// Where the test is, if the runner names no file: a test binary, a package or a class.
     pub unit: String,
     /// The crate of that binary, if the runner names it.
     pub package: String,

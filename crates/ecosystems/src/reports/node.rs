@@ -1,3 +1,5 @@
+//! The events of `node --test`.
+
 use serde::Deserialize;
 use serde_json::Value;
 

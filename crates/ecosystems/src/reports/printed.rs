@@ -1,4 +1,4 @@
-//! Runners whose report is what they print.
+//! Reads the results that test runners print among their other output.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

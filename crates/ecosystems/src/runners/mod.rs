@@ -69,7 +69,8 @@ pub(crate) struct TestRunners {
 pub(crate) struct TestRunner {
     /// Its name in a `.call` file.
     pub(crate) name: &'static str,
-    /// Tests with different answers need runs of their own, since one's failure would stop the other.
+    /// Names the group that a test is run again with. Each group gets a run of its own, since a
+    /// failure in one would stop the others.
     pub(crate) batch: fn(&TestResult) -> String,
     /// Makes the command line run these tests and little else.
     pub(crate) narrow: fn(Words<'_>, &[Wanted<'_>]) -> Vec<String>,

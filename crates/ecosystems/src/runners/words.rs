@@ -1,3 +1,5 @@
+//! The command line of a test runner, for a stack to narrow to a few tests.
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 

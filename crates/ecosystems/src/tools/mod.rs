@@ -32,7 +32,8 @@ pub struct Tools {
     pub credentials_files: &'static [HomeFile],
     /// Tools look for these in every folder above a project, and fail on one that they cannot read.
     pub looked_up_files: &'static [&'static str],
-    /// The same for files that may hold a login, which a run must not get.
+    /// Files that tools look for in the same way, and that may hold a login, which a run must not
+    /// get.
     pub looked_up_logins: &'static [&'static str],
     /// Variables that name places which a run cannot write, or which belong to the user's checkout.
     pub dropped_variables: &'static [&'static str],
@@ -50,8 +51,8 @@ pub struct Tools {
     pub litter: &'static [&'static str],
     /// What an install leaves in a project, and which holds none of the project's own built code.
     pub dependency_folders: &'static [&'static str],
-    /// For one of those, the entries in it that an install writes last. A file that is newer, or a
-    /// folder with none of them, was not left by an install.
+    /// For a folder of dependencies, the entries in it that an install writes last. A file that is
+    /// newer than those was not left by an install, and neither was a folder without any.
     pub install_marks: &'static [(&'static str, &'static [&'static str])],
     /// The folders of dependencies that tools write again when they run, so that a copy must have its own.
     pub rewritten_folders: &'static [&'static str],

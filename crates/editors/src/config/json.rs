@@ -1,4 +1,4 @@
-//! JSON, with or without comments.
+//! Edits config files in JSON, with or without comments.
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
@@ -14,7 +14,7 @@ const HOOKS: &str = "hooks";
 pub(crate) struct Json {
     /// The object that holds the servers, and ours.
     server: Option<(&'static str, Value)>,
-    /// By event.
+    /// Our hook for each event.
     hooks: Vec<(&'static str, Value)>,
     /// The path to a list, and a word that it must hold.
     listed: Option<(&'static [&'static str], &'static str)>,
@@ -35,7 +35,7 @@ impl Json {
         Self { listed: Some((path, word)), ..self }
     }
 
-    /// For a file that is void without one.
+    /// Adds a `version`, for a file that the editor ignores without one.
     pub(crate) fn with_version(self, version: u32) -> Self {
         Self { version: Some(version), ..self }
     }
@@ -127,7 +127,7 @@ impl Format for Json {
     }
 }
 
-/// The root must outlive what is below it.
+/// Parses `text`. The root is returned too, because it must outlive the nodes below it.
 fn parse(text: &str) -> Result<(CstRootNode, CstObject), String> {
     let options = ParseOptions {
         allow_loose_object_property_names: false,

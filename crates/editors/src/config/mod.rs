@@ -1,4 +1,4 @@
-//! Our entries in files that are otherwise the user's.
+//! Adds and removes pitcrew's entries in config files that are otherwise the user's.
 
 mod json;
 mod script;
@@ -21,7 +21,7 @@ pub(crate) use self::whole::WholeFile;
 
 /// What every editor calls the server.
 const NAME: &str = "pitcrew";
-/// Claude Code keeps its history in the same file.
+/// This is large, because Claude Code keeps its history in its config file.
 const MAX_BYTES: u64 = 64 << 20;
 const MARK: &str = "\u{FEFF}";
 
@@ -31,7 +31,8 @@ pub struct ConfigFile {
     format: Box<dyn Format>,
 }
 
-/// Its texts have `\n` for line endings, and are empty for a file that is not there. An error says what is wrong.
+/// How one kind of config file is read and edited. Texts have LF line endings, and are empty for a
+/// file that does not exist. An error says what is wrong with the file.
 pub(crate) trait Format: Send {
     fn put(&self, text: &str) -> Result<String, String>;
 
@@ -144,7 +145,7 @@ impl ConfigFile {
 }
 
 impl Change {
-    /// One that makes a file.
+    /// A change that creates a file.
     pub fn creating(path: PathBuf, text: String) -> Self {
         Self { path, before: String::new(), after: text, is_program: false }
     }

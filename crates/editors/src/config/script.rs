@@ -4,7 +4,7 @@ use super::Format;
 use crate::System;
 use crate::install::our_hook;
 
-/// One that only runs a line of ours.
+/// A hook's script that only runs one line of ours.
 pub(crate) struct Script {
     pub(crate) system: System,
     pub(crate) line: String,

@@ -23,7 +23,8 @@ impl Format for Toml {
     fn remove(&self, text: &str) -> Result<String, String> {
         let mut document = parse(text)?;
         let removed = document.get_mut(SERVERS).and_then(|it| it.as_table_like_mut()?.remove(NAME));
-        // The comments above a table count as its own, and are the user's.
+        // The parser attaches the comments above a table to that table. They are the user's, and
+        // must stay.
         let above = removed.as_ref().and_then(|it| it.as_table()?.decor().prefix()?.as_str());
         if let Some(comments) = above.filter(|it| it.contains('#')) {
             document.set_trailing(
@@ -42,7 +43,8 @@ impl Format for Toml {
 
 fn parse(text: &str) -> Result<DocumentMut, String> {
     text.parse().map_err(|error: toml_edit::TomlError| {
-        // Its own wording quotes the line, which may hold a key.
+        // The parser's own message quotes the line, which may hold a key. So only the place is
+        // given.
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         format!("{} on line {}", error.message().trim(), before.matches('\n').count() + 1)
     })

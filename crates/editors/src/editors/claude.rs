@@ -74,7 +74,7 @@ impl Dialect for ClaudeCode {
             "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
                 Action::write(input, &["file_path", "notebook_path", "path"])?
             }
-            // So does VS Code, with its own tools.
+            // VS Code runs Claude Code's hooks too, with its own names for tools.
             "run_in_terminal" => Action::run(input, "command")?,
             "create_file" | "replace_string_in_file" | "insert_edit_into_file" => {
                 Action::write(input, &["filePath"])?

@@ -78,7 +78,7 @@ impl Dialect for Cline {
         Ok(Event::new(payload, tool, action))
     }
 
-    /// It can only go on, or stop the whole run.
+    /// Cline can only go on, or stop the whole run.
     fn answer(&self, answer: &Answer) -> Value {
         match answer {
             Answer::Ask(reason) => json!({"cancel": true, "errorMessage": cannot_ask(reason)}),

@@ -69,7 +69,7 @@ impl Dialect for Codex {
         ))
     }
 
-    /// It takes "allow" and "ask" for a hook that has failed.
+    /// Codex takes "allow" and "ask" as signs of a hook that has failed.
     fn answer(&self, answer: &Answer) -> Value {
         ClaudeCode.answer(&match answer {
             Answer::Allow => Answer::NoOpinion,

@@ -76,7 +76,7 @@ impl Dialect for Cursor {
             },
             _ => ("", Action::Other),
         };
-        // It enforces an "ask" only before a shell command.
+        // Cursor enforces an "ask" only before a shell command.
         Ok(Event::new(payload, tool, action)
             .below(input["working_directory"].as_str())
             .unable_to_ask())

@@ -25,8 +25,8 @@ const TOOLS: &[(&str, &str)] = &[
     ("invoke_agent", "Task"),
 ];
 
-/// It reads no file that git ignores, as git does a sandbox and its plan. This file, found from the
-/// top of a project, makes the exception. Where it is not there, it has no effect.
+/// Gemini CLI reads no file that git ignores, and git ignores a sandbox and its plan. This file
+/// makes an exception for them. Its path is from the top of a project, and it need not exist.
 const EXCEPTIONS: &str = ".git/pitcrew/gemini-ignore";
 const READABLE: &str = "!/.sandboxes/*/\n!.mcp-plan-*.md\n";
 
@@ -103,7 +103,7 @@ impl Dialect for Gemini {
         match answer {
             Answer::NoOpinion => json!({}),
             Answer::Allow => json!({"decision": "allow"}),
-            // With no terminal it would wait for ever.
+            // With no terminal, Gemini CLI would wait for an answer for ever.
             Answer::Ask(reason) => json!({"decision": "deny", "reason": cannot_ask(reason)}),
             Answer::Deny(reason) => json!({"decision": "deny", "reason": reason}),
             Answer::GoOn(reason) => json!({"decision": "block", "reason": reason}),

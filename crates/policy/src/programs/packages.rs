@@ -14,7 +14,7 @@ const EVERYDAY: &str = "all build* test* check* lint* fmt format* type* tsc vet 
     dev start preview tasks dependencies dependency tree spotless* jacoco* clippy mypy";
 const NEVER_EVERYDAY: &str = "deploy* ship upload* push destroy* nuke drop* wipe purge* delete* remove* rm \
     uninstall reset* migrate* migration* rollback exec login";
-/// Everyday only as a kind of build or test, as in `build:release`.
+/// These words are everyday work only as a kind of build or test, as in `build:release`.
 const DOUBTFUL: &str = "release* prod production clean* distclean install prune seed";
 
 /// Packages whose program has another name.

@@ -1,4 +1,4 @@
-//! sed, awk and jq take a small program. One that only prints or edits is as good as an option.
+//! Judges the small programs that sed, awk and jq take. One that only prints or edits is harmless.
 
 use crate::call::CallState;
 use crate::judge::Judge;

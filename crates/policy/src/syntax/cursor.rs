@@ -1,3 +1,5 @@
+//! The parser's position in a command line, and its smallest steps.
+
 use super::redirects::HereDocument;
 use super::{Fault, MAX_DEPTH};
 use crate::rule::{self, Rule};
@@ -7,7 +9,7 @@ pub(super) type Parsed<T> = Result<T, Fault>;
 /// A place in a command line.
 pub(super) struct Cursor<'a> {
     pub(super) rest: &'a str,
-    /// Those whose text starts after the next line break.
+    /// The here-documents whose text starts after the next line break.
     pub(super) pending: Vec<HereDocument>,
     pub(super) depth: usize,
 }

@@ -7,7 +7,7 @@ use super::cursor::{Cursor, Parsed};
 use super::{Fault, Redirect, Unit, Word};
 use crate::rule;
 
-/// The longer before those that they start with.
+/// Each operator comes before those that it starts with, so that the longest one matches.
 const OPERATORS: &[&str] =
     &["<<<", "<<-", "&>>", "<<", "<>", "<&", ">>", ">|", ">&", "&>", "<", ">"];
 

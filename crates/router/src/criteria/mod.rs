@@ -102,7 +102,8 @@ fn requirements(outline: &Outline<'_>) -> Vec<Unit> {
     found
 }
 
-/// Counts when it is about this ticket, not when it is the team's standing list.
+/// The criteria in a definition of done. That counts only if it is about this ticket, and is not
+/// the team's standing list.
 fn definition_of_done(outline: &Outline<'_>) -> Vec<Unit> {
     let mut found = listed(outline, Role::DefinitionOfDone);
     let standing = found.iter().filter(|unit| PROCESS.is_match(&unit.text)).count();

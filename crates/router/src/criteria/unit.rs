@@ -1,4 +1,4 @@
-//! Cutting a passage into the things that a reader would count.
+//! Cuts a passage into the items that a reader would count as separate criteria.
 
 use pitcrew_agent_core::text::{clip, one_line};
 use pitcrew_agent_core::{Line, LineKind};
@@ -9,7 +9,7 @@ use crate::words::Words;
 
 /// Editors wrap near 80 columns, so a much shorter line was ended on purpose.
 const WRAPPED_LINE: usize = 60;
-/// Of a code block inside a criterion. The plan shows the ticket's whole text too.
+/// How much of a code block inside a criterion is kept. The plan shows the ticket's whole text too.
 const MAX_CODE: usize = 200;
 
 static UNFINISHED: Words = Words::anywhere(FILE, "unfinished");
@@ -152,7 +152,8 @@ fn item_length(lines: &[&Line]) -> usize {
     })
 }
 
-/// A head owns its steps and examples and, unless it is itself an item, the list below it.
+/// How many lines belong to a head: its steps and examples, and the list below it unless the head
+/// is itself an item.
 fn headed_length(lines: &[&Line]) -> usize {
     let first = lines[0];
     let is_item = matches!(first.kind, LineKind::Item { .. });

@@ -1,3 +1,5 @@
+//! Tells whether a ticket asks for screens and points to no design.
+
 use std::collections::HashSet;
 
 use pitcrew_agent_core::{Criterion, LineKind};

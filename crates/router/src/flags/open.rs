@@ -1,3 +1,5 @@
+//! Finds the questions in a ticket that nobody has answered.
+
 use pitcrew_agent_core::{Line, LineKind};
 
 use super::quote;

@@ -1,3 +1,5 @@
+//! Finds vague wording in a criterion.
+//!
 //! Only the kinds of weak wording that detectors are known to get right: subjective words,
 //! unmeasured speeds, escape clauses and open-ended lists. Pronouns, negatives and comparatives are
 //! left alone.

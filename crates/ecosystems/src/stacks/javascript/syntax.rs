@@ -1,3 +1,5 @@
+//! How tests look in JavaScript and TypeScript.
+
 use pitcrew_distiller::Language;
 
 use super::editing::{JAVASCRIPT, TYPESCRIPT};

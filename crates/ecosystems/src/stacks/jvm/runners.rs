@@ -1,3 +1,5 @@
+//! How Maven and Gradle give a result for each test.
+
 use crate::runners::TestRunners;
 
 /// Maven and Gradle write JUnit XML by themselves. Both would stop at the first module that fails.

@@ -1,3 +1,5 @@
+//! How tests look in Java and Kotlin.
+
 use pitcrew_distiller::Language;
 
 use crate::source::Syntax;

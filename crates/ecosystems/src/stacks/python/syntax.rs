@@ -1,3 +1,5 @@
+//! How tests look in Python.
+
 use pitcrew_distiller::Language;
 
 use crate::source::Syntax;
