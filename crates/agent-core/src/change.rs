@@ -1,3 +1,5 @@
+//! A change as the files that differ, each with its text before and after.
+
 use imara_diff::{Algorithm, Diff, InternedInput, Token};
 
 use crate::RepoPath;
@@ -28,8 +30,8 @@ pub struct FileChange {
 impl FileChange {
     /// The change from one text to another. Line endings alone change no line.
     pub fn new(path: RepoPath, before: Option<String>, after: Option<String>) -> Self {
-        let (old, new) =
-            (before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
+        let old = before.as_deref().unwrap_or_default();
+        let new = after.as_deref().unwrap_or_default();
         let start = shared_start(old, new);
         let first = 1 + old[..start].bytes().filter(|byte| *byte == b'\n').count();
         let mut input = InternedInput::default();
@@ -42,8 +44,8 @@ impl FileChange {
                 .map(|(index, token)| (first + index as usize, input.interner[*token].to_owned()))
                 .collect()
         };
-        let (added, removed) =
-            (marked(&input.after, Diff::is_added), marked(&input.before, Diff::is_removed));
+        let added = marked(&input.after, Diff::is_added);
+        let removed = marked(&input.before, Diff::is_removed);
         Self {
             path,
             moved_from: None,
@@ -82,7 +84,8 @@ impl FileChange {
     }
 }
 
-/// The length of whole lines that both texts start with, which are most of them.
+/// The length in bytes of the whole lines that both texts start with. Usually that is most of a
+/// file.
 fn shared_start(old: &str, new: &str) -> usize {
     const BLOCK: usize = 256;
     let blocks =

@@ -1,4 +1,4 @@
-//! What every request must pass.
+//! The checks that every request must pass: its host, its token, its size and the load.
 
 use std::sync::Arc;
 
@@ -16,32 +16,33 @@ use tokio::sync::Semaphore;
 use crate::{MAX_BODY_BYTES, rest};
 
 const LOOPBACK: &[&str] = &["localhost", "127.0.0.1", "[::1]"];
-/// An open stream counts for as long as it is open.
+/// How many requests may be open at once. A stream counts for as long as it is open.
 const MAX_REQUESTS: usize = 512;
 
-/// The token that a client must bring, and the host names that it may come by.
+/// The token that a client must send, and the host names under which the server answers.
 #[derive(Clone)]
 pub struct Guard {
     token: Arc<str>,
     hosts: Arc<[String]>,
-    places: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
 }
 
 impl Guard {
-    /// `hosts` are allowed as `Host` and `Origin`, besides this machine's own names.
+    /// A guard that allows `hosts` in the `Host` and `Origin` headers, besides the loopback names.
     pub fn new(token: &str, hosts: impl IntoIterator<Item = String>) -> Self {
         let hosts = LOOPBACK.iter().map(|&name| name.to_owned()).chain(hosts).collect();
-        Self { token: token.into(), hosts, places: Arc::new(Semaphore::new(MAX_REQUESTS)) }
+        Self { token: token.into(), hosts, permits: Arc::new(Semaphore::new(MAX_REQUESTS)) }
     }
 
-    pub(crate) fn around(self, routes: Router) -> Router {
+    pub(crate) fn protect(self, routes: Router) -> Router {
         routes
             .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
             .layer(middleware::from_fn_with_state(self, admit))
     }
 
-    /// A page that a browser shows may send requests here, under a name of its own that resolves to this machine.
-    fn is_from_elsewhere(&self, headers: &HeaderMap) -> bool {
+    /// Whether `Host` or `Origin` has a name that is not allowed. A web page can send requests
+    /// here, under a name of its own that resolves to this machine.
+    fn has_foreign_host(&self, headers: &HeaderMap) -> bool {
         let is_ours = |value: &[u8]| {
             Uri::try_from(value).is_ok_and(|uri| {
                 self.hosts
@@ -64,7 +65,7 @@ impl Guard {
 }
 
 async fn admit(State(guard): State<Guard>, request: Request, next: Next) -> Response {
-    if guard.is_from_elsewhere(request.headers()) {
+    if guard.has_foreign_host(request.headers()) {
         return rest::refusal(
             StatusCode::FORBIDDEN,
             "This server does not answer to that Host or Origin. Start it with that name as an allowed host.",
@@ -77,7 +78,7 @@ async fn admit(State(guard): State<Guard>, request: Request, next: Next) -> Resp
         );
         return ([(WWW_AUTHENTICATE, "Bearer")], refusal).into_response();
     }
-    let Ok(place) = guard.places.try_acquire_owned() else {
+    let Ok(permit) = guard.permits.try_acquire_owned() else {
         let refusal = rest::refusal(
             StatusCode::TOO_MANY_REQUESTS,
             &format!("{MAX_REQUESTS} requests are open. Try again."),
@@ -88,5 +89,6 @@ async fn admit(State(guard): State<Guard>, request: Request, next: Next) -> Resp
     if axum::body::HttpBody::size_hint(response.body()).exact().is_some() {
         return response;
     }
-    response.map(|body| Body::from_stream(body.into_data_stream().inspect(move |_| _ = &place)))
+    // The stream holds the permit until it is dropped.
+    response.map(|body| Body::from_stream(body.into_data_stream().inspect(move |_| _ = &permit)))
 }

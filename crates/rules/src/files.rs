@@ -1,3 +1,5 @@
+//! Finds and reads a project's rules files, with the files that they import.
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -5,7 +7,7 @@ use pitcrew_agent_core::{RepoPath, block, secret};
 use pitcrew_storage::{Error as StorageError, Root};
 
 use crate::condition::{self, Condition};
-use crate::known::{self, Habit, RulesFile};
+use crate::known::{self, Activation, RulesFile};
 use crate::{Error, RuleSet, RuleSource, imports};
 
 const MAX_FILE_BYTES: u64 = 512 << 10;
@@ -31,7 +33,8 @@ pub enum Selection {
 #[derive(Debug)]
 pub struct RuleFiles {
     root: Root,
-    /// Each with the reason it applies whatever its front matter says, if there is one.
+    /// The chosen files. One that applies whatever its front matter says comes with the reason for
+    /// that.
     chosen: Vec<(RulesFile, Option<String>)>,
     left_out: Vec<(RepoPath, String)>,
 }
@@ -120,7 +123,14 @@ impl RuleFiles {
     }
 
     /// Applies `body` and then whatever it imports, each file once.
-    fn apply(&self, path: &Path, why: String, body: &str, depth: usize, reading: &mut Reading<'_>) {
+    fn apply(
+        &self,
+        path: &Path,
+        why: String,
+        body: &str,
+        depth: usize,
+        reading: &mut ReadState<'_>,
+    ) {
         let source = RepoPath::new(path).map_or_else(String::new, |path| path.to_string());
         reading.done.insert(path.to_owned());
         if reading.done.len() > MAX_APPLIED {
@@ -146,7 +156,7 @@ impl RuleFiles {
             };
             match text {
                 Ok(text) => {
-                    let (_, body) = condition::read(&text, Habit::On);
+                    let (_, body) = condition::read(&text, Activation::On);
                     self.apply(&imported, format!("{source} imports it"), body, depth + 1, reading);
                 }
                 Err(why) => reading.set.warnings.push(format!("{source}: {why}")),
@@ -171,14 +181,14 @@ impl RuleFiles {
     }
 }
 
-struct Reading<'a> {
+struct ReadState<'a> {
     set: &'a mut RuleSet,
     done: HashSet<PathBuf>,
 }
 
 impl RuleSource for RuleFiles {
     fn contribute(&self, paths: &[RepoPath], set: &mut RuleSet) -> Result<(), Error> {
-        let mut reading = Reading { set, done: HashSet::new() };
+        let mut reading = ReadState { set, done: HashSet::new() };
         let mut others: Vec<_> =
             self.left_out.iter().map(|(path, why)| (path, why.clone(), false)).collect();
         for (file, named) in &self.chosen {
@@ -196,7 +206,7 @@ impl RuleSource for RuleFiles {
                     continue;
                 }
             };
-            let (condition, body) = condition::read(&text, file.habit);
+            let (condition, body) = condition::read(&text, file.activation);
             match named.clone().map_or_else(|| condition.judge(file, paths), Ok) {
                 Ok(why) => self.apply(path, why, body, 0, &mut reading),
                 Err(why) => others.push((&file.path, why, !matches!(condition, Condition::Manual))),

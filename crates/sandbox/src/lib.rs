@@ -18,6 +18,7 @@
 
 mod base;
 mod branches;
+mod cleanup;
 mod confine;
 mod error;
 mod exclude;
@@ -31,7 +32,6 @@ mod process;
 mod reflog;
 mod refs;
 mod registry;
-mod remains;
 mod repo;
 mod retire;
 mod run;
@@ -44,6 +44,7 @@ mod worktrees;
 
 pub use base::BaseMovement;
 pub use branches::{Branch, Branches};
+pub use cleanup::remove_folder;
 pub use confine::Confinement;
 pub use error::Error;
 pub use facts::Facts;
@@ -53,13 +54,12 @@ pub use hooks::Hook;
 pub use layout::{Layout, real_path};
 pub use process::{find_program, is_installed};
 pub use registry::Sandbox;
-pub use remains::remove_folder;
 pub use repo::Repo;
 #[doc(hidden)]
 pub use retire::Removal;
 pub use retire::Unfinished;
 pub use run::{
-    Access, Confined, Executor, GitGuard, Job, LikelyCause, Listener, Ran, Transcript, helper,
+    Access, Confined, Executor, GitGuard, Job, LikelyCause, Listener, RunOutput, Transcript, helper,
 };
 pub use snapshots::{Builds, Edit, Mirror, Snapshots};
 #[doc(hidden)]
@@ -69,3 +69,7 @@ pub use sync::{Conflict, ConflictKind, SyncMode, SyncReport, SyncStatus};
 pub use trash::Trash;
 pub use tree::Tree;
 pub use worktrees::{Opened, Origin, Sandboxes, Worktrees};
+
+// Earlier names, which stay for the code that uses them.
+#[doc(hidden)]
+pub use RunOutput as Ran;

@@ -1,3 +1,5 @@
+//! Makes, finds and repairs each ticket's worktree.
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,7 +12,7 @@ use crate::base::{ChosenBase, Position};
 use crate::refs::{Refs, Remotes, Tip};
 use crate::registry::Registry;
 use crate::sync::PendingSync;
-use crate::{Error, Git, Layout, Sandbox, Snapshots, Tree, exclude, include, remains, tree};
+use crate::{Error, Git, Layout, Sandbox, Snapshots, Tree, cleanup, exclude, include, tree};
 
 /// The folder in which git-crypt keeps its keys. It looks for that in each worktree's own git folder.
 pub(crate) const CRYPT_KEYS: &str = "git-crypt";
@@ -30,7 +32,7 @@ pub trait Sandboxes: Send + Sync {
 pub struct Opened {
     /// The sandbox.
     pub sandbox: Sandbox,
-    /// How it came to be.
+    /// Whether the sandbox is new, or how it was found.
     pub origin: Origin,
     /// The ignored files that were copied into it just now.
     pub copied: Vec<RepoPath>,
@@ -43,13 +45,13 @@ pub struct Opened {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Origin {
-    /// It is new, and so is its branch.
+    /// The sandbox is new, and so is its branch.
     Created,
-    /// It is new, on a branch that was there.
+    /// The sandbox is new, on a branch that existed already.
     Adopted,
-    /// It was there.
+    /// The sandbox existed already.
     Resumed,
-    /// Its folder had been deleted.
+    /// The sandbox's folder had been deleted, and was made again.
     Restored,
 }
 
@@ -61,7 +63,8 @@ pub struct Worktrees {
 
 impl Sandboxes for Worktrees {
     fn open(&self, key: &TicketKey, layout: &Layout) -> Result<Opened, Error> {
-        let (repo, locked) = (&self.git.repo, self.locked()?);
+        let repo = &self.git.repo;
+        let locked = self.locked()?;
         let mut notes = Vec::new();
         let (mut sandbox, origin) = match self.recorded(key)? {
             Some(sandbox) if sandbox.exists() => {
@@ -84,7 +87,7 @@ impl Sandboxes for Worktrees {
             notes.push(format!("a {name} is in progress, which `pitcrew sync {key}` finishes"));
         }
         exclude::hide(repo, &sandbox)?;
-        notes.extend(exclude::exposure(&self.git, &sandbox, key)?);
+        notes.extend(exclude::warning_if_not_ignored(&self.git, &sandbox, key)?);
         let copied =
             include::copy(&self.git, &sandbox.tree(), &mut notes).unwrap_or_else(|error| {
                 notes.push(format!("the files in .worktreeinclude were not copied: {error}"));
@@ -104,7 +107,7 @@ impl Worktrees {
         Self { git }
     }
 
-    /// The same, for as long as it lives the only one that may add or remove any.
+    /// The same worktrees under a lock. While the result lives, nobody else can add or remove one.
     pub(crate) fn locked(&self) -> Result<Self, Error> {
         self.git.holding("worktrees.lock").map(Self::new)
     }
@@ -135,7 +138,8 @@ impl Worktrees {
         let branch =
             worktrees.into_iter().find(|it| it.git_dir == sandbox.git_dir).and_then(|it| it.branch);
         if branch.as_ref() != Some(&sandbox.branch) {
-            let (now, wanted) = (branch.as_deref().unwrap_or("no branch"), &sandbox.branch);
+            let now = branch.as_deref().unwrap_or("no branch");
+            let wanted = &sandbox.branch;
             notes.push(format!(
                 "the sandbox is on {now}; `git switch {wanted}` there returns to the ticket's"
             ));
@@ -171,7 +175,7 @@ impl Worktrees {
         let checkout = self.git.repo.checkout();
         let path = layout.folder(key, checkout.path())?;
         let named = layout.branch(key)?;
-        remains::clear_half_made(&self.git.repo, &path)?;
+        cleanup::clear_half_made(&self.git.repo, &path)?;
         self.reconnect(&path)?;
         let refs = self.fetch(None, notes)?;
         let branch = refs.branch_for(key, lost.as_ref(), named, notes)?;
@@ -225,7 +229,8 @@ impl Worktrees {
         deadline: Option<Duration>,
         notes: &mut Vec<String>,
     ) -> Result<Refs, Error> {
-        let (git, checkout) = (&self.git, self.git.repo.checkout());
+        let git = &self.git;
+        let checkout = self.git.repo.checkout();
         let refs = Refs::in_tree(checkout)?;
         for remote in refs.remotes.iter().flat_map(Remotes::in_use) {
             let config = self.refspecs_for_tickets(&refs, remote)?;
@@ -261,8 +266,8 @@ impl Worktrees {
         let checkout = self.git.repo.checkout();
         let mut stale = Vec::new();
         for worktree in refs.worktrees()? {
-            let (is_there, is_on_branch) =
-                (worktree.path == path, worktree.branch.as_deref() == Some(branch));
+            let is_there = worktree.path == path;
+            let is_on_branch = worktree.branch.as_deref() == Some(branch);
             let tree = Tree { path: worktree.path.clone(), git_dir: worktree.git_dir.clone() };
             match (tree.is_linked(), is_there, is_on_branch) {
                 (true, true, true) if path != checkout.path() => return Ok(worktree.git_dir),
@@ -292,7 +297,8 @@ impl Worktrees {
         }
         self.check_out(path, branch).map_err(|error| {
             if is_new {
-                // One that stays is adopted by the next call, and the first error is the one to tell.
+                // If the branch cannot be deleted, the next call adopts it. The first error is the
+                // one to report.
                 let _ = self.git.run(checkout, &["branch", "--delete", "--force", "--", branch]);
             }
             unusable("dir")(error)
@@ -300,7 +306,8 @@ impl Worktrees {
     }
 
     fn check_out(&self, path: &Path, branch: &str) -> Result<PathBuf, Error> {
-        let (repo, folder) = (&self.git.repo, path.to_string_lossy());
+        let repo = &self.git.repo;
+        let folder = path.to_string_lossy();
         let keys = repo.common_dir.join(CRYPT_KEYS);
         // No file can be decrypted before the keys are linked. Meanwhile the worktree is locked as
         // git locks one that it is making, so that one left by a kill is known and cleared.
@@ -335,7 +342,7 @@ fn about_fork(Remotes { project, push, .. }: &Remotes) -> String {
     )
 }
 
-/// Commits that the user may take to be in the sandbox, and that are not.
+/// A note about commits that the user may expect in the sandbox, and that its branch lacks.
 fn left_behind(refs: &Refs, base: &Tip, branch: &str) -> Option<String> {
     let start = refs.local(branch)?.commit;
     let local_base = refs.without_remote(&base.name).and_then(|name| refs.local(name));

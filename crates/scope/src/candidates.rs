@@ -40,14 +40,14 @@ const HEAD_BYTES: usize = 8000;
 const MAX_MEAN_LINE_BYTES: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Part {
+pub(crate) enum FileRole {
     Product,
     /// Examples, benchmarks and the code of documents.
     Side,
     Tests,
 }
 
-impl Part {
+impl FileRole {
     pub(crate) fn of(path: &RepoPath) -> Self {
         // A package that is merely called `com.example` is the product.
         let mut outer = path.folder().split('/').take_while(|folder| *folder != "src");
@@ -73,7 +73,7 @@ pub(crate) fn ours<'f>(root: &Root, files: &'f [RepoPath]) -> impl Fn(&RepoPath)
         let mut rests = lists
             .iter()
             .filter_map(|(folder, list)| Some((path.as_str().strip_prefix(folder)?, list)));
-        // Below `src`, a vendor may well be someone who sells things.
+        // Below `src`, a folder called `vendor` may well be the product's own code about sellers.
         let mut folders = path.folder().split('/').enumerate();
         let below_src =
             path.folder().split('/').position(|folder| folder == "src").unwrap_or(usize::MAX);
@@ -85,8 +85,8 @@ pub(crate) fn ours<'f>(root: &Root, files: &'f [RepoPath]) -> impl Fn(&RepoPath)
 }
 
 fn list(root: &Root, file: &RepoPath) -> Option<Gitignore> {
-    let (text, mut list) =
-        (root.read_text(file, MAX_IGNORE_BYTES).ok()?, GitignoreBuilder::new(""));
+    let text = root.read_text(file, MAX_IGNORE_BYTES).ok()?;
+    let mut list = GitignoreBuilder::new("");
     let is_set = |attribute: &str| {
         matches!(attribute.trim_end_matches("=true"), "linguist-generated" | "linguist-vendored")
     };

@@ -1,14 +1,21 @@
-//! Signals, each scaled to its best among the product's files, and their weighted sum.
+//! Ranks the files of a project for a query.
+//!
+//! 1. Each cheap [`Signal`] scores every file, from the index and the log alone. No one signal is
+//!    reliable, since a ticket may name a path, quote an error or only describe a behaviour.
+//! 2. Each signal is scaled to its best score among the product's files, so that signals with
+//!    different units can be added. The total is their weighted sum.
+//! 3. The best files are then read function by function, which costs too much to do for all. That
+//!    adds the signals for the best function and for quoted phrases.
 
 use foldhash::{HashMap, HashSet};
 use pitcrew_agent_core::RepoPath;
 use rayon::prelude::*;
 
-use crate::candidates::Part;
+use crate::candidates::FileRole;
 use crate::history::Log;
 use crate::index::{Document, Table};
 use crate::passages::Passages;
-use crate::paths::Named;
+use crate::paths::NamedFiles;
 use crate::query::{Counts, Query};
 use crate::{Hit, Scope};
 
@@ -23,7 +30,7 @@ const VOTING_TESTS: usize = 5;
 enum Signal {
     /// BM25 over the content.
     Words,
-    /// The same over the path.
+    /// BM25 over the path.
     Path,
     /// It declares one of the query's names.
     Declares,
@@ -68,10 +75,10 @@ impl Signal {
 pub(crate) struct Ranking<'a> {
     documents: &'a [Document<'a>],
     query: &'a Query<'a>,
-    /// Of each of the query's words.
+    /// The value of each of the query's words.
     values: Vec<f32>,
     counts: Vec<Counts>,
-    /// Each with its weighted score for every document.
+    /// Each signal, with its weighted score for every document.
     signals: Vec<(Signal, Vec<f32>)>,
     totals: Vec<f32>,
     passages: HashMap<usize, Passages>,
@@ -82,7 +89,7 @@ impl<'a> Ranking<'a> {
         scope: &Scope<'_>,
         documents: &'a [Document<'a>],
         query: &'a Query<'a>,
-        named: &Named<'_>,
+        named: &NamedFiles<'_>,
         log: &Log,
     ) -> Self {
         let count = |table: Table<'_>, length| {
@@ -93,8 +100,9 @@ impl<'a> Ranking<'a> {
             .par_iter()
             .map(|it| (count(it.terms(), it.length()), count(it.declared(), it.declared().len())));
         let (counts, declared): (Vec<_>, Vec<_>) = counted.unzip();
-        let (values, words, totals) =
-            (query.values(&counts), query.score(&counts), vec![0.0; documents.len()]);
+        let values = query.values(&counts);
+        let words = query.score(&counts);
+        let totals = vec![0.0; documents.len()];
         let mut ranking = Self {
             documents,
             query,
@@ -132,7 +140,7 @@ impl<'a> Ranking<'a> {
                 .collect(),
         );
         ranking.add(Signal::Tested, ranking.tested());
-        // These only order files that something else speaks for.
+        // The next signals only order the files that another signal has found.
         let is_found: Vec<bool> = ranking.totals.iter().map(|total| *total > 0.0).collect();
         ranking.add_votes(Signal::Similar, &log.similar(query));
         ranking.add_votes(Signal::Recent, &log.recent());
@@ -148,10 +156,10 @@ impl<'a> Ranking<'a> {
         ranking
     }
 
-    /// The documents that anything speaks for, the best first.
+    /// The documents that any signal has found, the best first.
     pub(crate) fn order(&self, are_tests: bool) -> Vec<usize> {
         let is_wanted = |at: &usize| {
-            self.totals[*at] > 0.0 && (self.documents[*at].part == Part::Tests) == are_tests
+            self.totals[*at] > 0.0 && (self.documents[*at].part == FileRole::Tests) == are_tests
         };
         let mut order: Vec<_> = (0..self.documents.len()).filter(is_wanted).collect();
         order.sort_by(|a, b| self.score(*b).total_cmp(&self.score(*a)));
@@ -174,18 +182,18 @@ impl<'a> Ranking<'a> {
     }
 
     fn score(&self, at: usize) -> f32 {
-        self.totals[at] * if self.documents[at].part == Part::Side { SIDE_WEIGHT } else { 1.0 }
+        self.totals[at] * if self.documents[at].part == FileRole::Side { SIDE_WEIGHT } else { 1.0 }
     }
 
     fn add(&mut self, signal: Signal, mut scores: Vec<f32>) {
-        let best = |wanted: fn(Part) -> bool| {
+        let best = |wanted: fn(FileRole) -> bool| {
             scores
                 .iter()
                 .zip(self.documents)
                 .filter(|(_, it)| wanted(it.part))
                 .fold(0.0, |best, (score, _)| score.max(best))
         };
-        let best = Some(best(|part| part == Part::Product))
+        let best = Some(best(|part| part == FileRole::Product))
             .filter(|best| *best > 0.0)
             .unwrap_or_else(|| best(|_| true));
         scores
@@ -220,7 +228,7 @@ impl<'a> Ranking<'a> {
         for (name, declarers) in self.query.names.iter().zip(declarers.collect::<Vec<_>>()) {
             let rivals = declarers
                 .iter()
-                .filter(|at| self.documents[**at].part != Part::Tests)
+                .filter(|at| self.documents[**at].part != FileRole::Tests)
                 .count()
                 .max(1);
             declarers.iter().for_each(|at| {
@@ -257,7 +265,7 @@ impl<'a> Ranking<'a> {
             let best = tests
                 .iter()
                 .find(|(subject, at)| *subject == own && is_near(self.documents[*at].path));
-            best.filter(|_| document.part != Part::Tests)
+            best.filter(|_| document.part != FileRole::Tests)
                 .map_or(0.0, |(_, at)| self.totals[*at].powi(2))
         };
         self.documents.iter().map(vote).collect()

@@ -26,7 +26,8 @@ pub(crate) fn parts(name: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         rest = &rest[rest.iter().position(|byte| *byte != b'_')?..];
         let is_start = |at: &usize| {
-            let (before, here) = (rest[at - 1], rest[*at]);
+            let before = rest[at - 1];
+            let here = rest[*at];
             let ends_capitals = || {
                 rest.get(at + 1).is_some_and(|next| {
                     next.is_ascii_lowercase() && (*next != b's' || rest.len() > at + 2)
@@ -58,7 +59,8 @@ pub(crate) fn of_text(text: &[u8], mut take: impl FnMut(Term)) {
     names(text).for_each(|name| of_name(name, &mut take));
 }
 
-/// The same for `max_age`, `maxAge` and `MAX_AGE`, and never that of a word.
+/// The term for a whole name. It is the same for `max_age`, `maxAge` and `MAX_AGE`, and differs
+/// from the term of any word.
 pub(crate) fn whole(name: &[u8]) -> Term {
     !hash(name.iter().filter(|byte| **byte != b'_'))
 }

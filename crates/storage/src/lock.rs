@@ -1,3 +1,5 @@
+//! An exclusive lock on a file, shared by threads and processes.
+
 use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -6,8 +8,9 @@ use std::{io, thread};
 use crate::Error;
 use crate::atomic::make_parent;
 
-/// Longer than the slowest thing done under a lock, which is a checkout of a large repository.
-const PATIENCE: Duration = Duration::from_secs(600);
+/// How long to wait for a lock. This is longer than the slowest thing that is done under one, which
+/// is a checkout of a large repository.
+const TIMEOUT: Duration = Duration::from_secs(600);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 /// An exclusive lock between processes and threads. The system releases it when the holder drops
@@ -21,10 +24,10 @@ pub struct Lock {
 impl Lock {
     /// Waits for the lock that the file at `path` stands for.
     pub fn acquire(path: &Path) -> Result<Self, Error> {
-        Self::within(path, PATIENCE)
+        Self::within(path, TIMEOUT)
     }
 
-    /// The same, failing if it is held.
+    /// Takes the lock without waiting, and fails if it is held.
     pub fn at_once(path: &Path) -> Result<Self, Error> {
         Self::within(path, LONGEST_PAUSE)
     }
@@ -59,7 +62,8 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        // Else a process that a child has left behind could keep it. Closing does the rest.
+        // Without this, a process that a child has left behind could keep the lock. If it fails,
+        // closing the file releases the lock anyway.
         let _ = self.file.unlock();
     }
 }

@@ -1,3 +1,5 @@
+//! An agent, and how it is read from its Markdown file.
+
 use std::path::PathBuf;
 
 use pitcrew_agent_core::{front_matter, template};
@@ -5,35 +7,36 @@ use serde::Serialize;
 
 use crate::fields::Fields;
 use crate::tools::Tools;
-use crate::{Fault, runner_names};
+use crate::{AgentFileError, coder_names};
 
 const DEFAULT_TURNS: u32 = 10;
 const MAX_TURNS: u32 = 100;
 const MAX_NAME_CHARS: usize = 128;
 
-/// A specialist, as its file defines it.
+/// An agent, as its Markdown file defines it.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Agent {
-    /// Its name as a tool.
+    /// The name of the MCP tool that calls the agent.
     pub name: String,
-    /// When to call it.
+    /// Tells a model when to call the agent.
     pub description: String,
     /// Its system prompt.
     #[serde(skip)]
     pub instructions: String,
-    /// Whether that is added to the program's own, or replaces it.
+    /// Whether the instructions are added to the coder's own system prompt. If not, they replace
+    /// it.
     pub appends: bool,
-    /// How many turns it has.
+    /// The most turns that the agent may take.
     pub max_turns: u32,
-    /// What it may change.
+    /// What the agent may change.
     #[serde(rename = "permission_mode")]
     pub mode: Mode,
-    /// Where it works.
+    /// The folder that the agent works in, if its file names one.
     pub cwd: Option<PathBuf>,
-    /// Its model, if not the runner's own choice.
+    /// The model to use. With none, the coder or the user's config chooses.
     pub model: Option<String>,
-    /// The program that runs it.
+    /// The name of the [`Coder`](crate::Coder) that runs the agent.
     pub runner: String,
     #[serde(flatten)]
     pub(crate) tools: Tools,
@@ -46,44 +49,44 @@ pub struct Agent {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Mode {
-    /// Nothing, since nobody is there to ask.
+    /// The agent may change nothing, because nobody is there to ask for permission.
     Default,
-    /// Files, and by the commands that the policy allows.
+    /// The agent may edit files, and run the commands that the policy allows.
     AcceptEdits,
-    /// The same, and it may use the web.
+    /// The agent may edit files, run allowed commands and use the web.
     BypassPermissions,
-    /// Nothing: it is to plan.
+    /// The agent may change nothing, and is told to answer with a plan.
     Plan,
 }
 
 impl Mode {
-    /// Whether it may change anything.
+    /// Whether an agent in this mode may change anything.
     pub fn may_write(self) -> bool {
         matches!(self, Self::AcceptEdits | Self::BypassPermissions)
     }
 }
 
 impl Agent {
-    /// The one that there is when no folder is given.
+    /// The built-in agent that is served when no folder of agents is given.
     pub fn fallback() -> Self {
         Self::parse(template!("default_agent.md")).expect("the template is tested")
     }
 
-    /// The one that works on a ticket or a batch unattended.
+    /// The built-in agent that works on a ticket or a batch unattended.
     pub fn coder() -> Self {
         Self::parse(template!("coder.md")).expect("the template is tested")
     }
 
-    /// Reads the text of an agent's file: ours, or Claude Code's.
-    pub fn parse(text: &str) -> Result<Self, Fault> {
-        let whole = |problem: &str| Fault::new("front matter", problem);
+    /// Reads the text of an agent's file, in pitcrew's format or in Claude Code's.
+    pub fn parse(text: &str) -> Result<Self, AgentFileError> {
+        let whole = |problem: &str| AgentFileError::new("front matter", problem);
         let (head, body) = front_matter::split(text)
             .map_err(|_| whole("never ends. Close it with a line of three hyphens."))?;
         let mut fields = Fields::parse(head.ok_or_else(|| whole("is missing. Start the file with `toolName` and `description` between two lines of three hyphens."))?)?;
         let agent = Self {
             name: name(&mut fields)?,
             description: fields.text("description")?.ok_or_else(|| {
-                Fault::new("description", "is missing. Say when to call the agent.")
+                AgentFileError::new("description", "is missing. Say when to call the agent.")
             })?,
             instructions: body.trim().split('\r').collect(),
             appends: choice(
@@ -94,7 +97,7 @@ impl Agent {
             max_turns: match fields.text("maxTurns")?.map_or(Ok(DEFAULT_TURNS), |it| it.parse()) {
                 Ok(turns @ 1..=MAX_TURNS) => turns,
                 _ => {
-                    return Err(Fault::new(
+                    return Err(AgentFileError::new(
                         "maxTurns",
                         format!("must be a whole number from 1 to {MAX_TURNS}."),
                     ));
@@ -106,7 +109,7 @@ impl Agent {
             runner: choice(
                 &mut fields,
                 "runner",
-                &Vec::from_iter(runner_names().map(|it| (it, it))),
+                &Vec::from_iter(coder_names().map(|it| (it, it))),
             )?
             .to_owned(),
             tools: Tools::read(fields.take("tools"), fields.take("disallowedTools"))?,
@@ -116,7 +119,7 @@ impl Agent {
         match agent.ignored.iter().find(|name| {
             name.to_lowercase().contains("tool") || strsim::osa_distance(name, "tools") == 1
         }) {
-            Some(name) => Err(Fault::new(
+            Some(name) => Err(AgentFileError::new(
                 name,
                 "is no field. The lists of tools are `tools` and `disallowedTools`.",
             )),
@@ -130,32 +133,39 @@ const MODES: &[(&str, Mode)] = &[
     ("acceptEdits", Mode::AcceptEdits),
     ("bypassPermissions", Mode::BypassPermissions),
     ("plan", Mode::Plan),
-    // Claude Code's other modes. With nobody to ask, they come to these.
+    // These are Claude Code's other modes. Nobody can be asked, so each acts like one above.
     ("manual", Mode::Default),
     ("dontAsk", Mode::Default),
     ("auto", Mode::AcceptEdits),
 ];
 
-fn name(fields: &mut Fields) -> Result<String, Fault> {
+fn name(fields: &mut Fields) -> Result<String, AgentFileError> {
     let is_fit = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
     let label = fields.text("name")?.map(|name| name.replace(|c| !is_fit(c), "-"));
     let label = label.filter(|name| name.contains(char::is_alphanumeric));
     match fields.text("toolName")?.or(label) {
         Some(name) if name.chars().all(is_fit) && name.len() <= MAX_NAME_CHARS => Ok(name),
-        Some(_) => Err(Fault::new(
+        Some(_) => Err(AgentFileError::new(
             "toolName",
             format!("takes at most {MAX_NAME_CHARS} letters, digits, `_`, `-` and `.`."),
         )),
-        None => Err(Fault::new("toolName", "is missing. Give the agent a name in ASCII letters.")),
+        None => Err(AgentFileError::new(
+            "toolName",
+            "is missing. Give the agent a name in ASCII letters.",
+        )),
     }
 }
 
-/// The first of `choices` if the field is left out.
-fn choice<T: Copy>(fields: &mut Fields, name: &str, choices: &[(&str, T)]) -> Result<T, Fault> {
+/// Reads the field `name` as one of `choices`. If the field is left out, the first is chosen.
+fn choice<T: Copy>(
+    fields: &mut Fields,
+    name: &str,
+    choices: &[(&str, T)],
+) -> Result<T, AgentFileError> {
     let Some(given) = fields.text(name)? else { return Ok(choices[0].1) };
     let chosen = choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(&given));
     chosen.map(|(_, value)| *value).ok_or_else(|| {
         let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
-        Fault::new(name, format!("must be one of {}.", words.join(", ")))
+        AgentFileError::new(name, format!("must be one of {}.", words.join(", ")))
     })
 }

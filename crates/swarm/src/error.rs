@@ -1,12 +1,15 @@
+//! Why an agent's file is rejected, and why a task cannot start.
+
 /// What is wrong with an agent's file.
 #[derive(Clone, Debug, thiserror::Error, serde::Serialize)]
 #[error("`{field}` {problem}")]
-pub struct Fault {
+pub struct AgentFileError {
     field: String,
     problem: String,
 }
 
-/// Why a task was not begun. One that was begun has a [`Report`](crate::Report), however it ended.
+/// Why a task could not start. A task that has started ends with a [`Report`](crate::Report), even
+/// if it fails.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
@@ -31,7 +34,14 @@ pub enum Error {
     Site(Box<dyn std::error::Error + Send + Sync>),
 }
 
-impl Fault {
+impl Error {
+    /// The error of a `coder` that cannot honour an agent's `field`, and so refuses the task.
+    pub fn unhonoured(coder: &'static str, field: &'static str, why: impl Into<String>) -> Self {
+        Self::Unhonoured { runner: coder, field, why: why.into() }
+    }
+}
+
+impl AgentFileError {
     pub(crate) fn new(field: &str, problem: impl Into<String>) -> Self {
         Self { field: field.to_owned(), problem: problem.into() }
     }

@@ -1,12 +1,12 @@
-//! Front matter as people write it, which is often not quite YAML.
+//! Reads an agent's front matter as people write it, which is often not quite YAML.
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::Fault;
+use crate::AgentFileError;
 
-/// Each field that we read, and its other spellings.
+/// Each field that pitcrew knows, with its other spellings.
 const KNOWN: &[(&str, &[&str])] = &[
     ("toolName", &[]),
     ("name", &[]),
@@ -19,7 +19,7 @@ const KNOWN: &[(&str, &[&str])] = &[
     ("disallowedTools", &[]),
     ("model", &[]),
     ("runner", &[]),
-    // The rest are Claude Code's, and only end the field above them.
+    // The rest are Claude Code's. They are listed so that such a line ends a description above it.
     ("color", &[]),
     ("background", &[]),
     ("effort", &[]),
@@ -30,41 +30,45 @@ const KNOWN: &[(&str, &[&str])] = &[
     ("skills", &[]),
 ];
 
-/// The known fields by their usual spelling, and the others as they are written.
+/// The fields of one file. Known ones are under their usual spelling, and others as written.
 pub(crate) struct Fields(BTreeMap<String, Value>);
 
 impl Fields {
-    pub(crate) fn parse(text: &str) -> Result<Self, Fault> {
+    pub(crate) fn parse(text: &str) -> Result<Self, AgentFileError> {
         let strict = serde_saphyr::from_str::<BTreeMap<String, Value>>(text);
         let mut fields = BTreeMap::new();
-        for (name, value) in strict.map_or_else(|_| loosely(text), |it| Ok(Vec::from_iter(it)))? {
+        for (name, value) in
+            strict.map_or_else(|_| parse_leniently(text), |it| Ok(Vec::from_iter(it)))?
+        {
             let name = known(&name).map_or(name, str::to_owned);
             if fields.insert(name.clone(), value).is_some() {
-                return Err(Fault::new(&name, "is there twice. Keep one."));
+                return Err(AgentFileError::new(&name, "is there twice. Keep one."));
             }
         }
-        // As a part of the field above it, such a line would leave the agent every tool.
+        // A malformed `tools` line would be read as part of the field above it, and the agent would
+        // then get every tool.
         match text.lines().filter_map(list_meant_by).find(|list| !fields.contains_key(*list)) {
-            Some(list) => {
-                Err(Fault::new(list, format!("cannot be read. Start its line with `{list}:`.")))
-            }
+            Some(list) => Err(AgentFileError::new(
+                list,
+                format!("cannot be read. Start its line with `{list}:`."),
+            )),
             None => Ok(Self(fields)),
         }
     }
 
-    /// A field that is there and blank is `Null`.
+    /// Removes the field `name` and returns it. A field with no value is `Null`.
     pub(crate) fn take(&mut self, name: &str) -> Option<Value> {
         self.0.remove(name)
     }
 
-    pub(crate) fn text(&mut self, name: &str) -> Result<Option<String>, Fault> {
+    pub(crate) fn text(&mut self, name: &str) -> Result<Option<String>, AgentFileError> {
         match self.take(name) {
             None | Some(Value::Null) => Ok(None),
             Some(Value::String(text)) => {
                 Ok(Some(text.trim().to_owned()).filter(|it| !it.is_empty()))
             }
             Some(plain @ (Value::Number(_) | Value::Bool(_))) => Ok(Some(plain.to_string())),
-            Some(_) => Err(Fault::new(name, "is not text. Put it in quotes.")),
+            Some(_) => Err(AgentFileError::new(name, "is not text. Put it in quotes.")),
         }
     }
 
@@ -82,7 +86,7 @@ fn known(name: &str) -> Option<&'static str> {
         .map(|(own, _)| *own)
 }
 
-/// The list of tools that `line` starts like, however badly it is written.
+/// The name of the tool list that `line` seems to start, however badly it is written.
 fn list_meant_by(line: &str) -> Option<&'static str> {
     let line = line.trim_start_matches([' ', '\t', '"', '\'']);
     let (name, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic() && !"_-".contains(c))?);
@@ -92,8 +96,9 @@ fn list_meant_by(line: &str) -> Option<&'static str> {
     known(name).filter(|it| is_a_value && ["tools", "disallowedTools"].contains(it))
 }
 
-/// Each field on its own, so that a description with a colon or with examples below it spoils no other.
-fn loosely(text: &str) -> Result<Vec<(String, Value)>, Fault> {
+/// Parses each field on its own, so that a description which is not YAML spoils no other field.
+/// Descriptions often have a colon in them, or examples below them.
+fn parse_leniently(text: &str) -> Result<Vec<(String, Value)>, AgentFileError> {
     let mut sections: Vec<(&str, String)> = Vec::new();
     for line in text.lines() {
         let is_in_prose =
@@ -124,7 +129,7 @@ fn loosely(text: &str) -> Result<Vec<(String, Value)>, Fault> {
         ) {
             (Some(value), _) => Ok((name.to_owned(), value)),
             (None, Some(list @ ("tools" | "disallowedTools"))) => {
-                Err(Fault::new(list, "cannot be read. Write it like `Read, Grep`."))
+                Err(AgentFileError::new(list, "cannot be read. Write it like `Read, Grep`."))
             }
             (None, _) => Ok((name.to_owned(), raw.trim().into())),
         }

@@ -1,10 +1,15 @@
-//! A coder can make a suite pass by taking tests out of it.
+//! Finds the tests that a change deletes, skips or weakens in order to make a suite pass.
 //!
-//! Each test of the base is paired with what it has become: the test of the same name in the same
-//! file, or else a new test anywhere in the change that is its [successor](successors). A test with
-//! no successor is still kept if its cases are now rows of a table. Otherwise it is removed, if the
-//! code that it names is [gone too](removed_code), or else deleted. A test whose successor asserts
-//! less is weakened.
+//! People rename, move and merge tests all the time, so a missing name proves nothing. Each test of
+//! the base is followed in these steps:
+//!
+//! 1. It is paired with the test of the same name in the same file.
+//! 2. Failing that, it is paired with a new test anywhere in the change that is its
+//!    [successor](successors).
+//! 3. With no successor, it still counts as kept if its cases have become rows of a table.
+//! 4. Otherwise it is *removed* if the code that it names is [gone too](removed_code), which is a
+//!    fair reason. If not, it is *deleted*.
+//! 5. A test whose pair asserts less is *weakened*.
 
 mod content;
 mod removed_code;
@@ -37,17 +42,18 @@ impl Check for TestsKept {
     fn inspect(&self, change: &[FileChange]) -> Vec<Finding> {
         let outlines: Vec<_> = change.par_iter().filter_map(Outlines::of).collect();
         let files: Vec<_> = outlines.iter().map(TestFile::new).collect();
-        let mut arrivals: Vec<_> = files.iter().flat_map(TestFile::arrivals).collect();
+        let mut new_tests: Vec<_> = files.iter().flat_map(TestFile::new_tests).collect();
         let removed_code = LazyCell::new(|| RemovedCode::of(change, &files));
         let tables = LazyCell::new(|| Tables::of(&files));
         let mut findings = Vec::new();
         for file in &files {
             let path = &file.change.path;
-            let (renamed, unpaired) = successors::pair(file, &mut arrivals);
+            let (renamed, unpaired) = successors::pair(file, &mut new_tests);
             for gone in unpaired {
                 let is_hidden =
                     file.may_hide(gone) || files.iter().any(|it| it.may_have_gained(gone));
-                if is_hidden || tables.hold(gone) || removed_code.is_only_renamed(gone, &arrivals) {
+                if is_hidden || tables.hold(gone) || removed_code.is_only_renamed(gone, &new_tests)
+                {
                     continue;
                 }
                 let code = removed_code.named_in(gone.content(), file);

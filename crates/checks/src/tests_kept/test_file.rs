@@ -28,7 +28,7 @@ pub(super) struct TestFile<'a> {
     old_names: HashSet<&'a str>,
     /// The lines that the diff shows as new, trimmed, by their numbers.
     added: BTreeMap<usize, &'a str>,
-    /// Likewise for those that are gone.
+    /// The lines that the diff shows as removed, in the same form.
     removed: BTreeMap<usize, &'a str>,
 }
 
@@ -74,12 +74,12 @@ impl<'a> TestFile<'a> {
     }
 
     /// The tests whose names are new to this file.
-    pub(super) fn arrivals(&self) -> Vec<&TestCase<'a>> {
+    pub(super) fn new_tests(&self) -> Vec<&TestCase<'a>> {
         unmatched(&self.after, &self.before)
     }
 
     /// The tests whose names are no longer in this file.
-    pub(super) fn departures(&self) -> Vec<&TestCase<'a>> {
+    pub(super) fn gone_tests(&self) -> Vec<&TestCase<'a>> {
         unmatched(&self.before, &self.after)
     }
 

@@ -22,7 +22,7 @@ use pitcrew_agent_core::RepoPath;
 
 use self::manifests::Manifest;
 pub use self::manifests::{declared_packages, is_manifest};
-use self::shell::Call;
+use self::shell::ShellCall;
 pub use self::shell::within;
 use self::trace::{Meaning, Role};
 use self::workflows::Job;
@@ -34,7 +34,7 @@ const MAX_COMMANDS: usize = 12;
 
 /// How the projects of one stack are recognised, installed and tested.
 pub(crate) struct Commands {
-    /// It tells this stack from the others.
+    /// The stack's name, which no other stack may have.
     pub(crate) name: &'static str,
     /// The programs that its test commands start with.
     pub(crate) programs: &'static [&'static str],
@@ -47,7 +47,7 @@ pub(crate) struct Commands {
     /// What those commands need.
     pub(crate) installs: fn(&Repository<'_>) -> Vec<Install>,
     /// What a call does, if the program is one of this stack's.
-    pub(crate) meaning: fn(&Files<'_>, &Call) -> Option<Meaning>,
+    pub(crate) meaning: fn(&Files<'_>, &ShellCall) -> Option<Meaning>,
 }
 
 /// All that a stack is told about a repository.
@@ -154,13 +154,13 @@ pub fn completed(pinned: &[String], more: Vec<String>) -> Vec<String> {
 /// The name of the stack that the last program in `line` belongs to, or else that program's.
 fn stack_of(line: &str) -> String {
     let calls = shell::calls("", line);
-    let program = calls.last().map_or("", Call::program);
+    let program = calls.last().map_or("", ShellCall::program);
     let stack = stacks().find(|stack| stack.programs.contains(&program));
     stack.map_or(program, |stack| stack.name).to_owned()
 }
 
 fn stacks() -> impl Iterator<Item = &'static Commands> {
-    STACKS.iter().map(|stack| stack.commands)
+    STACKS.iter().filter_map(|stack| stack.commands)
 }
 
 impl Commands {

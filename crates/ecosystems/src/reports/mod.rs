@@ -1,4 +1,6 @@
-//! What became of each test, as its runner tells it.
+//! Reads the result of each test from a test runner's report.
+//!
+//! To add a format, write its file and list it in `FORMATS`.
 
 mod go;
 mod jest;
@@ -15,9 +17,37 @@ use serde::{Deserialize, Serialize};
 
 pub use self::jest::jest;
 pub use self::junit::{is_junit, junit};
-pub(crate) use self::lines::lines;
 pub use self::node::node;
 pub use self::printed::printed;
+use crate::runners::Reader;
+
+/// Every format that pitcrew reads from a test runner's output or from the probe's folder.
+const FORMATS: &[Format] = &[
+    Format::Printed(nextest::read),
+    Format::Printed(libtest::read),
+    Format::Printed(go::read),
+    Format::Printed(unittest::read),
+    Format::Printed(tap::read),
+    Format::ProbeFile { extension: "jsonl", read: lines::lines },
+    Format::ProbeFile { extension: "events", read: node },
+    Format::ProbeFile { extension: "log", read: |text| Ok(printed(text)) },
+];
+
+/// Where a report is found, and the function that reads it.
+enum Format {
+    /// The test runner prints it. The function is given all output, and ignores other formats.
+    Printed(fn(&str) -> Vec<TestResult>),
+    /// A script of the probe writes it to a file with this extension.
+    ProbeFile { extension: &'static str, read: Reader },
+}
+
+/// The reader for a report of the probe whose file name ends in `wanted`.
+pub(crate) fn reader_for(wanted: &str) -> Option<Reader> {
+    FORMATS.iter().find_map(|format| match format {
+        Format::ProbeFile { extension, read } if *extension == wanted => Some(*read),
+        _ => None,
+    })
+}
 
 /// One test in one run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,7 +57,7 @@ pub struct TestResult {
     pub path: Vec<String>,
     /// Its file, if the runner names it.
     pub file: Option<String>,
-    /// Else what the runner says about its place: a test binary, a package or a class.
+    /// Where the test is, if the runner names no file: a test binary, a package or a class.
     pub unit: String,
     /// The crate of that binary, if the runner names it.
     pub package: String,

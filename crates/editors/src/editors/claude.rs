@@ -66,14 +66,15 @@ impl Dialect for ClaudeCode {
         if payload["hook_event_name"] == "Stop" || payload["hookEventName"] == "Stop" {
             return Ok(Event::stop(payload));
         }
-        let (tool, input) = (required(payload, &["tool_name"])?, &payload["tool_input"]);
+        let tool = required(payload, &["tool_name"])?;
+        let input = &payload["tool_input"];
         let action = match tool {
             "Bash" | "PowerShell" => Action::run(input, "command")?,
             "Monitor" if input["command"].is_string() => Action::run(input, "command")?,
             "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
                 Action::write(input, &["file_path", "notebook_path", "path"])?
             }
-            // So does VS Code, with its own tools.
+            // VS Code runs Claude Code's hooks too, with its own names for tools.
             "run_in_terminal" => Action::run(input, "command")?,
             "create_file" | "replace_string_in_file" | "insert_edit_into_file" => {
                 Action::write(input, &["filePath"])?

@@ -25,7 +25,8 @@ impl Editor for Codex {
     }
 
     fn files(&self, install: &Install) -> Vec<ConfigFile> {
-        let (folder, mut server) = (self.folder(&install.machine), install.server());
+        let folder = self.folder(&install.machine);
+        let mut server = install.server();
         if !install.inherited.is_empty() {
             server["env_vars"] = install.inherited.clone().into();
         }
@@ -68,7 +69,7 @@ impl Dialect for Codex {
         ))
     }
 
-    /// It takes "allow" and "ask" for a hook that has failed.
+    /// Codex takes "allow" and "ask" as signs of a hook that has failed.
     fn answer(&self, answer: &Answer) -> Value {
         ClaudeCode.answer(&match answer {
             Answer::Allow => Answer::NoOpinion,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::config::{Json, Whole};
+use crate::config::{Json, WholeFile};
 use crate::hook::{cannot_ask, required};
 use crate::{Action, Answer, ConfigFile, Dialect, Editor, Event, Install, Machine, Unreadable};
 
@@ -25,8 +25,8 @@ const TOOLS: &[(&str, &str)] = &[
     ("invoke_agent", "Task"),
 ];
 
-/// It reads no file that git ignores, as git does a sandbox and its plan. This file, found from the
-/// top of a project, makes the exception. Where it is not there, it has no effect.
+/// Gemini CLI reads no file that git ignores, and git ignores a sandbox and its plan. This file
+/// makes an exception for them. Its path is from the top of a project, and it need not exist.
 const EXCEPTIONS: &str = ".git/pitcrew/gemini-ignore";
 const READABLE: &str = "!/.sandboxes/*/\n!.mcp-plan-*.md\n";
 
@@ -62,7 +62,7 @@ impl Editor for Gemini {
         let checkout = install.project.iter().filter(|it| it.join(".git").is_dir());
         [settings]
             .into_iter()
-            .chain(checkout.map(|it| ConfigFile::new(it.join(EXCEPTIONS), Whole(READABLE))))
+            .chain(checkout.map(|it| ConfigFile::new(it.join(EXCEPTIONS), WholeFile(READABLE))))
             .collect()
     }
 
@@ -86,7 +86,8 @@ impl Dialect for Gemini {
         if payload["hook_event_name"] == "AfterAgent" {
             return Ok(Event::stop(payload));
         }
-        let (own, input) = (required(payload, &["tool_name"])?, &payload["tool_input"]);
+        let own = required(payload, &["tool_name"])?;
+        let input = &payload["tool_input"];
         let tool = TOOLS.iter().find(|(name, _)| *name == own).map_or(own, |(_, tool)| tool);
         let action = match (tool, payload["mcp_context"]["tool_name"].as_str()) {
             (_, Some(tool)) => Action::Call(tool.to_owned(), input.clone()),
@@ -102,7 +103,7 @@ impl Dialect for Gemini {
         match answer {
             Answer::NoOpinion => json!({}),
             Answer::Allow => json!({"decision": "allow"}),
-            // With no terminal it would wait for ever.
+            // With no terminal, Gemini CLI would wait for an answer for ever.
             Answer::Ask(reason) => json!({"decision": "deny", "reason": cannot_ask(reason)}),
             Answer::Deny(reason) => json!({"decision": "deny", "reason": reason}),
             Answer::GoOn(reason) => json!({"decision": "block", "reason": reason}),

@@ -7,7 +7,7 @@ use super::cursor::{Cursor, Parsed};
 use super::{Fault, Redirect, Unit, Word};
 use crate::rule;
 
-/// The longer before those that they start with.
+/// Each operator comes before those that it starts with, so that the longest one matches.
 const OPERATORS: &[&str] =
     &["<<<", "<<-", "&>>", "<<", "<>", "<&", ">>", ">|", ">&", "&>", "<", ">"];
 
@@ -72,7 +72,8 @@ impl Cursor<'_> {
     }
 
     fn lines_until(&mut self, document: &HereDocument) -> Parsed<String> {
-        let (mut text, mut line) = (String::new(), String::new());
+        let mut text = String::new();
+        let mut line = String::new();
         while let Some(part) = self.take_line() {
             line += if document.strips_tabs && line.is_empty() {
                 part.trim_start_matches('\t')

@@ -13,23 +13,23 @@ use serde::Serialize;
 pub(crate) use self::environment::withheld;
 #[cfg(unix)]
 pub(crate) use self::home::config_value;
-pub(crate) use self::home::{furnish as furnish_home, linking_commands};
+pub(crate) use self::home::{create_home, linking_commands};
 #[cfg(target_os = "linux")]
 pub(crate) use self::linux::{command, has_namespaces, probe, try_out};
 pub(crate) use self::profile::Profile;
 #[cfg(target_os = "macos")]
 pub(crate) use self::seatbelt::{command, probe};
 
-/// How far the system holds a command to its profile.
+/// How strictly the system confines a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Confinement {
-    /// Linux 6.2 or later.
+    /// By Landlock, on Linux 6.2 or later.
     Landlock,
-    /// Linux 5.19 to 6.1, where a file outside can still be emptied.
+    /// By Landlock, on Linux 5.19 to 6.1. A file outside the sandbox can still be truncated.
     LandlockPartial,
-    /// macOS.
+    /// By Seatbelt, on macOS.
     Seatbelt,
     /// Not at all. Only the environment is cleaned.
     Unconfined,

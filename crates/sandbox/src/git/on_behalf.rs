@@ -1,16 +1,17 @@
-//! A coder's git commands that write the shared `.git`, which a confined process cannot.
+//! Runs a coder's git commands that write the shared `.git`, since a confined process cannot.
 
 use std::path::Path;
 use std::process::Output;
 
 use super::Git;
-use super::launch::Launch;
+use super::invocation::Invocation;
 use crate::{Error, Tree};
 
 const GITLINK_MODE: &str = "160000";
 
 impl Git {
-    /// Runs `arguments` in `folder` of `tree`, with the hooks in `hooks`. A failure of git's own is output.
+    /// Runs `arguments` in `folder` of `tree`, with the hooks in `hooks`. If git itself fails, that
+    /// is returned as its output and not as an error.
     pub(crate) fn on_behalf(
         &self,
         tree: &Tree,
@@ -26,19 +27,20 @@ impl Git {
             self.refuse_foreign_stash(tree)?;
         }
         let config = [&*format!("core.hooksPath={}", hooks.display())];
-        let launch = Launch {
+        let invocation = Invocation {
             folder,
             config: &config,
             input,
             must_stop: Some(must_stop),
-            ..Launch::new(tree, arguments)
+            ..Invocation::new(tree, arguments)
         };
         let mut seen = None;
-        let result = self.watch(&launch, |output| seen = Some(output.clone()));
-        seen.ok_or_else(|| result.err().unwrap_or_else(|| launch.failure("it gave no output")))
+        let result = self.run_observed(&invocation, |output| seen = Some(output.clone()));
+        seen.ok_or_else(|| result.err().unwrap_or_else(|| invocation.failure("it gave no output")))
     }
 
-    /// All worktrees share one list of stashes, and the newest may be the user's.
+    /// Fails if the newest stash was made on another branch. All worktrees share one list of
+    /// stashes, so it may be the user's.
     fn refuse_foreign_stash(&self, tree: &Tree) -> Result<(), Error> {
         let newest = self.run(tree, &["stash", "list", "-1", "--format=%gs"])?;
         let made_on = newest.split(':').next().and_then(|it| it.rsplit(' ').next());

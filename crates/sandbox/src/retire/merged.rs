@@ -5,8 +5,9 @@ use gix::ObjectId;
 use crate::refs::Refs;
 use crate::{Error, Sandbox, Worktrees};
 
-/// How many of the base's commits are tried as the squash of a branch, and by how many of its files they are found.
+/// How many of the base's commits are tried as the squash of a branch.
 const MAX_CANDIDATES: usize = 50;
+/// How many of the branch's files are used to find those commits.
 const MAX_FILES: usize = 100;
 
 impl Worktrees {
@@ -31,7 +32,8 @@ impl Worktrees {
 
     /// Whether `base` has a commit to which merging `tip` would add nothing.
     fn is_squashed(&self, tip: ObjectId, base: ObjectId) -> Result<bool, Error> {
-        let (git, checkout) = (self.git.storing_nothing()?, self.git.repo.checkout());
+        let git = self.git.storing_nothing()?;
+        let checkout = self.git.repo.checkout();
         let own_changes = format!("{base}...{tip}");
         let files =
             git.run(checkout, &["diff", "--name-only", "-z", "--no-renames", &own_changes, "--"])?;

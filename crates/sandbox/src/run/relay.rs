@@ -1,3 +1,5 @@
+//! Runs a confined command's git writes outside of its confinement.
+//!
 //! A confined command cannot write the shared `.git`. So its shell has a `git` function that hands
 //! each call to pitcrew, which judges it again and makes it through the gateway. The function is
 //! not exported: the programs that the shell starts get the plain, confined git.
@@ -38,12 +40,12 @@ const RELAYED: &[&str] = &[
     "switch",
 ];
 const MAX_REQUEST_BYTES: u64 = 4 << 20;
-const REQUEST_PATIENCE: Duration = Duration::from_secs(5);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Serialize, Deserialize)]
 struct Request {
     folder: PathBuf,
-    /// From the subcommand on.
+    /// The subcommand and the words after it.
     arguments: Vec<String>,
     input: String,
 }
@@ -59,10 +61,10 @@ pub(super) struct Relay<'a> {
     job: &'a Job<'a>,
     guard: GitGuard<'a>,
     listener: UnixListener,
-    /// The start of each hook's stand-in.
+    /// The start of the command line that runs a hook confined.
     confine_hook: String,
     hooks: PathBuf,
-    /// What the shell must read first.
+    /// The shell line that defines the `git` function.
     pub(super) prelude: String,
 }
 
@@ -74,8 +76,8 @@ impl<'a> Relay<'a> {
         program: &Path,
         control: &Path,
     ) -> io::Result<Self> {
-        let (socket, hook_profile) =
-            (control.join("tmp/.git-relay"), control.join("hook-profile.json"));
+        let socket = control.join("tmp/.git-relay");
+        let hook_profile = control.join("hook-profile.json");
         let listener = UnixListener::bind(&socket)?;
         listener.set_nonblocking(true)?;
 
@@ -84,9 +86,9 @@ impl<'a> Relay<'a> {
         for_hooks.readable.push(job.sandbox.tree().facts().map_err(io::Error::other)?.hooks);
         fs::write(&hook_profile, serde_json::to_vec(&for_hooks)?)?;
 
-        let start = |part: &str, path: &Path| {
+        let start = |role: &str, path: &Path| {
             Ok::<_, io::Error>(format!(
-                "{} {} {part} {}",
+                "{} {} {role} {}",
                 quote(program)?,
                 helper::FLAG,
                 quote(path)?
@@ -108,8 +110,8 @@ impl<'a> Relay<'a> {
     pub(super) fn serve(&self, must_stop: &dyn Fn() -> bool) {
         let _ = self.listener.accept().and_then(|(stream, _)| {
             stream.set_nonblocking(false)?;
-            stream.set_read_timeout(Some(REQUEST_PATIENCE))?;
-            stream.set_write_timeout(Some(REQUEST_PATIENCE))?;
+            stream.set_read_timeout(Some(REQUEST_TIMEOUT))?;
+            stream.set_write_timeout(Some(REQUEST_TIMEOUT))?;
             let request =
                 serde_json::from_reader(io::BufReader::new((&stream).take(MAX_REQUEST_BYTES)))?;
             let refusal = |why| Response {
@@ -136,7 +138,7 @@ impl<'a> Relay<'a> {
             .map_err(|error| error.to_string())?;
         (self.guard)(&line, &folder)?;
 
-        self.stand_in_for_hooks().map_err(|error| format!("cannot confine the hooks: {error}"))?;
+        self.write_hook_wrappers().map_err(|error| format!("cannot confine the hooks: {error}"))?;
         let output = self.job.git.on_behalf(
             &tree,
             &folder,
@@ -151,9 +153,10 @@ impl<'a> Relay<'a> {
         Ok(Response { code: helper::exit_code(output.status), stdout, stderr })
     }
 
-    /// Gives git, for each of the repository's hooks, a script that runs it confined. Git does not
-    /// say which hook has failed, and goes on after some, so the script says it.
-    fn stand_in_for_hooks(&self) -> io::Result<()> {
+    /// Writes a wrapper for each of the repository's hooks, which runs that hook confined. The
+    /// wrapper also says when its hook has failed, because git does not name the hook, and goes on
+    /// after some.
+    fn write_hook_wrappers(&self) -> io::Result<()> {
         fs::create_dir_all(&self.hooks)?;
         for (name, hook) in self.job.sandbox.hooks().map_err(io::Error::other)? {
             if !hook.is_executable || self.job.access.skipped_hook == Some(name.as_str()) {
@@ -162,9 +165,9 @@ impl<'a> Relay<'a> {
             let run = format!("{} {} \"$@\"", self.confine_hook, quote(&hook.path)?);
             let complaint = pitcrew_ecosystems::quote(&Hook::failure_line(&name));
             let script = format!("#!/bin/sh\n{run} && exit\necho {complaint} >&2\nexit 1\n");
-            let stand_in = self.hooks.join(name);
-            fs::write(&stand_in, script)?;
-            fs::set_permissions(stand_in, PermissionsExt::from_mode(0o700))?;
+            let wrapper = self.hooks.join(name);
+            fs::write(&wrapper, script)?;
+            fs::set_permissions(wrapper, PermissionsExt::from_mode(0o700))?;
         }
         Ok(())
     }
@@ -172,10 +175,8 @@ impl<'a> Relay<'a> {
 
 /// The `git` function's side: has pitcrew run the command, or runs it here if it only reads.
 pub(super) fn request(socket: &Path, typed: &[OsString]) -> io::Result<i32> {
-    let (mut folder, mut words) = (
-        env::current_dir()?,
-        typed.iter().map(|word| word.to_string_lossy().into_owned()).peekable(),
-    );
+    let mut folder = env::current_dir()?;
+    let mut words = typed.iter().map(|word| word.to_string_lossy().into_owned()).peekable();
     while let Some(option) = words.next_if(|word| word.starts_with('-')) {
         match option.as_str() {
             "-C" => folder.extend(words.next()),

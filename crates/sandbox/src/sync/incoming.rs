@@ -34,13 +34,15 @@ impl Syncer<'_> {
         }
 
         if let Some(moved) = self.worktrees.past_merged_parent(&refs, &self.sandbox)? {
-            let (parent, base) = (&self.sandbox.base, &moved.base);
+            let parent = &self.sandbox.base;
+            let base = &moved.base;
             self.warnings.push(format!("{parent} is merged, so the base is now {base}"));
             self.sandbox = moved;
         }
         let position = Position::of(&refs, &self.sandbox)?;
         if position.base.is_none() {
-            let (ticket, base) = (self.key.to_string(), self.sandbox.base.clone());
+            let ticket = self.key.to_string();
+            let base = self.sandbox.base.clone();
             return Err(Error::BaseGone { ticket, base });
         }
         let Some(incoming) = position.incoming(&refs) else {
@@ -79,8 +81,11 @@ impl Syncer<'_> {
         Ok((!is_rewritten_here).then_some(pushed))
     }
 
-    /// A merge takes out the lines of a replaced base, and leaves its commits in the history. If
-    /// those were merged somewhere later, git would think that their lines had been removed on purpose.
+    /// Whether the incoming base may be merged, or needs a rebase.
+    ///
+    /// Merging a base that replaces an older one takes the old base's lines out, but leaves its
+    /// commits in the history. If those commits were merged somewhere later, git would think that
+    /// their lines had been removed on purpose. So they must be merged already.
     fn may_merge(&self, refs: &Refs, Incoming { tip, replaced }: &Incoming) -> Result<bool, Error> {
         let Some(fork) = *replaced else { return Ok(true) };
         let mut former = self.sandbox.former_bases.iter();
@@ -95,7 +100,8 @@ impl Syncer<'_> {
         Incoming { tip, replaced }: &Incoming,
     ) -> Result<(), Error> {
         let Some(fork) = *replaced else { return self.merge(refs, tip.commit, &tip.name) };
-        // The same goes for newer commits of the default branch.
+        // Newer commits of the default branch would likewise lose their lines and stay in the
+        // history.
         if position.is_ahead_of(refs, tip.commit) {
             return Err(Error::ParentBehind(tip.name.clone()));
         }
@@ -111,7 +117,8 @@ impl Syncer<'_> {
         let head = Position::of(refs, &self.sandbox)?.head;
         let shared = refs.merge_base(head, commit);
         let shared = shared.ok_or_else(|| Error::UnknownCommit(name.to_owned()))?;
-        let (from, to) = (refs.tree_of(shared)?, refs.tree_of(commit)?);
+        let from = refs.tree_of(shared)?;
+        let to = refs.tree_of(commit)?;
         let touched = self.snapshots.changed_paths(&from, &to)?;
         let added = self.snapshots.added_paths(&refs.tree_of(head)?, &to)?;
         let has_set_aside = self.make_room(Some(&touched), added)?;
@@ -133,14 +140,16 @@ impl Syncer<'_> {
         let content = refs.tree_of(onto)?;
         let mut foreign = position.foreign_commits(refs, &self.sandbox);
         foreign.retain(|commit| !refs.reaches(onto, *commit));
-        // Git replays all that this one commit lacks.
+        // Git replays every commit that `upstream` lacks, so that must have all commits that are
+        // not the ticket's own.
         let upstream = if foreign.is_empty() {
             onto
         } else {
             foreign.insert(0, onto);
             self.git.private_commit(&self.tree, &content, &foreign, "Not the ticket's own")?
         };
-        let (onto, upstream) = (onto.to_string(), upstream.to_string());
+        let onto = onto.to_string();
+        let upstream = upstream.to_string();
 
         // One commit of the branch may add a file that a later one removes again.
         let range = format!("{upstream}..HEAD");
@@ -148,7 +157,7 @@ impl Syncer<'_> {
         let replayed = self.git.run(&self.tree, &[&log[..], &[&range, "--"]].concat())?;
         let mut added = self.snapshots.added_paths(&refs.tree_of(position.head)?, &content)?;
         added.extend(replayed.split_terminator('\0').map(str::to_owned));
-        // The first try has set them aside already, if this is a second one.
+        // On a second try, the edits in merge commits have been set aside already.
         let is_first_try = !std::mem::replace(&mut self.pending.has_begun_rebase, true);
         let edits = if is_first_try { self.edits_in_merges(refs, &range)? } else { Vec::new() };
         self.make_room(None, added)?;

@@ -1,3 +1,5 @@
+//! Keeps the id of each criterion steady while its ticket is edited.
+
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use pitcrew_agent_core::{Criterion, CriterionId};
@@ -7,7 +9,7 @@ use crate::criteria::Draft;
 
 /// The share of words that a reworded criterion must keep to keep its id.
 const SAME_CRITERION: f64 = 0.5;
-/// The share for one that had been removed, and comes back.
+/// The share of words that a removed criterion must keep to get its id back.
 const RETURNED_CRITERION: f64 = 0.85;
 
 /// Every criterion that a ticket has had, with its latest wording.
@@ -15,13 +17,13 @@ const RETURNED_CRITERION: f64 = 0.85;
 /// A criterion keeps its id when it is moved or reworded, and the id of one that was removed is not
 /// given to another. Where the author numbers every criterion, those numbers are the ids.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ledger {
+pub struct CriteriaHistory {
     wordings: BTreeMap<CriterionId, String>,
     #[serde(default)]
     removed: BTreeSet<CriterionId>,
 }
 
-impl Ledger {
+impl CriteriaHistory {
     pub(crate) fn identify(&mut self, drafts: Vec<Draft>) -> Vec<Criterion> {
         let numbers: HashSet<u32> = drafts.iter().filter_map(|draft| draft.number).collect();
         let ids = if numbers.len() == drafts.len() {

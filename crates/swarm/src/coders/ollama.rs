@@ -1,4 +1,7 @@
-//! Ollama. Small models cannot call tools, so one returns its files as JSON, and the site writes them.
+//! Runs an agent with a local model in Ollama.
+//!
+//! Small models cannot call tools. So the model returns its files as JSON, and the environment
+//! writes those that are allowed. The model is told about the others, and may try again.
 
 use std::env;
 
@@ -9,42 +12,45 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::program::count;
-use super::{Ending, Report, Runner, RunnerConfig, Task};
-use crate::{Error, Site};
+use super::{Coder, CoderConfig, Ending, Report, Task};
+use crate::{Environment, Error};
 
 const NAME: &str = "ollama";
 const USUAL_HOST: &str = "127.0.0.1";
 const USUAL_PORT: u16 = 11434;
-/// Ollama's default is too short for a plan, and it would drop the start without a word.
+/// The context is sized in steps of this. Ollama's default is too short for a plan, and it would
+/// silently drop the start of the prompt.
 const LEAST_CONTEXT_TOKENS: usize = 4096;
 const ANSWER_TOKENS: usize = 4096;
 /// A model that has been told twice why a file is refused will not do better.
 const MAX_ATTEMPTS: u32 = 3;
-/// A model with fewer copies the code that a prompt quotes, and loses sight of the goal.
+/// A model with fewer parameters than this copies the code in a prompt, and loses sight of the
+/// goal.
 const TINY_PARAMETERS: u64 = 1_000_000_000;
 
 pub(super) struct Ollama;
 
 #[derive(Deserialize)]
-struct Work {
+struct FilesReply {
     files: Vec<File>,
 }
 
 #[derive(Deserialize)]
 struct File {
     path: String,
-    /// A model writes its fields in the order of their names, and must choose the path first.
+    /// A model writes fields in the order of their names. This is called `text` so that the model
+    /// chooses the path first.
     #[serde(rename = "text", alias = "content")]
     content: String,
 }
 
 #[async_trait]
-impl Runner for Ollama {
+impl Coder for Ollama {
     fn name(&self) -> &'static str {
         NAME
     }
 
-    async fn find(&self, config: &RunnerConfig) -> Result<String, Error> {
+    async fn find(&self, config: &CoderConfig) -> Result<String, Error> {
         let url = address(config)?;
         let asked = client(&url)?
             .get(format!("{url}api/version"))
@@ -58,8 +64,7 @@ impl Runner for Ollama {
 
     fn admit(&self, task: &Task<'_>) -> Result<(), Error> {
         task.must_be_portable(NAME)?;
-        let refuse =
-            |field, why: &str| Err(Error::Unhonoured { runner: NAME, field, why: why.to_owned() });
+        let refuse = |field, why: &str| Err(Error::unhonoured(NAME, field, why));
         match task
             .agent
             .tools
@@ -77,10 +82,12 @@ impl Runner for Ollama {
         }
     }
 
-    async fn run(&self, task: &Task<'_>, site: &dyn Site) -> Result<Report, Error> {
+    async fn run(&self, task: &Task<'_>, environment: &dyn Environment) -> Result<Report, Error> {
         let url = self.find(task.config).await?;
         let mut report = Report { cost_usd: Some(0.0), ..Report::default() };
-        match tokio::time::timeout(task.deadline(), converse(task, site, &url, &mut report)).await {
+        match tokio::time::timeout(task.deadline(), converse(task, environment, &url, &mut report))
+            .await
+        {
             Ok(Ok(())) => {}
             Ok(Err(cause)) => report.end(Ending::Failed, format!("Ollama failed: {cause}")),
             Err(_) => report.run_out_of_time(task),
@@ -91,7 +98,7 @@ impl Runner for Ollama {
 
 async fn converse(
     task: &Task<'_>,
-    site: &dyn Site,
+    environment: &dyn Environment,
     url: &str,
     report: &mut Report,
 ) -> Result<(), String> {
@@ -100,8 +107,8 @@ async fn converse(
     let system =
         format!("{}\n\n{}", task.instructions(), if writes { template!("files.md") } else { "" });
     let mut messages = match task.goal {
-        Some(goal) if is_tiny(task, url).await == Some(true) => {
-            site.progress("The model is tiny, so it gets the goal without rules or context");
+        Some(goal) if is_tiny_model(task, url).await == Some(true) => {
+            environment.progress("The model is tiny, so it gets the goal without rules or context");
             vec![json!({"role": "user", "content": goal})]
         }
         _ => vec![
@@ -111,22 +118,22 @@ async fn converse(
     };
     let mut written = Vec::new();
     while report.turns < agent.max_turns.min(MAX_ATTEMPTS) {
-        site.progress("Asking the model");
+        environment.progress("Asking the model");
         let answer = chat(task, url, &messages, writes, report).await?;
         if !writes {
             report.end(Ending::Answered, answer);
             return Ok(());
         }
         let mut complaints = Vec::new();
-        match serde_json::from_str::<Work>(&answer) {
+        match serde_json::from_str::<FilesReply>(&answer) {
             Err(cause) => {
                 complaints.push(format!("That is not the JSON that was asked for: {cause}."))
             }
-            Ok(Work { files }) => {
+            Ok(FilesReply { files }) => {
                 for File { path, content } in files {
-                    let result = site.write(&path, &content);
+                    let result = environment.write(&path, &content);
                     let path = text::clip(&text::one_line(&path), 160).into_owned();
-                    site.progress(&format!(
+                    environment.progress(&format!(
                         "{}Write {path}",
                         if result.is_ok() { "" } else { "Denied: " }
                     ));
@@ -165,7 +172,7 @@ async fn converse(
     Ok(())
 }
 
-async fn is_tiny(task: &Task<'_>, url: &str) -> Option<bool> {
+async fn is_tiny_model(task: &Task<'_>, url: &str) -> Option<bool> {
     let request = client(&url.parse().ok()?).ok()?.post(format!("{url}api/show"));
     let model: Value =
         request.json(&json!({"model": task.model()})).send().await.ok()?.json().await.ok()?;
@@ -221,8 +228,8 @@ async fn chat(
     Ok(reply["message"]["content"].as_str().unwrap_or_default().to_owned())
 }
 
-/// As Ollama itself reads `OLLAMA_HOST`.
-fn address(config: &RunnerConfig) -> Result<Url, Error> {
+/// The server's address. `OLLAMA_HOST` comes before the config, and is read as Ollama reads it.
+fn address(config: &CoderConfig) -> Result<Url, Error> {
     let given =
         env::var("OLLAMA_HOST").ok().filter(|it| !it.trim().is_empty()).or(config.url.clone());
     let given = given
