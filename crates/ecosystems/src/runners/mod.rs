@@ -119,7 +119,7 @@ pub fn probe_prelude(folder: &Path, keeps_going: bool) -> String {
     lines += include_str!("prelude.sh");
     lines.extend(all().map(|stack| stack.prelude));
     if keeps_going {
-        lines += "export MAKEFLAGS=\"$MAKEFLAGS SHELL=$PITCREW_REPORTS/shell/make-steps\"\n";
+        lines += include_str!("make_prelude.sh");
         lines.extend(all().map(|stack| stack.keep_going));
     }
     lines + &format!("print_variables >\"$PITCREW_REPORTS/{FIRST_VARIABLES}\"\n")

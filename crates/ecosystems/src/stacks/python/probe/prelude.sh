@@ -4,5 +4,6 @@ export PYTHONDONTWRITEBYTECODE=1
 export PYTHONPATH="$PITCREW_REPORTS/python${PYTHONPATH:+:$PYTHONPATH}"
 # This is for a pytest that starts without our module, as after `PYTHONPATH=src .venv/bin/pytest`.
 # The module takes it out again. pytest fills in $PWD itself, so each package has its own report.
-export PITCREW_PYTEST_OPTIONS=" -o junit_family=xunit1 '--junitxml=$PITCREW_REPORTS/in/\$PWD/report.xml'"
+quoted_apostrophe="'\"'\"'"
+export PITCREW_PYTEST_OPTIONS=" -o junit_family=xunit1 '--junitxml=${PITCREW_REPORTS//\'/$quoted_apostrophe}/in/\$PWD/report.xml'"
 export PYTEST_ADDOPTS="$PYTEST_ADDOPTS$PITCREW_PYTEST_OPTIONS"
