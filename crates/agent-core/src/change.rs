@@ -1,5 +1,7 @@
 //! A change as the files that differ, each with its text before and after.
 
+use std::ops::Range;
+
 use imara_diff::{Algorithm, Diff, InternedInput, Token};
 
 use crate::RepoPath;
@@ -25,6 +27,7 @@ pub struct FileChange {
     pub is_unread: bool,
     added: Vec<(usize, String)>,
     removed: Vec<(usize, String)>,
+    hunks: Vec<[Range<usize>; 2]>,
 }
 
 impl FileChange {
@@ -46,6 +49,8 @@ impl FileChange {
         };
         let added = marked(&input.after, Diff::is_added);
         let removed = marked(&input.before, Diff::is_removed);
+        let numbered = |lines: Range<u32>| first + lines.start as usize..first + lines.end as usize;
+        let hunks = diff.hunks().map(|hunk| [hunk.before, hunk.after].map(numbered)).collect();
         Self {
             path,
             moved_from: None,
@@ -55,6 +60,7 @@ impl FileChange {
             is_unread: false,
             added,
             removed,
+            hunks,
         }
     }
 
@@ -76,6 +82,12 @@ impl FileChange {
     /// The lines that are gone, numbered from 1 as they were.
     pub fn removed(&self) -> impl Iterator<Item = (usize, &str)> {
         self.removed.iter().map(|(line, text)| (*line, text.as_str()))
+    }
+
+    /// Each place that differs: the numbers of the lines that are gone, and of those that replace them.
+    #[doc(hidden)]
+    pub fn hunks(&self) -> &[[Range<usize>; 2]] {
+        &self.hunks
     }
 
     /// Its path, and the one it was moved from.

@@ -33,7 +33,7 @@ pub use pitcrew_matrix_loop::{
     AllowRequest, CheckRequest, CommitRequest, PromptRequest, PublishRequest, RepairRequest,
 };
 pub use pitcrew_policy::Decision;
-pub use pitcrew_swarm::{Agent, Fault, Roster, relay, runner_names};
+pub use pitcrew_swarm::{Agent, AgentFileError, Roster, coder_names, relay};
 
 pub use crate::backends::Backends;
 pub use crate::crew::Crew;
@@ -75,9 +75,10 @@ pub use crate::usecases::work::request::WorkRequest;
 // Programs that were written against an earlier release know these items by other names.
 #[doc(hidden)]
 pub use crate::{
-    AgentListing as Listing, AgentReply as Answered, AgentRequest as Errand, CallsInFlight as Runs,
-    ContextReply as Shown, ReviewOutcome as Reviewing, ServedProjects as Served,
-    SetupChoices as Choices, SetupOptions as Survey, SetupReport as Onboarded,
-    StatusReport as Board, ToolListing as Catalogue, ToolResults as Results,
-    UnattendedReport as ShiftReport, UnattendedRequest as Shift, WorkRequest as Order,
+    AgentFileError as Fault, AgentListing as Listing, AgentReply as Answered,
+    AgentRequest as Errand, CallsInFlight as Runs, ContextReply as Shown,
+    ReviewOutcome as Reviewing, ServedProjects as Served, SetupChoices as Choices,
+    SetupOptions as Survey, SetupReport as Onboarded, StatusReport as Board,
+    ToolListing as Catalogue, ToolResults as Results, UnattendedReport as ShiftReport,
+    UnattendedRequest as Shift, WorkRequest as Order, coder_names as runner_names,
 };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use pitcrew_crew::{Agent, Crew, UnattendedRequest, runner_names};
+use pitcrew_crew::{Agent, Crew, UnattendedRequest, coder_names};
 
 use crate::exit::Failure;
 use crate::interrupt::until_interrupted;
@@ -19,7 +19,7 @@ pub(crate) struct Arguments {
     /// The tickets [default: that of the sandbox you are in, else the open Matrix batch]
     keys: Vec<String>,
     /// The coding program [default: claude]
-    #[arg(long, value_parser = PossibleValuesParser::new(runner_names()))]
+    #[arg(long, value_parser = PossibleValuesParser::new(coder_names()))]
     runner: Option<String>,
     /// Its model
     #[arg(long)]

@@ -9,7 +9,7 @@ use std::time::Duration;
 use pitcrew_agent_core::TicketKey;
 use pitcrew_agent_core::text::estimate_tokens;
 use pitcrew_audit::Event;
-use pitcrew_sandbox::{Access, Executor, GitGuard, Job, Listener, Ran, Sandbox, Tree};
+use pitcrew_sandbox::{Access, Executor, GitGuard, Job, Listener, RunOutput, Sandbox, Tree};
 
 use crate::backends::Backends;
 use crate::error::Error;
@@ -21,7 +21,7 @@ use crate::runtime::workspace::Workspace;
 /// A flag that is set once nobody waits for a call any more.
 pub(crate) type Cancelled = Arc<AtomicBool>;
 
-/// CallsInFlight commands for one ticket, or for one working tree's loop.
+/// Runs commands for one ticket, or for one working tree's loop.
 #[derive(Clone)]
 pub(crate) struct ConfinedShell {
     workspace: Workspace,
@@ -96,7 +96,7 @@ impl ConfinedShell {
     pub(crate) fn run(
         &self,
         RunSpec { name, line, sandbox, mut access, git_guard, listener }: RunSpec<'_>,
-    ) -> Result<(Ran, PathBuf), Error> {
+    ) -> Result<(RunOutput, PathBuf), Error> {
         access::extend(&self.workspace, &self.settings, &mut access)?;
         // Installs often write git's config or hooks, as Husky's does, and a sandbox needs neither.
         access.has_private_git |= name == "setup";

@@ -13,7 +13,7 @@ use pitcrew_agent_core::text::{clip, one_line};
 use pitcrew_ecosystems::quote;
 use pitcrew_ecosystems::tools::{HOOK_MANAGERS, own_source_first};
 use pitcrew_matrix_loop::HostError;
-use pitcrew_sandbox::{Access, Hook, Ran};
+use pitcrew_sandbox::{Access, Hook, RunOutput};
 
 use crate::error::Error;
 use crate::runtime::confined::RunSpec;
@@ -71,7 +71,7 @@ pub(super) fn commit(session: &SandboxSession, message: &str) -> Result<Vec<Stri
     Ok(warnings)
 }
 
-fn refusal(ran: &Ran, log: PathBuf) -> HostError {
+fn refusal(ran: &RunOutput, log: PathBuf) -> HostError {
     let printed = &ran.transcript.tail;
     if let Some(locked) = pitcrew_sandbox::Error::of_lock_in(printed) {
         return locked.into();

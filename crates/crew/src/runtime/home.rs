@@ -9,7 +9,7 @@ use pitcrew_agent_core::secret::Secret;
 use pitcrew_downstream::pool::ServerConfig;
 use pitcrew_downstream::{SavedAccounts, Service};
 use pitcrew_storage::{Format, Store};
-use pitcrew_swarm::RunnerConfig;
+use pitcrew_swarm::CoderConfig;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
@@ -36,7 +36,7 @@ pub(crate) struct UserConfig {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) mcp_servers: BTreeMap<String, ServerConfig>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub(crate) runners: BTreeMap<String, RunnerConfig>,
+    pub(crate) runners: BTreeMap<String, CoderConfig>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) http_token: Option<Secret>,
     /// The store writes the version itself. It is read here so that it does not count as unknown.

@@ -6,7 +6,7 @@ use pitcrew_agent_core::TicketKey;
 use pitcrew_agent_core::text::CHARS_PER_TOKEN;
 use pitcrew_checks::Patterns;
 use pitcrew_matrix_loop::{Assignment, BuildLoop, Host, HostError, Overview, Site, Terms};
-use pitcrew_sandbox::{Access, Git, Ran, Sandbox, Snapshots, Tree};
+use pitcrew_sandbox::{Access, Git, RunOutput, Sandbox, Snapshots, Tree};
 use pitcrew_scope::{Found, Scope};
 
 use crate::backends::Backends;
@@ -134,7 +134,7 @@ impl Host for LoopHost {
         line: &str,
         sandbox: &Sandbox,
         access: Access,
-    ) -> Result<(Ran, PathBuf), HostError> {
+    ) -> Result<(RunOutput, PathBuf), HostError> {
         let name = access.name.unwrap_or("check");
         Ok(self.shell.run(RunSpec { access, ..RunSpec::new(name, line, sandbox) })?)
     }

@@ -2,7 +2,7 @@
 
 use pitcrew_agent_core::{Ticket, TicketKey, secret};
 use pitcrew_downstream::pasted;
-use pitcrew_router::{Ledger, Readiness};
+use pitcrew_router::{CriteriaHistory, Readiness};
 use pitcrew_storage::{Format, Store};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -15,7 +15,7 @@ use crate::runtime::workspace::Workspace;
 #[serde(default)]
 pub(crate) struct TicketState {
     /// The id that each criterion has been given.
-    criteria: Ledger,
+    criteria: CriteriaHistory,
     /// A pasted ticket, so that its key alone resumes it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) pasted: Option<String>,

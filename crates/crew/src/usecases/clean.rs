@@ -119,7 +119,8 @@ fn clean_one(
     abandon: bool,
 ) -> Result<(), Error> {
     let key = &row.ticket;
-    // Without the loop's view, what its commands have left counts as uncommitted work.
+    // The loop knows which files its commands have left. If it cannot be read, those count as
+    // uncommitted work.
     let overview =
         LoopHost::for_reading(&workspace.unrecorded(), Some(key)).and_then(|host| host.overview());
     let content = overview.as_ref().ok().map(|it| it.tree.as_str());

@@ -25,7 +25,7 @@ pub struct ContextQuery {
     pub paths: Vec<String>,
     /// A function or type, or lines such as `12-40`, to show in full.
     pub symbol: Option<String>,
-    /// Whose sandbox to look in.
+    /// The ticket in whose sandbox to look.
     pub ticket: Option<String>,
 }
 

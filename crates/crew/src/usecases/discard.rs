@@ -13,7 +13,8 @@ use crate::runtime::workspace::Workspace;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct DiscardRequest {
-    /// Whose sandbox. In a sandbox it may be left out. With no ticket, files can only be put back.
+    /// The ticket whose sandbox has the files. Inside a sandbox you can leave it out. With no
+    /// ticket, files can only be put back.
     pub ticket: Option<String>,
     /// Files and folders, from the top of the sandbox or from the folder in it that the call came
     /// from. With none, the trash is only listed.

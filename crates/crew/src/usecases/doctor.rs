@@ -23,7 +23,7 @@ use crate::runtime::workspace::Workspace;
 use crate::runtime::{install, services, test_commands};
 use crate::usecases::setup::{logins, registration};
 
-/// `git merge-tree --write-tree` is the newest thing that pitcrew asks of it.
+/// The first version of git with `merge-tree --write-tree`, the newest feature that pitcrew uses.
 const LEAST_GIT: [u32; 2] = [2, 38];
 
 /// What works, and what does not.
@@ -82,12 +82,12 @@ pub(crate) async fn diagnose(locator: &Locator, backends: &Backends) -> Diagnosi
     checks.push(Check::of("project", workspace.as_ref().map(|it| it.path().display().to_string())));
     if let (Ok(workspace), true) = (workspace, is_readable) {
         checks.extend(files(&workspace));
-        let (editors, services, runners) = tokio::join!(
+        let (editors, services, coders) = tokio::join!(
             editors(&workspace, backends),
             accounts(&workspace, backends),
-            runners(&workspace.home)
+            coders(&workspace.home)
         );
-        let found = [editors, services, runners]
+        let found = [editors, services, coders]
             .map(|it| it.unwrap_or_else(|error| vec![Check::new("doctor", State::Fault, error)]));
         checks.extend(found.into_iter().flatten());
     }
@@ -299,15 +299,15 @@ async fn accounts(workspace: &Workspace, backends: &Backends) -> Result<Vec<Chec
 }
 
 /// Looks for each coding program. Only `run` and the Markdown agents need one.
-async fn runners(home: &Home) -> Result<Vec<Check>, Error> {
+async fn coders(home: &Home) -> Result<Vec<Check>, Error> {
     let configs = home.config()?.runners;
-    let check = async |runner: &dyn pitcrew_swarm::Runner| {
-        let name = format!("runner {}", runner.name());
-        let config = configs.get(runner.name());
-        match runner.find(&config.cloned().unwrap_or_default()).await {
+    let check = async |coder: &dyn pitcrew_swarm::Coder| {
+        let name = format!("runner {}", coder.name());
+        let config = configs.get(coder.name());
+        match coder.find(&config.cloned().unwrap_or_default()).await {
             Err(error) if config.is_none() => Check::new(name, State::Absent, error),
             found => Check::of(name, found),
         }
     };
-    Ok(join_all(pitcrew_swarm::runner_names().filter_map(pitcrew_swarm::runner).map(check)).await)
+    Ok(join_all(pitcrew_swarm::coder_names().filter_map(pitcrew_swarm::coder).map(check)).await)
 }

@@ -30,7 +30,7 @@ const NEEDS_NO_SETUP: &[&str] = &[
 pub struct RunRequest {
     /// A bash command line.
     pub command: String,
-    /// Whose sandbox to run it in. In a sandbox it may be left out.
+    /// The ticket in whose sandbox it runs. Inside a sandbox you can leave it out.
     pub ticket: Option<String>,
     /// Seconds after which to end it, in place of the project's setting.
     pub timeout: Option<u64>,
@@ -76,7 +76,7 @@ struct RunDetails {
     likely_cause: Option<Cause>,
 }
 
-/// What confinement kept from a failed run, and the way on.
+/// What confinement has kept from a failed run, and how to give it that.
 #[derive(Debug, Serialize)]
 struct Cause {
     message: String,
@@ -85,7 +85,7 @@ struct Cause {
 
 displayed_by!(RunReport, "run.txt");
 
-/// CallsInFlight a command in a ticket's sandbox, confined, if the policy allows it. Dropping the future
+/// Runs a command in a ticket's sandbox, confined, if the policy allows it. Dropping the future
 /// ends the command and all that it started.
 pub(crate) async fn run_command(
     workspace: &Workspace,

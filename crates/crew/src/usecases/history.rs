@@ -66,7 +66,7 @@ pub(crate) async fn history(workspace: &Workspace, query: HistoryQuery) -> Resul
         .await
 }
 
-/// The same, added up for each ticket and conversation.
+/// What the audit log holds, added up for each ticket and conversation.
 pub(crate) async fn metrics(
     workspace: &Workspace,
     query: HistoryQuery,
@@ -79,7 +79,7 @@ pub(crate) async fn metrics(
         .await
 }
 
-/// A day alone stands for the time `of_day` in it.
+/// Reads a time. If `text` is only a day, the time is `of_day` on that day, in UTC.
 fn time(text: String, of_day: &str) -> Result<Timestamp, Error> {
     text.parse().or_else(|_| format!("{text}T{of_day}Z").parse()).map_err(|_| Error::Time(text))
 }

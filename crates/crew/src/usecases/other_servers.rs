@@ -96,7 +96,7 @@ pub(crate) async fn call(
     if reply.is_error { Err(Error::ToolFailed(results.to_string())) } else { Ok(results) }
 }
 
-/// CallsInFlight `steps`, which are objects with a `server` and a `tool`, at most `at_once` at a time.
+/// Runs `steps`, which are objects with a `server` and a `tool`, at most `at_once` at a time.
 pub(crate) async fn pipeline(
     workspace: &Workspace,
     backends: &Backends,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use pitcrew_agent_core::{RepoPath, Ticket, displayed_by};
-use pitcrew_rules::{LearnedRule, Lesson, RuleSet};
+use pitcrew_rules::{LearnedRule, RuleSet, TeachOutcome};
 use serde::Serialize;
 
 use crate::backends::Backends;
@@ -16,13 +16,13 @@ use crate::runtime::{rule_sources, search, tickets};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RulesQuery {
-    /// Work on the files that this ticket names.
+    /// The rules are those for the files that this ticket is about.
     pub ticket: Option<String>,
-    /// Work on these files and folders, from the top of the project.
+    /// The rules are those for these files and folders, from the top of the project.
     pub paths: Vec<String>,
     /// The rules files to follow instead of the project's choice.
     pub rules_files: Vec<String>,
-    /// Whether to save `rules_files` as the user's default for the project. None clears it.
+    /// Whether to save `rules_files` as the user's default for the project. An empty list clears it.
     pub save: bool,
 }
 
@@ -42,7 +42,7 @@ pub struct LearnedRules {
 
 /// A rule that has just been taught.
 #[derive(Debug, Serialize)]
-pub struct Taught(Lesson);
+pub struct Taught(TeachOutcome);
 
 /// A learned rule that has just been removed.
 #[derive(Debug, Serialize)]

@@ -14,7 +14,7 @@ use crate::runtime::workspace::Workspace;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SyncRequest {
-    /// Whose sandbox. In a sandbox it may be left out.
+    /// The ticket to bring up to date. Inside a sandbox you can leave it out.
     pub ticket: Option<String>,
     /// Whether to rebase onto the base, and not to merge it.
     pub rebase: bool,

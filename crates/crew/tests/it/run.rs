@@ -1,7 +1,7 @@
 use std::ffi::OsString;
 
 use pitcrew_crew::{Crew, Error, RunRequest};
-use pitcrew_sandbox::{Confinement, Executor, Job, Ran};
+use pitcrew_sandbox::{Confinement, Executor, Job, RunOutput};
 
 use crate::{shop, work};
 
@@ -13,7 +13,7 @@ impl Executor for Bare {
         Confinement::Unconfined
     }
 
-    fn run(&self, job: &Job<'_>) -> Result<Ran, pitcrew_sandbox::Error> {
+    fn run(&self, job: &Job<'_>) -> Result<RunOutput, pitcrew_sandbox::Error> {
         panic!("{} was run", job.line)
     }
 

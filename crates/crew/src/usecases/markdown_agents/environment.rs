@@ -13,7 +13,7 @@ use pitcrew_audit::{Event, Usage};
 use pitcrew_editors::Action;
 use pitcrew_sandbox::{Sandbox, Tree};
 use pitcrew_storage::write_atomic;
-use pitcrew_swarm::{Agent, Ending, Error as SwarmError, Launch, Report, Site, Task};
+use pitcrew_swarm::{Agent, Ending, Environment, Error as SwarmError, Launch, Report, Task};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::backends::Backends;
@@ -24,18 +24,18 @@ use crate::runtime::install;
 use crate::runtime::settings::Settings;
 use crate::runtime::workspace::Workspace;
 
-/// How many runs of pitcrew lie above this one.
+/// This variable says how many agents have started each other to get to this process.
 const DEPTH_VARIABLE: &str = "PITCREW_DEPTH";
 const MAX_DEPTH: u32 = 2;
 const MAX_RUNNING: usize = 4;
 const MAX_ADMITTED: usize = 64;
-/// The runner ends a run at its own deadline, which is before this.
+/// The deadline of the confined run. It is never reached, since each coder has an earlier one.
 const LAST_RESORT: Duration = Duration::from_secs(25 * 3600);
 
 /// Takes a line about what a long call is doing.
 pub type Progress = Arc<dyn Fn(&str) + Send + Sync>;
 
-/// The [`Site`] of a ticket's sandbox, or of a folder.
+/// The [`Environment`] of a ticket's sandbox, or of a folder.
 pub(crate) struct AgentEnvironment {
     pub(crate) workspace: Workspace,
     backends: Backends,
@@ -146,24 +146,23 @@ impl AgentEnvironment {
         if depth() >= MAX_DEPTH {
             return Err(Error::TooDeep(MAX_DEPTH));
         }
-        let runner = pitcrew_swarm::runner(&agent.runner)
+        let coder = pitcrew_swarm::coder(&agent.runner)
             .ok_or_else(|| Error::NoRunner(agent.runner.clone()))?;
-        let config =
-            self.workspace.home.config()?.runners.remove(runner.name()).unwrap_or_default();
+        let config = self.workspace.home.config()?.runners.remove(coder.name()).unwrap_or_default();
         let mut task = Task::new(agent, prompt, &config);
         task.timeout = limits.timeout;
         task.max_cost = limits.max_cost;
         task.goal = self.goal.as_deref();
-        runner.admit(&task)?;
+        coder.admit(&task)?;
 
         let _slot = slots.take().await?;
         if let Some(key) = &self.key {
             install::prepare(&self.workspace, &self.backends, key.to_string()).await?;
         }
         let started = Instant::now();
-        let report = runner.run(&task, self).await?;
+        let report = coder.run(&task, self).await?;
         let mut event =
-            Event::new("agent", &agent.name, format!("{}: {}", runner.name(), usage(&report)));
+            Event::new("agent", &agent.name, format!("{}: {}", coder.name(), usage(&report)));
         event.usage = Some(Usage::new(report.input_tokens, report.output_tokens, report.cost_usd));
         self.workspace.audit.record(
             event.ended(report.ending == Ending::Answered, started.elapsed()),
@@ -174,7 +173,7 @@ impl AgentEnvironment {
 }
 
 #[async_trait]
-impl Site for AgentEnvironment {
+impl Environment for AgentEnvironment {
     fn folder(&self) -> &Path {
         &self.sandbox.path
     }

@@ -19,24 +19,24 @@ use crate::runtime::locator::Locator;
 use crate::runtime::logs;
 
 const MAX_PROMPT_CHARS: usize = 10_000;
-/// Where the containers that such agents were first written for keep the project.
+/// Many agents were written for containers that keep the project in this folder.
 const CONTAINER_FOLDER: &str = "/workspace";
-/// What a reply leaves for the answer.
+/// The room that a reply has for the answer.
 const ANSWER_CHARS: usize = 7000;
 
 /// What an agent is asked.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct AgentRequest {
-    /// From 1 to 10,000 characters.
+    /// What it is to do, in 1 to 10,000 characters.
     pub prompt: String,
-    /// Whose sandbox to work in.
+    /// The ticket in whose sandbox to work.
     pub ticket: Option<String>,
     /// The project, if not the crew's own.
     pub project: Option<PathBuf>,
 }
 
-/// What an agent answered. It displays as what that took.
+/// What an agent has answered. Its `Display` says what the run has cost.
 #[derive(Debug, Serialize)]
 pub struct AgentReply {
     #[serde(flatten)]
@@ -134,7 +134,7 @@ impl fmt::Display for AgentReply {
 }
 
 impl AgentListing {
-    /// Those whose name or description has every word of `query`.
+    /// Lists the agents whose name or description has every word of `query`.
     pub fn of(roster: &Roster, query: &str) -> Self {
         let query = query.to_lowercase();
         let fits = |agent: &&Agent| {

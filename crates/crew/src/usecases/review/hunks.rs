@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use pitcrew_agent_core::{FileChange, rule_id, secret, text};
 use pitcrew_checks::is_lockfile;
@@ -13,7 +14,7 @@ const CONTEXT_LINES: usize = 2;
 const MAX_HUNKS: usize = 200;
 const MAX_HUNK_LINES: usize = 60;
 const MAX_LINE_CHARS: usize = 200;
-/// For naming the hunks that there is no room to show.
+/// The room for naming the hunks that there is no room to show.
 const LIST_CHARS: usize = 600;
 
 #[derive(Clone, Debug, Serialize)]
@@ -32,6 +33,12 @@ struct Row<'a> {
     is_key: bool,
 }
 
+/// A file before or after the change.
+struct Text<'a> {
+    lines: Vec<&'a str>,
+    key_lines: BTreeSet<usize>,
+}
+
 pub(super) fn of(files: &[FileChange], findings: &[ReviewFinding]) -> Vec<Hunk> {
     let is_readable = |file: &&FileChange| {
         !is_lockfile(&file.path)
@@ -46,7 +53,7 @@ pub(super) fn of(files: &[FileChange], findings: &[ReviewFinding]) -> Vec<Hunk> 
     let mut ranked = Vec::new();
     for file in files.iter().filter(is_readable) {
         let findings = by_file.get(file.path.as_str()).map_or(&[][..], Vec::as_slice);
-        for rows in runs(&rows(file)) {
+        for rows in with_context(&rows(file)) {
             let lines = [rows[0].line, rows[rows.len() - 1].line];
             let here = findings
                 .iter()
@@ -76,9 +83,10 @@ pub(super) fn of(files: &[FileChange], findings: &[ReviewFinding]) -> Vec<Hunk> 
     ranked.into_iter().map(|(_, hunk)| hunk).collect()
 }
 
-/// As many as fit in `room` characters, and where the others are.
+/// Shows as many hunks as fit in `room` characters, and says where the others are.
 pub(super) fn shown(hunks: &[Hunk], room: usize) -> String {
-    let (mut shown, mut rest) = (String::new(), Vec::new());
+    let mut shown = String::new();
+    let mut rest = Vec::new();
     for Hunk { path, lines: [from, to], diff } in hunks {
         let place = format!("{path}:{from}-{to}");
         match format!("\n{place}\n{}\n", text::fence("diff", diff)) {
@@ -98,27 +106,36 @@ pub(super) fn shown(hunks: &[Hunk], room: usize) -> String {
 
 /// The file as it is now, with the lines that are gone in their places.
 fn rows(file: &FileChange) -> Vec<Row<'_>> {
-    let added: BTreeSet<usize> = file.added().map(|(line, _)| line).collect();
-    let (mut removed, mut old, mut rows) = (file.removed().peekable(), 1, Vec::new());
-    let mut lines = file.new_text().lines();
-    let old_keys = secret::key_lines(file.before.as_deref().unwrap_or_default());
-    let new_keys = secret::key_lines(file.new_text());
-    for line in 1.. {
-        while let Some((_, text)) = removed.next_if(|(number, _)| *number == old) {
-            rows.push(Row { sign: '-', line, text, is_key: old_keys.contains(&old) });
-            old += 1;
-        }
-        let Some(text) = lines.next() else { break };
-        old += usize::from(!added.contains(&line));
-        let sign = if added.contains(&line) { '+' } else { ' ' };
-        rows.push(Row { sign, line, text, is_key: new_keys.contains(&line) });
+    let old = Text::of(file.old_text());
+    let new = Text::of(file.new_text());
+    let mut rows = Vec::new();
+    let mut next = 1;
+    for [removed, added] in file.hunks() {
+        rows.extend(new.rows(' ', next..added.start));
+        rows.extend(old.rows('-', removed.clone()).map(|row| Row { line: added.start, ..row }));
+        rows.extend(new.rows('+', added.clone()));
+        next = added.end;
     }
+    rows.extend(new.rows(' ', next..new.lines.len() + 1));
     rows
 }
 
+impl<'a> Text<'a> {
+    fn of(text: &'a str) -> Self {
+        Self { lines: text.lines().collect(), key_lines: secret::key_lines(text) }
+    }
+
+    fn rows(&self, sign: char, lines: Range<usize>) -> impl Iterator<Item = Row<'a>> {
+        lines.filter_map(move |line| {
+            let text = self.lines.get(line - 1)?;
+            Some(Row { sign, line, text, is_key: self.key_lines.contains(&line) })
+        })
+    }
+}
+
 /// The changed rows with those around them.
-fn runs<'r, 'a>(rows: &'r [Row<'a>]) -> impl Iterator<Item = &'r [Row<'a>]> {
-    let mut spans: Vec<std::ops::Range<usize>> = Vec::new();
+fn with_context<'r, 'a>(rows: &'r [Row<'a>]) -> impl Iterator<Item = &'r [Row<'a>]> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
     for (at, _) in rows.iter().enumerate().filter(|(_, row)| row.sign != ' ') {
         let around = at.saturating_sub(CONTEXT_LINES)..rows.len().min(at + CONTEXT_LINES + 1);
         match spans.last_mut() {
@@ -130,7 +147,7 @@ fn runs<'r, 'a>(rows: &'r [Row<'a>]) -> impl Iterator<Item = &'r [Row<'a>]> {
 }
 
 fn diff(rows: &[Row<'_>], secret_lines: &[usize]) -> String {
-    // A key's body has no form to be known by, so all that is added with a credential is withheld.
+    // The body of a key matches no pattern, so every added line after a credential is withheld.
     let line = |row: &Row<'_>| match row.is_key
         || row.sign == '+' && secret_lines.first().is_some_and(|first| row.line >= *first)
     {

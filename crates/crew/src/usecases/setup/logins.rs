@@ -61,7 +61,7 @@ impl Login {
         self.service.url_hint()
     }
 
-    /// Asks the service whose it is. The error says what is wrong.
+    /// Asks the service whose token this is. The error says what is wrong.
     pub async fn test(&self) -> Result<String, String> {
         let service = self.service;
         if self.token.is_none() {

@@ -6,24 +6,24 @@ use pitcrew_swarm::Agent;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct UnattendedRequest {
-    /// With none, it is the ticket of the present sandbox, or else the open Matrix batch.
+    /// The tickets to work on. With none, it is the ticket of the present sandbox, or else the open Matrix batch.
     pub tickets: Vec<String>,
     /// The coder.
     pub agent: Agent,
-    /// How many tickets are result on at once.
+    /// How many tickets are worked on at once.
     pub jobs: usize,
     /// How often the coder is started on one ticket, at most.
     pub max_rounds: usize,
-    /// US dollars for one ticket.
+    /// The most that one ticket may cost, in US dollars.
     pub max_cost: Option<f64>,
-    /// Seconds for one round.
+    /// The most that one round may take, in seconds.
     pub timeout: Option<u64>,
     /// Whether to open the draft pull request.
     pub opens_pr: bool,
 }
 
 impl UnattendedRequest {
-    /// Two tickets at a time, each with one attempt and five repairs.
+    /// A request for two tickets at a time, each with one attempt and five repairs.
     pub fn new(agent: Agent) -> Self {
         Self {
             tickets: Vec::new(),

@@ -50,7 +50,8 @@ impl Rounds<'_> {
                     let repair = self.matrix.repair(RepairRequest::default()).await?;
                     match &repair.stopped {
                         None => Ok(repair.text().to_owned()),
-                        // The failure repeats because the last run was cut short, before its coder had tried.
+                        // The loop has seen this failure twice, but only because an earlier `run` was
+                        // cut short before its coder could try a repair.
                         Some(_) if result.rounds == 0 => Ok(format!("# Repair batch\n\n{verdict}")),
                         Some(why) => Err(why.clone()),
                     }

@@ -6,7 +6,7 @@ use pitcrew_agent_core::text::estimate_tokens;
 use pitcrew_agent_core::{AgentKind, Ticket, TicketKey};
 use pitcrew_downstream::forge::Pull;
 use pitcrew_downstream::pasted;
-use pitcrew_router::{LabelRouter, Readiness, Route, Router, Work};
+use pitcrew_router::{LabelRouter, Readiness, Route, RouteRequest, Router};
 
 use super::request::WorkRequest;
 use crate::backends::Backends;
@@ -133,7 +133,7 @@ fn decide(
             true => ticket_state::peek_readiness(workspace, &ticket)?,
             false => ticket_state::readiness(workspace, &ticket, request.text.as_deref())?,
         };
-        let mut work = Work::new(&ticket, &readiness);
+        let mut work = RouteRequest::new(&ticket, &readiness);
         work.forced = request.forced.first().copied();
         work.open_pr = pull.as_ref().map(|pull| pull.number);
         let labels = settings.routing.refactor_labels.as_deref();

@@ -33,7 +33,7 @@ impl Agent<Arc<RoutedTicket>> for Reviewer {
 
     async fn work(&self, routed: &Arc<RoutedTicket>) -> Result<ReviewAndPlan, Error> {
         let review = Self::review(routed, routed.pull.clone()).await?;
-        // A new sandbox runs its branch's set-up, and one who only reviews has no use for it.
+        // A new sandbox would run the branch's set-up, which a user who asks only for a review does not want.
         let wants_sandbox = !routed.request.forces(AgentKind::Reviewer)
             && review.pr.as_ref().is_some_and(|pull| !pull.is_fork);
         let may_plan =
