@@ -18,7 +18,7 @@ pub(crate) enum Failure {
     #[error(transparent)]
     Storage(#[from] pitcrew_storage::Error),
     #[error("in {0}, {1}")]
-    Agent(std::path::PathBuf, pitcrew_crew::Fault),
+    Agent(std::path::PathBuf, pitcrew_crew::AgentFileError),
     #[error(transparent)]
     Io(#[from] io::Error),
 }

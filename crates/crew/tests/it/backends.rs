@@ -188,7 +188,7 @@ async fn a_tracker_is_asked_only_for_its_own_keys() {
 
 #[tokio::test]
 async fn a_pull_request_is_fetched_from_the_ref_that_its_forge_names() {
-    let project = shop(&[]);
+    let project = shop(&[]).with_origin();
     let git = |arguments: &[&str]| project.git(&[&["-C", "../theirs"], arguments].concat());
     project.git(&["clone", "../origin.git", "../theirs"]);
     project.write("../theirs/src/cart.rs", "fn total() {}\n// TODO\n");

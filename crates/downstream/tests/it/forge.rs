@@ -14,7 +14,7 @@ fn connect(accounts: &Accounts, remote: &str) -> Option<Box<dyn Forge>> {
 
 /// A project with the branch `note` on its remote, and the stand-in that hosts it.
 fn hosted() -> (Project, GitHub) {
-    let project = Project::new(&[("README.md", "Shop\n")]);
+    let project = Project::new(&[("README.md", "Shop\n")]).with_origin();
     project.git(&["switch", "--create", "note"]);
     project.write("README.md", "Shop\nA note\n");
     project.git(&["commit", "--all", "--message=Add a note"]);
