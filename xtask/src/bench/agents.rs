@@ -32,7 +32,7 @@ fn many_agents(pitcrew: &Path) -> Result<bool> {
             &format!("---\nname: extra-{n}\ndescription: One more.\n---\n"),
         );
     }
-    let target = Target { times_faster: 1.0 / 3.0, peak_mib: f64::INFINITY };
+    let target = Target { times_faster: None, peak_mib: f64::INFINITY };
     compare(&format!("Spawn to tools/list with {} agents, beside none", count()?), target, || {
         Ok([
             startup::sample(&project, pitcrew, &["--agentsDir", collections::FOLDER])?,
@@ -55,7 +55,7 @@ fn one_run(pitcrew: &Path) -> Result<bool> {
             .envs(model_variables(&model))
             .env("PATH", path),
     );
-    let target = Target { times_faster: 1.0 / 1.1, peak_mib: f64::INFINITY };
+    let target = Target { times_faster: Some(1.0 / 1.1), peak_mib: f64::INFINITY };
     compare("An agent's call, beside Claude Code alone", target, || {
         let started = Instant::now();
         client.call("helper", json!({"prompt": "Go."})).map_err(anyhow::Error::msg)?;

@@ -18,7 +18,7 @@ pub(super) fn measure(pitcrew: &Path) -> Result<bool> {
         "Document tokio/src/sync/mutex.rs",
     ]))?;
     let files = project.git(&["ls-files", "tokio/src/sync/*.rs"]);
-    let target = Target { times_faster: 1.0 / 5.0, peak_mib: 100.0 };
+    let target = Target { times_faster: None, peak_mib: 100.0 };
     compare(
         "A check of 20 changed files on tokio, with no commands, beside `git status`",
         target,

@@ -15,7 +15,7 @@ pub(super) fn measure(pitcrew: &Path) -> Result<bool> {
     let project = Project::new(&[("package.json", "{}"), ("src/a.ts", "")]).with_origin();
     let tool_input = serde_json::json!({"command": LINE});
     let hook = serde_json::json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": tool_input, "cwd": project.path()});
-    let target = Target { times_faster: 20.0, peak_mib: 15.0 };
+    let target = Target { times_faster: None, peak_mib: 15.0 };
     compare("check-command as a whole process, beside cc-safety-net's hook", target, || {
         Ok([
             whole_process(

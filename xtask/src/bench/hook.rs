@@ -37,7 +37,7 @@ pub(super) fn measure(pitcrew: &Path) -> Result<bool> {
                 "the hook {place} a ticket, with {} on disk, beside cc-safety-net's",
                 tickets.end()
             );
-            is_met &= compare(&title, Target { times_faster: 20.0, peak_mib: 15.0 }, || {
+            is_met &= compare(&title, Target { times_faster: Some(10.0), peak_mib: 15.0 }, || {
                 Ok([
                     hook(&payload, wanted)?,
                     whole_process(

@@ -65,7 +65,8 @@ struct Sample {
 }
 
 struct Target {
-    times_faster: f64,
+    /// With none, the ratio is only measured.
+    times_faster: Option<f64>,
     peak_mib: f64,
 }
 
@@ -134,18 +135,25 @@ fn compare(
         Sample { took: samples[ROUNDS / 2].took, peak_mib }
     });
     let ratio = theirs.took.div_duration_f64(ours.took);
-    let met = ratio >= target.times_faster && ours.peak_mib < target.peak_mib;
+    let met =
+        target.times_faster.is_none_or(|least| ratio >= least) && ours.peak_mib < target.peak_mib;
     println!("{title}, median of {ROUNDS}");
     println!("  pitcrew {:>9.1?} {:>6.1} MiB", ours.took, ours.peak_mib);
     println!("  peer    {:>9.1?} {:>6.1} MiB", theirs.took, theirs.peak_mib);
-    let (Target { times_faster, peak_mib }, verdict) = (target, if met { "met" } else { "MISSED" });
-    let (ratio, target, way) = if times_faster < 1.0 {
-        (ratio.recip(), times_faster.recip(), "as long")
-    } else {
-        (ratio, times_faster, "faster")
+    let in_words = |ratio: f64| match ratio < 1.0 {
+        true => format!("{:.2} times as long", ratio.recip()),
+        false => format!("{ratio:.2} times faster"),
     };
-    let memory =
-        if peak_mib.is_finite() { format!(", under {peak_mib} MiB,") } else { String::new() };
-    println!("  {ratio:.2} times {way}; the target of {target:.2}{memory} is {verdict}");
+    let memory = target.peak_mib.is_finite().then(|| format!("under {} MiB", target.peak_mib));
+    let wanted = Vec::from_iter(target.times_faster.map(in_words).into_iter().chain(memory));
+    match &wanted[..] {
+        [] => println!("  {}", in_words(ratio)),
+        _ => println!(
+            "  {}; the target ({}) is {}",
+            in_words(ratio),
+            wanted.join(", "),
+            if met { "met" } else { "MISSED" }
+        ),
+    }
     Ok(met)
 }

@@ -12,7 +12,7 @@ pub(super) fn measure(pitcrew: &Path) -> Result<bool> {
     let [large, small] = [with_events(pitcrew, 100_000)?, with_events(pitcrew, 10_000)?];
     let report =
         |project: &Project| whole_process(project.command(pitcrew).arg("report"), "", "Wrote");
-    let target = Target { times_faster: 1.0 / 12.0, peak_mib: f64::INFINITY };
+    let target = Target { times_faster: Some(1.0 / 12.0), peak_mib: f64::INFINITY };
     compare("report over 100,000 events, beside 10,000", target, || {
         Ok([report(&large)?, report(&small)?])
     })

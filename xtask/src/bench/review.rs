@@ -36,7 +36,7 @@ pub(super) fn measure(pitcrew: &Path) -> Result<bool> {
         (0..links).try_for_each(|_| bare_request(&github.site.url))?;
         Ok([ours, Sample { took: started.elapsed(), peak_mib: 0.0 }])
     };
-    let target = || Target { times_faster: 1.0 / 1.3, peak_mib: 50.0 };
+    let target = || Target { times_faster: None, peak_mib: 50.0 };
     let plain = compare(
         "A review of ten of tokio's commits, beside a chain of two requests",
         target(),

@@ -97,5 +97,5 @@ fn scope(pitcrew: &Path, project: &Project, is_warm: bool) -> Result<Sample> {
 }
 
 fn at_most(times: f64, peak_mib: f64) -> Target {
-    Target { times_faster: times.recip(), peak_mib }
+    Target { times_faster: Some(times.recip()), peak_mib }
 }

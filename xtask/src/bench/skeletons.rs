@@ -11,6 +11,7 @@ use crate::repositories::Repository;
 use crate::{peers, workspace};
 
 const MIN_PERCENT_WHOLE: f64 = 99.5;
+/// It holds for tokio. Hono is mostly types, which are never shortened.
 const MAX_PERCENT_SIZE: f64 = 20.0;
 
 type Parser = fn(&Project, &[&str]) -> Result<Vec<Signatures>>;
@@ -19,8 +20,22 @@ pub(super) fn measure(pitcrew: &Path) -> Result<bool> {
     let (hono, tokio) = (Repository::Hono.checkout()?, Repository::Tokio.checkout()?);
     let sources = ["src/*.ts", "src/*.tsx"];
     let met = [
-        size(pitcrew, "hono's src without tests", &hono, &sources, signatures::in_typescript)?,
-        size(pitcrew, "tokio/src", &tokio, &["tokio/src/*.rs"], signatures::in_rust)?,
+        size(
+            pitcrew,
+            "hono's src without tests",
+            &hono,
+            &sources,
+            signatures::in_typescript,
+            None,
+        )?,
+        size(
+            pitcrew,
+            "tokio/src",
+            &tokio,
+            &["tokio/src/*.rs"],
+            signatures::in_rust,
+            Some(MAX_PERCENT_SIZE),
+        )?,
         speed(pitcrew, &tokio)?,
     ];
     Ok(!met.contains(&false))
@@ -32,6 +47,7 @@ fn size(
     project: &Project,
     patterns: &[&str],
     parser: Parser,
+    max_size: Option<f64>,
 ) -> Result<bool> {
     let listed = project.git(&[&["ls-files"], patterns].concat());
     let files: Vec<&str> = listed.lines().filter(|file| !file.contains(".test.")).collect();
@@ -49,7 +65,7 @@ fn size(
     let (whole, all) = tally(|it| &it.functions);
     let (share, size) = (percent(whole, all), percent(output.len(), input));
     let verdict = |met| if met { "met" } else { "MISSED" };
-    let met = [share >= MIN_PERCENT_WHOLE, size <= MAX_PERCENT_SIZE];
+    let met = [share >= MIN_PERCENT_WHOLE, max_size.is_none_or(|max| size <= max)];
     println!("Skeletons of {title}, {} files", files.len());
     println!(
         "  {whole} of {all} signatures whole, {share:.2}%; the target of {MIN_PERCENT_WHOLE}% is {}",
@@ -58,11 +74,8 @@ fn size(
     if let (whole, all @ 1..) = tally(|it| &it.members) {
         println!("  {whole} of {all} more that are members of types");
     }
-    println!(
-        "  {} of {input} bytes, {size:.2}%; the target of {MAX_PERCENT_SIZE}% is {}",
-        output.len(),
-        verdict(met[1])
-    );
+    let target = max_size.map(|max| format!("; the target of {max}% is {}", verdict(met[1])));
+    println!("  {} of {input} bytes, {size:.2}%{}", output.len(), target.unwrap_or_default());
     Ok(!met.contains(&false))
 }
 
@@ -90,7 +103,7 @@ fn speed(pitcrew: &Path, tokio: &Project) -> Result<bool> {
             let mut command = tokio.command(program);
             whole_process(command.args(arguments).arg("tokio/src"), "", "fn spawn_blocking")
         };
-        let target = Target { times_faster, peak_mib: 100.0 };
+        let target = Target { times_faster: Some(times_faster), peak_mib: 100.0 };
         compare(&format!("Skeletons of tokio/src, beside {name}"), target, || {
             Ok([run(pitcrew, &["distill"])?, run(peer, arguments)?])
         })

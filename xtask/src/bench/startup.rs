@@ -12,7 +12,7 @@ use crate::peers;
 pub(super) fn measure(pitcrew: &Path) -> Result<bool> {
     let mb = peers::python(&["agent-generator==0.2.0"])?.join("mb");
     let project = Project::new(&[]);
-    let target = Target { times_faster: 50.0, peak_mib: 20.0 };
+    let target = Target { times_faster: Some(50.0), peak_mib: 20.0 };
     compare("Spawn to tools/list, beside `mb mcp serve`", target, || {
         Ok([sample(&project, pitcrew, &[])?, sample(&project, &mb, &[])?])
     })

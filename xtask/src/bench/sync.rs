@@ -44,7 +44,7 @@ pub(super) fn measure(pitcrew: &Path) -> Result<bool> {
     for (first, how) in [(2, "other files"), (1, "the file with the uncommitted edit too")] {
         let title =
             format!("`sync` on {FILES} files with a base that changes {how}, beside `{BARE}`");
-        met &= compare(&title, Target { times_faster: 1.0 / 2.0, peak_mib: 150.0 }, || {
+        met &= compare(&title, Target { times_faster: Some(1.0 / 2.0), peak_mib: 150.0 }, || {
             round += 1;
             for number in first..first + INCOMING {
                 base.write(&name(number), &format!("{}{round}\n", base.read(name(number))));
