@@ -5,7 +5,7 @@ use std::fmt;
 use pitcrew_agent_core::TicketKey;
 use serde::{Deserialize, Serialize};
 
-use crate::{ForgeConnector, TrackerConnector, confluence, github, jira, sonar};
+use crate::{ForgeConnector, TrackerConnector};
 
 macro_rules! services {
     ($($service:ident => $row:path,)*) => {
@@ -32,10 +32,10 @@ macro_rules! services {
 }
 
 services! {
-    Jira => jira::ROW,
-    Confluence => confluence::ROW,
-    GitHub => github::ROW,
-    Sonar => sonar::ROW,
+    Jira => crate::jira::ROW,
+    Confluence => crate::confluence::ROW,
+    GitHub => crate::github::ROW,
+    Sonar => crate::sonar::ROW,
 }
 
 /// All that the rest of pitcrew needs to know about one service.
@@ -112,7 +112,7 @@ impl Service {
     pub(crate) fn variable_for(key: &TicketKey) -> &'static str {
         let mut rows = Self::ALL.iter().rev().map(|service| service.row());
         let row = rows.find(|row| row.tracker.is_some_and(|tracker| tracker.may_have(key)));
-        let row = row.unwrap_or(&jira::ROW);
+        let row = row.unwrap_or(Self::ALL[0].row());
         if row.public_site.is_some() { row.token_variables[0] } else { row.url_variable }
     }
 }
