@@ -65,3 +65,12 @@ pub fn listed(names: impl IntoIterator<Item = impl ToString>, most: usize) -> St
         _ => names.join(", "),
     }
 }
+
+/// `words` as a choice in a sentence: "a, b or c".
+#[doc(hidden)]
+pub fn one_of<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    match Vec::from_iter(words).split_last() {
+        Some((last, others @ [_, ..])) => format!("{} or {last}", others.join(", ")),
+        only => only.map(|(last, _)| (*last).to_owned()).unwrap_or_default(),
+    }
+}

@@ -122,7 +122,8 @@ mod tests {
     /// The doc comment of a flattened struct would take its place.
     #[test]
     fn a_command_describes_itself_as_the_list_does() {
-        let (listed, mut built) = (grammar(), grammar());
+        let listed = grammar();
+        let mut built = grammar();
         built.build();
         for (listed, built) in listed.get_subcommands().zip(built.get_subcommands()) {
             assert_eq!(listed.get_about(), built.get_about());

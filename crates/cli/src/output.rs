@@ -58,7 +58,8 @@ impl Output {
 
 /// Awaits `work`, saying now and then on stderr that it goes on.
 pub(crate) async fn with_progress<T>(work: impl Future<Output = T>) -> T {
-    let (started, mut work) = (Instant::now(), pin!(work));
+    let started = Instant::now();
+    let mut work = pin!(work);
     loop {
         match tokio::time::timeout(PROGRESS_INTERVAL, &mut work).await {
             Ok(result) => return result,

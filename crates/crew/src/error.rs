@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use pitcrew_agent_core::text;
 use pitcrew_downstream::Service;
 
 /// Why a call did not do its job. Each message names the cause and the fix.
@@ -83,7 +84,7 @@ pub enum Error {
     Prompt { most: usize, found: usize },
     #[error("{0} is no folder. Correct the agent's `cwd`, or the project.")]
     NoFolder(PathBuf),
-    #[error("{0:?} is no runner. Choose claude, codex, gemini or ollama.")]
+    #[error("{:?} is no runner. Choose {}.", .0, text::one_of(pitcrew_swarm::coder_names()))]
     NoRunner(String),
     #[error("{0:?} is no editor that pitcrew knows. `pitcrew setup --help` lists them.")]
     NoEditor(String),

@@ -10,7 +10,8 @@
 //!
 //! # tokio::runtime::Builder::new_current_thread().build()?.block_on(async {
 //! # let repository = pitcrew_testkit::Project::new(&[]);
-//! # let (folder, home) = (repository.path(), repository.beside("home"));
+//! # let folder = repository.path();
+//! # let home = repository.beside("home");
 //! let project = Crew::new(Some(home), None).open(Some(&folder))?;
 //! let mut request = WorkRequest::default();
 //! request.text = Some("# Make search better".into());

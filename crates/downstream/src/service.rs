@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use pitcrew_agent_core::TicketKey;
+use pitcrew_agent_core::{TicketKey, text};
 use serde::{Deserialize, Serialize};
 
 use crate::{ForgeConnector, TrackerConnector};
@@ -74,9 +74,7 @@ impl Service {
 
     /// All ids as a choice in a sentence: "a, b or c".
     pub fn choices() -> String {
-        let ids: Vec<_> = Self::ALL.iter().map(|service| service.id()).collect();
-        let (others, last) = ids.split_at(ids.len() - 1);
-        format!("{} or {}", others.join(", "), last[0])
+        text::one_of(Self::ALL.iter().map(|service| service.id()))
     }
 
     /// Its key in the user's config.

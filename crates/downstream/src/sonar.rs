@@ -124,8 +124,8 @@ impl Sonar {
 
         let first = page(1).await?;
         let count = |name: &str| first["paging"][name].as_u64().map(|count| count as usize);
-        let (total, size) =
-            (count("total").unwrap_or(0), count("pageSize").unwrap_or(PAGE_SIZE).max(1));
+        let total = count("total").unwrap_or(0);
+        let size = count("pageSize").unwrap_or(PAGE_SIZE).max(1);
         let pages = total.div_ceil(size).min(MAX_ISSUES / PAGE_SIZE);
         let rest = try_join_all(
             (2..=pages)
@@ -167,8 +167,8 @@ impl Sonar {
     async fn gate(&self, version: Query<'_>) -> Result<Gate, Error> {
         let query = [version, &[("projectKey", &self.project)]].concat();
         let reply: Value = self.api.get("api/qualitygates/project_status", &query).await?;
-        let (gate, text) =
-            (&reply["projectStatus"], |value: &Value| value.as_str().unwrap_or("?").to_owned());
+        let gate = &reply["projectStatus"];
+        let text = |value: &Value| value.as_str().unwrap_or("?").to_owned();
         let unmet = gate["conditions"]
             .as_array()
             .into_iter()

@@ -130,7 +130,8 @@ impl Server {
         }
         let call = json!([request.name, request.arguments]).to_string();
         let (progress, lines) = self.news.of(&call);
-        let (server, own) = (Self { progress, ..self.clone() }, context.clone());
+        let server = Self { progress, ..self.clone() };
+        let own = context.clone();
         let work =
             async move { tools::ROUTER.call(ToolCallContext::new(&server, request, own)).await };
         let work = async {

@@ -27,7 +27,8 @@ pub(crate) async fn serve(crew: Crew, options: Serve) -> ExitCode {
 }
 
 async fn open(crew: &Crew, options: &Serve) -> Result<Vec<Serving>, Failure> {
-    let (server, mut servings) = (Server::new(crew, options)?, Vec::<Serving>::new());
+    let server = Server::new(crew, options)?;
+    let mut servings = Vec::<Serving>::new();
     if options.http || options.rest {
         let token = crew.token()?;
         let own = Some(options.host)

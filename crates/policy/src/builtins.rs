@@ -3,7 +3,7 @@
 use crate::call::CallState;
 use crate::judge::{Judge, Shell, Stream};
 use crate::walk::EndStates;
-use crate::{place, rule};
+use crate::{paths, rule};
 
 const SET_WORDS: &[&str] = &["pipefail", "errexit", "nounset", "xtrace"];
 
@@ -91,7 +91,7 @@ impl Judge<'_> {
         self.read(&target.to_string_lossy(), &state.shell);
 
         let before = &state.shell;
-        after.folder = place::lexical(&before.folder.join(&target));
+        after.folder = paths::lexical(&before.folder.join(&target));
         after.previous_folder = Some(before.folder.clone());
         after.pushed_folders.extend((name == "pushd").then(|| before.folder.clone()));
         let can_fail = self.has_moved_files || !before.folder.join(&target).is_dir();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::rule::{self, Rule};
 use crate::team::TeamRule;
-use crate::{Context, Verdict, place};
+use crate::{Context, Verdict, paths};
 
 /// The total work allowed for one line, in characters expanded, folder entries read and paths
 /// followed. Loops, braces and globs multiply each other, and this bounds the time that they take.
@@ -58,7 +58,7 @@ impl<'a> Judge<'a> {
         Self {
             context,
             team,
-            sandbox: place::real(&absolute(&context.sandbox)),
+            sandbox: paths::real(&absolute(&context.sandbox)),
             worst: rule::allowed("everyday", "It is everyday work inside the sandbox."),
             is_waived: false,
             is_acting: false,

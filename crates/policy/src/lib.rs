@@ -28,7 +28,7 @@ mod expand;
 mod glob;
 mod judge;
 mod options;
-mod place;
+mod paths;
 mod policy;
 mod programs;
 mod rule;

@@ -98,7 +98,8 @@ impl Branches {
     /// Refuses a ticket whose pull request would hold commits that it has from a parent.
     #[doc(hidden)]
     pub fn require_published_base(&self, key: &TicketKey, sandbox: &Sandbox) -> Result<(), Error> {
-        let (refs, remotes) = (Refs::in_tree(&sandbox.tree())?, self.remotes()?);
+        let refs = Refs::in_tree(&sandbox.tree())?;
+        let remotes = self.remotes()?;
         let position = Position::of(&refs, sandbox)?;
         let base = refs.short_name(&sandbox.base);
         let published = refs.on(&remotes.project, base);
@@ -113,7 +114,9 @@ impl Branches {
                 format!("Publish or push {base} first. If it is merged, run `pitcrew sync {key}`.")
             }
         };
-        let (ticket, base, remote) = (key.to_string(), base.to_owned(), remotes.project);
+        let ticket = key.to_string();
+        let base = base.to_owned();
+        let remote = remotes.project;
         Err(Error::BaseNotPublished { ticket, base, remote, remedy })
     }
 
@@ -121,7 +124,8 @@ impl Branches {
     ///
     /// It replaces commits there only if the branch has been rebased from exactly those.
     pub fn push(&self, sandbox: &Sandbox, commit: &str) -> Result<(), Error> {
-        let (refs, remote) = (Refs::read(&self.0.repo)?, self.remotes()?.push);
+        let refs = Refs::read(&self.0.repo)?;
+        let remote = self.remotes()?.push;
         let branch = &sandbox.branch;
         let mut bases = [&sandbox.base].into_iter().chain(&sandbox.later_bases);
         if bases.any(|base| refs.short_name(base) == branch)

@@ -34,8 +34,9 @@ pub(super) async fn run(
     let key = arguments.targets.first().filter(is_key).cloned();
     let mut request = AllowRequest::default();
     request.targets = arguments.targets.split_off(usize::from(key.is_some()));
-    (request.reason, request.repairs, request.baseline) =
-        (arguments.reason, arguments.repairs, arguments.baseline);
+    request.reason = arguments.reason;
+    request.repairs = arguments.repairs;
+    request.baseline = arguments.baseline;
     let matrix = crew.matrix(None, arguments.ticket.or(key).as_deref())?;
     Ok(output.result(&matrix.allow(request).await?)?)
 }

@@ -42,15 +42,20 @@ pub(super) struct Selection {
 impl From<Selection> for HistoryQuery {
     fn from(Selection { ticket, conversation, since, until }: Selection) -> Self {
         let mut query = Self::default();
-        (query.ticket, query.conversation, query.since, query.until) =
-            (ticket, conversation, since, until);
+        query.ticket = ticket;
+        query.conversation = conversation;
+        query.since = since;
+        query.until = until;
         query
     }
 }
 
 pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
-    let (project, mut query) = (crew.open(None)?, HistoryQuery::from(arguments.selection));
-    (query.kind, query.failed, query.limit) = (arguments.kind, arguments.failed, arguments.limit);
+    let project = crew.open(None)?;
+    let mut query = HistoryQuery::from(arguments.selection);
+    query.kind = arguments.kind;
+    query.failed = arguments.failed;
+    query.limit = arguments.limit;
     Ok(match arguments.metrics {
         true => output.result(&project.metrics(query).await?),
         false => output.result(&project.history(query).await?),

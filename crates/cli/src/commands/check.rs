@@ -41,9 +41,12 @@ pub(super) async fn run(
     crew: &Crew,
     output: Output,
 ) -> Result<ExitCode, Failure> {
-    let (matrix, mut request) = (arguments.batch.matrix(crew)?, CheckRequest::default());
-    (request.batch, request.changed_files) = (arguments.batch.id, arguments.changed);
-    (request.widen, request.reason) = (arguments.widen, arguments.reason);
+    let matrix = arguments.batch.matrix(crew)?;
+    let mut request = CheckRequest::default();
+    request.batch = arguments.batch.id;
+    request.changed_files = arguments.changed;
+    request.widen = arguments.widen;
+    request.reason = arguments.reason;
     request.answers = arguments.answer.into_iter().collect();
     for (criterion, _) in &arguments.evidence {
         let tests =

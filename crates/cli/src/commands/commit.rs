@@ -24,9 +24,12 @@ pub(crate) struct Arguments {
 }
 
 pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
-    let (matrix, mut request) = (arguments.batch.matrix(crew)?, CommitRequest::default());
-    (request.batch, request.message, request.coder) =
-        (arguments.batch.id, arguments.message, arguments.coder);
-    (request.provider, request.model) = (arguments.provider, arguments.model);
+    let matrix = arguments.batch.matrix(crew)?;
+    let mut request = CommitRequest::default();
+    request.batch = arguments.batch.id;
+    request.message = arguments.message;
+    request.coder = arguments.coder;
+    request.provider = arguments.provider;
+    request.model = arguments.model;
     Ok(output.result(&with_progress(matrix.commit(request)).await?)?)
 }

@@ -32,12 +32,13 @@ struct Story {
 
 pub(super) async fn run(crew: &Crew, output: Output) -> Result<(), Failure> {
     let folder = tempfile::Builder::new().prefix("pitcrew-demo-").tempdir()?;
-    let (shop, crew) =
-        (folder.path().join("shop"), crew.clone().with_home(folder.path().join("home")));
+    let shop = folder.path().join("shop");
+    let crew = crew.clone().with_home(folder.path().join("home"));
     for (name, content) in FILES {
         write_atomic(&shop.join(name), content)?;
     }
-    let (project, mut story) = (crew.init(&shop)?, Story { output, results: Vec::new() });
+    let project = crew.init(&shop)?;
+    let mut story = Story { output, results: Vec::new() };
 
     for (key, heading, ticket) in
         [("SHOP-1", "A vague ticket", VAGUE), (KEY, "A ready ticket", READY)]

@@ -57,6 +57,7 @@ pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Re
     };
     request.base = arguments.base;
     request.rules_files = arguments.rules_files;
-    (request.dry_run, request.post) = (arguments.dry_run, arguments.post);
+    request.dry_run = arguments.dry_run;
+    request.post = arguments.post;
     Ok(output.result(&crew.open(None)?.work(request).await?)?)
 }

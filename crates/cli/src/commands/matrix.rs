@@ -60,8 +60,11 @@ pub(super) async fn run(step: Step, crew: &Crew, output: Output) -> Result<(), F
             output.result(&crew.matrix(None, ticket.as_deref())?.plan(goal, dry_run).await?)
         }
         Step::Prompt { batch, coder, dry_run } => {
-            let (matrix, mut request) = (batch.matrix(crew)?, PromptRequest::default());
-            (request.batch, request.coder, request.dry_run) = (batch.id, Some(coder), dry_run);
+            let matrix = batch.matrix(crew)?;
+            let mut request = PromptRequest::default();
+            request.batch = batch.id;
+            request.coder = Some(coder);
+            request.dry_run = dry_run;
             output.result(&matrix.prompt(request).await?)
         }
         Step::Timeline { key } => output.result(&crew.matrix(None, key.as_deref())?.timeline()?),

@@ -24,7 +24,8 @@ pub(crate) struct Arguments {
 
 pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
     let mut request = PublishRequest::default();
-    (request.commit, request.target, request.for_real) =
-        (arguments.commit, arguments.target, arguments.no_dry_run);
+    request.commit = arguments.commit;
+    request.target = arguments.target;
+    request.for_real = arguments.no_dry_run;
     Ok(output.result(&crew.matrix(None, arguments.key.as_deref())?.publish(request).await?)?)
 }

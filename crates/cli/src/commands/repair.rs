@@ -27,9 +27,12 @@ pub(super) async fn run(
     crew: &Crew,
     output: Output,
 ) -> Result<ExitCode, Failure> {
-    let (matrix, mut request) = (arguments.batch.matrix(crew)?, RepairRequest::default());
-    (request.batch, request.coder) = (arguments.batch.id, arguments.coder);
-    (request.issue, request.restore) = (arguments.issue, arguments.restore);
+    let matrix = arguments.batch.matrix(crew)?;
+    let mut request = RepairRequest::default();
+    request.batch = arguments.batch.id;
+    request.coder = arguments.coder;
+    request.issue = arguments.issue;
+    request.restore = arguments.restore;
     let repair = matrix.repair(request).await?;
     output.verdict(&repair)?;
     Ok(u8::from(repair.stopped.is_some()).into())

@@ -18,6 +18,8 @@ pub(crate) struct Arguments {
 
 pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
     let mut request = WorkRequest::default();
-    (request.ticket, request.pr, request.post) = (arguments.key, arguments.pr, arguments.post);
+    request.ticket = arguments.key;
+    request.pr = arguments.pr;
+    request.post = arguments.post;
     Ok(output.result(&with_progress(crew.open(None)?.review(request)).await?)?)
 }

@@ -58,10 +58,12 @@ pub(super) async fn run(
     agent.model = arguments.model.or(agent.model);
 
     let mut request = UnattendedRequest::new(agent);
-    (request.tickets, request.jobs, request.opens_pr) =
-        (arguments.keys, arguments.jobs.into(), arguments.pr);
-    (request.max_rounds, request.max_cost, request.timeout) =
-        (arguments.max_rounds.into(), arguments.max_cost, arguments.timeout);
+    request.tickets = arguments.keys;
+    request.jobs = arguments.jobs.into();
+    request.opens_pr = arguments.pr;
+    request.max_rounds = arguments.max_rounds.into();
+    request.max_cost = arguments.max_cost;
+    request.timeout = arguments.timeout;
     // The work goes on with nobody reading.
     let work = crew.run(request, Arc::new(|line| drop(writeln!(io::stderr(), "{line}"))));
     let Some(report) = until_interrupted(work).await.transpose()? else {

@@ -43,7 +43,8 @@ pub(super) async fn run(
     crew: &Crew,
     output: Output,
 ) -> Result<ExitCode, Failure> {
-    let (yes, mut choices) = (arguments.yes, arguments.into_choices()?);
+    let yes = arguments.yes;
+    let mut choices = arguments.into_choices()?;
     let may_ask = !yes && output.can_ask();
     let project = if may_ask && !choices.remove {
         wizard::ask(crew, &mut choices).await?
@@ -76,8 +77,10 @@ impl Arguments {
         }
         choices.editors = self.editors;
         choices.rules_files = Some(self.rules_files).filter(|files| !files.is_empty());
-        (choices.starter, choices.approves) = (self.starter, self.approve);
-        (choices.remove, choices.dry_run) = (self.remove, self.dry_run);
+        choices.starter = self.starter;
+        choices.approves = self.approve;
+        choices.remove = self.remove;
+        choices.dry_run = self.dry_run;
         Ok(choices)
     }
 }

@@ -73,7 +73,8 @@ fn unquoted(name: &str) -> String {
     let Some(quoted) = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')) else {
         return name.to_owned();
     };
-    let (mut bytes, mut rest) = (Vec::new(), quoted.as_bytes());
+    let mut bytes = Vec::new();
+    let mut rest = quoted.as_bytes();
     while let [first, tail @ ..] = rest {
         let byte;
         (byte, rest) = match (first, tail) {

@@ -83,7 +83,8 @@ impl GitHub {
         let base = &self.api.account.url;
         let mut url = base.clone();
         url.set_path(&format!("{}graphql", base.path().trim_end_matches("v3/")));
-        let (mut resolved, mut after) = (BTreeSet::new(), Value::Null);
+        let mut resolved = BTreeSet::new();
+        let mut after = Value::Null;
         for _ in 0..MAX_PAGES {
             let variables = json!({"owner": self.repository.owner, "name": self.repository.name, "number": number, "after": after});
             let reply: Value = self

@@ -59,7 +59,8 @@ impl Jira {
     pub(super) async fn comments(&self, key: &TicketKey) -> Result<Vec<Comment>, Error> {
         // The server cuts a long reply in the middle.
         let size = if matches!(self.0, Transport::Passthrough(_)) { "5" } else { "100" };
-        let (path, mut comments) = (format!("issue/{key}/comment"), Vec::new());
+        let path = format!("issue/{key}/comment");
+        let mut comments = Vec::new();
         loop {
             let start = comments.len().to_string();
             let page: Page = self.get(&path, &[("startAt", &start), ("maxResults", size)]).await?;

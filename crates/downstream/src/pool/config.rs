@@ -113,7 +113,8 @@ impl ServerConfig {
         let mut fill_all = |pairs: &BTreeMap<String, String>| -> Result<BTreeMap<_, _>, Error> {
             pairs.iter().map(|(name, value)| Ok((name.clone(), fill(value)?))).collect()
         };
-        let (own, headers) = (fill_all(&fields.env)?, fill_all(&fields.headers)?);
+        let own = fill_all(&fields.env)?;
+        let headers = fill_all(&fields.headers)?;
         let address = match &fields.url {
             Some(url) => Address::Web {
                 url: fill(url)?
@@ -204,7 +205,8 @@ fn variables(preset: Option<&Preset>, accounts: &Accounts) -> Result<Vec<(String
 
 /// `text` with the value for each `${NAME}`, or else the name that has none.
 fn filled(text: &str, accounts: &Accounts, secrets: &mut Vec<Secret>) -> Result<String, String> {
-    let (mut filled, mut rest) = (String::new(), text);
+    let mut filled = String::new();
+    let mut rest = text;
     while let Some((before, (name, after))) =
         rest.split_once("${").and_then(|(before, it)| Some((before, it.split_once('}')?)))
     {

@@ -62,7 +62,8 @@ pub async fn pipeline(
 ) -> Result<Vec<StepReport>, Error> {
     let mut waiting = ordered(steps).map_err(Error::Pipeline)?;
     let ids: Vec<String> = waiting.iter().map(|(id, _)| id.clone()).collect();
-    let (mut reports, mut running) = (Reports::new(), FuturesUnordered::new());
+    let mut reports = Reports::new();
+    let mut running = FuturesUnordered::new();
     loop {
         let is_due =
             |(_, step): &(String, Step)| step.after.iter().all(|id| reports.contains_key(id));

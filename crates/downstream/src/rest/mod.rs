@@ -253,7 +253,8 @@ impl Api {
             builder = builder.json(body);
         }
         let response = builder.header(ACCEPT, request.accept).timeout(timeout).send().await?;
-        let (status, headers) = (response.status(), response.headers().clone());
+        let status = response.status();
+        let headers = response.headers().clone();
         let text = self.scrubbed(read(response).await?);
         if status.is_success() {
             Ok(Reply { headers, text })

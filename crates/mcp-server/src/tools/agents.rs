@@ -73,8 +73,9 @@ impl Server {
             ));
         };
         let mut request = AgentRequest::default();
-        (request.prompt, request.ticket, request.project) =
-            (call.prompt, call.ticket, call.project_path);
+        request.prompt = call.prompt;
+        request.ticket = call.ticket;
+        request.project = call.project_path;
         match self.crew.run_agent(agent, request, Arc::clone(&self.progress)).await {
             Ok(answered) => {
                 let blocks =

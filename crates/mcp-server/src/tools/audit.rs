@@ -33,8 +33,10 @@ struct Parse {
 impl Selection {
     fn split(self) -> (Option<PathBuf>, HistoryQuery) {
         let mut query = HistoryQuery::default();
-        (query.ticket, query.conversation) = (self.ticket, self.conversation);
-        (query.since, query.until) = (self.since, self.until);
+        query.ticket = self.ticket;
+        query.conversation = self.conversation;
+        query.since = self.since;
+        query.until = self.until;
         (self.project_path, query)
     }
 }
@@ -45,8 +47,9 @@ impl Server {
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn parse_audit_log(&self, Parameters(call): Parameters<Parse>) -> Reply {
         let (project, mut query) = call.selection.split();
-        (query.kind, query.failed, query.limit) =
-            (call.kind, call.failed == Some(true), call.limit);
+        query.kind = call.kind;
+        query.failed = call.failed == Some(true);
+        query.limit = call.limit;
         let rest = "The log named above has every event.";
         self.on(project, rest, |project| async move { project.history(query).await }).await
     }

@@ -55,7 +55,9 @@ impl Server {
     ))]
     async fn run_command(&self, Parameters(Run { check, timeout }): Parameters<Run>) -> Reply {
         let mut request = RunRequest::default();
-        (request.command, request.ticket, request.timeout) = (check.command, check.ticket, timeout);
+        request.command = check.command;
+        request.ticket = check.ticket;
+        request.timeout = timeout;
         let rest = "The log has it all.";
         self.on(
             check.project_path,

@@ -26,8 +26,10 @@ impl Server {
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn get_context(&self, Parameters(call): Parameters<Get>) -> Reply {
         let mut request = ContextQuery::default();
-        (request.query, request.paths) = (call.query, call.paths.unwrap_or_default());
-        (request.symbol, request.ticket) = (call.symbol, call.ticket);
+        request.query = call.query;
+        request.paths = call.paths.unwrap_or_default();
+        request.symbol = call.symbol;
+        request.ticket = call.ticket;
         let rest = "Ask for fewer paths or lines.";
         self.on(call.project_path, rest, |project| async move { project.context(request).await })
             .await

@@ -137,8 +137,10 @@ impl Server {
     ))]
     async fn matrix_prompt(&self, Parameters(call): Parameters<Prompt>) -> Reply {
         let mut request = PromptRequest::default();
-        (request.batch, request.coder) = (call.batch.batch_id, call.batch.coder);
-        (request.dry_run, request.room) = (call.write_files == Some(false), Some(PROMPT_CHARS));
+        request.batch = call.batch.batch_id;
+        request.coder = call.batch.coder;
+        request.dry_run = call.write_files == Some(false);
+        request.room = Some(PROMPT_CHARS);
         self.in_loop(call.batch.place, async |it| it.prompt(request).await).await
     }
 
@@ -153,10 +155,11 @@ impl Server {
         let mut request = CheckRequest::default();
         request.batch = call.batch.batch_id;
         request.changed_files = call.changed_files.unwrap_or_default();
-        (request.result_json_path, request.evidence) =
-            (call.result_json_path, call.evidence.unwrap_or_default());
+        request.result_json_path = call.result_json_path;
+        request.evidence = call.evidence.unwrap_or_default();
         request.answers = call.answers.unwrap_or_default();
-        (request.widen, request.reason) = (call.widen.unwrap_or_default(), call.reason);
+        request.widen = call.widen.unwrap_or_default();
+        request.reason = call.reason;
         self.in_loop(call.batch.place, async |it| it.check(request).await).await
     }
 
@@ -169,8 +172,10 @@ impl Server {
     ))]
     async fn matrix_repair(&self, Parameters(call): Parameters<Repair>) -> Reply {
         let mut request = RepairRequest::default();
-        (request.batch, request.coder) = (call.batch.batch_id, call.batch.coder);
-        (request.issue, request.restore) = (call.issue, call.restore.unwrap_or_default());
+        request.batch = call.batch.batch_id;
+        request.coder = call.batch.coder;
+        request.issue = call.issue;
+        request.restore = call.restore.unwrap_or_default();
         self.in_loop(call.batch.place, async |it| it.repair(request).await).await
     }
 
@@ -183,9 +188,11 @@ impl Server {
     ))]
     async fn matrix_commit(&self, Parameters(call): Parameters<Commit>) -> Reply {
         let mut request = CommitRequest::default();
-        (request.batch, request.coder) = (call.batch.batch_id, call.batch.coder);
-        (request.provider, request.model, request.message) =
-            (call.provider, call.model, call.message);
+        request.batch = call.batch.batch_id;
+        request.coder = call.batch.coder;
+        request.provider = call.provider;
+        request.model = call.model;
+        request.message = call.message;
         self.in_loop(call.batch.place, async |it| it.commit(request).await).await
     }
 
@@ -198,7 +205,8 @@ impl Server {
     ))]
     async fn matrix_publish(&self, Parameters(call): Parameters<Publish>) -> Reply {
         let mut request = PublishRequest::default();
-        (request.commit, request.target) = (call.matrix_commit_id, call.target);
+        request.commit = call.matrix_commit_id;
+        request.target = call.target;
         request.for_real = call.dry_run == Some(false);
         self.in_loop(call.place, async |it| it.publish(request).await).await
     }

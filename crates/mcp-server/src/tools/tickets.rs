@@ -164,7 +164,8 @@ impl Server {
 
 impl Ticket {
     fn into_request(self, mut request: WorkRequest) -> (Option<PathBuf>, WorkRequest) {
-        (request.ticket, request.text) = (self.ticket, self.text);
+        request.ticket = self.ticket;
+        request.text = self.text;
         request.rules_files = self.rules_files.unwrap_or_default();
         request.post = self.post == Some(true);
         (self.project_path, request)

@@ -106,6 +106,7 @@ fn of_issue(issue: &SonarIssue) -> Finding {
     let rule = format!("sonar:{}", issue.rule);
     let mut finding = Finding::new(&rule, &issue.message, "Fix it, or accept it in SonarQube.")
         .rated(issue.severity);
-    (finding.path, finding.line) = (issue.path.clone(), issue.line);
+    finding.path = issue.path.clone();
+    finding.line = issue.line;
     finding
 }

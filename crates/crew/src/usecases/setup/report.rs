@@ -50,7 +50,8 @@ impl SetupReport {
             .and_then(|it| self.apply(editor.name(), it).map_err(|it| it.to_string()));
         if let Err(cause) = done {
             self.failures.push(cause);
-            let (path, snippet) = (file.path().to_owned(), Some(file.snippet()));
+            let path = file.path().to_owned();
+            let snippet = Some(file.snippet());
             self.files.push(TouchedFile {
                 owner: editor.name(),
                 path,
