@@ -59,7 +59,7 @@ pub use repo::Repo;
 pub use retire::Removal;
 pub use retire::Unfinished;
 pub use run::{
-    Access, Confined, Executor, GitGuard, Job, LikelyCause, Listener, Ran, Transcript, helper,
+    Access, Confined, Executor, GitGuard, Job, LikelyCause, Listener, RunOutput, Transcript, helper,
 };
 pub use snapshots::{Builds, Edit, Mirror, Snapshots};
 #[doc(hidden)]
@@ -69,3 +69,7 @@ pub use sync::{Conflict, ConflictKind, SyncMode, SyncReport, SyncStatus};
 pub use trash::Trash;
 pub use tree::Tree;
 pub use worktrees::{Opened, Origin, Sandboxes, Worktrees};
+
+// Earlier names, which stay for the code that uses them.
+#[doc(hidden)]
+pub use RunOutput as Ran;

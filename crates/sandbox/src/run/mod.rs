@@ -46,7 +46,7 @@ pub trait Executor: Send + Sync {
     fn confinement(&self) -> Confinement;
 
     /// Runs `job` to its end. No process of it is left afterwards.
-    fn run(&self, job: &Job<'_>) -> Result<Ran, Error>;
+    fn run(&self, job: &Job<'_>) -> Result<RunOutput, Error>;
 
     /// Starts pitcrew itself with `arguments`, and does not wait for it.
     fn start_self(&self, arguments: &[OsString]) -> Result<(), Error>;
@@ -145,7 +145,7 @@ pub struct Access {
 /// How a [`Job`] went.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Ran {
+pub struct RunOutput {
     /// Its exit code, or `None` if the deadline or a cancellation ended it.
     pub exit_code: Option<i32>,
     /// How far it was confined.
@@ -191,13 +191,31 @@ impl<'a> Job<'a> {
     }
 }
 
+impl RunOutput {
+    /// The result of an unconfined run that printed `output` and took no time.
+    ///
+    /// This is for other implementations of [`Executor`]. They can set the other fields afterwards.
+    pub fn new(exit_code: Option<i32>, output: &str) -> Self {
+        // Reading from memory and writing to a sink cannot fail.
+        let transcript = Transcript::record(output.as_bytes(), io::sink()).unwrap_or_default();
+        Self {
+            exit_code,
+            confinement: Confinement::Unconfined,
+            took: Duration::ZERO,
+            transcript,
+            likely_cause: None,
+            secrets: Vec::new(),
+        }
+    }
+}
+
 impl Confined {
     /// `program` must call [`helper`] before it does anything else.
     pub fn new(program: PathBuf) -> Self {
         Self { helper: program }
     }
 
-    fn supervise(&self, job: &Job<'_>, profile: &Profile, control: &Path) -> io::Result<Ran> {
+    fn supervise(&self, job: &Job<'_>, profile: &Profile, control: &Path) -> io::Result<RunOutput> {
         let started = Instant::now();
         let must_stop =
             || started.elapsed() > job.deadline || job.cancelled.is_some_and(|it| it.load(Relaxed));
@@ -263,7 +281,7 @@ impl Confined {
             let transcript =
                 transcript.join().map_err(|_| io::Error::other("the log was not written"))??;
             let exit_code = status.map(helper::exit_code);
-            Ok(Ran {
+            Ok(RunOutput {
                 exit_code,
                 confinement: profile.level,
                 took: started.elapsed(),
@@ -280,7 +298,7 @@ impl Executor for Confined {
         confine::probe(&self.helper)
     }
 
-    fn run(&self, job: &Job<'_>) -> Result<Ran, Error> {
+    fn run(&self, job: &Job<'_>) -> Result<RunOutput, Error> {
         confine::furnish_home(job)?;
         let control = control_folder().map_err(Error::Run)?;
         let temp = control.path().join("tmp");
