@@ -1,3 +1,5 @@
+//! Compares two snapshots, and reads the files that differ.
+
 use std::collections::HashMap;
 
 use gix::ObjectId;
@@ -53,8 +55,8 @@ impl Snapshots {
     }
 
     pub(super) fn differences(&self, from: &str, to: &str) -> Result<Vec<Difference>, Error> {
-        let (trees, mut recorder) =
-            ([self.open(from)?, self.open(to)?], gix::diff::tree::Recorder::default());
+        let trees = [self.open(from)?, self.open(to)?];
+        let mut recorder = gix::diff::tree::Recorder::default();
         let [from, to] =
             trees.each_ref().map(|tree| TreeRefIter::from_bytes(&tree.data, tree.id.kind()));
         gix::diff::tree(
@@ -112,10 +114,11 @@ impl Snapshots {
             gone.map(|old| (targets[old.path.as_bytes()], old)).collect();
         for new in differences.iter_mut() {
             if let Some(old) = origins.remove(new.path.as_bytes()) {
-                (new.old, new.moved_from) = (old.old, Some(old.path));
+                new.old = old.old;
+                new.moved_from = Some(old.path);
             }
         }
-        // Git's list cannot spell a name that is not UTF-8.
+        // A new name that is not UTF-8 finds no match in git's list. Its old name stays a deletion.
         differences.extend(origins.into_values());
         Ok(())
     }
@@ -135,12 +138,13 @@ impl Difference {
 
         let mut change = FileChange::new(printable(&self.path)?, before, after);
         change.moved_from = self.moved_from.as_ref().map(printable).transpose()?;
-        (change.is_repository, change.is_unread) = (is_repository, is_unread);
+        change.is_repository = is_repository;
+        change.is_unread = is_unread;
         Ok(change)
     }
 }
 
-/// A file with a line break in its name is a change like any other.
+/// `name` with its control characters replaced, so that such a file is a change like any other.
 fn printable(name: &BString) -> Result<RepoPath, Error> {
     RepoPath::new(name.to_string().replace(char::is_control, "\u{FFFD}"))
         .ok_or_else(|| Error::unreadable(format!("{name:?} is no path")))

@@ -1,3 +1,5 @@
+//! Makes a new snapshot by editing another, without touching any file.
+
 use gix::ObjectId;
 use gix::object::tree::EntryKind;
 
@@ -8,11 +10,11 @@ use crate::Error;
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Edit<'a> {
-    /// It is not there.
+    /// The path is removed.
     Remove,
-    /// It holds this.
+    /// The file gets this content.
     Write(Vec<u8>),
-    /// It is as in this other snapshot, where it may be absent.
+    /// The path becomes what it is in this other snapshot, or is removed if that lacks it.
     From(&'a str),
 }
 
@@ -23,7 +25,8 @@ impl Snapshots {
         snapshot: &str,
         edits: impl IntoIterator<Item = (&'a str, Edit<'a>)>,
     ) -> Result<String, Error> {
-        let (tree, mut is_edited) = (self.open(snapshot)?, false);
+        let tree = self.open(snapshot)?;
+        let mut is_edited = false;
         let mut editor = tree.edit().map_err(Error::unreadable)?;
         for (path, edit) in edits {
             let old = entry(&tree, path)?;

@@ -32,9 +32,10 @@ impl<'a> Index<'a> {
         Ok(index)
     }
 
-    /// The real index, whose record of unchanged files saves reading them all.
+    /// A copy of the real index, whose record of unchanged files saves reading them all.
     pub(super) fn copy(owner: &'a Snapshots) -> Result<Self, Error> {
-        let (index, real) = (Self::empty(owner)?, owner.tree.git_dir.join("index"));
+        let index = Self::empty(owner)?;
+        let real = owner.tree.git_dir.join("index");
         let Ok(written) = real.metadata().and_then(|real| real.modified()) else {
             return Ok(index);
         };
@@ -69,7 +70,8 @@ impl<'a> Index<'a> {
         self.path.with_file_name(name)
     }
 
-    /// As `git write-tree`, which would read every file again that has changed in the last second.
+    /// Writes the entries as a tree. `git write-tree` is not used, because it would read every file
+    /// again that has changed in the last second.
     pub(super) fn write_tree(&self) -> Result<String, Error> {
         let repository = &self.owner.repository;
         let hash = repository.object_hash();

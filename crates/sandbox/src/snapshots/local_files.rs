@@ -1,4 +1,5 @@
-//! What a working tree has that no snapshot of it holds, and so no commit and no fresh clone.
+//! Lists the files that a working tree has and its snapshot lacks. No commit and no clone will have
+//! them.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -14,7 +15,8 @@ use super::index::Index;
 use crate::submodules::Submodule;
 use crate::{Error, Tree, include};
 
-/// Of one folder. A folder with more is taken to hold something that cannot be had again.
+/// The most files that are listed for one folder. A folder with more is taken to hold something
+/// that cannot be had again.
 const MAX_FILES: usize = 5000;
 const MAX_COMPARED_BYTES: u64 = 64 << 20;
 
@@ -25,12 +27,13 @@ pub struct LocalEntry {
     /// From the top of the working tree.
     pub path: RepoPath,
     /// The files that it is or holds, apart from dependencies and caches, which tools make again.
-    /// A folder with too many to list is its own one file.
+    /// For a folder with too many to list, this holds only the folder itself.
     pub files: Vec<RepoPath>,
 }
 
 impl Snapshots {
-    /// Every [`LocalEntry`] of the working tree, in order. The loop's store and the plans are not listed.
+    /// Every [`LocalEntry`] of the working tree, in order. The loop's store and the plans are not
+    /// listed.
     #[doc(hidden)]
     pub fn local_entries(&self) -> Result<Vec<LocalEntry>, Error> {
         let holder = Index::empty(self)?;
@@ -83,7 +86,8 @@ impl Snapshots {
             && fs::read(&files[0]).is_ok_and(|ours| fs::read(&files[1]).is_ok_and(|it| it == ours))
     }
 
-    /// Whether the folder at `path` has the name of one that an install makes, though none has.
+    /// Whether the folder at `path` is named like a folder of dependencies, though no install has
+    /// made it.
     #[doc(hidden)]
     pub fn is_installed_by_hand(&self, path: &Path) -> bool {
         let folder = self.tree.path.join(path);
@@ -137,7 +141,8 @@ impl Snapshots {
         files.filter(|files| files.len() <= MAX_FILES).unwrap_or_else(|| vec![path.clone()])
     }
 
-    /// When an install last wrote `folder`. In a workspace its marks are in the folder of that name at the top.
+    /// When an install last wrote `folder`, by the marker files that installers leave. In a
+    /// workspace those are in a folder of the same name further up.
     fn installed_at(&self, folder: &Path) -> Option<SystemTime> {
         let name = folder.file_name()?;
         let above = folder.ancestors().skip(1).take_while(|it| it.starts_with(&self.tree.path));
@@ -146,8 +151,9 @@ impl Snapshots {
         marks.filter_map(|mark| mark.metadata().ok()?.modified().ok()).max()
     }
 
-    /// The files of the installed packages in `folder` that have been written since. Tools keep
-    /// their caches under hidden names there, and very many new files mean another install.
+    /// The files of the installed packages in `folder` that were written after the install. Hidden
+    /// files are left out, as tools keep caches in those. Very many such files mean another
+    /// install.
     fn edited_since_install(&self, folder: &Path) -> Vec<PathBuf> {
         let Some(installed_at) = self.installed_at(folder) else { return Vec::new() };
         let is_newer = |entry: &DirEntry| {

@@ -1,4 +1,11 @@
-//! A scratch folder that holds a snapshot, as a place to run tests in that disturbs nobody.
+//! Fills a scratch folder with a snapshot, so that tests can run on it without disturbing anybody.
+//!
+//! 1. The snapshot is checked out with an index that is kept beside the folder. Git then rewrites
+//!    only the files that differ from the last run, and incremental builds stay valid.
+//! 2. All that earlier runs have left is removed, apart from what the caller keeps and the build
+//!    folders that know when they are stale.
+//! 3. The caller may have ignored files lent from the working tree. Dependencies are linked, as
+//!    they are large. The rest is copied, so that a run cannot change the originals.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -14,17 +21,18 @@ use crate::exclude::literal;
 use crate::tree::link;
 use crate::{Error, Sandbox, include};
 
-/// Of one ignored file or folder.
+/// An ignored file or folder that is larger than this is not copied.
 const MAX_COPIED_BYTES: u64 = 64 << 20;
 const MAX_COPIED_FILES: usize = 5000;
 
-/// What becomes of ignored folders outside `src`, which the working tree's source may have been built into.
+/// What becomes of ignored folders outside `src`, which the working tree's source may have been
+/// built into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Builds {
     /// The mirror has them too.
     Copied,
-    /// It does not, as they would bring in that source.
+    /// The mirror lacks them, since they would bring in the working tree's code.
     Left,
 }
 
@@ -47,7 +55,7 @@ impl Snapshots {
             let from = self.tree.path.join(path);
             let is_among_source =
                 path.parent().is_some_and(|parent| parent.iter().any(|part| part == "src"));
-            builds == Builds::Copied || is_among_source || !from.is_dir() || is_borrowed(&from)
+            builds == Builds::Copied || is_among_source || !from.is_dir() || is_third_party(&from)
         })?;
         Ok(mirror)
     }
@@ -62,7 +70,7 @@ impl Snapshots {
         kept: &[String],
     ) -> Result<Mirror, Error> {
         fs::create_dir_all(folder).map_err(Error::Run)?;
-        let place = self.place_of_copy(folder)?;
+        let place = self.sandbox_at(folder)?;
         let index = self.index_of(&place);
         index.check_out(&place.tree(), snapshot)?;
 
@@ -82,7 +90,7 @@ impl Snapshots {
     pub fn complete(&self, mirror: &Mirror) -> Result<(), Error> {
         let place = &mirror.place;
         self.copy_submodules(&self.tree, &place.path, &index_file(place))?;
-        // `do` has warned of a list that cannot be followed.
+        // If the list cannot be followed, the user was told so when the sandbox was made.
         let _ = include::copy(&self.git, &place.tree(), &mut Vec::new());
         Ok(())
     }
@@ -96,8 +104,9 @@ impl Snapshots {
         is_wanted: &dyn Fn(&Path) -> bool,
     ) -> Result<(), Error> {
         let root = Root::open(&mirror.place.path)?;
-        for path in self.untracked_needs(&self.index_of(&mirror.place))? {
-            let (from, to) = (self.tree.path.join(&path), root.path().join(&path));
+        for path in self.paths_outside_snapshot(&self.index_of(&mirror.place))? {
+            let from = self.tree.path.join(&path);
+            let to = root.path().join(&path);
             let has_place = to.parent().is_some_and(|parent| root.resolve(parent).is_ok());
             if has_place
                 && is_wanted(&path)
@@ -117,10 +126,11 @@ impl Snapshots {
         Ok(listed.split_terminator('\0').map(|it| it.trim_end_matches('/').to_owned()).collect())
     }
 
-    /// The same for the copy in `folder`, file by file and without the usual dependencies and caches.
+    /// The files of the copy in `folder` that are not of its snapshot, without the usual
+    /// dependencies and caches.
     #[doc(hidden)]
     pub fn files_added_to(&self, folder: &Path) -> Result<Vec<String>, Error> {
-        let copy = &self.place_of_copy(folder)?;
+        let copy = &self.sandbox_at(folder)?;
         let litter = tools::all(|tools| tools.litter).map(|it| format!("--exclude={it}"));
         let litter = Vec::from_iter(litter);
         let mut list = vec!["ls-files", "-z", "--others"];
@@ -129,7 +139,7 @@ impl Snapshots {
         Ok(listed.split_terminator('\0').map(str::to_owned).collect())
     }
 
-    fn place_of_copy(&self, folder: &Path) -> Result<Sandbox, Error> {
+    fn sandbox_at(&self, folder: &Path) -> Result<Sandbox, Error> {
         let path = Root::open(folder)?.path().to_owned();
         Ok(Sandbox::with_no_branch(path.clone(), path, self.tree.git_dir.clone()))
     }
@@ -139,7 +149,7 @@ impl Snapshots {
     }
 
     /// What a snapshot lacks: ignored files and folders, and submodules.
-    fn untracked_needs(&self, index: &Index<'_>) -> Result<Vec<PathBuf>, Error> {
+    fn paths_outside_snapshot(&self, index: &Index<'_>) -> Result<Vec<PathBuf>, Error> {
         let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
         let ignored = index.run_with(&self.tree, &[&self.excludes(index)?], &list, "")?;
         let entries = self.repository.index_or_empty().map_err(Error::unreadable)?;
@@ -161,9 +171,10 @@ impl Snapshots {
             Ok(_) if name == "node_modules" && from.is_dir() => {
                 self.link_packages(from, to, mirror)?
             }
-            // Tools write these again whenever they are started, which a link would not let them do.
+            // Tools write these again whenever they are started, which a link would not let them
+            // do.
             Ok(_) if tools::is_rewritten_folder(name) => return copy(from, to).map(|()| false),
-            Ok(_) if is_submodule || is_borrowed(from) && !from.join(".git").exists() => {
+            Ok(_) if is_submodule || is_third_party(from) && !from.join(".git").exists() => {
                 link(from, to)?
             }
             Ok(file)
@@ -186,7 +197,8 @@ impl Snapshots {
         fs::create_dir(to)?;
         for entry in from.read_dir()? {
             let name = entry?.file_name();
-            let (from, to) = (from.join(&name), to.join(&name));
+            let from = from.join(&name);
+            let to = to.join(&name);
             let real = dunce::canonicalize(&from).unwrap_or_default();
             let own = real
                 .strip_prefix(&self.tree.path)
@@ -210,7 +222,7 @@ fn index_file(mirror: &Sandbox) -> PathBuf {
 }
 
 /// Whether `folder` holds other people's code.
-fn is_borrowed(folder: &Path) -> bool {
+fn is_third_party(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     tools::is_dependency_folder(&name) || folder.join(".git").exists()
 }

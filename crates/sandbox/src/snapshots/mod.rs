@@ -1,4 +1,19 @@
-//! A working tree's whole content as a git tree, made without touching its index or its branch.
+//! Snapshots: the whole content of a working tree as a git tree, made without touching its index or
+//! its branch.
+//!
+//! A verdict has to name exactly what it judged, whether or not that is staged or committed. The id
+//! of a git tree does that, and git can compare two trees, search one and check one out.
+//!
+//! 1. The real index is copied to a temporary file. The user's staging area is then never
+//!    disturbed, and git still knows which files are unchanged, so it does not read them again.
+//! 2. In the copy, the marks `assume-unchanged` and `skip-worktree` are cleared, since either could
+//!    hide an edit. Only a file that a sparse checkout leaves out keeps its mark.
+//! 3. `git add --all` brings the copy up to date. The `git` program does this, so that the user's
+//!    filters and ignore rules hold. pitcrew's own files and the usual caches of tools are ignored
+//!    too.
+//! 4. If that is slow, the working tree is searched for a huge file. Git would take minutes to
+//!    store one, so the snapshot is refused instead.
+//! 5. The tree is written from the copy's entries, and its id is the snapshot.
 
 mod changes;
 mod edit;
@@ -36,7 +51,7 @@ const HUGE_FILE_BYTES: u64 = 1 << 30;
 const SLOW: Duration = Duration::from_millis(300);
 const MAX_COMMITS: usize = 100;
 
-/// The snapshots of one [`Tree`]. Each is known by its tree's hash.
+/// The snapshots of one [`Tree`]. Each is known by the id of its git tree.
 #[derive(Clone)]
 pub struct Snapshots {
     pub(crate) git: Git,
@@ -45,7 +60,7 @@ pub struct Snapshots {
 }
 
 impl Snapshots {
-    /// For `tree`, which belongs to the gateway's repository.
+    /// The snapshots of `tree`, which must belong to the repository of `git`.
     pub fn new(git: Git, tree: Tree) -> Result<Self, Error> {
         Ok(Self { repository: git.open(&tree)?, git, tree })
     }
@@ -55,7 +70,8 @@ impl Snapshots {
         &self.tree
     }
 
-    /// All that git sees now: tracked or not, staged or not, but not ignored.
+    /// Takes a snapshot of every file that git does not ignore, whether or not it is tracked or
+    /// staged.
     pub fn take(&self) -> Result<String, Error> {
         Ok(self.take_with_index()?.0)
     }
@@ -68,18 +84,19 @@ impl Snapshots {
             "core.looseCompression=0",
             "core.splitIndex=false",
         ];
-        // Git would take minutes to store a huge file. Looking for one takes time too, so that waits until it is slow.
-        let (started, huge) = (Instant::now(), OnceCell::new());
-        let is_hopeless =
+        // Looking for a huge file takes time too, so that is done only once git has become slow.
+        let started = Instant::now();
+        let huge = OnceCell::new();
+        let must_stop =
             || started.elapsed() > SLOW && huge.get_or_init(|| self.huge_file(config[0])).is_some();
-        let added = index.add_all(&config, &is_hopeless);
+        let added = index.add_all(&config, &must_stop);
         if let Some(Some(path)) = huge.into_inner() {
             return Err(Error::HugeFile { path, mebibytes: HUGE_FILE_BYTES >> 20 });
         }
         Ok((added.and_then(|()| index.write_tree())?, index))
     }
 
-    /// One that is new or changed, and that Git LFS does not take.
+    /// A huge file that is new or changed, and that Git LFS does not take.
     fn huge_file(&self, excludes: &str) -> Option<PathBuf> {
         let list = [
             "ls-files",
@@ -102,13 +119,13 @@ impl Snapshots {
         Some(store::commit(&self.repository, "HEAD")?.to_string())
     }
 
-    /// Its content.
+    /// The snapshot of the commit that is checked out.
     pub fn head(&self) -> Option<String> {
         self.refs().tree_of(store::commit(&self.repository, "HEAD")?).ok()
     }
 
     /// The name of what has stopped halfway in the working tree, such as `merge`, if anything has.
-    /// The files then hold two branches' work, and are no one change.
+    /// The files then hold two branches' work, and not a single change.
     #[doc(hidden)]
     pub fn interrupted(&self, sandbox: Option<&Sandbox>) -> Result<Option<&'static str>, Error> {
         if let Some(operation) = Operation::in_progress(&self.repository) {
@@ -121,19 +138,19 @@ impl Snapshots {
         Ok(now.is_some_and(|it| it.sync.is_some() || it.base != sandbox.base).then_some("sync"))
     }
 
-    /// The content at which the sandbox's branch left its base.
+    /// The snapshot at which the sandbox's branch left its base.
     pub fn fork(&self, sandbox: &Sandbox) -> Result<String, Error> {
         let refs = self.refs();
         Position::of(&refs, sandbox)?.start(&refs, &self.git, sandbox)
     }
 
-    /// The commit at which it did.
+    /// The commit at which the sandbox's branch left its base.
     #[doc(hidden)]
     pub fn fork_commit(&self, sandbox: &Sandbox) -> Result<String, Error> {
         Ok(Position::of(&self.refs(), sandbox)?.fork.to_string())
     }
 
-    /// The content at which the commit `head` left `base`, and its own.
+    /// The snapshot at which the commit `head` left `base`, and the snapshot of `head`.
     pub fn span(&self, base: &str, head: &str) -> Result<[String; 2], Error> {
         let refs = self.refs();
         let [from, to] = [base, head].map(|name| store::commit(&self.repository, name));
@@ -142,7 +159,8 @@ impl Snapshots {
         Ok([refs.tree_of(fork)?, refs.tree_of(to)?])
     }
 
-    /// The newest commits of the sandbox's own, merges aside: each one's id, and its content before and after.
+    /// The newest commits that only the sandbox's branch has, merges aside. Each is given as its
+    /// id, the snapshot before it and the snapshot after it.
     pub fn commits(&self, sandbox: &Sandbox) -> Result<Vec<[String; 3]>, Error> {
         let refs = self.refs();
         let position = Position::of(&refs, sandbox)?;
@@ -189,7 +207,8 @@ impl Snapshots {
         Ok(listed.split('\0').filter_map(|name| RepoPath::new(name.split_once(':')?.1)).collect())
     }
 
-    /// The ignored files and folders in `places`, or anywhere, each with the file and line that ignore it.
+    /// The ignored files and folders in `places`, or anywhere, each with the file and line that
+    /// ignore it.
     pub fn ignored(&self, places: &[&str]) -> Result<Vec<(RepoPath, String, usize)>, Error> {
         let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard"];
         let depth = if places.is_empty() { "--directory" } else { "--" };
@@ -210,7 +229,7 @@ impl Snapshots {
         )
     }
 
-    /// The same as text.
+    /// The content of a file in `snapshot`, as text.
     pub fn read(&self, snapshot: &str, path: &str) -> Option<String> {
         self.bytes(snapshot, path).map(text)
     }
@@ -229,7 +248,7 @@ impl Snapshots {
         self.git.run(&self.tree, &["read-tree", "--reset", snapshot]).map(drop)
     }
 
-    /// Writes these files of `snapshot` into the working tree, where they must not be.
+    /// Writes these files of `snapshot` into the working tree, which must not have them at present.
     pub fn restore<'a>(
         &self,
         snapshot: &str,
@@ -239,7 +258,8 @@ impl Snapshots {
         Index::of(self, snapshot)?.run(&["checkout-index", "-z", "--stdin"], &list).map(drop)
     }
 
-    /// The setting that has git ignore the litter, and still what the user ignores everywhere.
+    /// The git setting that ignores pitcrew's own files and the caches of tools, as well as all
+    /// that the user's global list ignores.
     fn excludes(&self, index: &Index<'_>) -> Result<String, Error> {
         let configured = self.repository.config_snapshot().string("core.excludesFile");
         let home = std::env::home_dir().unwrap_or_default();
@@ -250,7 +270,8 @@ impl Snapshots {
             |path| home.join(path.to_string().trim_start_matches("~/")),
         );
 
-        let (file, mut patterns) = (index.beside("excludes"), fs::read(users).unwrap_or_default());
+        let file = index.beside("excludes");
+        let mut patterns = fs::read(users).unwrap_or_default();
         for pattern in OWN_FILES.iter().chain(tools::all(|tools| tools.litter)) {
             patterns.extend(format!("\n{pattern}\n").bytes());
         }

@@ -1,4 +1,4 @@
-//! What a snapshot holds of a submodule is one commit's id. This file deals with the rest.
+//! Deals with the content of submodules, of which a snapshot holds only a commit's id.
 
 use std::fs;
 use std::path::Path;
@@ -24,7 +24,8 @@ pub enum SubmoduleMove {
 }
 
 impl Snapshots {
-    /// How the submodule at `path` moves between two snapshots. There is no answer if `base` has none there.
+    /// How the submodule at `path` moves between two snapshots. There is no answer if `base` has
+    /// none there.
     #[doc(hidden)]
     pub fn submodule_move(
         &self,
@@ -47,8 +48,8 @@ impl Snapshots {
         }))
     }
 
-    /// Fills the sandbox's empty submodules. One that still stands where one of the `earlier` commits
-    /// had it is brought up to date, and one that somebody has moved is left alone.
+    /// Fills the sandbox's empty submodules. One that still stands where one of the `earlier`
+    /// commits had it is brought up to date, and one that somebody has moved is left alone.
     pub(crate) fn fill_submodules(
         &self,
         sandbox: &Sandbox,
@@ -84,7 +85,8 @@ impl Snapshots {
         for Submodule { path, commit } in submodules {
             let Some(original) = self.git.submodule(source, &path) else { continue };
             let place = folder.join(&path);
-            // An earlier run may have left a link to the original, which must not be written through.
+            // An earlier run may have left a link to the original, which must not be written
+            // through.
             if place.is_symlink() {
                 fs::remove_file(&place)
                     .and_then(|()| fs::create_dir(&place))

@@ -10,7 +10,8 @@ use crate::refs::store;
 /// A working tree at one moment.
 pub(crate) struct Work<'a> {
     owner: &'a Snapshots,
-    /// It knows the files as they were read, so git refuses to replace one that is saved later.
+    /// This index knows the files as they were read, so git refuses to replace one that is saved
+    /// later.
     index: Index<'a>,
     /// The snapshot of all files.
     taken: String,
@@ -33,7 +34,8 @@ impl Snapshots {
         let repositories: Vec<_> = repositories.iter().map(|it| it.path.to_string()).collect();
         let content = self
             .edited(&taken, repositories.iter().map(|it| (it.as_str(), Edit::From(&committed))))?;
-        // An index with conflicts has no one content. Each side of those is in a commit already.
+        // An index with conflicts cannot be written as a tree. Nothing is lost, as each side is in
+        // a commit.
         let staged = self.git.run(&self.tree, &["write-tree"]).ok();
         let staged = staged.map(|tree| tree.trim().to_owned()).filter(|tree| *tree != committed);
         let changed = files.iter().map(|it| it.path.to_string()).collect();
@@ -57,7 +59,8 @@ impl Work<'_> {
         self.changed.is_empty() && self.staged.is_none()
     }
 
-    /// A commit with all of it, whose first parent is the checked-out one. What is staged is its second.
+    /// Makes a commit with all of the work. Its first parent is the checked-out commit, and its
+    /// second holds what is staged, if that differs.
     pub(crate) fn commit(&self, message: &str) -> Result<ObjectId, Error> {
         if self.is_committed() {
             return Ok(self.head);
