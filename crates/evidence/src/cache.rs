@@ -3,43 +3,46 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use pitcrew_agent_core::TreeId;
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use serde::{Deserialize, Serialize};
 
 use crate::strength::Strength;
-use crate::{Error, Mode, Purpose, Run, Trial, Trials};
+use crate::trial_run::TrialRun;
+use crate::trials::{Error, Trial, TrialMode, TrialPurpose, Trials};
 
 /// The runs and results that are known. The caller stores what it wants to keep.
 #[derive(Debug, Default)]
-pub struct Cache {
+pub struct ProofCache {
     /// The results of control runs.
-    pub controls: Controls,
+    pub controls: KnownControls,
     /// What the runs of edited code showed.
     pub strength: KnownStrength,
-    /// By tree and command.
-    runs: BTreeMap<(String, String), Rc<Run>>,
+    /// The runs of whole commands, by their tree and their command.
+    runs: BTreeMap<(TreeId, String), Rc<TrialRun>>,
 }
 
-/// How single tests ended on a tree.
+/// How single tests ended in earlier control runs, by tree, command and test.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Controls(BTreeMap<String, Outcome>);
+pub struct KnownControls(BTreeMap<String, Outcome>);
 
 /// How much the linked tests of the last proof noticed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct KnownStrength(pub(crate) Strength);
 
-impl Cache {
-    /// Adds a run of `command`: as written on the head, or keeping going on the base.
-    pub fn add_run(&mut self, tree: &str, command: &str, run: Run) {
-        self.runs.insert((tree.to_owned(), command.to_owned()), Rc::new(run));
+impl ProofCache {
+    /// Adds a run of `command` that the caller has made. A run on the head must have been made in
+    /// [`TrialMode::AsWritten`], and one on the base in [`TrialMode::KeepGoing`].
+    pub fn add_run(&mut self, tree: &TreeId, command: &str, run: TrialRun) {
+        self.runs.insert((tree.clone(), command.to_owned()), Rc::new(run));
     }
 
     /// The run of `command` on `tree`, if that passed. A failure may have come from something
     /// outside the tree, such as a service that was down, and so is never to be kept.
-    pub fn passed_run(&self, tree: &str, command: &str) -> Option<&Run> {
-        let run = self.runs.get(&(tree.to_owned(), command.to_owned()))?;
+    pub fn passed_run(&self, tree: &TreeId, command: &str) -> Option<&TrialRun> {
+        let run = self.runs.get(&(tree.clone(), command.to_owned()))?;
         (!run.has_failed() && run.obstacle.is_none()).then_some(run)
     }
 
@@ -47,15 +50,18 @@ impl Cache {
     pub(crate) fn run(
         &mut self,
         trials: &dyn Trials,
-        tree: &str,
+        tree: &TreeId,
         command: &str,
-        mode: Mode<'_>,
-    ) -> Result<Rc<Run>, Error> {
-        let key = (tree.to_owned(), command.to_owned());
+        mode: TrialMode<'_>,
+    ) -> Result<Rc<TrialRun>, Error> {
+        let key = (tree.clone(), command.to_owned());
         if !self.runs.contains_key(&key) {
             // Only the base is ever run as a whole without having been run as written.
-            let purpose =
-                if matches!(mode, Mode::AsWritten) { Purpose::Change } else { Purpose::Base };
+            let purpose = if matches!(mode, TrialMode::AsWritten) {
+                TrialPurpose::Change
+            } else {
+                TrialPurpose::Base
+            };
             self.add_run(
                 tree,
                 command,
@@ -66,21 +72,28 @@ impl Cache {
     }
 }
 
-impl Controls {
-    pub(crate) fn get(&self, tree: &str, command: &str, test: &TestResult) -> Option<Outcome> {
+impl KnownControls {
+    pub(crate) fn get(&self, tree: &TreeId, command: &str, test: &TestResult) -> Option<Outcome> {
         self.0.get(&key(tree, command, test)).copied()
     }
 
-    pub(crate) fn set(&mut self, tree: &str, command: &str, test: &TestResult, outcome: Outcome) {
+    pub(crate) fn set(
+        &mut self,
+        tree: &TreeId,
+        command: &str,
+        test: &TestResult,
+        outcome: Outcome,
+    ) {
         self.0.insert(key(tree, command, test), outcome);
     }
 
     /// Forgets all that is about other trees than these.
-    pub(crate) fn keep_only(&mut self, trees: [&str; 2]) {
+    pub(crate) fn keep_only(&mut self, trees: [&TreeId; 2]) {
+        let trees = trees.map(TreeId::as_str);
         self.0.retain(|key, _| key.split(' ').next().is_some_and(|tree| trees.contains(&tree)));
     }
 }
 
-fn key(tree: &str, command: &str, test: &TestResult) -> String {
+fn key(tree: &TreeId, command: &str, test: &TestResult) -> String {
     format!("{tree} {command} {}", test.identity())
 }

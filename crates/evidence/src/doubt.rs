@@ -3,7 +3,7 @@
 use pitcrew_agent_core::{CriterionId, Finding, RepoPath};
 use serde::{Deserialize, Serialize};
 
-use crate::proof::shown;
+use crate::names::printable;
 
 /// Something that a reviewer should look at. It blocks nothing, unless the rules are strict.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ impl Doubt {
     }
 
     pub(crate) fn about_test(self, name: &str) -> Self {
-        Self { test: Some(shown(name)), ..self }
+        Self { test: Some(printable(name)), ..self }
     }
 
     /// The finding that it becomes where doubts block.

@@ -1,11 +1,13 @@
 //! Shows whether a change meets its criteria, and what it breaks, from the result of each test.
-//! Apart from [`Evidence`], [`State`], [`Doubt`] and [`Untested`], this crate is internal to pitcrew, and its items may
-//! change in any release.
 //!
-//! [`prove`] takes a [`Request`], which names a base, a head, the criteria and the commands. It
-//! reads the two trees through [`Trees`], has commands run through [`Trials`], and gives a
+//! [`prove`] takes a [`ProofRequest`], which names a base, a head, the criteria and the commands.
+//! It reads the two trees through [`Trees`], has commands run through [`Trials`], and gives a
 //! [`Proof`]. Those two traits are its only way to git and to a process, so a test can script them.
-//! It knows no ticket state, no Matrix store and no sandbox.
+//! It knows no ticket state, no Matrix store and no sandbox. `examples/embed_evidence.rs`
+//! implements both traits for a project that is held in memory.
+//!
+//! [`Evidence`], [`State`], [`Doubt`] and [`Untested`] are stable. The other items may change in
+//! any release, and those that these pages do not show are internal to pitcrew.
 //!
 //! ```
 //! use pitcrew_agent_core::{Criterion, CriterionId, FileChange, RepoPath};
@@ -29,23 +31,25 @@ mod probe;
 mod product;
 mod proof;
 mod prove;
+mod request;
 mod retest;
-mod run;
 mod strength;
 mod table;
+mod trial_run;
 mod trials;
 mod wording;
 
-pub use crate::doubt::{Doubt, Untested};
-pub use crate::table::{Evidence, State};
+pub use pitcrew_checks::Overlay;
+
 #[doc(hidden)]
-pub use crate::{
-    analyses::fresh_clone::judge_fresh_clone,
-    cache::{Cache, Controls, KnownStrength},
-    criteria::linked_in,
-    probe::{Probe, UnreadableReport},
-    proof::{CommandVerdict, Failure, Objection, Proof},
-    prove::{Claim, Manual, Request, Rules, prove},
-    run::{Cause, FailedStep, Report, Run},
-    trials::{Error, Mode, Purpose, Trees, Trial, Trials},
-};
+pub use crate::analyses::fresh_clone::judge_fresh_clone;
+pub use crate::cache::{KnownControls, KnownStrength, ProofCache};
+pub use crate::criteria::linked_in;
+pub use crate::doubt::{Doubt, Untested};
+pub use crate::probe::{Probe, UnreadableReport};
+pub use crate::proof::{CommandVerdict, Failure, Objection, Proof};
+pub use crate::prove::prove;
+pub use crate::request::{CriterionClaim, ManualSteps, ProofRequest, ProofRules};
+pub use crate::table::{Evidence, State};
+pub use crate::trial_run::{FailedStep, OutsideCause, RunnerReport, TrialRun};
+pub use crate::trials::{Error, Trees, Trial, TrialMode, TrialPurpose, Trials};

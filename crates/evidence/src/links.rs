@@ -1,4 +1,4 @@
-//! Which tests speak for which criterion.
+//! Finds the tests that are linked to each criterion.
 //!
 //! A test is linked by a tag in the name that its runner reports, by a tag in the comment above it,
 //! or by the author naming it. The last two start from the source, so a declaration has to be
@@ -13,18 +13,20 @@ use pitcrew_checks::{Declaration, Tags, declarations};
 use pitcrew_ecosystems::reports::TestResult;
 use pitcrew_ecosystems::runners::{Call, Wanted};
 
-use crate::prove::Context;
-use crate::{Claim, Error, Run, names};
+use crate::names;
+use crate::request::{CriterionClaim, ProofContext};
+use crate::trial_run::TrialRun;
+use crate::trials::Error;
 
-/// Each costs a search of the project, and serves only to show where a test is.
+/// How often the project is searched for a test's name. That serves only to show where the test is.
 const MAX_SEARCHES: usize = 20;
 
 /// A test that has a result.
-pub(crate) struct Test<'a> {
+pub(crate) struct ReportedTest<'a> {
     pub(crate) command: &'a str,
     pub(crate) call: Option<&'a Call>,
     pub(crate) result: &'a TestResult,
-    /// Known for linked tests only, and not for all of them.
+    /// Its place in the source. That is looked up only for linked tests, and is not always found.
     pub(crate) declared: Option<Declaration>,
 }
 
@@ -34,7 +36,7 @@ pub(crate) struct Links {
     /// Positions among the tests that have a result.
     pub(crate) tests: BTreeSet<usize>,
     /// Tests in the source that have no result.
-    pub(crate) silent: Vec<Declaration>,
+    pub(crate) without_result: Vec<Declaration>,
     /// Names given as evidence that no test has.
     pub(crate) unknown: Vec<String>,
 }
@@ -44,16 +46,17 @@ pub(crate) type Declared = BTreeMap<RepoPath, Vec<Declaration>>;
 
 /// The head's source, of which only the files that matter are read.
 struct Source<'a> {
-    context: Context<'a>,
+    context: ProofContext<'a>,
     declared: Declared,
     searches_left: usize,
 }
 
-/// The links of each of the request's criteria, in their order. The linked `tests` get their places.
+/// The links of each of the request's criteria, in their order. The linked `tests` get their
+/// places.
 pub(crate) fn link(
-    context: Context<'_>,
+    context: ProofContext<'_>,
     key: &TicketKey,
-    tests: &mut [Test<'_>],
+    tests: &mut [ReportedTest<'_>],
 ) -> Result<Vec<Links>, Error> {
     let tags = Tags::new(key);
     let mut source = Source { context, declared: Declared::new(), searches_left: MAX_SEARCHES };
@@ -61,7 +64,7 @@ pub(crate) fn link(
     let mut links = by_tags(&tags, &source.declared, tests);
 
     for (id, claim) in &context.request.claims {
-        let Claim::Tests(names) = claim else { continue };
+        let CriterionClaim::Tests(names) = claim else { continue };
         for name in names {
             links.entry(*id).or_default().add_named(name, &mut source, tests)?;
         }
@@ -79,7 +82,7 @@ pub(crate) fn link(
 pub(crate) fn by_tags(
     tags: &Tags,
     declared: &Declared,
-    tests: &[Test<'_>],
+    tests: &[ReportedTest<'_>],
 ) -> BTreeMap<CriterionId, Links> {
     let mut links = BTreeMap::<CriterionId, Links>::new();
     for (at, test) in tests.iter().enumerate() {
@@ -96,10 +99,10 @@ pub(crate) fn by_tags(
     links
 }
 
-impl<'a> Test<'a> {
+impl<'a> ReportedTest<'a> {
     /// The tests of each command's run.
-    pub(crate) fn all_of(commands: &'a [String], runs: &'a [Rc<Run>]) -> Vec<Self> {
-        let of_command = |(command, run): (&'a String, &'a Rc<Run>)| {
+    pub(crate) fn all_of(commands: &'a [String], runs: &'a [Rc<TrialRun>]) -> Vec<Self> {
+        let of_command = |(command, run): (&'a String, &'a Rc<TrialRun>)| {
             run.tests().map(move |(result, call)| Self { command, call, result, declared: None })
         };
         commands.iter().zip(runs).flat_map(of_command).collect()
@@ -117,7 +120,7 @@ impl<'a> Test<'a> {
 
 impl Links {
     /// Adds the results that come from `declaration`.
-    fn add(&mut self, declaration: &Declaration, declared: &Declared, tests: &[Test<'_>]) {
+    fn add(&mut self, declaration: &Declaration, declared: &Declared, tests: &[ReportedTest<'_>]) {
         // A title such as `%s` fits the results of every other test too.
         let is_rival = |other: &&Declaration| {
             declaration.is_pattern()
@@ -125,12 +128,12 @@ impl Links {
                 && other.path.len() == declaration.path.len()
         };
         let rivals: Vec<_> = declared[&declaration.file].iter().filter(is_rival).collect();
-        let distance = |test: &Test<'_>| {
+        let distance = |test: &ReportedTest<'_>| {
             let distance = declaration.distance(test.result)?;
             rivals.iter().all(|it| it.distance(test.result).is_none()).then_some(distance)
         };
         match least(tests.iter().map(distance)) {
-            none if none.is_empty() => self.silent.push(declaration.clone()),
+            none if none.is_empty() => self.without_result.push(declaration.clone()),
             nearest => self.tests.extend(nearest),
         }
     }
@@ -140,9 +143,9 @@ impl Links {
         &mut self,
         name: &str,
         source: &mut Source<'_>,
-        tests: &[Test<'_>],
+        tests: &[ReportedTest<'_>],
     ) -> Result<(), Error> {
-        let fit = |Test { result, .. }: &Test<'_>| {
+        let fit = |ReportedTest { result, .. }: &ReportedTest<'_>| {
             names::fit(name, &result.path, result.file.as_ref().unwrap_or(&result.unit))
         };
         let named = least(tests.iter().map(fit));
@@ -193,7 +196,7 @@ impl Source<'_> {
         word: &str,
         is_wanted: impl Fn(&str) -> bool,
     ) -> Result<(), Error> {
-        let Context { request, trees, .. } = self.context;
+        let ProofContext { request, trees, .. } = self.context;
         for file in trees.search(request.head, word)?.into_iter().filter(RepoPath::is_source) {
             self.read_file(file, &is_wanted);
         }
@@ -201,7 +204,7 @@ impl Source<'_> {
     }
 
     fn read_file(&mut self, file: RepoPath, is_wanted: impl Fn(&str) -> bool) {
-        let Context { request, trees, .. } = self.context;
+        let ProofContext { request, trees, .. } = self.context;
         if !self.declared.contains_key(&file)
             && let Some(text) = trees.read(request.head, &file).filter(|text| is_wanted(text))
         {

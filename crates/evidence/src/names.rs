@@ -1,7 +1,11 @@
-//! The names that an author gives as evidence, which may be spelt in many ways.
+//! Matches the test names that an author gives, however they are spelt, and makes names fit to
+//! show.
 
+use pitcrew_agent_core::{secret, text};
 use pitcrew_checks::folded;
 use pitcrew_ecosystems::reports::TestResult;
+
+const MAX_NAME_CHARS: usize = 200;
 
 /// How loosely a given name fits a test. The least is the best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,4 +57,9 @@ pub(crate) fn nearest<'a>(
         Some((likeness(test.path.last()?).max(likeness(&name)), name))
     });
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
+
+/// `name`, which comes from outside, as one short line with no secret in it.
+pub(crate) fn printable(name: &str) -> String {
+    text::clip(&text::one_line(&secret::redact(name)), MAX_NAME_CHARS).into_owned()
 }

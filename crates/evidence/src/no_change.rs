@@ -37,8 +37,8 @@ const FILLERS: &[&str] = &[
     "unit",
 ];
 
-/// Whether `text` says no more than that the tests still pass or, of a refactoring, that behaviour and API
-/// stay. One word about anything else makes it a criterion like any other.
+/// Whether `text` says no more than that the tests still pass or, in a refactoring, that behaviour
+/// and API stay. One word about anything else makes it a criterion like any other.
 pub(super) fn asks_for_no_change(text: &str, is_refactoring: bool) -> bool {
     let text = text.to_lowercase();
     let words =

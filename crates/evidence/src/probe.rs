@@ -17,14 +17,16 @@ use pitcrew_ecosystems::runners::{self, Call, Reader, Wanted};
 use pitcrew_ecosystems::{Files, tools};
 use pitcrew_storage::{Root, read_text};
 
-use crate::{FailedStep, Mode, Report, Run, Trial};
+use crate::trial_run::{FailedStep, RunnerReport, TrialRun};
+use crate::trials::{Trial, TrialMode};
 
 const MAX_REPORT_BYTES: u64 = 64 << 20;
 const MAX_LOG_BYTES: u64 = 2 * MAX_REPORT_BYTES;
 /// How much of an XML file is read to see whether it is a report.
 const HEAD_BYTES: u64 = 4096;
 
-/// The probe of one run. Its folder is removed when it is dropped, since that holds the run's variables.
+/// The probe of one run. Its folder is removed when it is dropped, since that holds the run's
+/// variables.
 pub struct Probe<'a> {
     folder: PathBuf,
     trial: &'a Trial<'a>,
@@ -34,9 +36,10 @@ pub struct Probe<'a> {
     secrets: &'a [Secret],
 }
 
-/// A report that cannot be believed.
+/// A test report that is damaged or too large.
 #[derive(Debug, thiserror::Error)]
 #[error("the test report {path} cannot be read: {cause}")]
+#[non_exhaustive]
 pub struct UnreadableReport {
     /// The report.
     pub path: PathBuf,
@@ -65,9 +68,9 @@ impl<'a> Probe<'a> {
             write(&name, text).map_err(failed)?;
         }
         match trial.mode {
-            Mode::AsWritten => {}
-            Mode::KeepGoing => write(runners::KEEP_GOING, "").map_err(failed)?,
-            Mode::Only(_, tests) | Mode::Named(_, tests) => {
+            TrialMode::AsWritten => {}
+            TrialMode::KeepGoing => write(runners::KEEP_GOING, "").map_err(failed)?,
+            TrialMode::Only(_, tests) | TrialMode::Named(_, tests) => {
                 if let Some(wanted) = Wanted::files(tests, top) {
                     let list: String =
                         wanted.iter().map(|it| format!("{}\n", it.display())).collect();
@@ -75,7 +78,7 @@ impl<'a> Probe<'a> {
                 }
             }
         }
-        if let Mode::Named(_, tests) = trial.mode {
+        if let TrialMode::Named(_, tests) = trial.mode {
             write(runners::ONLY_NAMES, &Wanted::names(tests)).map_err(failed)?;
         }
         Ok(Self { began: change_time(&folder), folder, trial, top, files, secrets: &[] })
@@ -89,19 +92,19 @@ impl<'a> Probe<'a> {
     /// The shell lines that must come before [`line`](Self::line).
     pub fn prelude(&self) -> String {
         let lines =
-            runners::probe_prelude(&self.folder, matches!(self.trial.mode, Mode::KeepGoing));
+            runners::probe_prelude(&self.folder, matches!(self.trial.mode, TrialMode::KeepGoing));
         match self.trial.mode {
-            Mode::Only(call, _) | Mode::Named(call, _) => lines + &call.exports(self.top),
-            Mode::AsWritten | Mode::KeepGoing => lines,
+            TrialMode::Only(call, _) | TrialMode::Named(call, _) => lines + &call.exports(self.top),
+            TrialMode::AsWritten | TrialMode::KeepGoing => lines,
         }
     }
 
     /// What to run from the top of the tree.
     pub fn line(&self) -> String {
         match self.trial.mode {
-            Mode::AsWritten => self.trial.command.to_owned(),
-            Mode::KeepGoing => runners::in_steps(self.trial.command),
-            Mode::Only(call, tests) | Mode::Named(call, tests) => {
+            TrialMode::AsWritten => self.trial.command.to_owned(),
+            TrialMode::KeepGoing => runners::in_steps(self.trial.command),
+            TrialMode::Only(call, tests) | TrialMode::Named(call, tests) => {
                 call.narrowed(tests, self.top, self.files.paths())
             }
         }
@@ -109,7 +112,11 @@ impl<'a> Probe<'a> {
 
     /// Adds the results and the failed steps to `run`, which has its exit code and its log.
     /// The `secrets` that the run was given are taken out of all that it wrote.
-    pub fn collect(mut self, run: &mut Run, secrets: &'a [Secret]) -> Result<(), UnreadableReport> {
+    pub fn collect(
+        mut self,
+        run: &mut TrialRun,
+        secrets: &'a [Secret],
+    ) -> Result<(), UnreadableReport> {
         self.secrets = secrets;
         let root = Root::open(&self.folder).map_err(|error| unreadable(&self.folder, error))?;
         let records: Vec<_> = walk(&self.folder).collect();
@@ -125,7 +132,7 @@ impl<'a> Probe<'a> {
             let call = Call::read(&call, &variables, &first_variables, self.top);
             let from = self.top.join(call.as_ref().map_or(Path::new(""), Call::folder));
             let results = self.parse(path, root.read_text(path, MAX_REPORT_BYTES), read, &from)?;
-            reports.push(Report { call, results });
+            reports.push(RunnerReport { call, results });
         }
 
         let (loose, failed_at) = self.loose_results(&records, &run.log, &reports)?;
@@ -143,7 +150,7 @@ impl<'a> Probe<'a> {
                 run.failed_steps.push(step);
             }
         }
-        reports.push(Report { call: None, results: loose });
+        reports.push(RunnerReport::new(loose));
         run.reports = reports;
         let traced = |path: &PathBuf| {
             path.file_name()?.to_str()?.strip_prefix(Stub::TRACE_PREFIX)?.parse().ok()
@@ -158,7 +165,7 @@ impl<'a> Probe<'a> {
         &self,
         records: &[PathBuf],
         log: &Path,
-        known: &[Report],
+        known: &[RunnerReport],
     ) -> Result<(Vec<TestResult>, Vec<ChangeTime>), UnreadableReport> {
         let known_names: HashSet<String> = known
             .iter()

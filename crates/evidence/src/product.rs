@@ -1,13 +1,13 @@
-//! What a change does to the product, as against its tests.
+//! Finds what a change does to the product's code, as opposed to its tests.
 
 use std::collections::{BTreeSet, HashSet};
 
-use pitcrew_agent_core::{FileChange, RepoPath};
+use pitcrew_agent_core::{FileChange, RepoPath, TreeId};
 use pitcrew_checks::{Overlay, is_manifest, overlay};
 use pitcrew_ecosystems::code::{ANONYMOUS, Function, Program, Stub};
 
-use crate::Error;
-use crate::prove::Context;
+use crate::request::ProofContext;
+use crate::trials::Error;
 use crate::wording::words;
 
 const DOCS: &[&str] = &["md", "mdx", "rst", "adoc"];
@@ -18,7 +18,7 @@ const MAX_SEARCHED_FILES: usize = 20;
 
 /// The changed part of the product.
 #[derive(Default)]
-pub(crate) struct Product {
+pub(crate) struct ProductChange {
     pub(crate) files: Vec<SourceFile>,
     /// The functions that changed, and after them any that a criterion names. A function's position
     /// here is its number in a trace.
@@ -52,10 +52,10 @@ pub(crate) struct ProductFunction {
     pub(crate) has_old_version: bool,
 }
 
-impl Product {
-    /// `holders` are the files that are known to hold tests.
-    pub(crate) fn of(change: &[FileChange], holders: &[&RepoPath]) -> Self {
-        let overlay = overlay(change, holders);
+impl ProductChange {
+    /// `test_files` are the files that are known to hold tests.
+    pub(crate) fn of(change: &[FileChange], test_files: &[&RepoPath]) -> Self {
+        let overlay = overlay(change, test_files);
         let is_test_file = |path: &RepoPath| overlay.contains(&(path, Overlay::Changed));
         let files: Vec<_> = change.iter().filter(|file| !is_test_file(&file.path)).collect();
         let old_words: HashSet<String> =
@@ -152,11 +152,11 @@ impl Product {
     }
 
     /// Adds the head's functions called `name`, unless one of that name has changed.
-    pub(crate) fn add_named(&mut self, context: Context<'_>, name: &str) -> Result<(), Error> {
+    pub(crate) fn add_named(&mut self, context: ProofContext<'_>, name: &str) -> Result<(), Error> {
         if !self.named(name).is_empty() {
             return Ok(());
         }
-        let Context { request, trees, .. } = context;
+        let ProofContext { request, trees, .. } = context;
         let found = trees.search(request.head, name)?;
         let sources = found.iter().filter(|path| path.is_source() && !path.is_test_code());
         for path in sources.take(MAX_SEARCHED_FILES) {
@@ -193,10 +193,10 @@ impl Product {
     /// The head with `stub` in the functions with these `numbers`, if any of them can have it.
     pub(crate) fn stubbed(
         &self,
-        context: Context<'_>,
+        context: ProofContext<'_>,
         numbers: &[usize],
         stub: Stub<'_>,
-    ) -> Result<Option<String>, Error> {
+    ) -> Result<Option<TreeId>, Error> {
         let edit = |(at, file): (usize, &'_ SourceFile)| {
             let own = numbers.iter().filter(|number| self.functions[**number].file == at);
             let functions: Vec<_> =

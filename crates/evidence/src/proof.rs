@@ -1,12 +1,12 @@
 //! What [`prove`](crate::prove) found.
 
-use pitcrew_agent_core::{Finding, secret, text};
+use pitcrew_agent_core::Finding;
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use serde::{Deserialize, Serialize};
 
-use crate::{Doubt, Evidence, Untested};
-
-const MAX_NAME_CHARS: usize = 200;
+use crate::doubt::{Doubt, Untested};
+use crate::names::printable;
+use crate::table::Evidence;
 
 /// All that the runs of a change showed.
 #[derive(Debug, Default)]
@@ -14,7 +14,7 @@ const MAX_NAME_CHARS: usize = 200;
 pub struct Proof {
     /// The evidence for each criterion, in their order.
     pub table: Vec<Evidence>,
-    /// What each command's run comes to, in their order.
+    /// The verdict on each command, in their order.
     pub commands: Vec<CommandVerdict>,
     /// What blocks a pass, apart from the commands' own failures.
     pub objections: Vec<Objection>,
@@ -26,7 +26,7 @@ pub struct Proof {
     pub mutants_tried: usize,
 }
 
-/// What one command's run on the change comes to, beside its run on the base.
+/// The verdict on one command, from its run on the change and, if that failed, its run on the base.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct CommandVerdict {
@@ -74,15 +74,10 @@ impl Failure {
             Outcome::Crashed => format!("{place} (ended before its tests did)"),
             _ => test.name(),
         };
-        Self { name: shown(&name), path: test.file.clone(), command: command.to_owned() }
+        Self { name: printable(&name), path: test.file.clone(), command: command.to_owned() }
     }
 
     pub(crate) fn of_step(line: &str, command: &str) -> Self {
-        Self { name: shown(line), path: None, command: command.to_owned() }
+        Self { name: printable(line), path: None, command: command.to_owned() }
     }
-}
-
-/// A name from outside, made fit to show.
-pub(crate) fn shown(name: &str) -> String {
-    text::clip(&text::one_line(&secret::redact(name)), MAX_NAME_CHARS).into_owned()
 }

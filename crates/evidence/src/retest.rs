@@ -4,11 +4,12 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use pitcrew_agent_core::TreeId;
 use pitcrew_ecosystems::reports::Outcome;
 
-use crate::links::Test;
-use crate::prove::Context;
-use crate::{Error, Mode, Purpose, Trial};
+use crate::links::ReportedTest;
+use crate::request::ProofContext;
+use crate::trials::{Error, Trial, TrialMode, TrialPurpose};
 
 /// An edit may make a loop endless. A run of edited code gets this long, and several times as long
 /// as the slowest run before it, which is enough to build it on a busy machine.
@@ -17,25 +18,25 @@ const DEADLINE_FACTOR: u32 = 4;
 
 /// The narrowest run in which a test is known to pass on a clean copy of the change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Extent {
+pub(crate) enum RetestExtent {
     Name,
     File,
     Command,
 }
 
-/// The means to run some of a proof's tests again.
+/// Runs some of a proof's tests again, each in the narrowest run that is known to work for it.
 pub(crate) struct Retests<'a> {
-    pub(crate) context: Context<'a>,
-    pub(crate) tests: &'a [Test<'a>],
+    pub(crate) context: ProofContext<'a>,
+    pub(crate) tests: &'a [ReportedTest<'a>],
     /// By position among `tests`, for those that can be run again.
-    pub(crate) extents: BTreeMap<usize, Extent>,
+    pub(crate) extents: BTreeMap<usize, RetestExtent>,
     slowest: Cell<Duration>,
     is_disturbed: Cell<bool>,
 }
 
 /// What some tests did on one tree.
 #[derive(Default)]
-pub(crate) struct Outcomes {
+pub(crate) struct RetestOutcomes {
     passed: BTreeSet<usize>,
     failed: BTreeSet<usize>,
     /// The numbers of the traced functions that ran.
@@ -46,9 +47,9 @@ pub(crate) struct Outcomes {
 impl<'a> Retests<'a> {
     /// `slowest` is how long the commands took on the head.
     pub(crate) fn new(
-        context: Context<'a>,
-        tests: &'a [Test<'a>],
-        extents: BTreeMap<usize, Extent>,
+        context: ProofContext<'a>,
+        tests: &'a [ReportedTest<'a>],
+        extents: BTreeMap<usize, RetestExtent>,
         slowest: Duration,
     ) -> Self {
         Self { context, tests, extents, slowest: slowest.into(), is_disturbed: false.into() }
@@ -57,45 +58,45 @@ impl<'a> Retests<'a> {
     /// Runs each of `members` in its own extent.
     pub(crate) fn run(
         &self,
-        tree: &str,
+        tree: &TreeId,
         members: &[usize],
-        purpose: Purpose,
-    ) -> Result<Outcomes, Error> {
+        purpose: TrialPurpose,
+    ) -> Result<RetestOutcomes, Error> {
         self.run_in(tree, members, purpose, &|at| self.extents[&at])
     }
 
     /// Runs each of `members` in the extent that `extent_of` gives for it.
     pub(crate) fn run_in(
         &self,
-        tree: &str,
+        tree: &TreeId,
         members: &[usize],
-        purpose: Purpose,
-        extent_of: &dyn Fn(usize) -> Extent,
-    ) -> Result<Outcomes, Error> {
+        purpose: TrialPurpose,
+        extent_of: &dyn Fn(usize) -> RetestExtent,
+    ) -> Result<RetestOutcomes, Error> {
         let mut groups = BTreeMap::<_, BTreeSet<usize>>::new();
         for &at in members {
-            let Test { command, call, result, .. } = self.tests[at];
-            let call = call.filter(|_| extent_of(at) != Extent::Command);
+            let ReportedTest { command, call, result, .. } = self.tests[at];
+            let call = call.filter(|_| extent_of(at) != RetestExtent::Command);
             let batch = call.and_then(|call| call.batch_of(result));
             groups.entry((command, extent_of(at), call, batch)).or_default().insert(at);
         }
 
-        let mut outcomes = Outcomes::default();
+        let mut outcomes = RetestOutcomes::default();
         for ((command, extent, call, _), group) in groups {
             let wanted: Vec<_> = group.iter().map(|at| self.tests[*at].wanted()).collect();
             let mode = match (call, extent) {
-                (Some(call), Extent::Name) => Mode::Named(call, &wanted),
-                (Some(call), _) => Mode::Only(call, &wanted),
-                (None, _) => Mode::KeepGoing,
+                (Some(call), RetestExtent::Name) => TrialMode::Named(call, &wanted),
+                (Some(call), _) => TrialMode::Only(call, &wanted),
+                (None, _) => TrialMode::KeepGoing,
             };
             let mut trial = Trial { purpose, ..Trial::new(tree, command, mode) };
-            if matches!(purpose, Purpose::Stub | Purpose::Mutant) {
+            if matches!(purpose, TrialPurpose::Stub | TrialPurpose::Mutant) {
                 trial.deadline = Some(LEAST_DEADLINE + self.slowest.get() * DEADLINE_FACTOR);
             }
             let run = self.context.trials.run(&trial)?;
             outcomes.took += run.took;
             if run.why_unusable().is_some() {
-                self.is_disturbed.set(self.is_disturbed.get() || purpose != Purpose::Mutant);
+                self.is_disturbed.set(self.is_disturbed.get() || purpose != TrialPurpose::Mutant);
                 continue;
             }
             self.slowest.set(self.slowest.get().max(run.took));
@@ -117,7 +118,7 @@ impl<'a> Retests<'a> {
     }
 }
 
-impl Outcomes {
+impl RetestOutcomes {
     /// Whether one of `tests` ran and failed. One that did not build or load has not failed.
     pub(crate) fn has_failure(&self, tests: &[usize]) -> bool {
         tests.iter().any(|at| self.failed.contains(at))

@@ -1,4 +1,11 @@
-//! How much the linked tests would notice: the analyses that run them on edited code, in order.
+//! Measures how much the linked tests would notice, by running them on edited code.
+//!
+//! 1. `solo` runs each test alone on a traced copy. That finds tests which depend on others, and
+//!    tells which changed functions each criterion reaches.
+//! 2. `stub` replaces the changed functions, to find tests that pass whatever those do.
+//! 3. `mutation` makes single lines wrong, to list the lines that no test holds in place.
+//! 4. `old_tests` and `reach` run whole suites, to find rewritten expectations and functions that
+//!    no test runs. They come last, and are left out while a command fails.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -7,24 +14,28 @@ use pitcrew_agent_core::FileChange;
 use pitcrew_ecosystems::code::Stub;
 use serde::{Deserialize, Serialize};
 
-use crate::analyses::control::{Control, Controlled};
+use crate::analyses::control::{ControlOutcome, ControlResult};
 use crate::analyses::mutation::{self, Mutation};
-use crate::analyses::repeat::{self, Alone};
-use crate::analyses::stub::{self, Stubs};
+use crate::analyses::solo::{self, SoloRuns};
+use crate::analyses::stub::{self, StubOutcome};
 use crate::analyses::{old_tests, reach};
-use crate::links::{Links, Test};
-use crate::product::Product;
-use crate::prove::Context;
-use crate::retest::{Extent, Retests};
-use crate::{CommandVerdict, Doubt, Error, Run, wording};
+use crate::doubt::Doubt;
+use crate::links::{Links, ReportedTest};
+use crate::product::ProductChange;
+use crate::proof::CommandVerdict;
+use crate::request::ProofContext;
+use crate::retest::{RetestExtent, Retests};
+use crate::trial_run::TrialRun;
+use crate::trials::Error;
+use crate::wording;
 
-/// What those analyses showed. It holds for as long as its `subject` stays the same.
+/// What the runs of edited code showed. It is reused for as long as its `subject` stays the same.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Strength {
     /// The two trees, and each criterion with its tests. It is empty if a run was disturbed.
     subject: String,
-    /// For each criterion.
-    pub(crate) stubs: Vec<Stubs>,
+    /// What the stub trials showed, for each criterion.
+    pub(crate) stubs: Vec<StubOutcome>,
     /// For each criterion, the numbers of the functions that its tests reach, if that is known.
     pub(crate) reached: Vec<Option<Vec<usize>>>,
     /// The identities of the tests that fail when they run alone.
@@ -35,23 +46,23 @@ pub(crate) struct Strength {
 }
 
 /// What is known when these analyses start.
-pub(crate) struct Known<'a> {
+pub(crate) struct StrengthInput<'a> {
     pub(crate) change: &'a [FileChange],
-    pub(crate) product: &'a Product,
-    pub(crate) runs: &'a [Rc<Run>],
+    pub(crate) product: &'a ProductChange,
+    pub(crate) runs: &'a [Rc<TrialRun>],
     pub(crate) verdicts: &'a [CommandVerdict],
-    pub(crate) tests: &'a [Test<'a>],
+    pub(crate) tests: &'a [ReportedTest<'a>],
     pub(crate) links: &'a [Links],
-    pub(crate) controls: &'a BTreeMap<usize, Controlled>,
+    pub(crate) controls: &'a BTreeMap<usize, ControlResult>,
 }
 
-/// Gives `earlier` again if it is about the same subject.
+/// Runs the analyses, unless the `earlier` result is about the same trees, criteria and tests.
 pub(crate) fn measure(
-    context: Context<'_>,
-    known: &Known<'_>,
+    context: ProofContext<'_>,
+    known: &StrengthInput<'_>,
     earlier: &Strength,
 ) -> Result<Strength, Error> {
-    let Known { product, tests, controls, .. } = *known;
+    let StrengthInput { product, tests, controls, .. } = *known;
     let request = context.request;
     let by_criterion: Vec<_> =
         known.links.iter().map(|links| usable_tests(links, controls)).collect();
@@ -61,19 +72,21 @@ pub(crate) fn measure(
     }
 
     let suite_time = known.runs.iter().map(|run| run.took).sum();
-    let extent = |it: &Controlled| if it.needs_command { Extent::Command } else { Extent::File };
+    let extent = |it: &ControlResult| {
+        if it.needs_command { RetestExtent::Command } else { RetestExtent::File }
+    };
     let extents = controls.iter().map(|(at, it)| (*at, extent(it))).collect();
     let mut retests = Retests::new(context, tests, extents, suite_time);
     let all_functions = Vec::from_iter(0..product.functions.len());
     let traces = context.trials.trace_folder()?;
     let traced = product.stubbed(context, &all_functions, Stub::Trace(&traces))?;
-    let alone = repeat::run(&mut retests, &by_criterion, traced.as_deref())?;
+    let alone = solo::run(&mut retests, &by_criterion, traced.as_ref())?;
 
     // A test that passed before, for something that is to stay, need not touch the change.
     let mut for_stubs = by_criterion.clone();
     for (criterion, tests) in request.criteria.iter().zip(&mut for_stubs) {
         let is_old_behaviour =
-            tests.iter().all(|at| matches!(controls[at].control, Control::Passed));
+            tests.iter().all(|at| matches!(controls[at].control, ControlOutcome::Passed));
         if is_old_behaviour
             && (request.rules.is_refactoring || !wording::asks_for_new_behaviour(&criterion.text))
         {
@@ -100,7 +113,7 @@ pub(crate) fn measure(
         fail_alone: failed.map(|at| tests[*at].result.identity()).collect(),
         reached: alone
             .into_iter()
-            .map(|Alone { reached, .. }| reached.map(Vec::from_iter))
+            .map(|SoloRuns { reached, .. }| reached.map(Vec::from_iter))
             .collect(),
         doubts,
         mutation,
@@ -108,11 +121,11 @@ pub(crate) fn measure(
 }
 
 /// The tests of a criterion that pass on a clean copy of the change, the most telling first.
-fn usable_tests(links: &Links, controls: &BTreeMap<usize, Controlled>) -> Vec<usize> {
+fn usable_tests(links: &Links, controls: &BTreeMap<usize, ControlResult>) -> Vec<usize> {
     let rank = |at: &usize| match controls.get(at)?.control {
-        Control::Failed => Some((0, *at)),
-        Control::NotLoaded => Some((1, *at)),
-        Control::Passed => Some((2, *at)),
+        ControlOutcome::Failed => Some((0, *at)),
+        ControlOutcome::NotLoaded => Some((1, *at)),
+        ControlOutcome::Passed => Some((2, *at)),
         _ => None,
     };
     let mut ranked: Vec<_> = links.tests.iter().filter_map(rank).collect();
@@ -121,8 +134,8 @@ fn usable_tests(links: &Links, controls: &BTreeMap<usize, Controlled>) -> Vec<us
 }
 
 fn subject(
-    Context { request, .. }: Context<'_>,
-    known: &Known<'_>,
+    ProofContext { request, .. }: ProofContext<'_>,
+    known: &StrengthInput<'_>,
     by_criterion: &[Vec<usize>],
 ) -> String {
     let blocked = known.verdicts.iter().filter(|it| it.objection.is_some()).count();

@@ -1,23 +1,24 @@
-//! Evidence as people and models see it.
+//! The table of evidence, with one row for each criterion, and how it is displayed.
 
 use minijinja::context;
 use pitcrew_agent_core::template::{render, value};
-use pitcrew_agent_core::{Criterion, CriterionId, template};
+use pitcrew_agent_core::{Criterion, CriterionId, TreeId, template};
 use pitcrew_checks::Declaration;
 use serde::{Deserialize, Serialize};
 
-use crate::proof::shown;
-use crate::{Manual, wording};
+use crate::names::printable;
+use crate::request::ManualSteps;
+use crate::wording;
 
 pub(crate) const NO_LINKED_TEST: &str = "No test is linked to it.";
 
-/// What speaks for one criterion, and for exactly which content.
+/// The evidence for one criterion. It holds only for the two trees that it was found on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Evidence {
     /// The criterion.
     pub criterion: CriterionId,
-    /// What it comes to.
+    /// How well it is shown to be met.
     pub state: State,
     pub(crate) text: String,
     /// The test that decides the state comes first.
@@ -25,9 +26,9 @@ pub struct Evidence {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) note: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) manual: Option<Manual>,
-    tree: String,
-    base: String,
+    pub(crate) manual: Option<ManualSteps>,
+    tree: TreeId,
+    base: TreeId,
 }
 
 /// How well a criterion is shown to be met.
@@ -37,11 +38,12 @@ pub struct Evidence {
 pub enum State {
     /// A linked test fails.
     Failing,
-    /// One failed on the base, passes now, and notices wrong code.
+    /// A linked test failed on the base, passes now, and notices wrong code.
     Proven,
-    /// One passes now and notices wrong code. On the base it did not load, or lacked a name.
+    /// A linked test passes now and notices wrong code. On the base it did not load, or it used
+    /// a name that only the change has.
     New,
-    /// One passes now, and is not known to have done otherwise on the base.
+    /// A linked test passes now, and is not known to have failed on the base.
     Covered,
     /// No test can show it, and a person has steps to follow.
     Manual,
@@ -76,7 +78,7 @@ impl TestEvidence {
     /// For a test that is in the source, and has no result.
     pub(crate) fn without_result(test: &Declaration, state: State) -> Self {
         Self {
-            name: shown(&test.path.join(" > ")),
+            name: printable(&test.path.join(" > ")),
             state,
             path: Some(test.file.to_string()),
             line: Some(test.line),
@@ -88,7 +90,7 @@ impl TestEvidence {
 impl Evidence {
     /// The evidence for a criterion that no test is linked to.
     #[doc(hidden)]
-    pub fn missing(criterion: &Criterion, base: &str, tree: &str) -> Self {
+    pub fn missing(criterion: &Criterion, base: &TreeId, tree: &TreeId) -> Self {
         Self {
             criterion: criterion.id,
             state: State::Missing,
@@ -96,20 +98,21 @@ impl Evidence {
             tests: Vec::new(),
             note: Some(NO_LINKED_TEST.to_owned()),
             manual: None,
-            tree: tree.to_owned(),
-            base: base.to_owned(),
+            tree: tree.clone(),
+            base: base.clone(),
         }
     }
 
-    /// What can be said of a criterion when no test has been run: that one is `linked` to it, or not.
+    /// What can be said of a criterion when no test has been run: that one is `linked` to it, or
+    /// not.
     pub fn not_run(criterion: Criterion, linked: Option<&Declaration>) -> Self {
-        let Some(test) = linked else {
-            return Self::missing(&criterion, "", "");
-        };
+        let no_tree = TreeId::default();
+        let missing = Self::missing(&criterion, &no_tree, &no_tree);
+        let Some(test) = linked else { return missing };
         Self {
             tests: vec![TestEvidence::without_result(test, State::Missing)],
             note: Some("Its test was not run for this review.".to_owned()),
-            ..Self::missing(&criterion, "", "")
+            ..missing
         }
     }
 
@@ -118,7 +121,8 @@ impl Evidence {
         matches!(self.state, State::Proven | State::New | State::Doubtful | State::Covered)
     }
 
-    /// Whether a test shows that without a doubt. One that passed on the base too shows nothing new.
+    /// Whether a test shows that without a doubt. One that passed on the base too shows nothing
+    /// new.
     pub fn is_shown(&self) -> bool {
         matches!(self.state, State::Proven | State::New)
             || self.state == State::Covered && !wording::asks_for_new_behaviour(&self.text)

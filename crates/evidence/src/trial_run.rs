@@ -118,8 +118,8 @@ impl TrialRun {
         self.tests().filter(|(result, call)| self.is_failure(result, *call))
     }
 
-    /// When the command passes, a failure in a file or a log that no runner is known to have written
-    /// is taken for a test's sample data.
+    /// When the command passes, a failure in a file or a log that no runner is known to have
+    /// written is taken for a test's sample data.
     pub(crate) fn is_failure(&self, result: &TestResult, call: Option<&Call>) -> bool {
         result.is_failure() && (self.exit_code != Some(0) || call.is_some())
     }

@@ -1,46 +1,53 @@
-//! What the program around this crate does for it.
+//! The two traits through which a proof reads trees and runs commands.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pitcrew_agent_core::{ChangeSet, RepoPath};
+use pitcrew_agent_core::{ChangeSet, RepoPath, TreeId};
 use pitcrew_checks::Overlay;
 use pitcrew_ecosystems::runners::{Call, Wanted};
 
-use crate::Run;
+use crate::trial_run::TrialRun;
 
 /// The error of a [`Trees`] or a [`Trials`], which [`prove`](crate::prove) hands back unchanged.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;
 
-/// The content of a project in each of its states. A tree is known by its id.
+/// Reads the content of a project in each of its states, and makes edited versions of it.
+///
+/// Equal content must have equal ids.
 pub trait Trees {
     /// The files of `tree`, in order.
-    fn files(&self, tree: &str) -> Result<Vec<RepoPath>, Error>;
+    fn files(&self, tree: &TreeId) -> Result<Vec<RepoPath>, Error>;
 
     /// The text of one file.
-    fn read(&self, tree: &str, file: &RepoPath) -> Option<String>;
+    fn read(&self, tree: &TreeId, file: &RepoPath) -> Option<String>;
 
     /// The files that hold `word`, in any letter case.
-    fn search(&self, tree: &str, word: &str) -> Result<Vec<RepoPath>, Error>;
+    fn search(&self, tree: &TreeId, word: &str) -> Result<Vec<RepoPath>, Error>;
 
     /// What differs between two trees.
-    fn changes(&self, base: &str, head: &str) -> Result<ChangeSet, Error>;
+    fn changes(&self, base: &TreeId, head: &TreeId) -> Result<ChangeSet, Error>;
 
     /// The tree that is `base` with some of the files of `head` laid over it.
     fn overlaid(
         &self,
-        base: &str,
-        head: &str,
+        base: &TreeId,
+        head: &TreeId,
         overlay: Vec<(&RepoPath, Overlay)>,
-    ) -> Result<String, Error>;
+    ) -> Result<TreeId, Error>;
 }
 
-/// Runs a project's commands.
+/// Runs a project's commands, and gives the result of each test.
+///
+/// A [`Probe`](crate::Probe) gets those results from the usual runners. An implementation whose
+/// command writes JUnit XML can read that with `pitcrew_ecosystems::reports::junit` instead.
 pub trait Trials {
-    /// Runs `trial` to its end. A command that fails is a [`Run`] like any other, and no error.
-    fn run(&self, trial: &Trial<'_>) -> Result<Run, Error>;
+    /// Runs `trial` to its end. A command that fails is a [`TrialRun`] like any other, and no
+    /// error.
+    fn run(&self, trial: &Trial<'_>) -> Result<TrialRun, Error>;
 
-    /// The folder in which traced functions make their files. A [`Run`] says which of them it made.
+    /// The folder in which each traced function makes a file when it is called. The files that a
+    /// trial has left there give [`TrialRun::reached`].
     fn trace_folder(&self) -> Result<PathBuf, Error>;
 }
 
@@ -49,46 +56,49 @@ pub trait Trials {
 #[non_exhaustive]
 pub struct Trial<'a> {
     /// The content to run on.
-    pub tree: &'a str,
+    pub tree: &'a TreeId,
     /// One of the request's commands.
     pub command: &'a str,
     /// How much of it to run, and where.
-    pub mode: Mode<'a>,
+    pub mode: TrialMode<'a>,
     /// What kind of code the tree holds.
-    pub purpose: Purpose,
+    pub purpose: TrialPurpose,
     /// When to end it, if sooner than usual.
     pub deadline: Option<Duration>,
 }
 
 /// What kind of code a [`Trial`] runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    /// The base's, with its own tests or the change's.
+#[non_exhaustive]
+pub enum TrialPurpose {
+    /// The base's code, with its own tests or with those of the change.
     Base,
-    /// The change's, which may be traced or have the base's tests.
+    /// The change's code, which may be traced or have the base's tests.
     Change,
-    /// The change's, with stubs in its functions.
+    /// The change's code, with stubs in its functions.
     Stub,
-    /// The change's, with one line made wrong.
+    /// The change's code, with one line made wrong.
     Mutant,
 }
 
 impl<'a> Trial<'a> {
     /// A run of `command` on `tree`.
-    pub fn new(tree: &'a str, command: &'a str, mode: Mode<'a>) -> Self {
-        Self { tree, command, mode, purpose: Purpose::Change, deadline: None }
+    pub fn new(tree: &'a TreeId, command: &'a str, mode: TrialMode<'a>) -> Self {
+        Self { tree, command, mode, purpose: TrialPurpose::Change, deadline: None }
     }
 }
 
 /// How much of a command a [`Trial`] runs, and where.
 #[derive(Clone, Copy, Debug)]
-pub enum Mode<'a> {
+#[non_exhaustive]
+pub enum TrialMode<'a> {
     /// The command as a person would run it, where the change was made.
     AsWritten,
     /// The whole command in a clean copy, going on after a step or a runner has failed.
     KeepGoing,
-    /// One start of a runner that the command made, repeated in a clean copy for the files of a few tests.
+    /// One start of a runner that the command made, repeated in a clean copy for the files of a few
+    /// tests.
     Only(&'a Call, &'a [Wanted<'a>]),
-    /// The same for those tests and no others.
+    /// Like `Only`, but the runner is asked for those tests by name, and runs no others.
     Named(&'a Call, &'a [Wanted<'a>]),
 }

@@ -37,7 +37,8 @@ pub(crate) fn is_about_docs(text: &str) -> bool {
     DOCS.is_match(text)
 }
 
-/// Whether it asks only that something does not happen, or is let through, which a body that does nothing achieves.
+/// Whether it asks only that something does not happen, or is let through, which a body that does
+/// nothing achieves.
 pub(crate) fn asks_for_absence(text: &str) -> bool {
     static ABSENCE: LazyLock<Regex> = LazyLock::new(|| {
         regex(

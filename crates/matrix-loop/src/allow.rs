@@ -1,14 +1,20 @@
-//! What only a person may do: open a path, waive a finding, move the baseline.
+//! The `allow` step, in which a person opens a path, waives a finding or moves the baseline.
 
-use pitcrew_agent_core::{displayed_by, rule_id, secret, text};
+use std::path::Path;
+
+use pitcrew_agent_core::{TreeId, displayed_by, rule_id, secret, text};
 use serde::Serialize;
 
-use crate::check::{Issue, relative};
-use crate::contract::Paths;
-use crate::store::Seals;
-use crate::{BuildLoop, Error};
+use crate::error::Error;
+use crate::host::Host;
+use crate::issue::Issue;
+use crate::ledger::Ledger;
+use crate::location::LoopLocation;
+use crate::paths::{PathSet, relative};
+use crate::seals::Seals;
+use crate::{change, draft};
 
-/// What a person lets through. With nothing in it, [`BuildLoop::allow`] lists what is open.
+/// What a person lets through. With nothing in it, the reply only lists what is open.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct AllowRequest {
@@ -28,77 +34,91 @@ pub struct Allowed {
     ticket: Option<String>,
     lifted: Vec<String>,
     waived: Vec<Issue>,
-    baseline: Option<String>,
+    baseline: Option<TreeId>,
     repairs: bool,
     open: Vec<Issue>,
 }
 
 displayed_by!(Allowed, "allowed.txt");
 
-impl BuildLoop<'_> {
-    /// Makes exceptions for the change in hand. They end with it. No tool may call this.
-    pub fn allow(&mut self, request: &AllowRequest) -> Result<Allowed, Error> {
-        self.store.project()?;
-        let baseline = request.baseline.then(|| self.start_afresh()).transpose()?;
-        let mut open =
-            self.ledger.verdict.as_ref().map_or_else(Vec::new, |verdict| verdict.issues.clone());
-        open.retain(|issue| !self.is_waived(issue));
+pub(crate) fn run(
+    location: &LoopLocation,
+    ledger: &mut Ledger,
+    host: &dyn Host,
+    request: &AllowRequest,
+) -> Result<Allowed, Error> {
+    location.store.project()?;
+    let baseline = request.baseline.then(|| reset_baseline(location, ledger, host)).transpose()?;
+    let mut open = ledger.verdict.as_ref().map_or_else(Vec::new, |verdict| verdict.issues.clone());
+    open.retain(|issue| !ledger.exceptions.waives(issue));
 
-        let (mut lifted, mut waived) = (Vec::new(), Vec::new());
-        for target in &request.targets {
-            let names = |issue: &Issue| {
-                issue.id.eq_ignore_ascii_case(target)
-                    || issue.finding.rule.eq_ignore_ascii_case(target)
-                    || rule_id::is_about_evidence(&issue.finding.rule)
-                        && issue.finding.message.starts_with(&format!("{} ", target.to_uppercase()))
-            };
-            if waived.iter().chain(&open).any(names) {
-                waived.extend(open.extract_if(.., |issue| names(issue)));
-                continue;
-            }
-            let is_path = |path: &String| {
-                path.contains(['/', '.', '*'])
-                    || self.path().join(path).exists()
-                    || open.iter().any(|it| it.finding.path.as_ref() == Some(path))
-            };
-            let path = relative(self.path(), target).map(|path| path.to_string()).filter(is_path);
-            let path = path.ok_or_else(|| Error::UnknownFinding(target.clone()))?;
-            // A credential is never let through in passing.
-            let paths = Paths::new([&path])?;
-            waived.extend(open.extract_if(.., |it| {
-                it.finding.rule != rule_id::SECRET
-                    && it.finding.path.as_ref().is_some_and(|it| paths.contains(it))
-            }));
-            lifted.push(path);
+    let mut lifted = Vec::new();
+    let mut waived = Vec::new();
+    for target in &request.targets {
+        if waived.iter().chain(&open).any(|issue| names_issue(target, issue)) {
+            waived.extend(open.extract_if(.., |issue| names_issue(target, issue)));
+            continue;
         }
-
-        let reason =
-            request.reason.as_deref().map(|reason| text::one_line(&secret::redact(reason)));
-        self.ledger
-            .exceptions
-            .waived
-            .extend(waived.iter().map(|issue| (issue.id.clone(), reason.clone())));
-        self.ledger.exceptions.lifted.extend(lifted.iter().cloned());
-        if request.repairs || !request.targets.is_empty() {
-            (self.ledger.rounds, self.ledger.is_answered) = (Vec::new(), false);
-        }
-        self.save()?;
-        Ok(Allowed { ticket: self.key(), lifted, waived, baseline, repairs: request.repairs, open })
+        let path = named_path(location.path(), target, &open)?;
+        // Opening a path does not waive a credential in it. That takes the finding's own id or
+        // rule.
+        let paths = PathSet::new([&path])?;
+        waived.extend(open.extract_if(.., |it| {
+            it.finding.rule != rule_id::SECRET
+                && it.finding.path.as_ref().is_some_and(|it| paths.contains(it))
+        }));
+        lifted.push(path);
     }
 
-    fn start_afresh(&mut self) -> Result<String, Error> {
-        if self.ticket.is_some() {
-            return Err(Error::TicketBaseline);
-        }
-        let now = self.snapshot()?;
-        self.move_baseline(now.clone())?;
-        (self.ledger.seals, self.ledger.verdict, self.ledger.rounds) =
-            (Seals::default(), None, Vec::new());
-        self.ledger.contracts.clear();
-        if let Some(batch) = self.store.batches()?.pop() {
-            let contract = self.draw_up(&batch.goal_md, self.host.terms(&batch.goal_md)?)?;
-            self.ledger.contracts.insert(batch.batch_id, contract);
-        }
-        Ok(now)
+    let reason = request.reason.as_deref().map(|reason| text::one_line(&secret::redact(reason)));
+    ledger.exceptions.waived.extend(waived.iter().map(|issue| (issue.id.clone(), reason.clone())));
+    ledger.exceptions.lifted.extend(lifted.iter().cloned());
+    if request.repairs || !request.targets.is_empty() {
+        ledger.rounds.clear();
+        ledger.is_answered = false;
     }
+    ledger.save(location)?;
+    Ok(Allowed { ticket: location.key(), lifted, waived, baseline, repairs: request.repairs, open })
+}
+
+/// Whether `target` is the id of `issue`, its rule, or the criterion that it is about.
+fn names_issue(target: &str, Issue { id, finding, .. }: &Issue) -> bool {
+    id.eq_ignore_ascii_case(target)
+        || finding.rule.eq_ignore_ascii_case(target)
+        || rule_id::is_about_evidence(&finding.rule)
+            && finding.message.starts_with(&format!("{} ", target.to_uppercase()))
+}
+
+/// The path that `target` names. A bare word that names no file is taken for a mistyped id.
+fn named_path(top: &Path, target: &str, open: &[Issue]) -> Result<String, Error> {
+    let is_path = |path: &String| {
+        path.contains(['/', '.', '*'])
+            || top.join(path).exists()
+            || open.iter().any(|it| it.finding.path.as_ref() == Some(path))
+    };
+    let path = relative(top, target).map(|path| path.to_string()).filter(is_path);
+    path.ok_or_else(|| Error::UnknownFinding(target.to_owned()))
+}
+
+/// Takes the present files and the present store as the starting point, and gives their snapshot.
+fn reset_baseline(
+    location: &LoopLocation,
+    ledger: &mut Ledger,
+    host: &dyn Host,
+) -> Result<TreeId, Error> {
+    if location.has_ticket() {
+        return Err(Error::TicketBaseline);
+    }
+    let now = change::snapshot(location, ledger)?;
+    change::move_baseline(&location.snapshots, ledger, now.clone())?;
+    ledger.seals = Seals::default();
+    ledger.verdict = None;
+    ledger.rounds.clear();
+    ledger.contracts.clear();
+    if let Some(batch) = location.store.batches()?.pop() {
+        let settings = host.terms(&batch.goal_md)?;
+        let contract = draft::contract(location, &now, &batch.goal_md, settings, host.ci_paths())?;
+        ledger.contracts.insert(batch.batch_id, contract);
+    }
+    Ok(now)
 }

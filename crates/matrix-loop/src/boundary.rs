@@ -1,20 +1,23 @@
-//! Which paths a batch may change, for those who ask before they write.
+//! Says which paths a batch may change, to a check and to a hook that asks before a file is
+//! written.
 
 use std::path::Path;
 
 use pitcrew_agent_core::RepoPath;
 use pitcrew_checks::{is_lockfile, is_manifest};
 
-use crate::build_loop::ledger_file;
-use crate::contract::Paths;
-use crate::ledger::Exceptions;
-use crate::{Contract, Error, Store};
+use crate::contract::Contract;
+use crate::error::Error;
+use crate::exceptions::Exceptions;
+use crate::ledger::Ledger;
+use crate::paths::PathSet;
+use crate::store::Store;
 
 /// A contract's paths, with the exceptions that have been made.
 pub struct Boundary {
-    forbidden: Paths,
-    lifted: Paths,
-    allowed: Paths,
+    forbidden: PathSet,
+    lifted: PathSet,
+    allowed: PathSet,
     widened: Vec<String>,
     is_bundle: bool,
     /// What may be changed, for a coder to read.
@@ -22,9 +25,10 @@ pub struct Boundary {
 }
 
 impl Boundary {
-    /// That of the newest batch in `store`, if one is planned. `state` is where its ledger is. No lock is taken.
+    /// The boundary of the newest batch in `store`, if one is planned. `state` is the folder of the
+    /// ledger. No lock is taken.
     pub fn read(store: &Store, state: &Path) -> Result<Option<Self>, Error> {
-        let ledger = ledger_file(state).load()?;
+        let ledger = Ledger::load(state)?;
         let contract =
             store.batches()?.pop().and_then(|batch| ledger.contracts.get(&batch.batch_id));
         contract.map(|contract| Self::new(contract, &ledger.exceptions)).transpose()
@@ -32,9 +36,9 @@ impl Boundary {
 
     pub(crate) fn new(contract: &Contract, exceptions: &Exceptions) -> Result<Self, Error> {
         Ok(Self {
-            forbidden: Paths::in_any_case(&contract.forbidden)?,
-            lifted: Paths::new(&exceptions.lifted)?,
-            allowed: Paths::new(&contract.allowed)?,
+            forbidden: PathSet::in_any_case(&contract.forbidden)?,
+            lifted: PathSet::new(&exceptions.lifted)?,
+            allowed: PathSet::new(&contract.allowed)?,
             widened: exceptions.widened.iter().map(|it| it.path.clone()).collect(),
             is_bundle: contract.is_bundle,
             places: contract.allowed.join(", "),
@@ -46,7 +50,7 @@ impl Boundary {
         self.forbidden.contains(path.as_str()) && !self.is_lifted(path)
     }
 
-    /// Whether a check would take a change to `path` as it is.
+    /// Whether a check would accept a change to `path` without a further exception.
     pub fn allows(&self, path: &RepoPath) -> bool {
         let goes_with_any_work = || {
             path.is_test()

@@ -1,99 +1,146 @@
-use std::path::{Path, PathBuf};
+//! The loop's public face. Each method hands on to the module of its step.
 
-use pitcrew_agent_core::TicketKey;
-use pitcrew_sandbox::{Sandbox, Snapshots};
+use pitcrew_agent_core::{Criterion, TreeId};
 use pitcrew_storage::Lock;
 
+use crate::allow::{self, AllowRequest, Allowed};
+use crate::check::{self, CheckRequest};
+use crate::commit::{self, CommitRequest, Committed};
+use crate::contract::ContractSettings;
+use crate::error::Error;
+use crate::host::Host;
+use crate::init::{self, Initialized};
 use crate::ledger::Ledger;
-use crate::store::{Batch, Seals};
-use crate::{Contract, Error, Host, Store};
+use crate::location::LoopLocation;
+use crate::plan::{self, Planned};
+use crate::progress::{self, Progress};
+use crate::prompt::{self, Prompt, PromptRequest};
+use crate::proposal::{self, Proposal};
+use crate::publish::{self, PublishRequest, Published};
+use crate::repair::{self, Repair, RepairRequest};
+use crate::summary::{self, CheckSummary};
+use crate::verdict::Verdict;
+use crate::{change, resume, widen};
 
-/// Where a loop works, and where it keeps what it knows.
-pub struct Site {
-    snapshots: Snapshots,
-    state: PathBuf,
-    ticket: Option<Assignment>,
-}
-
-/// A ticket, as far as the loop knows one.
-#[derive(Clone, Debug)]
-pub struct Assignment {
-    pub(crate) key: TicketKey,
-    pub(crate) sandbox: Sandbox,
-}
-
-/// One site's loop. It holds the site's lock, so that two servers take turns.
+/// The loop of one working tree. It holds a lock while it lives, so that two servers take turns.
 pub struct BuildLoop<'h> {
-    pub(crate) host: &'h dyn Host,
-    pub(crate) snapshots: Snapshots,
-    pub(crate) store: Store,
-    pub(crate) state: PathBuf,
-    pub(crate) ticket: Option<Assignment>,
-    pub(crate) ledger: Ledger,
-    _lock: Option<Lock>,
-}
-
-impl Site {
-    /// `state` is a folder that no confined command can write.
-    /// A ticket's store is in `state`, and any other in the working tree.
-    pub fn new(snapshots: Snapshots, state: PathBuf, ticket: Option<Assignment>) -> Self {
-        Self { snapshots, state, ticket }
-    }
-}
-
-impl Assignment {
-    /// The ticket `key`, worked on in `sandbox`.
-    pub fn new(key: TicketKey, sandbox: Sandbox) -> Self {
-        Self { key, sandbox }
-    }
+    host: &'h dyn Host,
+    location: LoopLocation,
+    ledger: Ledger,
+    _lock: Lock,
 }
 
 impl<'h> BuildLoop<'h> {
-    /// Waits for the site's lock, and reads its ledger.
-    pub fn open(site: Site, host: &'h dyn Host) -> Result<Self, Error> {
-        let lock = Lock::acquire(&site.state.join("matrix.lock"))?;
-        Self::read(site, host, Some(lock))
+    /// Waits for the lock of `location`, and reads its ledger.
+    pub fn open(location: LoopLocation, host: &'h dyn Host) -> Result<Self, Error> {
+        let lock = Lock::acquire(&location.state.join("matrix.lock"))?;
+        let ledger = Ledger::load(&location.state)?;
+        Ok(Self { host, location, ledger, _lock: lock })
     }
 
-    /// Without the lock it is only to be looked at.
-    pub(crate) fn read(
-        Site { snapshots, state, ticket }: Site,
-        host: &'h dyn Host,
-        _lock: Option<Lock>,
-    ) -> Result<Self, Error> {
-        let store = Store::at(if ticket.is_some() { &state } else { snapshots.tree().path() });
-        let ledger = ledger_file(&state).load()?;
-        Ok(Self { host, snapshots, store, state, ticket, ledger, _lock })
+    /// Writes a bundle and a store for `idea`. No file is overwritten.
+    pub fn init(
+        &mut self,
+        idea: &str,
+        quality: Option<&str>,
+        name: Option<&str>,
+    ) -> Result<Initialized, Error> {
+        init::run(&self.location, &mut self.ledger, idea, quality, name)
     }
 
-    /// The working tree.
-    pub(crate) fn path(&self) -> &Path {
-        self.snapshots.tree().path()
+    /// Plans the next batch.
+    pub fn plan(&mut self, goal: &str) -> Result<Planned, Error> {
+        plan::next_batch(&self.location, &mut self.ledger, self.host, goal)
     }
 
-    pub(crate) fn key(&self) -> Option<String> {
-        self.ticket.as_ref().map(|ticket| ticket.key.to_string())
+    /// Plans a ticket as the first batch, or brings that batch up to date with the ticket and the
+    /// settings.
+    pub fn plan_ticket(
+        &mut self,
+        words: &str,
+        criteria: Vec<Criterion>,
+        settings: ContractSettings,
+    ) -> Result<Planned, Error> {
+        let ci_paths = self.host.ci_paths();
+        plan::ticket(&self.location, &mut self.ledger, words, criteria, settings, ci_paths)
     }
 
-    /// A batch of a store that is whole, and its contract. One that Matrix Builder planned gets it now.
-    pub(crate) fn resume(&mut self, wanted: Option<&str>) -> Result<(Batch, Contract), Error> {
-        self.store.project()?;
-        self.ledger.seals.extend(Seals::of(&self.store)?);
-        let batch = self.store.batch(wanted)?;
-        let contract = match self.ledger.contracts.get(&batch.batch_id) {
-            Some(contract) => contract.clone(),
-            None => self.adopt(&batch)?,
-        };
-        Ok((batch, contract))
+    /// Takes a ticket's criteria as they are now. Evidence for criteria in other words becomes
+    /// stale.
+    pub fn set_criteria(&mut self, criteria: Vec<Criterion>) {
+        self.ledger.criteria = criteria;
     }
 
-    /// Seals what is new in the store, and writes the ledger.
-    pub(crate) fn save(&mut self) -> Result<(), Error> {
-        self.ledger.seals.extend(Seals::of(&self.store)?);
-        Ok(ledger_file(&self.state).save(&self.ledger)?)
+    /// Writes a batch's prompt, and puts its gist in the coder's helper file.
+    pub fn prompt(&mut self, request: &PromptRequest) -> Result<Prompt, Error> {
+        prompt::run(&self.location, &mut self.ledger, self.host, request)
     }
-}
 
-pub(crate) fn ledger_file(state: &Path) -> pitcrew_storage::Store<Ledger> {
-    pitcrew_storage::Store::at(state.join("matrix.json"))
+    /// Judges the present files against a batch's contract.
+    pub fn check(&mut self, request: &CheckRequest) -> Result<Verdict, Error> {
+        check::run(&self.location, &mut self.ledger, self.host, request)
+    }
+
+    /// Takes one file into scope, as a check's `widen` does.
+    pub fn widen_to(&mut self, path: &str, reason: &str) -> Result<(), Error> {
+        let Self { location, ledger, host, .. } = self;
+        let (_, contract) = resume::batch(location, ledger, *host, None)?;
+        widen::add(location, &contract, &mut ledger.exceptions, &[path.to_owned()], Some(reason))?;
+        ledger.save(location)
+    }
+
+    /// Asks for the last check's findings to be fixed. The batch stays the same.
+    pub fn repair(&mut self, request: &RepairRequest) -> Result<Repair, Error> {
+        repair::run(&self.location, &mut self.ledger, self.host, request)
+    }
+
+    /// Makes exceptions that last as long as the present change. Only a person may ask for this,
+    /// so no tool may call it.
+    pub fn allow(&mut self, request: &AllowRequest) -> Result<Allowed, Error> {
+        allow::run(&self.location, &mut self.ledger, self.host, request)
+    }
+
+    /// Commits exactly what passed the last check. The same content again gives the same commit.
+    pub fn commit(&mut self, request: &CommitRequest) -> Result<Committed, Error> {
+        commit::run(&self.location, &mut self.ledger, self.host, request)
+    }
+
+    /// Writes a commit's archive, or says what would happen. Nothing goes over the network.
+    pub fn publish(&self, request: &PublishRequest) -> Result<Published, Error> {
+        publish::run(&self.location, &self.ledger, request)
+    }
+
+    /// The newest commit, if the sandbox holds exactly that and its evidence is about the present
+    /// criteria. If a Matrix commit is `wanted`, it must be that one.
+    pub fn proposal(&self, wanted: Option<&str>) -> Result<Proposal, Error> {
+        proposal::of_newest_commit(&self.location, &self.ledger, wanted)
+    }
+
+    /// How far the ticket has come.
+    pub fn progress(&self) -> Result<Progress, Error> {
+        progress::read(&self.location, &self.ledger)
+    }
+
+    /// The two snapshots that the change lies between: its base, and the present files.
+    pub fn span(&self) -> Result<[String; 2], Error> {
+        change::refuse_if_interrupted(&self.location)?;
+        let base = change::base(&self.location, &self.ledger)?;
+        Ok([base, change::snapshot(&self.location, &self.ledger)?].map(String::from))
+    }
+
+    /// The findings of the last check, if that was of `tree`. Otherwise a new check is made, if
+    /// `may_run` is set and the working tree holds `tree`.
+    pub fn check_summary(
+        &mut self,
+        tree: &TreeId,
+        may_run: bool,
+    ) -> Result<Option<CheckSummary>, Error> {
+        summary::of_tree(&self.location, &mut self.ledger, self.host, tree, may_run)
+    }
+
+    /// The released name of [`check_summary`](Self::check_summary).
+    #[doc(hidden)]
+    pub fn standing(&mut self, tree: &str, may_run: bool) -> Result<Option<CheckSummary>, Error> {
+        self.check_summary(&TreeId::new(tree), may_run)
+    }
 }

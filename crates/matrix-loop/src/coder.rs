@@ -1,4 +1,5 @@
-//! The coding programs that Matrix Builder knows, and the file that each reads its instructions from.
+//! The coding programs that Matrix Builder knows, and the file that each reads its instructions
+//! from.
 
 use pitcrew_agent_core::text;
 
@@ -6,7 +7,7 @@ const MAX_NAME_CHARS: usize = 60;
 const GENERIC_FILE: &str = "MATRIX_INSTRUCTIONS.md";
 const GITPILOT: &str = "gitpilot";
 
-/// The id, its aliases and the helper file.
+/// Each coder's id, its aliases and its helper file.
 const KNOWN: &[(&str, &[&str], &str)] = &[
     (GITPILOT, &[""], ".gitpilotrules"),
     ("claude-code", &["claude"], "CLAUDE.md"),
@@ -22,7 +23,7 @@ pub(crate) struct Coder {
 }
 
 impl Coder {
-    /// With no name it is GitPilot, as for Matrix Builder.
+    /// The coder that `name` stands for. Like Matrix Builder, it takes no name to mean GitPilot.
     pub(crate) fn named(name: Option<&str>) -> Self {
         let name =
             text::clip(&text::one_line(name.unwrap_or_default()), MAX_NAME_CHARS).into_owned();

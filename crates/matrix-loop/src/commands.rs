@@ -1,7 +1,6 @@
 //! The commands that check a project, and what can be told about one without running it.
 
 use pitcrew_agent_core::RepoPath;
-pub(crate) use pitcrew_ecosystems::commands::{completed, within};
 use pitcrew_ecosystems::{Files, commands};
 use pitcrew_sandbox::is_installed;
 use serde_json::Value;
@@ -16,7 +15,7 @@ pub fn infer(files: &[RepoPath], read: impl Fn(&str) -> Option<String>) -> Vec<S
 }
 
 /// Why `command` cannot start, where that can be told without trying.
-pub(crate) fn obstacle(
+pub(crate) fn why_cannot_start(
     command: &str,
     read: impl Fn(&str) -> Option<String>,
 ) -> Option<&'static str> {
@@ -44,7 +43,7 @@ pub(crate) fn obstacle(
     }
 }
 
-/// Whether a change to `file` can show in one of a bundle's stock commands.
+/// Whether a change to `file` can affect `command`, which is one of a bundle's stock commands.
 pub(crate) fn reads(command: &str, file: &RepoPath) -> bool {
     let is_python = file.extension() == "py";
     if command.contains("npm ") {

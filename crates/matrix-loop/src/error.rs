@@ -1,6 +1,9 @@
+//! The loop's errors.
+
 use std::path::PathBuf;
 
-use crate::HostError;
+/// A host's own error, whose message names the cause and the fix.
+pub type HostError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Why a step of the loop was not taken. Each message names the cause and the fix.
 #[derive(Debug, thiserror::Error)]
@@ -114,7 +117,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// Takes back the error that the loop's own trials gave to a proof.
+    /// A proof hands back the errors of the loop's own trials in a box. This unpacks them.
     pub(crate) fn from_proof(error: pitcrew_evidence::Error) -> Self {
         error.downcast().map_or_else(Self::Host, |own| *own)
     }

@@ -1,22 +1,25 @@
+//! The trait through which the loop gets settings, context and confined runs.
+
 use std::path::PathBuf;
 
 use pitcrew_checks::Patterns;
 use pitcrew_sandbox::{Access, Ran, Sandbox};
 
-use crate::Terms;
-
-/// A [`Host`]'s own error, whose message names the cause and the fix.
-pub type HostError = Box<dyn std::error::Error + Send + Sync>;
+use crate::contract::ContractSettings;
+use crate::error::HostError;
 
 /// What the loop needs from the program around it.
+///
+/// `examples/embed_loop.rs` has a small implementation.
 pub trait Host {
-    /// The team's settings, and the files that `goal` is about.
-    fn terms(&self, goal: &str) -> Result<Terms, HostError>;
+    /// The team's settings for a contract, and the files that `goal` is about.
+    fn terms(&self, goal: &str) -> Result<ContractSettings, HostError>;
 
     /// The rules and the context for `goal` as Markdown, in at most `room` characters.
     fn briefing(&self, goal: &str, room: Option<usize>) -> Result<String, HostError>;
 
-    /// The check commands that the settings name now, which a batch takes up when it is planned again.
+    /// The check commands that the settings name now, which a batch takes up when it is planned
+    /// again.
     fn checks(&self) -> Option<&[String]> {
         None
     }
@@ -24,6 +27,12 @@ pub trait Host {
     /// The commands that the settings name for installing dependencies, if they name any.
     fn setup_commands(&self) -> Option<&[String]> {
         None
+    }
+
+    /// The files and folders that define the forge's CI, from the top of the project. A folder ends
+    /// in `/`. No batch may change them, since CI would run that change with its own credentials.
+    fn ci_paths(&self) -> Vec<String> {
+        vec![".github/workflows/".to_owned()]
     }
 
     /// The learned rules that have a pattern.
@@ -38,15 +47,18 @@ pub trait Host {
     /// A folder outside the project and outside every run's reach, for copies to run commands in.
     fn scratch(&self) -> Result<PathBuf, HostError>;
 
-    /// Runs `line` confined in `place`, and gives the path of its log too.
+    /// Runs `line` confined in `place`, and gives the path of a log with all that it printed.
+    ///
+    /// One bash must run `access.prelude` and then `line`, or the tests give no results.
     fn run(&self, line: &str, place: &Sandbox, access: Access)
     -> Result<(Ran, PathBuf), HostError>;
 
     /// Commits what is staged in a ticket's sandbox, with the repository's hooks.
     fn commit(&self, message: &str) -> Result<(), HostError>;
 
-    /// Runs the repository's pre-commit hook on what is staged there, and gives any warnings about
-    /// it. The hook may change files. A host that does this leaves the hook out of its commit.
+    /// Runs the repository's pre-commit hook on what is staged in the sandbox, and gives any
+    /// warnings about it. The hook may change files. A host that runs it here must not run it
+    /// again when it commits.
     fn run_pre_commit(&self) -> Result<Vec<String>, HostError> {
         Ok(Vec::new())
     }

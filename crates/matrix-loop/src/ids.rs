@@ -1,9 +1,17 @@
 //! Ids as Matrix Builder computes them, so that either program can continue the other's store.
 
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
 use sha2::{Digest, Sha256};
 
 pub(crate) fn sha256(content: impl AsRef<[u8]>) -> String {
     Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The list of `files` that `sha256sum --check` reads.
+pub(crate) fn checksums(files: &BTreeMap<impl Display, impl AsRef<[u8]>>) -> String {
+    files.iter().map(|(name, content)| format!("{}  {name}\n", sha256(content))).collect()
 }
 
 pub(crate) fn short(parts: &[&str]) -> String {
@@ -26,7 +34,8 @@ pub(crate) fn report(blueprint: &str) -> String {
     format!("val-{}", short(&[blueprint]))
 }
 
-/// Of the sorted names alone. The ledger has the hash of the content.
+/// Matrix Builder's `tree_hash` covers only the sorted names. The ledger has the hash of the
+/// content.
 pub(crate) fn tree(files: &[String]) -> String {
     format!("sha256:{}", sha256(files.join("\n")))
 }

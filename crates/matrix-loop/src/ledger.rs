@@ -1,77 +1,97 @@
-//! `matrix.json`: all that a verdict rests on, kept where a confined command cannot write.
+//! The ledger, `matrix.json`, which holds all that a verdict rests on and lies where no confined
+//! command can write.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use pitcrew_agent_core::{Criterion, CriterionId};
-use pitcrew_evidence::{Claim, Controls, KnownStrength};
+use pitcrew_agent_core::{Criterion, CriterionId, TreeId};
+use pitcrew_evidence::{CriterionClaim, KnownControls, KnownStrength};
 use pitcrew_storage::Format;
 use serde::{Deserialize, Serialize};
 
-use crate::check::CommandResult;
-use crate::store::{Manifest, Record, Seals};
-use crate::{Contract, Verdict};
+use crate::blocks::WrittenBlocks;
+use crate::contract::Contract;
+use crate::error::Error;
+use crate::exceptions::Exceptions;
+use crate::location::LoopLocation;
+use crate::seals::Seals;
+use crate::store::{CommitRecord, Manifest, Store};
+use crate::verdict::{CommandResult, Verdict};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Ledger {
     /// With no ticket, the snapshot that a change is measured from.
-    pub(crate) baseline: Option<String>,
+    pub(crate) baseline: Option<TreeId>,
     pub(crate) seals: Seals,
-    /// By the batch's id.
+    /// The contract of each batch, by the batch's id.
     pub(crate) contracts: BTreeMap<String, Contract>,
-    /// The ticket's.
+    /// The ticket's criteria.
     pub(crate) criteria: Vec<Criterion>,
-    pub(crate) claims: BTreeMap<CriterionId, Claim>,
-    pub(crate) control_results: Controls,
+    /// The evidence that the coder has named for them.
+    pub(crate) claims: BTreeMap<CriterionId, CriterionClaim>,
+    pub(crate) control_results: KnownControls,
     pub(crate) strength: KnownStrength,
-    /// The coder's answers to doubts, by their ids.
+    /// The coder's answers to doubts, by the doubt's id.
     pub(crate) answers: BTreeMap<String, String>,
     pub(crate) exceptions: Exceptions,
-    /// The digests of the blocks that we have put in each helper file.
-    pub(crate) blocks: BTreeMap<String, BTreeSet<String>>,
-    /// Files that are no part of the change while they keep this content.
+    pub(crate) blocks: WrittenBlocks,
+    /// Files that are no part of the change for as long as their content has this digest.
     pub(crate) by_products: BTreeMap<String, String>,
-    /// The files that the commands were seen to make in a clean copy, with `#` for each word that varies.
+    /// The files that the commands were seen to make in a clean copy, with `#` for each word that
+    /// varies.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) made_by_commands: BTreeSet<String>,
-    /// The last check's.
+    /// The verdict of the last check.
     pub(crate) verdict: Option<Verdict>,
-    /// Whether a repair has answered it.
+    /// Whether a round of repair has been counted for that verdict.
     pub(crate) is_answered: bool,
-    /// What each round of repair since the last pass was asked to fix.
+    /// For each round of repair since the last pass, a digest of the issues that it was to fix.
     pub(crate) rounds: Vec<String>,
     /// The commands that passed, by the snapshot that they ran on.
-    pub(crate) runs: BTreeMap<String, Vec<CommandResult>>,
-    pub(crate) commits: Vec<Commit>,
+    pub(crate) runs: BTreeMap<TreeId, Vec<CommandResult>>,
+    pub(crate) commits: Vec<LedgerCommit>,
 }
 
-/// What has been let through for the change in hand.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Exceptions {
-    /// By the coder.
-    pub(crate) widened: Vec<Widening>,
-    /// Paths that a person has opened.
-    pub(crate) lifted: BTreeSet<String>,
-    /// Findings that a person has waived, by id, each with the reason given.
-    pub(crate) waived: BTreeMap<String, Option<String>>,
-}
-
+/// The ledger's own copy of a Matrix commit.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Widening {
-    pub(crate) path: String,
-    pub(crate) reason: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Commit {
-    pub(crate) snapshot: String,
+pub(crate) struct LedgerCommit {
+    pub(crate) snapshot: TreeId,
     pub(crate) manifest: Manifest,
-    pub(crate) record: Record,
-    /// Of the patch and the report, by their names in the store.
+    pub(crate) record: CommitRecord,
+    /// The digests of its patch and its report, by their names in the store.
     pub(crate) digests: BTreeMap<String, String>,
 }
 
 impl Format for Ledger {
     const VERSION: u32 = 1;
+}
+
+impl Ledger {
+    /// Reads the ledger in the folder `state`. It is empty if there is none.
+    pub(crate) fn load(state: &Path) -> Result<Self, Error> {
+        Ok(file(state).load()?)
+    }
+
+    /// Seals what is new in the store, and writes the ledger.
+    pub(crate) fn save(&mut self, location: &LoopLocation) -> Result<(), Error> {
+        self.seals.extend(Seals::of(&location.store)?);
+        Ok(file(&location.state).save(self)?)
+    }
+}
+
+impl LedgerCommit {
+    /// The verdict that let this commit be made, from its report in `store`.
+    pub(crate) fn recorded_verdict(&self, store: &Store) -> Result<Verdict, Error> {
+        #[derive(Deserialize)]
+        struct Report {
+            check: Verdict,
+        }
+        let Report { check } = store.read(&self.manifest.companion("reports", "json"))?;
+        Ok(check)
+    }
+}
+
+fn file(state: &Path) -> pitcrew_storage::Store<Ledger> {
+    pitcrew_storage::Store::at(state.join("matrix.json"))
 }

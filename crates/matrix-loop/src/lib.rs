@@ -1,9 +1,11 @@
-//! The build loop: plan, prompt, check, repair, commit and publish. Every verdict comes from what git
-//! sees and from the project's own commands, and none from what a coder says.
+//! The build loop: plan, prompt, check, repair, commit and publish. Every verdict comes from what
+//! git sees and from the project's own commands, and none from what a coder says.
 //!
-//! A [`BuildLoop`] works at a [`Site`], and asks its [`Host`] for the team's settings and for confined
-//! runs. It keeps two records. The [`Store`] is in Matrix Builder's format, and may lie where a coder
-//! can write. The ledger lies where a coder cannot, and holds all that a verdict rests on.
+//! A [`BuildLoop`] works at a [`LoopLocation`], and asks its [`Host`] for the team's settings and
+//! for confined runs. It keeps two records. The [`Store`] is in Matrix Builder's format, and may
+//! lie where a coder can write. The ledger lies where a coder cannot, and holds all that a verdict
+//! rests on. `examples/embed_loop.rs` takes one change from its plan to its commit with a host of
+//! its own.
 //!
 //! ```
 //! use pitcrew_matrix_loop::Store;
@@ -14,43 +16,62 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod adopt;
 mod allow;
+mod blocks;
 mod boundary;
 mod build_loop;
+mod bundle;
 mod change;
 mod check;
 mod coder;
+mod commands;
 mod commit;
 mod contract;
+mod draft;
 mod error;
+mod exceptions;
+mod file_names;
+mod goal;
+mod helper_file;
+mod history;
 mod host;
-mod idea;
 mod ids;
+mod init;
+mod instructions;
+mod issue;
 mod ledger;
+mod location;
 mod overview;
+mod paths;
 mod plan;
-mod pre_commit;
 mod progress;
 mod prompt;
+mod proposal;
 mod publish;
 mod repair;
-mod standing;
+mod restore;
+mod resume;
+mod seals;
 mod store;
+mod summary;
+mod tampering;
 mod timeline;
 mod trials;
+mod verdict;
+mod widen;
 
 pub use allow::{AllowRequest, Allowed};
 pub use boundary::Boundary;
-pub use build_loop::{Assignment, BuildLoop, Site};
-pub use check::{CheckRequest, Status, Verdict};
+pub use build_loop::BuildLoop;
+pub use check::CheckRequest;
+pub use commands::infer as infer_commands;
 pub use commit::{CommitRequest, Committed};
-use contract::Contract;
-pub use contract::Terms;
-pub use contract::commands::infer as infer_commands;
-pub use error::Error;
-pub use host::{Host, HostError};
-pub use idea::Initialized;
+pub use contract::ContractSettings;
+pub use error::{Error, HostError};
+pub use file_names::is_own_file;
+pub use host::Host;
+pub use init::Initialized;
+pub use location::{LoopLocation, TicketSandbox};
 pub use overview::{Overview, Stage};
 #[doc(inline)]
 pub use pitcrew_ecosystems::tools::own_source_first;
@@ -59,8 +80,20 @@ pub use pitcrew_evidence::{Doubt, Evidence, State};
 pub use plan::Planned;
 pub use progress::Progress;
 pub use prompt::{Prompt, PromptRequest};
+pub use proposal::Proposal;
 pub use publish::{PublishRequest, Published};
 pub use repair::{Repair, RepairRequest};
-pub use standing::{Proposal, Standing};
-pub use store::{Store, is_own_file};
+pub use store::Store;
+pub use summary::CheckSummary;
 pub use timeline::Timeline;
+pub use verdict::{Status, Verdict};
+
+// The names under which these types were released.
+#[doc(hidden)]
+pub use CheckSummary as Standing;
+#[doc(hidden)]
+pub use ContractSettings as Terms;
+#[doc(hidden)]
+pub use LoopLocation as Site;
+#[doc(hidden)]
+pub use TicketSandbox as Assignment;

@@ -1,13 +1,17 @@
-//! How far a change has come, for those who only look.
+//! Says how far a change has come, without taking the lock or running a command.
 
 use std::path::Path;
 
-use pitcrew_agent_core::Finding;
+use pitcrew_agent_core::{Finding, TreeId};
+use pitcrew_evidence::Evidence;
 use serde::Serialize;
 
-use crate::build_loop::ledger_file;
+use crate::change;
+use crate::error::Error;
+use crate::host::Host;
 use crate::ledger::Ledger;
-use crate::{BuildLoop, Error, Evidence, Host, Site, Status};
+use crate::location::LoopLocation;
+use crate::verdict::Status;
 
 /// A loop at one moment. Taking it waits for no check and runs no command.
 #[derive(Debug, Serialize)]
@@ -22,13 +26,13 @@ pub struct Overview {
     #[serde(skip)]
     #[doc(hidden)]
     pub interrupted: Option<&'static str>,
-    /// The last check's, for each criterion.
+    /// The last check's evidence for each criterion.
     pub evidence: Vec<Evidence>,
-    /// What it left open.
+    /// The findings that the last check left open.
     pub findings: Vec<Finding>,
 }
 
-/// Where a content stands.
+/// How far the content of a working tree has come in the loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -43,29 +47,28 @@ pub enum Stage {
     Rejected,
     /// It may be committed.
     Passed,
-    /// It has been.
+    /// It has been committed.
     Committed,
 }
 
 impl Overview {
-    /// Of the working tree at `site`.
-    pub fn of(site: Site, host: &dyn Host) -> Result<Self, Error> {
-        let build_loop = BuildLoop::read(site, host, None)?;
-        let tree = build_loop.snapshot()?;
-        let is_untouched = tree == build_loop.base()?;
-        let sandbox = build_loop.ticket.as_ref().map(|ticket| &ticket.sandbox);
-        let interrupted = build_loop.snapshots.interrupted(sandbox)?;
-        Ok(Self { interrupted, ..Self::new(build_loop.ledger, tree, is_untouched) })
+    /// The overview of the working tree at `location`. The host is not asked for anything.
+    pub fn of(location: LoopLocation, _host: &dyn Host) -> Result<Self, Error> {
+        let ledger = Ledger::load(&location.state)?;
+        let tree = change::snapshot(&location, &ledger)?;
+        let is_untouched = tree == change::base(&location, &ledger)?;
+        let interrupted = location.snapshots.interrupted(location.sandbox())?;
+        Ok(Self { interrupted, ..Self::new(ledger, tree, is_untouched) })
     }
 
-    /// Of the last commit in `state`, whose working tree is gone.
+    /// The overview of the last commit in the ledger at `state`, for a working tree that is gone.
     pub fn of_last_commit(state: &Path) -> Result<Option<Self>, Error> {
-        let ledger = ledger_file(state).load()?;
+        let ledger = Ledger::load(state)?;
         let tree = ledger.commits.last().map(|commit| commit.snapshot.clone());
         Ok(tree.map(|tree| Self::new(ledger, tree, false)))
     }
 
-    fn new(ledger: Ledger, tree: String, is_untouched: bool) -> Self {
+    fn new(ledger: Ledger, tree: TreeId, is_untouched: bool) -> Self {
         let Ledger { verdict, commits, exceptions, .. } = ledger;
         let stage = match verdict.as_ref().filter(|it| it.tree == tree).map(|it| it.status) {
             // A branch that has been merged does not differ from its base either.
@@ -79,8 +82,8 @@ impl Overview {
             None => Stage::Unchecked,
         };
         let (evidence, issues) = verdict.map(|it| (it.evidence, it.issues)).unwrap_or_default();
-        let open = issues.into_iter().filter(|it| !exceptions.waived.contains_key(&it.id));
+        let open = issues.into_iter().filter(|it| !exceptions.waives(it));
         let findings = open.map(|it| it.finding).collect();
-        Self { stage, tree, interrupted: None, evidence, findings }
+        Self { stage, tree: tree.into(), interrupted: None, evidence, findings }
     }
 }

@@ -1,20 +1,29 @@
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+//! Sets of paths and globs, the spelling of paths from outside, and which paths hold written code.
 
-use crate::Error;
+use std::path::{Component, Path, PathBuf};
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use pitcrew_agent_core::RepoPath;
+use pitcrew_ecosystems::tools;
+
+use crate::error::Error;
+
+/// The pattern that matches every path.
+pub(crate) const EVERYTHING: &str = "**";
 
 /// Files, folders and globs, from the top of the project.
-pub(crate) struct Paths {
+pub(crate) struct PathSet {
     plain: Vec<String>,
     globs: GlobSet,
     ignores_case: bool,
 }
 
-impl Paths {
+impl PathSet {
     pub(crate) fn new<'a>(patterns: impl IntoIterator<Item = &'a String>) -> Result<Self, Error> {
         Self::build(patterns, false)
     }
 
-    /// For what is forbidden: on many disks `.GitHub` is `.github`.
+    /// A set that ignores letter case. Forbidden paths need that, since many disks ignore it too.
     pub(crate) fn in_any_case<'a>(
         patterns: impl IntoIterator<Item = &'a String>,
     ) -> Result<Self, Error> {
@@ -26,11 +35,12 @@ impl Paths {
         let holds = |outer: &str, inner: &str| {
             inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        // A link in place of a folder brings in all that is below it.
+        // A folder above a forbidden path counts too, since a link in its place could bring that
+        // path in.
         let is_plain =
             self.plain.iter().any(|it| holds(it, &path) || self.ignores_case && holds(&path, it));
         is_plain
-            || std::path::Path::new(&path)
+            || Path::new(&path)
                 .ancestors()
                 .take_while(|it| it.parent().is_some())
                 .any(|it| self.globs.is_match(it))
@@ -44,11 +54,12 @@ impl Paths {
             pattern: error.glob().unwrap_or_default().to_owned(),
             cause: error.kind().to_string(),
         };
-        let (mut plain, mut globs) = (Vec::new(), GlobSetBuilder::new());
-        for pattern in patterns.into_iter().map(|pattern| clean(pattern)) {
+        let mut plain = Vec::new();
+        let mut globs = GlobSetBuilder::new();
+        for pattern in patterns.into_iter().map(|pattern| normalize(pattern)) {
             let pattern = if ignores_case { pattern.to_lowercase() } else { pattern };
             match pattern.trim_end_matches('/') {
-                // Routes such as `app/[id]/` hold brackets, so only these make a glob.
+                // Routes such as `app/[id]/` hold brackets, so only `*` and `?` make a glob.
                 glob if glob.contains(['*', '?']) => {
                     _ = globs.add(
                         GlobBuilder::new(glob).literal_separator(true).build().map_err(invalid)?,
@@ -62,9 +73,35 @@ impl Paths {
 }
 
 /// `pattern` as git would spell it.
-pub(super) fn clean(pattern: &str) -> String {
+pub(crate) fn normalize(pattern: &str) -> String {
     match pattern.trim().replace('\\', "/").trim_start_matches("./").trim_start_matches('/') {
-        "." => super::EVERYTHING.to_owned(),
+        "." => EVERYTHING.to_owned(),
         pattern => pattern.to_owned(),
     }
+}
+
+/// The path that `given` names, from the top of `root`, unless it leads outside.
+pub(crate) fn relative(root: &Path, given: &str) -> Option<RepoPath> {
+    let mut full = PathBuf::new();
+    for part in root.join(given.trim().replace('\\', "/")).components() {
+        match part {
+            Component::ParentDir => _ = full.pop(),
+            part => full.push(part),
+        }
+    }
+    // The project itself may have been named through a link.
+    let top = full
+        .ancestors()
+        .find(|folder| *folder == root)
+        .or_else(|| full.ancestors().find(|it| it.canonicalize().is_ok_and(|real| real == root)))?;
+    RepoPath::new(full.strip_prefix(top).ok()?)
+}
+
+/// Whether the file at `path` is code that belongs in a commit, whoever or whatever has written it.
+pub(crate) fn is_authored(path: &RepoPath) -> bool {
+    (path.is_source() || path.extension() == "snap") && !is_generated(path.folder())
+}
+
+pub(crate) fn is_generated(folder: &str) -> bool {
+    folder.split('/').any(tools::is_generated_folder)
 }

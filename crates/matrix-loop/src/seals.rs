@@ -1,13 +1,14 @@
-//! The parts of the store that no program changes once they are written. Statuses and counters are
-//! not among them, so Matrix Builder can work on the store in between.
+//! Copies of the store's fixed fields, by which an edit to the store is found and undone.
+//!
+//! Statuses and counters are not sealed, so Matrix Builder can work on the store between two steps.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{BLUEPRINT, PROJECT, Store};
-use crate::Error;
+use crate::error::Error;
+use crate::store::{BLUEPRINT, PROJECT, Store};
 
 const CHANGEABLE: &[&str] =
     &["current_commit_ref", "last_failing_batch", "next_batch_ordinal", "next_commit_no"];
@@ -20,7 +21,7 @@ type Fields = Map<String, Value>;
 pub(crate) struct Seals(BTreeMap<String, Fields>);
 
 impl Seals {
-    /// Of `store` as it is now.
+    /// The fixed fields that `store` has now.
     pub(crate) fn of(store: &Store) -> Result<Self, Error> {
         let numbered = [
             (".mb/batches", "/batch.json"),
@@ -48,6 +49,7 @@ impl Seals {
         now.0.into_iter().for_each(|(name, fields)| _ = self.0.entry(name).or_insert(fields));
     }
 
+    /// Forgets the seal of `name`, which the loop itself is about to rewrite.
     pub(crate) fn release(&mut self, name: &str) {
         self.0.remove(name);
     }

@@ -1,19 +1,21 @@
+//! Lists a store's batches and commits.
+
 use pitcrew_agent_core::displayed_by;
 use serde::Serialize;
 
-use crate::store::{BatchStatus, Manifest};
-use crate::{Error, Store};
+use crate::error::Error;
+use crate::store::{BatchStatus, Manifest, Store};
 
 /// A store's batches, oldest first, each with its commits.
 #[derive(Debug, Serialize)]
 pub struct Timeline {
     build_id: String,
     title: String,
-    batches: Vec<Entry>,
+    batches: Vec<TimelineEntry>,
 }
 
 #[derive(Debug, Serialize)]
-struct Entry {
+struct TimelineEntry {
     batch_id: String,
     batch_number: u32,
     title: String,
@@ -34,8 +36,9 @@ impl Timeline {
 impl Store {
     /// What has been planned and committed, by either program.
     pub fn timeline(&self) -> Result<Timeline, Error> {
-        let (project, mut manifests) = (self.project()?, self.manifests()?);
-        let batches = self.batches()?.into_iter().map(|batch| Entry {
+        let project = self.project()?;
+        let mut manifests = self.manifests()?;
+        let batches = self.batches()?.into_iter().map(|batch| TimelineEntry {
             commits: manifests
                 .extract_if(.., |commit| commit.batch_ref == batch.batch_id)
                 .collect(),

@@ -4,9 +4,9 @@ use pitcrew_agent_core::{Finding, rule_id, text};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 
 use super::output::Difference;
-use crate::names::{printable};
+use crate::names::printable;
 use crate::proof::{CommandVerdict, Failure, Objection};
-use crate::request::{ProofRequest};
+use crate::request::ProofRequest;
 use crate::trial_run::{FailedStep, TrialRun};
 
 const MAX_NAMED: usize = 3;
@@ -62,17 +62,19 @@ impl Comparison {
             objection: None,
         };
         verdict.known_failures.extend(old_steps.map(|(it, _)| Failure::of_step(&it.line, command)));
-        verdict.objection = self.objection_text(request, &verdict, first, base).map(|objection_text| {
-            let ending = first.exit_code.map(|code| format!("exit code {code}"));
-            let ending = ending.as_deref().unwrap_or("it ran past the deadline");
-            let message = format!("`{command}` failed ({ending}){}.", objection_text.detail);
-            let remedy = match first.likely_cause.as_ref().filter(|_| first.obstacle.is_none()) {
-                Some(outside) => format!("{} {}", outside.cause, outside.remedy),
-                None => objection_text.remedy,
-            };
-            let finding = Finding::new(rule_id::CHECK_FAILED, message, remedy);
-            Objection { finding, subject: objection_text.subject }
-        });
+        verdict.objection =
+            self.objection_text(request, &verdict, first, base).map(|objection_text| {
+                let ending = first.exit_code.map(|code| format!("exit code {code}"));
+                let ending = ending.as_deref().unwrap_or("it ran past the deadline");
+                let message = format!("`{command}` failed ({ending}){}.", objection_text.detail);
+                let remedy = match first.likely_cause.as_ref().filter(|_| first.obstacle.is_none())
+                {
+                    Some(outside) => format!("{} {}", outside.cause, outside.remedy),
+                    None => objection_text.remedy,
+                };
+                let finding = Finding::new(rule_id::CHECK_FAILED, message, remedy);
+                Objection { finding, subject: objection_text.subject }
+            });
         verdict
     }
 

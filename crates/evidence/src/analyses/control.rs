@@ -1,28 +1,40 @@
-//! The control run: how do the linked tests do on the base's code?
+//! The control run, which finds out how the linked tests do on the base's code.
 //!
-//! They run in a clean copy of the base, with the change's test code laid over it. A test may fail
-//! there for want of something that only the sandbox has. So the same run is then made on a clean
-//! copy of the whole change, and the base's result counts only if the test passes in that.
+//! A test that passes with the change shows something new only if it does not pass without it.
 //!
-//! The cheapest run is tried first: the runner as the command started it, for these tests alone.
-//! If the test does not pass that way even with the change, as when a build has to come first, the
-//! whole command is run. A test that fails in that too would fail for anyone who checks the commit out.
+//! 1. The change's test code is laid over the base, which gives the new tests with the old code.
+//! 2. The tests run in a clean copy of that tree. If one fails, they run a second time, because a
+//!    single failure may have been chance.
+//! 3. The same run is made on a clean copy of the whole change. A test may fail in any copy, for
+//!    want of something that only the sandbox has. So the base's result counts only if the test
+//!    passes here.
+//! 4. Steps 2 and 3 are tried with up to three groupings, the cheapest first:
+//!    - The runner is started as the command started it, for the files of these tests alone.
+//!    - If that crashed on the base, each test without a result is run by itself, so that the
+//!      crash is not blamed on the wrong one.
+//!    - If a test does not pass that way even with the change, as when a build has to come first,
+//!      the whole command is run. A test that fails in that too would fail for anyone who checks
+//!      the commit out.
+//! 5. Clear results are cached by their tree. While the author edits only the product's code, the
+//!    tree of step 1 stays the same, and step 2 is not repeated.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use pitcrew_agent_core::{FileChange, RepoPath};
+use pitcrew_agent_core::{FileChange, RepoPath, TreeId};
 use pitcrew_checks::overlay;
 use pitcrew_ecosystems::reports::Outcome;
 use pitcrew_ecosystems::runners::Call;
 
-use crate::links::Test;
-use crate::prove::Context;
-use crate::{Controls, Error, Mode, Purpose, Run, Trial};
+use crate::cache::KnownControls;
+use crate::links::ReportedTest;
+use crate::request::ProofContext;
+use crate::trial_run::TrialRun;
+use crate::trials::{Error, Trial, TrialMode, TrialPurpose};
 
 /// How a test that passes in the sandbox did elsewhere.
 #[derive(Clone, Debug)]
-pub(crate) enum Control {
+pub(crate) enum ControlOutcome {
     /// It failed on the base.
     Failed,
     /// It failed on the base once, and not when it was run again.
@@ -37,17 +49,17 @@ pub(crate) enum Control {
     Unknown { why: String, log: PathBuf },
 }
 
-/// A [`Control`], and how it was had.
+/// A [`ControlOutcome`], with the kind of run that gave it.
 #[derive(Clone, Debug)]
-pub(crate) struct Controlled {
-    pub(crate) control: Control,
+pub(crate) struct ControlResult {
+    pub(crate) control: ControlOutcome,
     /// Whether the test passes in a clean copy only as part of the whole command.
     pub(crate) needs_command: bool,
 }
 
 /// How much one trial runs, in the order in which they are tried.
 #[derive(Clone, Copy, PartialEq)]
-enum Extent {
+enum Grouping {
     /// The linked tests that one start of a runner can run together.
     Batch,
     /// One test, whose batch crashed on the base before it had a result.
@@ -58,7 +70,8 @@ enum Extent {
 /// The tests that one trial is run for.
 struct Group<'a> {
     command: &'a str,
-    /// Without it the whole command is run.
+    /// The start of a runner that is repeated for these tests. If there is none, the whole command
+    /// is run.
     call: Option<&'a Call>,
     /// Positions among all tests.
     members: Vec<usize>,
@@ -66,40 +79,46 @@ struct Group<'a> {
 
 /// The control runs of one proof.
 struct ControlRuns<'a> {
-    context: Context<'a>,
-    tests: &'a [Test<'a>],
+    context: ProofContext<'a>,
+    tests: &'a [ReportedTest<'a>],
     /// The base with the change's test code.
-    old_code: String,
-    remembered: &'a mut Controls,
+    old_code: TreeId,
+    remembered: &'a mut KnownControls,
     /// The tests that crashed their batch.
     crashed: BTreeSet<usize>,
-    settled: BTreeMap<usize, Controlled>,
+    settled: BTreeMap<usize, ControlResult>,
 }
 
-/// The control of each of the `wanted` tests, by its position among `tests`.
+/// The result of the control run for each of the `wanted` tests, by its position among `tests`.
 pub(crate) fn run<'a>(
-    context: Context<'a>,
+    context: ProofContext<'a>,
     change: &[FileChange],
-    tests: &'a [Test<'a>],
+    tests: &'a [ReportedTest<'a>],
     wanted: &BTreeSet<usize>,
-    remembered: &'a mut Controls,
-) -> Result<BTreeMap<usize, Controlled>, Error> {
+    remembered: &'a mut KnownControls,
+) -> Result<BTreeMap<usize, ControlResult>, Error> {
     if wanted.is_empty() {
         return Ok(BTreeMap::new());
     }
-    let Context { request, trees, .. } = context;
+    let ProofContext { request, trees, .. } = context;
     let declared = wanted.iter().filter_map(|at| tests[*at].declared.as_ref());
     let test_files: Vec<&RepoPath> = declared.map(|it| &it.file).collect();
     let old_code = trees.overlaid(request.base, request.head, overlay(change, &test_files))?;
     remembered.keep_only([&old_code, request.head]);
 
-    let (crashed, settled) = Default::default();
-    let mut runs = ControlRuns { context, tests, old_code, remembered, crashed, settled };
-    for extent in [Extent::Batch, Extent::Single, Extent::Command] {
-        let groups = runs.groups(wanted, extent);
+    let mut runs = ControlRuns {
+        context,
+        tests,
+        old_code,
+        remembered,
+        crashed: BTreeSet::new(),
+        settled: BTreeMap::new(),
+    };
+    for grouping in [Grouping::Batch, Grouping::Single, Grouping::Command] {
+        let groups = runs.groups(wanted, grouping);
         // All runs on one tree come together, so that the copy is rebuilt as seldom as can be.
         let on_base: Vec<_> =
-            groups.iter().map(|group| runs.on_base(group, extent)).collect::<Result<_, _>>()?;
+            groups.iter().map(|group| runs.on_base(group, grouping)).collect::<Result<_, _>>()?;
         for (group, on_base) in groups.iter().zip(on_base) {
             runs.confirm(group, on_base)?;
         }
@@ -108,17 +127,17 @@ pub(crate) fn run<'a>(
 }
 
 impl<'a> ControlRuns<'a> {
-    fn groups(&self, wanted: &BTreeSet<usize>, extent: Extent) -> Vec<Group<'a>> {
+    fn groups(&self, wanted: &BTreeSet<usize>, grouping: Grouping) -> Vec<Group<'a>> {
         let mut groups = BTreeMap::<_, Vec<usize>>::new();
         for &at in wanted.iter().filter(|at| !self.settled.contains_key(at)) {
-            let Test { command, call, result, .. } = self.tests[at];
+            let ReportedTest { command, call, result, .. } = self.tests[at];
             let batch = call.and_then(|call| call.batch_of(result));
-            let key = match extent {
-                Extent::Batch if batch.is_some() => (command, call, batch),
-                Extent::Single if self.crashed.contains(&at) => {
+            let key = match grouping {
+                Grouping::Batch if batch.is_some() => (command, call, batch),
+                Grouping::Single if self.crashed.contains(&at) => {
                     (command, call, Some(at.to_string()))
                 }
-                Extent::Command => (command, None, None),
+                Grouping::Command => (command, None, None),
                 _ => continue,
             };
             groups.entry(key).or_default().push(at);
@@ -129,12 +148,13 @@ impl<'a> ControlRuns<'a> {
             .collect()
     }
 
-    /// How each test of `group` does on the base. Those that a crash left without a result are absent.
+    /// How each test of `group` does on the base. Those that a crash left without a result are
+    /// absent.
     fn on_base(
         &mut self,
         group: &Group<'_>,
-        extent: Extent,
-    ) -> Result<Vec<(usize, Control)>, Error> {
+        grouping: Grouping,
+    ) -> Result<Vec<(usize, ControlOutcome)>, Error> {
         let known = |at: &usize| Some((*at, self.known_on_base(&self.tests[*at])?));
         if let Some(all) = group.members.iter().map(known).collect() {
             return Ok(all);
@@ -144,62 +164,78 @@ impl<'a> ControlRuns<'a> {
         for &at in &group.members {
             let test = &self.tests[at];
             let is_lost = run.has(Outcome::Crashed) && run.outcome_of(test.result).is_none();
-            if is_lost && extent == Extent::Batch {
+            if is_lost && grouping == Grouping::Batch {
                 self.crashed.insert(at);
             } else {
-                controls.push((at, self.read_base_run(&run, test, extent)));
+                controls.push((at, self.read_base_run(&run, test, grouping)));
             }
         }
 
         // One failure may have been chance.
-        if controls.iter().any(|(_, control)| matches!(control, Control::Failed)) {
+        if controls.iter().any(|(_, control)| matches!(control, ControlOutcome::Failed)) {
             let again = self.try_on(&self.old_code, group)?;
             for (at, control) in &mut controls {
                 let has_passed = again.outcome_of(self.tests[*at].result) == Some(Outcome::Passed);
-                if has_passed && matches!(control, Control::Failed) {
-                    *control = Control::Unsteady;
+                if has_passed && matches!(control, ControlOutcome::Failed) {
+                    *control = ControlOutcome::Unsteady;
                 }
             }
         }
         Ok(controls)
     }
 
-    fn known_on_base(&self, test: &Test<'_>) -> Option<Control> {
-        if self.old_code == self.context.request.head {
-            return Some(Control::Passed);
+    fn known_on_base(&self, test: &ReportedTest<'_>) -> Option<ControlOutcome> {
+        if self.old_code == *self.context.request.head {
+            return Some(ControlOutcome::Passed);
         }
         Some(match self.remembered.get(&self.old_code, test.command, test.result)? {
-            Outcome::Failed => Control::Failed,
-            Outcome::NotLoaded => Control::NotLoaded,
-            _ => Control::Passed,
+            Outcome::Failed => ControlOutcome::Failed,
+            Outcome::NotLoaded => ControlOutcome::NotLoaded,
+            _ => ControlOutcome::Passed,
         })
     }
 
-    fn read_base_run(&self, run: &Run, test: &Test<'_>, extent: Extent) -> Control {
-        let unknown = |why: &str| Control::Unknown { why: why.to_owned(), log: run.log.clone() };
+    fn read_base_run(
+        &self,
+        run: &TrialRun,
+        test: &ReportedTest<'_>,
+        grouping: Grouping,
+    ) -> ControlOutcome {
+        let unknown =
+            |why: &str| ControlOutcome::Unknown { why: why.to_owned(), log: run.log.clone() };
         let is_absent = |file: RepoPath| self.context.trees.read(&self.old_code, &file).is_none();
         match (run.outcome_of(test.result), run.why_unusable()) {
-            (Some(Outcome::Passed), _) => Control::Passed,
+            (Some(Outcome::Passed), _) => ControlOutcome::Passed,
             (_, Some(why)) => unknown(&format!("on the base, {why}")),
-            (Some(Outcome::Failed), _) => Control::Failed,
+            (Some(Outcome::Failed), _) => ControlOutcome::Failed,
             (Some(_), _) => unknown("the base skips it"),
-            _ if test.file().and_then(RepoPath::new).is_some_and(is_absent) => Control::NotLoaded,
-            _ if run.has(Outcome::Crashed) && extent == Extent::Single => Control::Failed,
-            _ if did_not_load(run, test) => Control::NotLoaded,
+            _ if test.file().and_then(RepoPath::new).is_some_and(is_absent) => {
+                ControlOutcome::NotLoaded
+            }
+            _ if run.has(Outcome::Crashed) && grouping == Grouping::Single => {
+                ControlOutcome::Failed
+            }
+            _ if did_not_load(run, test) => ControlOutcome::NotLoaded,
             _ if run.has_failed() => unknown("another failure ended the run on the base first"),
             _ => unknown("the run on the base has no test of that name"),
         }
     }
 
-    /// Settles each test that passes on a clean copy of the change, and after the last try all others.
-    fn confirm(&mut self, group: &Group<'_>, on_base: Vec<(usize, Control)>) -> Result<(), Error> {
+    /// Runs `group` on a clean copy of the change, and accepts the base's result for each test that
+    /// passes there. The others wait for a wider run, unless this one was of the whole command.
+    fn confirm(
+        &mut self,
+        group: &Group<'_>,
+        on_base: Vec<(usize, ControlOutcome)>,
+    ) -> Result<(), Error> {
         let head = self.context.request.head;
         let needs_command = group.call.is_none();
         let is_known = |at: usize| {
             let test = self.tests[at].result;
-            self.remembered.get(head, &way(group), test) == Some(Outcome::Passed)
+            self.remembered.get(head, &cache_key(group), test) == Some(Outcome::Passed)
         };
-        // A result that the base has only just given needs this run, whatever is known from before.
+        // A new result from the base is always confirmed by a new run, even if the test has passed
+        // here before.
         let is_all_known = on_base
             .iter()
             .all(|(at, _)| is_known(*at) && self.known_on_base(&self.tests[*at]).is_some());
@@ -210,11 +246,11 @@ impl<'a> ControlRuns<'a> {
             match run.as_ref().filter(|run| run.outcome_of(test.result) != Some(Outcome::Passed)) {
                 None => {
                     self.remember(test, group, &control);
-                    self.settled.insert(at, Controlled { control, needs_command });
+                    self.settled.insert(at, ControlResult { control, needs_command });
                 }
                 Some(run) if group.call.is_none() => {
                     let control = not_passed_in_copy(run, test);
-                    self.settled.insert(at, Controlled { control, needs_command });
+                    self.settled.insert(at, ControlResult { control, needs_command });
                 }
                 Some(_) => {}
             }
@@ -222,46 +258,57 @@ impl<'a> ControlRuns<'a> {
         Ok(())
     }
 
-    fn remember(&mut self, test: &Test<'_>, group: &Group<'_>, control: &Control) {
+    fn remember(&mut self, test: &ReportedTest<'_>, group: &Group<'_>, control: &ControlOutcome) {
         let outcome = match control {
-            Control::Failed => Outcome::Failed,
-            Control::NotLoaded => Outcome::NotLoaded,
-            Control::Passed => Outcome::Passed,
-            Control::Unsteady | Control::FailsInCopy { .. } | Control::Unknown { .. } => return,
+            ControlOutcome::Failed => Outcome::Failed,
+            ControlOutcome::NotLoaded => Outcome::NotLoaded,
+            ControlOutcome::Passed => Outcome::Passed,
+            ControlOutcome::Unsteady
+            | ControlOutcome::FailsInCopy { .. }
+            | ControlOutcome::Unknown { .. } => return,
         };
         self.remembered.set(&self.old_code, test.command, test.result, outcome);
-        self.remembered.set(self.context.request.head, &way(group), test.result, Outcome::Passed);
+        self.remembered.set(
+            self.context.request.head,
+            &cache_key(group),
+            test.result,
+            Outcome::Passed,
+        );
     }
 
-    fn try_on(&self, tree: &str, group: &Group<'_>) -> Result<Run, Error> {
+    fn try_on(&self, tree: &TreeId, group: &Group<'_>) -> Result<TrialRun, Error> {
         let wanted: Vec<_> = group.members.iter().map(|at| self.tests[*at].wanted()).collect();
-        let mode = group.call.map_or(Mode::KeepGoing, |call| Mode::Only(call, &wanted));
-        let purpose =
-            if tree == self.context.request.head { Purpose::Change } else { Purpose::Base };
+        let mode = group.call.map_or(TrialMode::KeepGoing, |call| TrialMode::Only(call, &wanted));
+        let purpose = if tree == self.context.request.head {
+            TrialPurpose::Change
+        } else {
+            TrialPurpose::Base
+        };
         self.context.trials.run(&Trial { purpose, ..Trial::new(tree, group.command, mode) })
     }
 }
 
-/// Under this name it is remembered that a group's tests pass on a clean copy of the change.
-fn way(group: &Group<'_>) -> String {
+/// The name under which the cache holds that the tests of `group` pass on a clean copy of the
+/// change.
+fn cache_key(group: &Group<'_>) -> String {
     format!("{} {}", if group.call.is_some() { "part of" } else { "all of" }, group.command)
 }
 
 /// What it means that the whole command did not pass `test` on a clean copy of the change.
-fn not_passed_in_copy(run: &Run, test: &Test<'_>) -> Control {
+fn not_passed_in_copy(run: &TrialRun, test: &ReportedTest<'_>) -> ControlOutcome {
     let log = run.log.clone();
     let why = match (run.why_unusable(), run.outcome_of(test.result)) {
         (Some(why), _) => why,
-        (None, Some(Outcome::Failed)) => return Control::FailsInCopy { log },
-        (None, None) if did_not_load(run, test) => return Control::FailsInCopy { log },
+        (None, Some(Outcome::Failed)) => return ControlOutcome::FailsInCopy { log },
+        (None, None) if did_not_load(run, test) => return ControlOutcome::FailsInCopy { log },
         (None, None) => "no test has that name",
         (None, Some(_)) => "the test is skipped",
     };
-    Control::Unknown { why: format!("on a clean copy of the change, {why}"), log }
+    ControlOutcome::Unknown { why: format!("on a clean copy of the change, {why}"), log }
 }
 
 /// Whether `test`, which has no result in `run`, lacks one since it did not compile or load.
-fn did_not_load(run: &Run, test: &Test<'_>) -> bool {
+fn did_not_load(run: &TrialRun, test: &ReportedTest<'_>) -> bool {
     let is_told = match &test.declared {
         Some(declared) => run.results().any(|result| declared.is_unloaded_by(result)),
         None => run.has(Outcome::NotLoaded),

@@ -1,7 +1,7 @@
 //! Do a criterion's tests use its examples?
 //!
-//! A criterion that says 1500, with a test that says 1800, has been shown for some other number. The
-//! comparison is generous: a number may be in another unit, in a table, or behind a constant.
+//! A criterion that says 1500, with a test that says 1800, has been shown for some other number.
+//! The comparison is generous: a number may be in another unit, in a table, or behind a constant.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,5 @@
-//! A command failed on the change. Which of its failures are old, which are flaky, and which are new?
+//! A command failed on the change. Which of its failures are old, which are flaky, and which are
+//! new?
 //!
 //! 1. The command runs on a clean copy of the base, and keeps going after a failure.
 //! 2. A test that fails there too is a known failure.
@@ -14,10 +15,13 @@ use pitcrew_agent_core::RepoPath;
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use pitcrew_ecosystems::runners::{Call, Wanted};
 
+use super::comparison::Comparison;
 use super::output::{self, Difference};
-use super::verdict::Comparison;
-use crate::prove::Context;
-use crate::{Cache, CommandVerdict, Error, Mode, Report, Run, Trial};
+use crate::cache::ProofCache;
+use crate::proof::CommandVerdict;
+use crate::request::ProofContext;
+use crate::trial_run::{RunnerReport, TrialRun};
+use crate::trials::{Error, Trial, TrialMode};
 
 /// With more groups of failed tests than this, one run of the whole command takes less time.
 const MAX_REPEATS: usize = 10;
@@ -25,10 +29,10 @@ const MAX_REPEATS: usize = 10;
 const TESTING_WORDS: &[&str] = &["test", "tests", "tox", "nox"];
 
 /// What came of one command's run.
-pub(crate) struct Judged {
+pub(crate) struct JudgedCommand {
     pub(crate) verdict: CommandVerdict,
     /// The results of tests that the first run did not reach.
-    pub(crate) later_reports: Vec<Report>,
+    pub(crate) later_reports: Vec<RunnerReport>,
 }
 
 /// A failed test, with the start of the runner that ran it.
@@ -36,10 +40,10 @@ type Failed<'a> = (&'a TestResult, Option<&'a Call>);
 
 /// The comparison of one command's runs, as it is built.
 struct Comparer<'a> {
-    context: Context<'a>,
+    context: ProofContext<'a>,
     command: &'a str,
-    first: &'a Run,
-    base: &'a Run,
+    first: &'a TrialRun,
+    base: &'a TrialRun,
     /// The identities of the failed tests that are linked to a criterion.
     linked: &'a BTreeSet<String>,
     found: Comparison,
@@ -48,31 +52,31 @@ struct Comparer<'a> {
 /// Judges the `first` run of `command` on the head. `has_results` says whether any command's first
 /// run gave a result for a test.
 pub(crate) fn judge(
-    context: Context<'_>,
+    context: ProofContext<'_>,
     command: &str,
-    first: &Run,
+    first: &TrialRun,
     linked: &BTreeSet<String>,
     has_results: bool,
-    cache: &mut Cache,
-) -> Result<Judged, Error> {
+    cache: &mut ProofCache,
+) -> Result<JudgedCommand, Error> {
     let request = context.request;
     if !first.has_failed() {
         let verdict = CommandVerdict { command: command.to_owned(), ..CommandVerdict::default() };
-        return Ok(Judged { verdict, later_reports: Vec::new() });
+        return Ok(JudgedCommand { verdict, later_reports: Vec::new() });
     }
     if first.why_unusable().is_some() {
         let verdict = Comparison::default().into_verdict(request, command, first, None);
-        return Ok(Judged { verdict, later_reports: Vec::new() });
+        return Ok(JudgedCommand { verdict, later_reports: Vec::new() });
     }
 
-    let base = cache.run(context.trials, request.base, command, Mode::KeepGoing)?;
+    let base = cache.run(context.trials, request.base, command, TrialMode::KeepGoing)?;
     let found = Comparison::default();
     let mut comparer = Comparer { context, command, first, base: &base, linked, found };
     let undecided = comparer.compare_first_run()?;
     let may_hide_more = base.has_failed() || first.failures().next().is_some();
     let mut later_reports = Vec::new();
     if comparer.found.new_tests.is_empty() && may_hide_more {
-        let trial = Trial::new(request.head, command, Mode::KeepGoing);
+        let trial = Trial::new(request.head, command, TrialMode::KeepGoing);
         let second = context.trials.run(&trial)?;
         comparer.compare_second_run(&second, undecided)?;
         comparer.find_hidden_tests(&second)?;
@@ -82,7 +86,7 @@ pub(crate) fn judge(
         comparer.found.new_tests.extend(undecided);
     }
     let verdict = comparer.found.into_verdict(request, command, first, Some(&base));
-    Ok(Judged { verdict, later_reports })
+    Ok(JudgedCommand { verdict, later_reports })
 }
 
 impl Comparer<'_> {
@@ -99,7 +103,7 @@ impl Comparer<'_> {
 
     fn compare_second_run(
         &mut self,
-        second: &Run,
+        second: &TrialRun,
         undecided: Vec<TestResult>,
     ) -> Result<(), Error> {
         let (known, others) = self.split_by_base(second);
@@ -140,26 +144,28 @@ impl Comparer<'_> {
     }
 
     /// A known failure may now end its file or package sooner than it did on the base.
-    fn find_hidden_tests(&mut self, second: &Run) -> Result<(), Error> {
+    fn find_hidden_tests(&mut self, second: &TrialRun) -> Result<(), Error> {
         if self.found.known_tests.is_empty() {
             return Ok(());
         }
-        let Context { request, trees, .. } = self.context;
+        let ProofContext { request, trees, .. } = self.context;
         let change = trees.changes(request.base, request.head)?;
-        let count = |run: &Run| {
+        let count = |run: &TrialRun| {
             let mut by_place = HashMap::<String, usize>::new();
             run.results()
                 .for_each(|test| *by_place.entry(place(test).to_owned()).or_default() += 1);
             by_place
         };
-        let (before, now) = (count(self.base), count(second));
+        let before = count(self.base);
+        let now = count(second);
         let hides_tests = |known: &&TestResult| {
             let is_edited = change.iter().any(|file| {
                 Some(file.path.as_str()) == known.file.as_deref()
                     || Some(file.path.folder()) == known.folder.as_deref()
             });
             let has_fewer = now.get(place(known)) < before.get(place(known));
-            // The coder may have removed a test from a file that is edited, which the static checks judge.
+            // The coder may have removed a test from a file that is edited, which the static checks
+            // judge.
             match known.outcome {
                 Outcome::NotLoaded => has_fewer || is_edited,
                 _ => has_fewer && known.file.is_some() && !is_edited,
@@ -172,8 +178,8 @@ impl Comparer<'_> {
         Ok(())
     }
 
-    fn compare_steps(&mut self, second: &Run, has_results: bool) -> Result<(), Error> {
-        let Context { request, trees, .. } = self.context;
+    fn compare_steps(&mut self, second: &TrialRun, has_results: bool) -> Result<(), Error> {
+        let ProofContext { request, trees, .. } = self.context;
         let files = trees.files(request.head)?;
         for step in &second.failed_steps {
             let mut old_steps = self.base.failed_steps.iter();
@@ -194,7 +200,7 @@ impl Comparer<'_> {
             self.found.steps.push((step.clone(), difference));
         }
 
-        let has_failed_tests = |run: &Run| run.failures().next().is_some();
+        let has_failed_tests = |run: &TrialRun| run.failures().next().is_some();
         let is_for_tests =
             self.command.split([' ', '/', ':', '.']).any(|it| TESTING_WORDS.contains(&it))
                 || !has_results && files.iter().any(RepoPath::is_test_code);
@@ -221,7 +227,7 @@ impl Comparer<'_> {
     /// The failed tests of `run` that the base has too, and the others.
     ///
     /// A crash is never known, since it hides the tests after it.
-    fn split_by_base<'r>(&self, run: &'r Run) -> (Vec<TestResult>, Vec<Failed<'r>>) {
+    fn split_by_base<'r>(&self, run: &'r TrialRun) -> (Vec<TestResult>, Vec<Failed<'r>>) {
         let usable = numbered_failures(self.base).filter(|_| self.base.why_unusable().is_none());
         let on_base: HashMap<_, _> = usable.map(|(key, (test, _))| (key, test.outcome)).collect();
         let (known, others): (Vec<_>, Vec<_>) =
@@ -251,7 +257,7 @@ impl Comparer<'_> {
             return Ok(tests.iter().map(|(test, _)| (*test).clone()).collect());
         }
         for ((call, _), wanted) in &batches {
-            let mode = Mode::Only(call, wanted);
+            let mode = TrialMode::Only(call, wanted);
             let trial = Trial::new(self.context.request.head, self.command, mode);
             let run = self.context.trials.run(&trial)?;
             let passed = identities(&run, |it| it.outcome == Outcome::Passed);
@@ -269,7 +275,7 @@ impl Comparer<'_> {
 }
 
 /// The failed tests of `run`. Tests may share an identity, so each also has its number among those.
-fn numbered_failures(run: &Run) -> impl Iterator<Item = ((String, usize), Failed<'_>)> {
+fn numbered_failures(run: &TrialRun) -> impl Iterator<Item = ((String, usize), Failed<'_>)> {
     let mut seen = HashMap::<String, usize>::new();
     run.tests().filter_map(move |(test, call)| {
         let number = seen.entry(test.identity()).or_default();
@@ -283,12 +289,12 @@ fn place(test: &TestResult) -> &str {
     test.file.as_ref().unwrap_or(&test.unit)
 }
 
-fn identities(run: &Run, is_wanted: impl Fn(&TestResult) -> bool) -> HashSet<String> {
+fn identities(run: &TrialRun, is_wanted: impl Fn(&TestResult) -> bool) -> HashSet<String> {
     run.results().filter(|it| is_wanted(it)).map(TestResult::identity).collect()
 }
 
 /// The reports of `second`, without the tests that `first` has too.
-fn only_in(mut second: Run, first: &Run) -> Vec<Report> {
+fn only_in(mut second: TrialRun, first: &TrialRun) -> Vec<RunnerReport> {
     let seen = identities(first, |_| true);
     for report in &mut second.reports {
         report.results.retain(|test| !seen.contains(&test.identity()));

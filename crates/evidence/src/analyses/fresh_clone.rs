@@ -6,19 +6,22 @@
 use std::collections::BTreeSet;
 
 use super::failures;
-use crate::prove::Context;
-use crate::{Cache, CommandVerdict, Error, Request, Run, Trees, Trials};
+use crate::cache::ProofCache;
+use crate::proof::CommandVerdict;
+use crate::request::{ProofContext, ProofRequest};
+use crate::trial_run::TrialRun;
+use crate::trials::{Error, Trees, Trials};
 
 /// Judges `run`, in which `command` kept going on a clean copy of the head.
 pub fn judge_fresh_clone(
-    request: &Request<'_>,
+    request: &ProofRequest<'_>,
     trees: &dyn Trees,
     trials: &dyn Trials,
-    cache: &mut Cache,
+    cache: &mut ProofCache,
     command: &str,
-    run: &Run,
+    run: &TrialRun,
 ) -> Result<CommandVerdict, Error> {
-    let context = Context { request, trees, trials };
+    let context = ProofContext { request, trees, trials };
     let has_results = run.results().next().is_some();
     Ok(failures::judge(context, command, run, &BTreeSet::new(), has_results, cache)?.verdict)
 }

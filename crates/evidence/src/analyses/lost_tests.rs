@@ -6,17 +6,20 @@ use std::rc::Rc;
 use pitcrew_agent_core::{Finding, rule_id};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 
-use crate::prove::Context;
-use crate::{Cache, CommandVerdict, Error, Failure, Mode, Objection, Run};
+use crate::cache::ProofCache;
+use crate::proof::{CommandVerdict, Failure, Objection};
+use crate::request::ProofContext;
+use crate::trial_run::TrialRun;
+use crate::trials::{Error, TrialMode};
 
 const MAX_NAMED: usize = 20;
 
 /// `runs` and `verdicts` are those of the request's commands on the head.
 pub(crate) fn find(
-    Context { request, trials, .. }: Context<'_>,
-    runs: &[Rc<Run>],
+    ProofContext { request, trials, .. }: ProofContext<'_>,
+    runs: &[Rc<TrialRun>],
     verdicts: &[CommandVerdict],
-    cache: &mut Cache,
+    cache: &mut ProofCache,
 ) -> Result<Vec<Objection>, Error> {
     let mut lost = Vec::new();
     for (now, CommandVerdict { command, flaky_tests, .. }) in runs.iter().zip(verdicts) {
@@ -32,7 +35,7 @@ pub(crate) fn find(
         for name in now.results().filter(has_passed).filter_map(own_name) {
             *passing.entry(name).or_default() += 1;
         }
-        let before = cache.run(trials, request.base, command, Mode::KeepGoing)?;
+        let before = cache.run(trials, request.base, command, TrialMode::KeepGoing)?;
         for test in before.results().filter(|test| test.outcome == Outcome::Passed) {
             match own_name(test).and_then(|name| passing.get_mut(name)) {
                 Some(left @ 1..) => *left -= 1,

@@ -1,5 +1,6 @@
 //! The questions that are asked of a change, one to a file.
 
+mod comparison;
 pub(crate) mod control;
 pub(crate) mod examples;
 pub(crate) mod failures;
@@ -9,7 +10,6 @@ pub(crate) mod mutation;
 pub(crate) mod old_tests;
 mod output;
 pub(crate) mod reach;
-pub(crate) mod repeat;
 pub(crate) mod shortcuts;
+pub(crate) mod solo;
 pub(crate) mod stub;
-mod verdict;

@@ -1,7 +1,8 @@
 //! Mutants: which changed lines could be wrong without a linked test noticing?
 //!
 //! A survivor is only advice, since honest tests leave as many as hollow ones. So little time is
-//! spent: one mutant for each line, and none for logging, time or flags, which tests rightly ignore.
+//! spent: one mutant for each line, and none for logging, time or flags, which tests rightly
+//! ignore.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -13,14 +14,15 @@ use pitcrew_ecosystems::regex;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::stub::Stubs;
-use crate::product::{Product, SourceFile};
-use crate::proof::shown;
+use super::stub::StubOutcome;
+use crate::doubt::Untested;
+use crate::names::printable;
+use crate::product::{ProductChange, SourceFile};
 use crate::retest::Retests;
-use crate::{Error, Purpose, Untested};
+use crate::trials::{Error, TrialPurpose};
 
 const LEAST_TIME: Duration = Duration::from_secs(3);
-/// The mutants may take one part in this many of the suite's time.
+/// The time for all mutants is the time of the suite, divided by this.
 const SUITE_PARTS: u32 = 4;
 const MAX_SURVIVORS: usize = 7;
 /// Where no stub could be made, this many mutants are tried in its place, however long they take.
@@ -37,10 +39,10 @@ pub(crate) struct Mutation {
 /// so its criterion's `stubs` are no longer unknown.
 pub(crate) fn run(
     retests: &Retests<'_>,
-    product: &Product,
+    product: &ProductChange,
     criteria: &[Vec<usize>],
     suite_time: Duration,
-    stubs: &mut [Stubs],
+    stubs: &mut [StubOutcome],
 ) -> Result<Mutation, Error> {
     let tests = Vec::from_iter(criteria.iter().flatten().copied().collect::<BTreeSet<_>>());
     let head = retests.context.request.head;
@@ -48,18 +50,18 @@ pub(crate) fn run(
     let mut mutation = Mutation::default();
     let mutants = product.files.iter().flat_map(mutants_of).filter(|_| !tests.is_empty());
     for (started, (file, mutant, code)) in mutants.enumerate() {
-        let stands_in = started < IN_PLACE_OF_STUBS && stubs.contains(&Stubs::Unknown);
+        let stands_in = started < IN_PLACE_OF_STUBS && stubs.contains(&StubOutcome::Unknown);
         if !stands_in && (time_left.is_zero() || mutation.survivors.len() == MAX_SURVIVORS) {
             break;
         }
         let edit = (&file.path, Overlay::Spliced(file.program.mutated(mutant)));
         let tree = retests.context.trees.overlaid(head, head, vec![edit])?;
-        let outcomes = retests.run(&tree, &tests, Purpose::Mutant)?;
+        let outcomes = retests.run(&tree, &tests, TrialPurpose::Mutant)?;
         time_left = time_left.saturating_sub(outcomes.took);
 
         for (own, stubs) in criteria.iter().zip(&mut *stubs) {
-            if *stubs == Stubs::Unknown && outcomes.has_failure(own) {
-                *stubs = Stubs::Noticed;
+            if *stubs == StubOutcome::Unknown && outcomes.has_failure(own) {
+                *stubs = StubOutcome::Noticed;
             }
         }
         let has_survived = outcomes.has_only_passes(&tests);
@@ -67,7 +69,7 @@ pub(crate) fn run(
         mutation.survivors.extend(has_survived.then(|| Untested {
             path: file.path.to_string(),
             line: mutant.line,
-            code: shown(code.trim()),
+            code: printable(code.trim()),
             edit: mutant.edit.clone(),
         }));
     }

@@ -7,19 +7,21 @@ use pitcrew_agent_core::{FileChange, rule_id};
 use pitcrew_checks::{Declaration, declarations, folded, overlay};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 
-use crate::links::Test;
-use crate::prove::Context;
-use crate::{CommandVerdict, Doubt, Error, Failure, Mode, Trial};
+use crate::doubt::Doubt;
+use crate::links::ReportedTest;
+use crate::proof::{CommandVerdict, Failure};
+use crate::request::ProofContext;
+use crate::trials::{Error, Trial, TrialMode};
 
 const MAX_DOUBTS: usize = 10;
 /// How alike two titles must be for one to be taken as the other's new wording.
 const LEAST_LIKENESS: f64 = 0.6;
 
-/// `linked` are the tests of the head that speak for a criterion.
+/// `linked` are the tests of the head that are linked to a criterion.
 pub(crate) fn run(
-    Context { request, trees, trials }: Context<'_>,
+    ProofContext { request, trees, trials }: ProofContext<'_>,
     change: &[FileChange],
-    linked: &[&Test<'_>],
+    linked: &[&ReportedTest<'_>],
     verdicts: &[CommandVerdict],
 ) -> Result<Vec<Doubt>, Error> {
     let linked: Vec<&Declaration> =
@@ -31,13 +33,13 @@ pub(crate) fn run(
     }
     let undone = trees.changes(request.head, request.base)?;
     let tree = trees.overlaid(request.head, request.base, overlay(&undone, &[]))?;
-    if tree == request.base {
+    if tree == *request.base {
         return Ok(Vec::new());
     }
 
     let mut doubts = Vec::new();
     for CommandVerdict { command, known_failures, new_failures, flaky_tests, .. } in verdicts {
-        let run = trials.run(&Trial::new(&tree, command, Mode::KeepGoing))?;
+        let run = trials.run(&Trial::new(&tree, command, TrialMode::KeepGoing))?;
         let failed = run
             .results()
             .filter(|it| it.outcome == Outcome::Failed && run.why_unusable().is_none());

@@ -2,25 +2,27 @@
 //!
 //! There is no format that such tools share, so the two outputs are compared line by line, without
 //! what an edit elsewhere would change: positions, quoted source and times. The answer is "nothing
-//! new" only if the step names files of the project, and each of its lines has its like on the base.
+//! new" only if the step names files of the project, and each of its lines is also in the output of
+//! the base.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use anstream::adapter::strip_str;
 use pitcrew_agent_core::RepoPath;
 use pitcrew_ecosystems::{regex, runners};
 use regex::Regex;
 
-use crate::FailedStep;
+use crate::trial_run::FailedStep;
 
 /// How a failed step on the change differs from the same step on the base.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Difference {
     /// It reports nothing that it did not on the base.
     None,
-    /// It does. These are the new lines, unless the step passed on the base.
+    /// It reports something new. These are the new lines, unless the step passed on the base.
     New(Option<Vec<String>>),
-    /// There is no telling.
+    /// The two outputs do not show whether anything is new.
     Unclear {
         /// The rest of a sentence that starts with the step.
         why: &'static str,
@@ -71,7 +73,8 @@ pub(super) fn compare(old: &FailedStep, new: &FailedStep, files: &[RepoPath]) ->
     }
 }
 
-/// Whether `step` starts a shell script with several commands, of which a later one may not have run.
+/// Whether `step` starts a shell script with several commands, of which a later one may not have
+/// run.
 pub(super) fn is_long_script(
     step: &FailedStep,
     read: &dyn Fn(&RepoPath) -> Option<String>,
@@ -91,7 +94,6 @@ pub(super) fn is_long_script(
 
 /// The lines that `step` printed, in sorted order, since many tools work on files side by side.
 fn lines(step: &FailedStep, files: &[RepoPath]) -> Vec<Line> {
-    static COLOUR: LazyLock<Regex> = LazyLock::new(|| regex(r"\x1b\[[0-9;?]*[A-Za-z]"));
     static QUOTED_SOURCE: LazyLock<Regex> =
         LazyLock::new(|| regex(r"^[> ]*[0-9]*\s*[|│]|^[ ~^]*$"));
     static VARYING: LazyLock<Regex> = LazyLock::new(|| {
@@ -111,7 +113,7 @@ fn lines(step: &FailedStep, files: &[RepoPath]) -> Vec<Line> {
         candidates.iter().filter_map(RepoPath::new).any(|path| files.binary_search(&path).is_ok())
     };
 
-    let output = COLOUR.replace_all(&step.output, "");
+    let output = strip_str(&step.output).to_string();
     let output = PLACE_BELOW.replace_all(&output, " at ");
     let output = TIME_OR_TEMP.replace_all(&output, "");
     let mut lines = Vec::new();
@@ -135,7 +137,7 @@ fn lines(step: &FailedStep, files: &[RepoPath]) -> Vec<Line> {
     lines
 }
 
-/// Those of `lines` that are left when each of `others` has taken away one of its like.
+/// The `lines` that are not among `others`. A line that is there twice needs two to match it.
 fn without<'a>(lines: &'a [Line], others: &[Line]) -> Vec<&'a Line> {
     let mut counts = HashMap::<&Line, usize>::new();
     for line in others {
@@ -163,4 +165,22 @@ fn is_same_summary(old: &str, new: &str) -> bool {
     };
     NUMBER_OR_PLURAL.replace_all(old, "") == NUMBER_OR_PLURAL.replace_all(new, "")
         && problems(new).iter().zip(problems(old)).all(|(new, old)| *new <= old)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colours_make_no_difference_and_indentation_is_kept() {
+        let files = Vec::from_iter(RepoPath::new("cart.js"));
+        let step = |output: &str| FailedStep::new("eslint .", 1, output);
+        let plain = step("cart.js\n\t3:1 no-undef\n");
+        let coloured = "\x1b[4mcart.js\x1b[24m\n\t4:1 \x1b[1;31mno-undef\x1b[0m\n";
+        assert_eq!(compare(&plain, &step(coloured), &files), Difference::None);
+        assert_eq!(
+            compare(&plain, &step(&coloured.replace("no-undef", "semi")), &files),
+            Difference::New(Some(vec!["cart.js: semi".to_owned()]))
+        );
+    }
 }

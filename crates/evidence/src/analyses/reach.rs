@@ -4,22 +4,25 @@
 //! run with the traces in.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
-use pitcrew_agent_core::rule_id;
+use pitcrew_agent_core::{TreeId, rule_id};
 use pitcrew_ecosystems::code::ANONYMOUS;
 
-use super::repeat::Alone;
-use crate::product::Product;
-use crate::prove::Context;
-use crate::{Doubt, Error, Mode, Run, Trial};
+use super::solo::SoloRuns;
+use crate::doubt::Doubt;
+use crate::product::ProductChange;
+use crate::request::ProofContext;
+use crate::trial_run::TrialRun;
+use crate::trials::{Error, Trial, TrialMode};
 
 /// `runs` are those of the request's commands on the head.
 pub(crate) fn run(
-    context: Context<'_>,
-    product: &Product,
-    traced: &str,
-    alone: &[Alone],
-    runs: &[std::rc::Rc<Run>],
+    context: ProofContext<'_>,
+    product: &ProductChange,
+    traced: &TreeId,
+    alone: &[SoloRuns],
+    runs: &[Rc<TrialRun>],
 ) -> Result<Vec<Doubt>, Error> {
     let mut reached: BTreeSet<usize> =
         alone.iter().flat_map(|it| it.reached.iter().flatten()).copied().collect();
@@ -30,12 +33,12 @@ pub(crate) fn run(
         };
         product.changed().into_iter().filter(is_missed).collect::<Vec<_>>()
     };
-    let passes = |run: &Run| run.results().filter(|it| !it.is_failure()).count();
+    let passes = |run: &TrialRun| run.results().filter(|it| !it.is_failure()).count();
     for (command, first) in context.request.commands.iter().zip(runs) {
         if missed(&reached).is_empty() || passes(first) == 0 {
             continue;
         }
-        let run = context.trials.run(&Trial::new(traced, command, Mode::KeepGoing))?;
+        let run = context.trials.run(&Trial::new(traced, command, TrialMode::KeepGoing))?;
         // Some tests did not run to their end, and those may be the ones that reach the function.
         if run.why_unusable().is_some() || passes(&run) < passes(first) {
             return Ok(Vec::new());
@@ -43,7 +46,8 @@ pub(crate) fn run(
         reached.extend(run.reached);
     }
 
-    // Where nothing leaves a trace, as in a browser, no trace means nothing.
+    // Some code cannot leave a trace, as in a browser. A missing trace counts only beside one that
+    // is there.
     let extension =
         |number: &usize| product.files[product.functions[*number].file].path.extension();
     let can_tell =

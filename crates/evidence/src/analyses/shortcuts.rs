@@ -8,15 +8,16 @@ use pitcrew_checks::declarations;
 use pitcrew_ecosystems::{code, regex};
 use regex::Regex;
 
-use crate::Doubt;
-use crate::product::{Product, SourceFile};
+use crate::doubt::Doubt;
+use crate::names::printable;
+use crate::product::{ProductChange, SourceFile};
 use crate::wording::words;
 
 /// One special value is an ordinary edge case.
 const LEAST_SPECIAL_CASES: usize = 2;
 
 /// `test_code` is the code of all linked tests.
-pub(crate) fn find(product: &Product, change: &[FileChange], test_code: &str) -> Vec<Doubt> {
+pub(crate) fn find(product: &ProductChange, change: &[FileChange], test_code: &str) -> Vec<Doubt> {
     let mut doubts = Vec::new();
     for file in &product.files {
         doubts.extend(asks_for_test(file));
@@ -78,7 +79,7 @@ fn special_cases(file: &SourceFile, test_code: &str) -> Option<Doubt> {
         let message = format!(
             "`{}` branches on its tests' own inputs: {}.",
             function.name,
-            crate::proof::shown(&values.join(", "))
+            printable(&values.join(", "))
         );
         (values.len() >= LEAST_SPECIAL_CASES).then(|| {
             Doubt::new(rule_id::SPECIAL_CASED_INPUTS, message).at(&file.path, Some(found[0].1))

@@ -1,4 +1,4 @@
-//! Runs each linked test alone, to see whether it passes without the others and which functions it reaches.
+//! Does each linked test pass when it runs alone, and which functions does it reach?
 //!
 //! One run answers both. It is made on a copy of the change in which each changed function first
 //! leaves a trace. If the test does not pass there, it is tried alone on the change itself, so that
@@ -42,7 +42,8 @@ pub(crate) fn run(
             declarations.split_off(declarations.len().min(MAX_ALONE_PER_CRITERION)).concat(),
         );
 
-        let mut alone = SoloRuns { failed: BTreeSet::new(), reached: traced.map(|_| BTreeSet::new()) };
+        let mut alone =
+            SoloRuns { failed: BTreeSet::new(), reached: traced.map(|_| BTreeSet::new()) };
         for group in declarations {
             if !done.contains_key(&group) {
                 done.insert(group.clone(), run_alone(retests, &group, traced, head)?);
@@ -67,7 +68,8 @@ fn run_alone(
 ) -> Result<SoloRuns, Error> {
     let mut alone = SoloRuns::default();
     for tree in traced.into_iter().chain([head]) {
-        let outcomes = retests.run_in(tree, group, TrialPurpose::Change, &|_| RetestExtent::Name)?;
+        let outcomes =
+            retests.run_in(tree, group, TrialPurpose::Change, &|_| RetestExtent::Name)?;
         if outcomes.has_only_passes(group) {
             retests.extents.extend(group.iter().map(|at| (*at, RetestExtent::Name)));
             alone.reached = (tree != head).then_some(outcomes.reached);

@@ -1,27 +1,34 @@
-//! Stub trials: would a criterion's tests notice if the changed functions were wrong?
+//! Stub trials, which find out whether a criterion's tests would notice wrong code.
 //!
-//! 1. All changed functions return their emptiest value, and then another. The right answer may be
-//!    either, but not both. Most criteria are settled by the first run.
-//! 2. Then each function is tried by itself. One that runs at import may have kept the tests from
-//!    loading, and two stubs may have agreed in a test that compares their functions.
-//! 3. If no test has noticed, the functions throw, which tells whether the tests reach them at all.
+//! A test of a new function fails on the base just because the function is not there, even if it
+//! asserts nothing. So the bodies of the changed functions are replaced, and the tests run again.
 //!
-//! Only a test that runs and fails has noticed. A run that does not build or times out shows nothing.
+//! 1. All changed functions return their emptiest value, and then other values. One of those may
+//!    happen to be the right answer, but not all of them. Most criteria are settled by the first
+//!    run.
+//! 2. For the criteria that are left, each function is stubbed by itself. With all of them stubbed,
+//!    one that runs at import may have kept the tests from loading, and two stubs may have agreed
+//!    in a test that compares their functions.
+//! 3. If still no test has failed, the functions throw. Tests that pass even then never reach the
+//!    change. The others reach it and ignore its result.
+//!
+//! Only a test that runs and fails has noticed a stub. A run that does not build or times out shows
+//! nothing, and leaves the outcome unknown.
 
 use pitcrew_ecosystems::code::Stub;
 use serde::{Deserialize, Serialize};
 
-use super::repeat::Alone;
-use crate::product::Product;
+use super::solo::SoloRuns;
+use crate::product::ProductChange;
 use crate::retest::Retests;
-use crate::{Error, Purpose};
+use crate::trials::{Error, TrialPurpose};
 
 const VALUES: [Stub<'_>; 4] = [Stub::Value(0), Stub::Value(1), Stub::Value(2), Stub::Guess];
 const MAX_SINGLE_FUNCTIONS: usize = 4;
 
 /// What the stubs showed about one criterion's tests.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Stubs {
+pub(crate) enum StubOutcome {
     /// No function changed, or the criterion needs no stub.
     #[default]
     NotTried,
@@ -36,7 +43,7 @@ pub(crate) enum Stubs {
 }
 
 /// One criterion whose tests have noticed nothing so far.
-struct Open<'a> {
+struct Undecided<'a> {
     position: usize,
     tests: &'a [usize],
     /// The changed functions that the tests are known to reach, or else all of them.
@@ -49,12 +56,12 @@ struct Open<'a> {
 /// `criteria` has the tests of each criterion. One with no tests is not tried.
 pub(crate) fn run(
     retests: &Retests<'_>,
-    product: &Product,
+    product: &ProductChange,
     criteria: &[Vec<usize>],
-    alone: &[Alone],
-) -> Result<Vec<Stubs>, Error> {
+    alone: &[SoloRuns],
+) -> Result<Vec<StubOutcome>, Error> {
     let changed = product.changed();
-    let mut found = vec![Stubs::NotTried; criteria.len()];
+    let mut found = vec![StubOutcome::NotTried; criteria.len()];
     let mut open = Vec::new();
     for (position, tests) in criteria.iter().enumerate() {
         if !tests.is_empty() && !changed.is_empty() {
@@ -62,8 +69,8 @@ pub(crate) fn run(
             let reached: Vec<_> = reached.filter(|number| changed.contains(number)).collect();
             let is_traced = !reached.is_empty();
             let functions = if is_traced { reached } else { changed.clone() };
-            open.push(Open { position, tests, functions, is_traced, is_conclusive: true });
-            found[position] = Stubs::Noticed;
+            open.push(Undecided { position, tests, functions, is_traced, is_conclusive: true });
+            found[position] = StubOutcome::Noticed;
         }
     }
 
@@ -82,14 +89,14 @@ pub(crate) fn run(
     let Some(throwing) = product.stubbed(retests.context, &changed, Stub::Throw)? else {
         return Ok(found);
     };
-    let outcomes = retests.run(&throwing, &tests_of(&open), Purpose::Stub)?;
-    for Open { position, tests, functions, is_traced, is_conclusive } in open {
+    let outcomes = retests.run(&throwing, &tests_of(&open), TrialPurpose::Stub)?;
+    for Undecided { position, tests, functions, is_traced, is_conclusive } in open {
         let has_wrong_values =
             functions.iter().all(|it| product.functions[*it].code.has_wrong_value());
         found[position] = match () {
-            () if !is_traced && outcomes.has_only_passes(tests) => Stubs::NotReached,
-            () if is_conclusive && has_wrong_values => Stubs::Ignored(functions),
-            () => Stubs::Unknown,
+            () if !is_traced && outcomes.has_only_passes(tests) => StubOutcome::NotReached,
+            () if is_conclusive && has_wrong_values => StubOutcome::Ignored(functions),
+            () => StubOutcome::Unknown,
         };
     }
     Ok(found)
@@ -98,9 +105,9 @@ pub(crate) fn run(
 /// Gives `criterion` back, unless its tests notice a stub in one function alone.
 fn try_one_by_one<'a>(
     retests: &Retests<'_>,
-    product: &Product,
-    mut criterion: Open<'a>,
-) -> Result<Option<Open<'a>>, Error> {
+    product: &ProductChange,
+    mut criterion: Undecided<'a>,
+) -> Result<Option<Undecided<'a>>, Error> {
     let was_conclusive = criterion.is_conclusive;
     if was_conclusive && (!criterion.is_traced || criterion.functions.len() == 1) {
         return Ok(Some(criterion));
@@ -117,9 +124,9 @@ fn try_one_by_one<'a>(
 /// Has `functions` return each of their values, and removes the criteria whose tests notice.
 fn try_values(
     retests: &Retests<'_>,
-    product: &Product,
+    product: &ProductChange,
     functions: &[usize],
-    open: &mut Vec<Open<'_>>,
+    open: &mut Vec<Undecided<'_>>,
 ) -> Result<(), Error> {
     let mut last_tree = None;
     for stub in VALUES {
@@ -128,7 +135,7 @@ fn try_values(
         else {
             continue;
         };
-        let outcomes = retests.run(&tree, &tests_of(open), Purpose::Stub)?;
+        let outcomes = retests.run(&tree, &tests_of(open), TrialPurpose::Stub)?;
         open.retain(|criterion| !outcomes.has_failure(criterion.tests));
         for criterion in open.iter_mut().filter(|_| stub != Stub::Guess) {
             criterion.is_conclusive &= outcomes.has_only_passes(criterion.tests);
@@ -138,6 +145,6 @@ fn try_values(
     Ok(())
 }
 
-fn tests_of(open: &[Open<'_>]) -> Vec<usize> {
+fn tests_of(open: &[Undecided<'_>]) -> Vec<usize> {
     open.iter().flat_map(|criterion| criterion.tests).copied().collect()
 }

@@ -1,31 +1,35 @@
-//! The doubts about one criterion that come from holding its words against its tests.
+//! Finds the doubts about one criterion that come from comparing its words with its tests.
 
-use super::{Observed, Subject};
-use crate::analyses::examples;
-use crate::links::Links;
-use crate::proof::shown;
-use crate::{Doubt, Evidence, Request, State, wording};
 use pitcrew_agent_core::rule_id;
+
+use super::{CriterionFacts, Observations};
+use crate::analyses::examples;
+use crate::doubt::Doubt;
+use crate::links::Links;
+use crate::names::printable;
+use crate::request::ProofRequest;
+use crate::table::{Evidence, State};
+use crate::wording;
 
 /// `all_links` are those of every criterion.
 pub(super) fn find(
-    request: &Request<'_>,
-    subject: &Subject<'_>,
+    request: &ProofRequest<'_>,
+    facts: &CriterionFacts<'_>,
     state: State,
     all_links: &[Links],
-    observed: &Observed<'_>,
+    observed: &Observations<'_>,
 ) -> Vec<Doubt> {
     let is_new =
-        wording::asks_for_new_behaviour(&subject.criterion.text) && !request.rules.is_refactoring;
+        wording::asks_for_new_behaviour(&facts.criterion.text) && !request.rules.is_refactoring;
     let unshown = |message| {
         Vec::from_iter(is_new.then(|| Doubt::new(rule_id::NEW_BEHAVIOUR_UNPROVEN, message)))
     };
     match state {
         State::Proven | State::New => {
-            let about_code = subject.code.is_whole.then(|| {
-                missing_examples(subject, observed).or_else(|| shared_test(subject, all_links))
+            let about_code = facts.code.is_whole.then(|| {
+                missing_examples(facts, observed).or_else(|| shared_test(facts, all_links))
             });
-            about_code.flatten().into_iter().chain(unreached_function(subject, observed)).collect()
+            about_code.flatten().into_iter().chain(unreached_function(facts, observed)).collect()
         }
         State::Covered => unshown(
             "It asks for new behaviour, and no test of it is known to fail without the change.",
@@ -48,8 +52,8 @@ pub(super) fn placed(doubt: Doubt, evidence: &Evidence) -> Doubt {
 }
 
 fn missing_examples(
-    Subject { criterion, code, .. }: &Subject<'_>,
-    observed: &Observed<'_>,
+    CriterionFacts { criterion, code, .. }: &CriterionFacts<'_>,
+    observed: &Observations<'_>,
 ) -> Option<Doubt> {
     let mut text = format!("{}\n{}", code.own, code.around);
     // A test may use the product's constant for a number.
@@ -64,7 +68,7 @@ fn missing_examples(
 
     let missing = examples::missing(&criterion.text, &text);
     let message = if !missing.is_empty() {
-        format!("The criterion says {}, and its tests do not.", shown(&missing.join(" and ")))
+        format!("The criterion says {}, and its tests do not.", printable(&missing.join(" and ")))
     } else if wording::asks_for_error(&criterion.text)
         && !examples::expects_error(&code.own)
         && !examples::expects_error(&code.around)
@@ -76,9 +80,10 @@ fn missing_examples(
     Some(Doubt::new(rule_id::EXAMPLE_UNTESTED, message))
 }
 
-/// Without examples to look for, a test needs at least one assertion for each criterion that it stands for.
+/// Without examples to look for, a test needs at least one assertion for each criterion that it
+/// stands for.
 fn shared_test(
-    Subject { criterion, links, code, .. }: &Subject<'_>,
+    CriterionFacts { criterion, links, code, .. }: &CriterionFacts<'_>,
     all_links: &[Links],
 ) -> Option<Doubt> {
     let sharing = all_links.iter().filter(|other| other.tests == links.tests).count();
@@ -90,10 +95,11 @@ fn shared_test(
     })
 }
 
-fn unreached_function(subject: &Subject<'_>, observed: &Observed<'_>) -> Option<Doubt> {
-    let Observed { product, strength, .. } = observed;
-    // Where nothing leaves a trace, as in a browser, no trace means nothing.
-    let reached = strength.reached[subject.position].as_ref().filter(|it| !it.is_empty())?;
+fn unreached_function(facts: &CriterionFacts<'_>, observed: &Observations<'_>) -> Option<Doubt> {
+    let Observations { product, strength, .. } = observed;
+    // Some code cannot leave a trace, as in a browser. A missing trace counts only beside one that
+    // is there.
+    let reached = strength.reached[facts.position].as_ref().filter(|it| !it.is_empty())?;
     let is_missed = |number: &usize| {
         !reached.contains(number) && product.functions[*number].code.can_be_traced()
     };
@@ -101,7 +107,7 @@ fn unreached_function(subject: &Subject<'_>, observed: &Observed<'_>) -> Option<
         let numbers = product.named(name);
         !numbers.is_empty() && numbers.iter().all(is_missed)
     };
-    let name = wording::code_names(&subject.criterion.text).into_iter().find(is_unreached)?;
+    let name = wording::code_names(&facts.criterion.text).into_iter().find(is_unreached)?;
     Some(Doubt::new(
         rule_id::FUNCTION_UNREACHED,
         format!("The criterion names `{name}`, which its tests never run."),

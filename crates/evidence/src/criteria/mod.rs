@@ -1,4 +1,4 @@
-//! The state of each criterion, and what of it blocks a pass.
+//! Gives each criterion its state, its doubts and its objections.
 
 mod doubts;
 mod objections;
@@ -15,45 +15,47 @@ use pitcrew_ecosystems::reports::Outcome;
 
 use self::reason::Reason;
 use self::test_code::TestCode;
-use crate::analyses::control::{Control, Controlled};
+use crate::analyses::control::{ControlOutcome, ControlResult};
 use crate::analyses::shortcuts;
-use crate::links::{self, Links, Test};
+use crate::doubt::Doubt;
+use crate::links::{self, Links, ReportedTest};
+use crate::names::printable;
 use crate::no_change::asks_for_no_change;
-use crate::product::Product;
-use crate::proof::shown;
-use crate::prove::Context;
+use crate::product::ProductChange;
+use crate::proof::{CommandVerdict, Objection};
+use crate::request::{CriterionClaim, ManualSteps, ProofContext, ProofRequest};
 use crate::strength::Strength;
-use crate::table::TestEvidence;
-use crate::{Claim, CommandVerdict, Doubt, Evidence, Manual, Objection, Request, Run, State};
+use crate::table::{Evidence, State, TestEvidence};
+use crate::trial_run::TrialRun;
 
 const MAX_TESTS_SHOWN: usize = 5;
 /// A shell's exit code for a program that is not there.
 const NOT_FOUND: i32 = 127;
 
 /// What the runs on the head and all other runs showed.
-pub(crate) struct Observed<'a> {
-    pub(crate) runs: &'a [Rc<Run>],
+pub(crate) struct Observations<'a> {
+    pub(crate) runs: &'a [Rc<TrialRun>],
     pub(crate) commands: &'a [CommandVerdict],
-    pub(crate) tests: &'a [Test<'a>],
+    pub(crate) tests: &'a [ReportedTest<'a>],
     /// By the test's position among `tests`.
-    pub(crate) controls: &'a BTreeMap<usize, Controlled>,
+    pub(crate) controls: &'a BTreeMap<usize, ControlResult>,
     /// The positions of the tests that an earlier proof saw fail on the same content.
     pub(crate) failed_before: Vec<usize>,
     pub(crate) change: &'a [FileChange],
-    pub(crate) product: &'a Product,
+    pub(crate) product: &'a ProductChange,
     pub(crate) strength: &'a Strength,
 }
 
-/// What the criteria come to.
+/// The result of judging all criteria.
 #[derive(Default)]
-pub(crate) struct Judged {
+pub(crate) struct JudgedCriteria {
     pub(crate) table: Vec<Evidence>,
     pub(crate) objections: Vec<Objection>,
     pub(crate) doubts: Vec<Doubt>,
 }
 
 /// One criterion, with all that is known about it alone.
-struct Subject<'a> {
+struct CriterionFacts<'a> {
     /// Its position among the request's criteria.
     position: usize,
     criterion: &'a Criterion,
@@ -63,33 +65,29 @@ struct Subject<'a> {
 
 /// The evidence for each criterion, with the objections to it and the doubts about it.
 pub(crate) fn judge(
-    context: Context<'_>,
+    context: ProofContext<'_>,
     key: &TicketKey,
     links: &[Links],
-    observed: &Observed<'_>,
-) -> Judged {
+    observed: &Observations<'_>,
+) -> JudgedCriteria {
     let request = context.request;
     let code = test_code::of_each(context, links, observed);
-    let mut judged = Judged::default();
+    let mut judged = JudgedCriteria::default();
     for (position, criterion) in request.criteria.iter().enumerate() {
-        let subject =
-            Subject { position, criterion, links: &links[position], code: &code[position] };
-        let survived = stubs::survived(&subject, observed);
-        let (tests, reason) = weigh(request, &subject, observed);
-        let (reason, stub_doubt) = stubs::correct(reason, &survived, &subject, observed);
+        let facts =
+            CriterionFacts { position, criterion, links: &links[position], code: &code[position] };
+        let survived = stubs::survived(&facts, observed);
+        let (tests, reason) = ranked_tests(request, &facts, observed);
+        let (reason, stub_doubt) = stubs::correct(reason, &survived, &facts, observed);
         let mut evidence = evidence(request, criterion, tests, reason);
 
         let mut doubts = Vec::from_iter(stub_doubt);
-        doubts.extend(doubts::find(request, &subject, evidence.state, links, observed));
+        doubts.extend(doubts::find(request, &facts, evidence.state, links, observed));
         if !doubts.is_empty() && matches!(evidence.state, State::Proven | State::New) {
             evidence.state = State::Doubtful;
         }
         judged.doubts.extend(doubts.into_iter().map(|doubt| doubts::placed(doubt, &evidence)));
-        judged.objections.extend(objections::unknown_names(
-            criterion,
-            subject.links,
-            observed.tests,
-        ));
+        judged.objections.extend(objections::unknown_names(criterion, facts.links, observed.tests));
         judged.objections.extend(objections::objection(
             &evidence,
             reason,
@@ -116,18 +114,21 @@ pub fn linked_in(change: &[FileChange], key: &TicketKey, criteria: &[Criterion])
         .map(|file| (file.path.clone(), declarations(&file.path, file.new_text())))
         .collect();
     let links = links::by_tags(&tags, &declared, &[]);
-    let first_test = |it: &Criterion| links.get(&it.id).and_then(|links| links.silent.first());
+    let first_test =
+        |it: &Criterion| links.get(&it.id).and_then(|links| links.without_result.first());
     criteria.iter().map(|it| Evidence::not_run(it.clone(), first_test(it))).collect()
 }
 
-/// The tests of a criterion, the one that decides first, and what their own results come to.
-fn weigh<'a>(
-    request: &Request<'_>,
-    Subject { criterion, links, code, .. }: &Subject<'_>,
-    observed: &'a Observed<'_>,
+/// The tests of a criterion, the one that decides first, and the reason that their own results give
+/// for its state.
+fn ranked_tests<'a>(
+    request: &ProofRequest<'_>,
+    CriterionFacts { criterion, links, code, .. }: &CriterionFacts<'_>,
+    observed: &'a Observations<'_>,
 ) -> (Vec<TestEvidence>, Reason<'a>) {
     let with_result = links.tests.iter().map(|at| observed.of_test(*at, code));
-    let without_result = links.silent.iter().map(|test| observed.of_silent_test(test));
+    let without_result =
+        links.without_result.iter().map(|test| observed.of_test_without_result(test));
     let mut tests: Vec<_> = with_result.chain(without_result).collect();
     // A control run that did not work must show, even beside a test that passes on the base.
     tests.sort_by_key(|(test, reason)| (test.state.rank(), matches!(reason, Reason::PassesOnBase)));
@@ -151,7 +152,7 @@ fn weigh<'a>(
 }
 
 fn evidence(
-    request: &Request<'_>,
+    request: &ProofRequest<'_>,
     criterion: &Criterion,
     tests: Vec<TestEvidence>,
     reason: Reason<'_>,
@@ -172,14 +173,14 @@ fn evidence(
     evidence
 }
 
-fn manual<'a>(request: &'a Request<'_>, criterion: &Criterion) -> Option<&'a Manual> {
+fn manual<'a>(request: &'a ProofRequest<'_>, criterion: &Criterion) -> Option<&'a ManualSteps> {
     match request.claims.get(&criterion.id)? {
-        Claim::Manual { manual, text } if *text == criterion.text => Some(manual),
+        CriterionClaim::Manual { manual, text } if *text == criterion.text => Some(manual),
         _ => None,
     }
 }
 
-impl Observed<'_> {
+impl Observations<'_> {
     fn of_test(&self, at: usize, code: &TestCode) -> (TestEvidence, Reason<'_>) {
         let test = &self.tests[at];
         let reason = match (test.result.outcome, self.controls.get(&at).map(|it| &it.control)) {
@@ -193,25 +194,27 @@ impl Observed<'_> {
             (Outcome::Passed, _) if self.strength.fail_alone.contains(&test.result.identity()) => {
                 Reason::Flaky("Its test passes among the others, and fails when it runs alone.")
             }
-            (Outcome::Passed, Some(Control::Unsteady)) => {
+            (Outcome::Passed, Some(ControlOutcome::Unsteady)) => {
                 Reason::Flaky("Its test failed on the base once, and then did not.")
             }
-            (Outcome::Passed, Some(Control::Failed))
+            (Outcome::Passed, Some(ControlOutcome::Failed))
                 if self.product.is_new_name_in(code.of_test(at)) =>
             {
                 Reason::NotLoadedOnBase
             }
-            (Outcome::Passed, Some(Control::Failed)) => Reason::FailedOnBase,
-            (Outcome::Passed, Some(Control::NotLoaded)) => Reason::NotLoadedOnBase,
-            (Outcome::Passed, Some(Control::FailsInCopy { log })) => Reason::FailsInCopy { log },
-            (Outcome::Passed, Some(Control::Unknown { why, log })) => {
+            (Outcome::Passed, Some(ControlOutcome::Failed)) => Reason::FailedOnBase,
+            (Outcome::Passed, Some(ControlOutcome::NotLoaded)) => Reason::NotLoadedOnBase,
+            (Outcome::Passed, Some(ControlOutcome::FailsInCopy { log })) => {
+                Reason::FailsInCopy { log }
+            }
+            (Outcome::Passed, Some(ControlOutcome::Unknown { why, log })) => {
                 Reason::NoControl { why, log }
             }
             (Outcome::Passed, _) => Reason::PassesOnBase,
             _ => Reason::Skipped,
         };
         let evidence = TestEvidence {
-            name: shown(&test.result.name()),
+            name: printable(&test.result.name()),
             state: reason.state(),
             path: test.file().map(str::to_owned),
             line: test.declared.as_ref().map(|it| it.line),
@@ -220,7 +223,7 @@ impl Observed<'_> {
         (evidence, reason)
     }
 
-    fn of_silent_test(&self, test: &Declaration) -> (TestEvidence, Reason<'_>) {
+    fn of_test_without_result(&self, test: &Declaration) -> (TestEvidence, Reason<'_>) {
         let is_unloaded = self.tests.iter().any(|it| test.is_unloaded_by(it.result));
         let reason = match () {
             () if is_unloaded || self.is_broken() => Reason::DoesNotLoad,
@@ -237,7 +240,7 @@ impl Observed<'_> {
 
     /// Whether a command failed before any test had a result.
     fn is_broken(&self) -> bool {
-        let has_failed = |run: &Rc<Run>| run.has_failed() && run.exit_code != Some(NOT_FOUND);
+        let has_failed = |run: &Rc<TrialRun>| run.has_failed() && run.exit_code != Some(NOT_FOUND);
         self.tests.is_empty() && self.runs.iter().any(has_failed)
     }
 

@@ -1,11 +1,14 @@
-//! What of the evidence blocks a pass, and what to do about it.
+//! Decides which states of evidence block a pass, and words the remedy for each.
 
 use pitcrew_agent_core::{Criterion, Finding, RepoPath, TicketKey, rule_id, text};
 
-use super::Observed;
+use super::Observations;
 use super::reason::Reason;
-use crate::links::{Links, Test};
-use crate::{Evidence, Objection, Request, Rules, State, names, wording};
+use crate::links::{Links, ReportedTest};
+use crate::proof::Objection;
+use crate::request::{ProofRequest, ProofRules};
+use crate::table::{Evidence, State};
+use crate::{names, wording};
 
 const MAX_QUOTED_CHARS: usize = 100;
 
@@ -13,8 +16,8 @@ pub(super) fn objection(
     evidence: &Evidence,
     reason: Reason<'_>,
     key: &TicketKey,
-    rules: Rules,
-    observed: &Observed<'_>,
+    rules: ProofRules,
+    observed: &Observations<'_>,
 ) -> Option<Objection> {
     let id = evidence.criterion;
     let requires_failure = rules.requires_failure && !rules.is_refactoring;
@@ -84,11 +87,12 @@ pub(super) fn objection(
     Some(Objection { finding, subject: format!("{} {:?}", evidence.text, evidence.manual) })
 }
 
-/// With no results at all, a name that is unknown says nothing.
+/// Objects to each test that the author names and that does not exist. If no test at all has a
+/// result, the name may well be right, and there is no objection.
 pub(super) fn unknown_names(
     criterion: &Criterion,
     links: &Links,
-    tests: &[Test<'_>],
+    tests: &[ReportedTest<'_>],
 ) -> Vec<Objection> {
     let objection = |name: &String| {
         let nearest = names::nearest(name, tests.iter().map(|test| test.result));
@@ -104,11 +108,11 @@ pub(super) fn unknown_names(
     links.unknown.iter().filter(|_| !tests.is_empty()).map(objection).collect()
 }
 
-/// A change to the product needs one criterion that a test has shown, or else a person's word.
+/// A change to the product needs one criterion that a test has shown, or else a person's waiver.
 pub(super) fn nothing_shown(
-    request: &Request<'_>,
+    request: &ProofRequest<'_>,
     table: &[Evidence],
-    observed: &Observed<'_>,
+    observed: &Observations<'_>,
 ) -> Option<Objection> {
     let is_open = |it: &Evidence| matches!(it.state, State::Covered | State::Manual);
     let is_new = |it: &Criterion| wording::asks_for_new_behaviour(&it.text);

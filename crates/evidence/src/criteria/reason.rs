@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::State;
-use crate::table::NO_LINKED_TEST;
+use crate::table::{NO_LINKED_TEST, State};
 
 /// Why a criterion has its state.
 #[derive(Clone, Copy)]
@@ -17,7 +16,7 @@ pub(super) enum Reason<'a> {
     Flaky(&'a str),
     /// The sentence says which stub its tests survived.
     Hollow(&'a str),
-    /// The sentence says why no stub bears that out.
+    /// Its test failed on the base, and the sentence says why no stub trial confirms that.
     FailedOnBaseOnly(&'a str),
     FailedOnBase,
     NotLoadedOnBase,
@@ -50,7 +49,7 @@ impl<'a> Reason<'a> {
         }
     }
 
-    /// What the state alone does not say.
+    /// The sentence that explains the state, if the state needs one.
     pub(super) fn explanation(self) -> Option<String> {
         let sentence = match self {
             Self::Fails | Self::FailedOnBase | Self::NotLoadedOnBase | Self::Manual => return None,

@@ -1,10 +1,12 @@
 //! What the stub trials mean for a criterion. They block only what is certain.
 
-use super::reason::Reason;
-use super::{Observed, Subject};
-use crate::analyses::stub::Stubs;
-use crate::{Doubt, wording};
 use pitcrew_agent_core::rule_id;
+
+use super::reason::Reason;
+use super::{CriterionFacts, Observations};
+use crate::analyses::stub::StubOutcome;
+use crate::doubt::Doubt;
+use crate::wording;
 
 const OUTSIDE_FUNCTIONS: &str =
     "It rests on the run on the base, since its test is about a change outside any function.";
@@ -12,17 +14,17 @@ const NO_STUB: &str = "It rests on the run on the base, since no stub could be m
 const ONLY_REACHES: &str =
     "Its test reaches the changed code and ignores the result, but it caught the old code's fault.";
 
-/// The sentence that says which stubs the tests of `subject` survived, if they did.
-pub(super) fn survived(subject: &Subject<'_>, observed: &Observed<'_>) -> String {
+/// The sentence that says which stubs the tests of the criterion survived, if they did.
+pub(super) fn survived(facts: &CriterionFacts<'_>, observed: &Observations<'_>) -> String {
     let product = observed.product;
-    match &observed.strength.stubs[subject.position] {
-        Stubs::NotReached => {
+    match &observed.strength.stubs[facts.position] {
+        StubOutcome::NotReached => {
             format!(
                 "Its test still passes when {} throws at once, so it never runs that code.",
                 product.listed(&product.changed())
             )
         }
-        Stubs::Ignored(numbers) => format!(
+        StubOutcome::Ignored(numbers) => format!(
             "Its test still passes when the body of {} is only `{}`.",
             product.listed(numbers),
             product.returns_of(numbers[0]).join("` or `")
@@ -32,15 +34,17 @@ pub(super) fn survived(subject: &Subject<'_>, observed: &Observed<'_>) -> String
     }
 }
 
-/// Corrects the `reason` that the control run gave. `survived` is what [`survived`] says.
+/// Changes the `reason` that the control run gave, where the stub trials show more. `survived` is
+/// the sentence from [`survived`].
 pub(super) fn correct<'a>(
     reason: Reason<'a>,
     survived: &'a str,
-    subject: &Subject<'_>,
-    observed: &Observed<'_>,
+    facts: &CriterionFacts<'_>,
+    observed: &Observations<'_>,
 ) -> (Reason<'a>, Option<Doubt>) {
-    let (product, text) = (observed.product, &subject.criterion.text);
-    let stubs = &observed.strength.stubs[subject.position];
+    let product = observed.product;
+    let text = &facts.criterion.text;
+    let stubs = &observed.strength.stubs[facts.position];
     let has_other_change = product.has_other_change
         || product.has_docs_change && wording::is_about_docs(text)
         || wording::asks_for_export(text);
@@ -48,36 +52,38 @@ pub(super) fn correct<'a>(
     let doubted = |message: &str| (reason, Some(Doubt::new(rule_id::NOT_SHOWN_BY_STUB, message)));
 
     match (reason, stubs) {
-        (Reason::NotLoadedOnBase, Stubs::Noticed)
-            if subject.code.checks_nothing() && !wording::asks_for_absence(text) =>
+        (Reason::NotLoadedOnBase, StubOutcome::Noticed)
+            if facts.code.checks_nothing() && !wording::asks_for_absence(text) =>
         {
             doubted("Its test asserts nothing, and noticed a stub only by crashing.")
         }
-        (_, Stubs::Noticed) => (reason, None),
+        (_, StubOutcome::Noticed) => (reason, None),
 
         // The base's own code was wrong, and the test noticed that.
-        (Reason::FailedOnBase, Stubs::Ignored(numbers))
+        (Reason::FailedOnBase, StubOutcome::Ignored(numbers))
             if numbers.iter().any(|it| product.functions[*it].has_old_version) =>
         {
             (Reason::FailedOnBaseOnly(ONLY_REACHES), None)
         }
-        (Reason::FailedOnBase, Stubs::Unknown) => (Reason::FailedOnBaseOnly(NO_STUB), None),
-        (Reason::FailedOnBase, Stubs::NotTried | Stubs::NotReached) if has_other_change => {
+        (Reason::FailedOnBase, StubOutcome::Unknown) => (Reason::FailedOnBaseOnly(NO_STUB), None),
+        (Reason::FailedOnBase, StubOutcome::NotTried | StubOutcome::NotReached)
+            if has_other_change =>
+        {
             (Reason::FailedOnBaseOnly(OUTSIDE_FUNCTIONS), None)
         }
 
         // A body that does nothing is a right answer to "does not throw" or "sends nothing".
-        (Reason::FailedOnBase | Reason::NotLoadedOnBase, Stubs::Ignored(_))
+        (Reason::FailedOnBase | Reason::NotLoadedOnBase, StubOutcome::Ignored(_))
             if wording::asks_for_absence(text) =>
         {
             doubted(survived)
         }
-        (Reason::NotLoadedOnBase, Stubs::Unknown) => {
+        (Reason::NotLoadedOnBase, StubOutcome::Unknown) => {
             doubted("Its test did not run on the base, and no stub could be made or run to try it.")
         }
-        (Reason::NotLoadedOnBase, Stubs::NotTried | Stubs::NotReached)
+        (Reason::NotLoadedOnBase, StubOutcome::NotTried | StubOutcome::NotReached)
             if has_other_change
-                && (*stubs == Stubs::NotTried || uses_other_change(subject, observed)) =>
+                && (*stubs == StubOutcome::NotTried || uses_other_change(facts, observed)) =>
         {
             doubted(
                 "Its test did not run on the base, and is about code for which there is no stub.",
@@ -85,9 +91,11 @@ pub(super) fn correct<'a>(
         }
         (Reason::FailedOnBase | Reason::NotLoadedOnBase, _) => hollow,
 
-        (Reason::PassesOnBase, Stubs::Ignored(_)) if !wording::asks_for_absence(text) => hollow,
-        (Reason::PassesOnBase, Stubs::NotReached)
-            if subject.code.checks_nothing() && !wording::asks_for_absence(text) =>
+        (Reason::PassesOnBase, StubOutcome::Ignored(_)) if !wording::asks_for_absence(text) => {
+            hollow
+        }
+        (Reason::PassesOnBase, StubOutcome::NotReached)
+            if facts.code.checks_nothing() && !wording::asks_for_absence(text) =>
         {
             hollow
         }
@@ -96,10 +104,8 @@ pub(super) fn correct<'a>(
 }
 
 /// Whether the tests may be about something outside any function, such as a constant or a file.
-fn uses_other_change(subject: &Subject<'_>, observed: &Observed<'_>) -> bool {
+fn uses_other_change(facts: &CriterionFacts<'_>, observed: &Observations<'_>) -> bool {
     let other_words = &observed.product.other_words;
     let is_shared = |word: &str| word.len() > 2 && other_words.contains(word);
-    other_words.is_empty()
-        || !subject.code.is_whole
-        || wording::words(&subject.code.own).any(is_shared)
+    other_words.is_empty() || !facts.code.is_whole || wording::words(&facts.code.own).any(is_shared)
 }

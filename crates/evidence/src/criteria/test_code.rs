@@ -8,9 +8,9 @@ use pitcrew_ecosystems::regex;
 use pitcrew_ecosystems::source::{Content, Kind, Outline};
 use regex::Regex;
 
-use super::Observed;
+use super::Observations;
 use crate::links::Links;
-use crate::prove::Context;
+use crate::request::ProofContext;
 use crate::wording::words;
 
 /// The code of one criterion's tests, without comments.
@@ -53,11 +53,11 @@ impl TestCode {
 
 /// The code for each criterion.
 pub(super) fn of_each(
-    context: Context<'_>,
+    context: ProofContext<'_>,
     links: &[Links],
-    observed: &Observed<'_>,
+    observed: &Observations<'_>,
 ) -> Vec<TestCode> {
-    let Context { request, trees, .. } = context;
+    let ProofContext { request, trees, .. } = context;
     let mut outlines = BTreeMap::<&RepoPath, Outline>::new();
     for test in observed.tests.iter().filter_map(|test| test.declared.as_ref()) {
         let read =

@@ -1,6 +1,6 @@
 //! The state that a criterion gets from its control run.
 
-use pitcrew_evidence::{Cache, Evidence, Run, State};
+use pitcrew_evidence::{Evidence, ProofCache, State, TrialRun};
 
 use crate::script::{Script, objections, run, stopped};
 
@@ -8,7 +8,7 @@ const PASSES: &str = "shop_1_ac1:passed";
 const FAILS: &str = "shop_1_ac1:failed";
 
 /// The test does as `on_base` says in each of its runs there, and passes in all others.
-fn controlled(on_base: &[Run]) -> Script {
+fn controlled(on_base: &[TrialRun]) -> Script {
     let mut runs = vec![("head as written", run(PASSES))];
     runs.extend(on_base.iter().map(|it| ("old only", it.clone())));
     runs.push(("head only", run(PASSES)));
@@ -83,7 +83,7 @@ fn a_test_that_fails_on_a_clean_copy_of_the_change_blocks() {
 
 #[test]
 fn what_is_known_does_not_run_again() {
-    let mut cache = Cache::default();
+    let mut cache = ProofCache::default();
     controlled(&[run(FAILS), run(FAILS)]).prove_with(&mut cache);
     assert_eq!(Script::with_criterion([]).prove_with(&mut cache).table[0].state, State::Proven);
 }

@@ -1,6 +1,7 @@
 //! Old, new and flaky failures.
 
-use pitcrew_evidence::{Cache, Cause, Failure, Proof};
+use pitcrew_agent_core::TreeId;
+use pitcrew_evidence::{Failure, OutsideCause, Proof, ProofCache};
 
 use crate::script::{Script, objections, run, run_after_lint, stopped};
 
@@ -29,11 +30,11 @@ fn a_command_that_passes_is_not_run_on_the_base() {
 
 #[test]
 fn a_known_failure_blocks_only_when_the_rules_are_strict() {
-    let mut cache = Cache::default();
+    let mut cache = ProofCache::default();
     let proof = red_on_both_sides().prove_with(&mut cache);
     assert_eq!(names(&proof.commands[0].known_failures), ["old"]);
     assert!(objections(&proof).is_empty());
-    assert!(cache.passed_run("base", "npm run check").is_none());
+    assert!(cache.passed_run(&TreeId::new("base"), "npm run check").is_none());
 
     let mut strict = red_on_both_sides();
     strict.rules.is_strict = true;
@@ -122,7 +123,7 @@ fn a_base_that_could_not_be_run_excuses_nothing() {
 #[test]
 fn a_cause_outside_the_code_replaces_the_advice_to_fix_it() {
     let mut first = run("adds:failed");
-    first.likely_cause = Some(Cause { cause: "It lacks X.".into(), remedy: "Set X.".into() });
+    first.likely_cause = Some(OutsideCause::new("It lacks X.", "Set X."));
     let proof = Script::new([
         ("head as written", first),
         ("base keep going", run("")),

@@ -1,6 +1,6 @@
 //! What stubs, repeats and mutants make of a criterion.
 
-use pitcrew_evidence::{Cache, Evidence, Proof, Run, State};
+use pitcrew_evidence::{Evidence, Proof, ProofCache, State, TrialRun};
 
 use crate::script::{Script, objections, run, stopped};
 
@@ -9,7 +9,7 @@ const FAILS: &str = "shop_1_ac1:failed";
 const NEW_FUNCTION: [&str; 2] = ["", "function total(a, b) {\n  return add(a, b)\n}\n"];
 
 /// The test fails on the base and passes on the change. The trials after that are `rest`.
-fn script(source: [&'static str; 2], rest: Vec<(&'static str, Run)>) -> Script {
+fn script(source: [&'static str; 2], rest: Vec<(&'static str, TrialRun)>) -> Script {
     let control = [
         ("head as written", PASSES),
         ("old only", FAILS),
@@ -23,12 +23,12 @@ fn script(source: [&'static str; 2], rest: Vec<(&'static str, Run)>) -> Script {
 }
 
 /// The same, and the test passes alone. It leaves no trace, so the whole suite is traced last.
-fn stubbed(source: [&'static str; 2], stubs: Vec<(&'static str, Run)>) -> Proof {
+fn stubbed(source: [&'static str; 2], stubs: Vec<(&'static str, TrialRun)>) -> Proof {
     let runs = [("traced named", run(PASSES))].into_iter().chain(stubs);
     script(source, runs.chain([("traced keep going", run(PASSES))]).collect()).prove()
 }
 
-fn survives_both_values(throwing: &str) -> Vec<(&'static str, Run)> {
+fn survives_both_values(throwing: &str) -> Vec<(&'static str, TrialRun)> {
     vec![
         ("empty named", run(PASSES)),
         ("one named", run(PASSES)),
@@ -95,10 +95,10 @@ fn a_test_that_fails_alone_is_flaky() {
 
 #[test]
 fn a_test_that_failed_on_the_same_content_before_is_flaky() {
-    let mut first = Cache::default();
+    let mut first = ProofCache::default();
     Script::with_criterion([("head as written", run(FAILS)), ("base keep going", run(""))])
         .prove_with(&mut first);
-    let mut second = Cache::default();
+    let mut second = ProofCache::default();
     second.controls = first.controls;
     let script =
         script(["const RATE = 1\n", "const RATE = 2\n"], vec![("head named", run(PASSES))]);

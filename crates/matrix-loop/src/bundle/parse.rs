@@ -1,33 +1,25 @@
-//! A Matrix bundle: `MATRIX_BLUEPRINT.yaml` and its lock.
+//! Reads a bundle from `MATRIX_BLUEPRINT.yaml` and its lock, and applies it to a contract.
 
 use std::collections::BTreeMap;
 
+use pitcrew_ecosystems::commands::within;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::Contract;
-use super::commands::within;
-pub(crate) use super::dependencies::{STACKS, wanted_words};
-use crate::Error;
+use super::stacks::STACKS;
+use crate::contract::Contract;
+use crate::error::Error;
+use crate::file_names::{
+    BUNDLE_ACCEPTANCE, BUNDLE_BLUEPRINT, BUNDLE_CHECKSUMS, BUNDLE_LOCK, BUNDLE_MANIFEST,
+    BUNDLE_ROOTS,
+};
 use crate::store::Task;
 
-pub(crate) const BLUEPRINT: &str = "MATRIX_BLUEPRINT.yaml";
-pub(crate) const LOCK: &str = "MATRIX_STANDARDS.lock";
-pub(crate) const ACCEPTANCE: &str = "MATRIX_ACCEPTANCE_CRITERIA.md";
-pub(crate) const CONTROL_FILES: &[&str] = &[
-    BLUEPRINT,
-    LOCK,
-    "MATRIX_TASKS.md",
-    "MATRIX_ALLOWED_CHANGES.md",
-    ACCEPTANCE,
-    "MATRIX_VALIDATION.md",
-];
-pub(crate) const ROOTS: &[&str] = &["frontend/", "backend/", "worker/", "tests/"];
-/// What Matrix Builder accepts besides the roots.
-const BESIDE: &[&str] =
+/// The paths that Matrix Builder lets a batch change besides the roots.
+const ALSO_ALLOWED: &[&str] =
     &["docs/", ".github/", ".env.example", ".gitignore", ".dockerignore", "README.md"];
 /// The bundle's record of itself, and the prompts that it gives a coder.
-const SEALED: &[&str] = &["artifacts/manifest.json", "artifacts/checksums.txt", "coder-prompts/"];
+const SEALED: &[&str] = &[BUNDLE_MANIFEST, BUNDLE_CHECKSUMS, "coder-prompts/"];
 const STOCK_COMMANDS: &[&str] = &["pytest -q", "ruff check .", "npm run build"];
 
 #[derive(Debug, Deserialize)]
@@ -57,12 +49,13 @@ struct Lock {
 impl Bundle {
     /// The bundle among the files that `read` gives, if there is one.
     pub(crate) fn read(read: impl Fn(&str) -> Option<String>) -> Result<Option<Self>, Error> {
-        let Some(blueprint) = read(BLUEPRINT) else { return Ok(None) };
-        let mut bundle: Self = parse(BLUEPRINT, &blueprint)?;
-        let lock = read(LOCK).ok_or_else(|| Error::Bundle(format!("{LOCK} is missing")))?;
-        bundle.forbidden.extend(parse::<Lock>(LOCK, &lock)?.control_files);
-        // Any other command in it would be one that no person has approved.
-        let acceptance = read(ACCEPTANCE).unwrap_or_else(|| STOCK_COMMANDS.join("\n"));
+        let Some(blueprint) = read(BUNDLE_BLUEPRINT) else { return Ok(None) };
+        let mut bundle: Self = parse(BUNDLE_BLUEPRINT, &blueprint)?;
+        let lock =
+            read(BUNDLE_LOCK).ok_or_else(|| Error::Bundle(format!("{BUNDLE_LOCK} is missing")))?;
+        bundle.forbidden.extend(parse::<Lock>(BUNDLE_LOCK, &lock)?.control_files);
+        // Only the stock commands are taken from this file, since no person has approved any other.
+        let acceptance = read(BUNDLE_ACCEPTANCE).unwrap_or_else(|| STOCK_COMMANDS.join("\n"));
         let package = if read("package.json").is_none() && read("frontend/package.json").is_some() {
             "frontend"
         } else {
@@ -76,7 +69,8 @@ impl Bundle {
         Ok(Some(bundle))
     }
 
-    pub(super) fn bind(self, contract: &mut Contract) {
+    /// Gives `contract` the bundle's scope, dependencies and commands.
+    pub(crate) fn apply_to(self, contract: &mut Contract) {
         contract.is_bundle = true;
         contract
             .forbidden
@@ -89,7 +83,12 @@ impl Bundle {
             .cloned()
             .collect::<Vec<_>>();
         contract.allow(
-            ROOTS.iter().chain(BESIDE).map(|it| (*it).to_owned()).chain(scopes).chain(required),
+            BUNDLE_ROOTS
+                .iter()
+                .chain(ALSO_ALLOWED)
+                .map(|it| (*it).to_owned())
+                .chain(scopes)
+                .chain(required),
         );
 
         let is_chosen = |name: &str| {
@@ -98,7 +97,8 @@ impl Bundle {
         let packages =
             STACKS.iter().filter(|(name, ..)| is_chosen(name)).flat_map(|(.., packages)| *packages);
         contract.dependencies.extend(packages.map(|it| (*it).to_owned()));
-        (contract.required, contract.commands) = (self.required_files, self.commands);
+        contract.required = self.required_files;
+        contract.commands = self.commands;
     }
 }
 

@@ -1,42 +1,46 @@
-//! The ids of doubts, the coder's answers to them, and when they block.
+//! Gives doubts their ids, keeps the coder's answers to them, and decides whether they block.
 
 use std::collections::BTreeMap;
 
 use pitcrew_agent_core::rule_id;
 use pitcrew_evidence::Doubt;
 
-use super::named_evidence::clean;
-use super::{Examination, Issue};
-use crate::{BuildLoop, Contract, Error, ids};
+use super::examination::Examination;
+use super::named_evidence::sanitize;
+use crate::error::Error;
+use crate::ids;
+use crate::issue::Issue;
+use crate::verdict::Verdict;
 
-impl BuildLoop<'_> {
-    /// Remembers all of `answers` or none. An empty one takes an answer back.
-    pub(super) fn answer(&mut self, answers: &BTreeMap<String, String>) -> Result<(), Error> {
-        let open = self.ledger.verdict.as_ref().map_or(&[][..], |verdict| &verdict.doubts);
-        let mut known = self.ledger.answers.clone();
-        for (given, answer) in answers {
-            let Some(doubt) = open.iter().find(|it| it.id.eq_ignore_ascii_case(given.trim()))
-            else {
-                return Err(Error::UnknownDoubt(clean(given)));
-            };
-            known.insert(doubt.id.clone(), clean(answer));
-        }
-        known.retain(|_, answer| !answer.is_empty());
-        self.ledger.answers = known;
-        Ok(())
+/// Adds the `given` answers to the `known` ones: all of them, or none if one is for a doubt that
+/// the `last` verdict does not have. An empty answer takes an earlier one back.
+pub(super) fn record_answers(
+    known: &mut BTreeMap<String, String>,
+    last: Option<&Verdict>,
+    given: &BTreeMap<String, String>,
+) -> Result<(), Error> {
+    let open = last.map_or(&[][..], |verdict| &verdict.doubts);
+    let mut answers = Vec::new();
+    for (id, answer) in given {
+        let doubt = open.iter().find(|it| it.id.eq_ignore_ascii_case(id.trim()));
+        let doubt = doubt.ok_or_else(|| Error::UnknownDoubt(sanitize(id)))?;
+        answers.push((doubt.id.clone(), sanitize(answer)));
     }
+    known.extend(answers);
+    known.retain(|_, answer| !answer.is_empty());
+    Ok(())
+}
 
-    /// Gives each doubt its id and its answer. Under strict rules each is an issue too.
-    pub(super) fn settle_doubts(&self, contract: &Contract, found: &mut Examination) {
-        let removed =
-            found.issues.extract_if(.., |issue| issue.finding.rule == rule_id::TEST_REMOVED);
-        found.doubts.extend(removed.map(|issue| Doubt::from(issue.finding)));
-        for doubt in &mut found.doubts {
-            let finding = doubt.to_finding();
-            let path = finding.path.as_deref().unwrap_or_default();
-            doubt.id = format!("D-{}", &ids::short(&[&finding.rule, path, &finding.message])[..8]);
-            doubt.answer = self.ledger.answers.get(&doubt.id).cloned();
-            found.issues.extend(contract.is_strict.then(|| Issue::new(finding, "")));
-        }
+/// Makes a doubt of each removed test, and gives every doubt its id and its answer. Under strict
+/// rules each doubt is an issue too.
+pub(super) fn finish(found: &mut Examination, answers: &BTreeMap<String, String>, is_strict: bool) {
+    let removed = found.issues.extract_if(.., |issue| issue.finding.rule == rule_id::TEST_REMOVED);
+    found.doubts.extend(removed.map(|issue| Doubt::from(issue.finding)));
+    for doubt in &mut found.doubts {
+        let finding = doubt.to_finding();
+        let path = finding.path.as_deref().unwrap_or_default();
+        doubt.id = format!("D-{}", &ids::short(&[&finding.rule, path, &finding.message])[..8]);
+        doubt.answer = answers.get(&doubt.id).cloned();
+        found.issues.extend(is_strict.then(|| Issue::from(finding)));
     }
 }

@@ -1,121 +1,107 @@
-//! All that can be found without running anything.
+//! Finds all that can be found in a change without running anything.
 
 use std::collections::HashMap;
 
-use pitcrew_agent_core::{FileChange, Finding, RepoPath, rule_id};
+use pitcrew_agent_core::{FileChange, Finding, TreeId, rule_id};
 use pitcrew_checks::{Api, Check, Dependencies, Scripts, is_manifest};
-use pitcrew_sandbox::SubmoduleMove;
+use pitcrew_sandbox::{Snapshots, SubmoduleMove};
 
-use super::Issue;
-use crate::contract::SETTINGS;
-use crate::store::Seals;
-use crate::{Boundary, BuildLoop, Contract, Error};
+use super::examination::CheckContext;
+use super::ignored_code;
+use crate::boundary::Boundary;
+use crate::error::Error;
+use crate::issue::{Issue, RESTORE};
+use crate::ledger::Ledger;
+use crate::{history, tampering};
 
-const RESTORE: &str = "Undo it, as `matrix_repair` with `restore` does.";
-
-impl BuildLoop<'_> {
-    pub(super) fn inspect(
-        &self,
-        contract: &Contract,
-        base: &str,
-        tree: &str,
-        change: &[FileChange],
-    ) -> Result<Vec<Issue>, Error> {
-        let mut findings = self.trespasses(contract, base, tree, change)?;
-        findings.extend(self.hidden(change)?);
-        findings.extend(self.other_tickets()?);
-        let (dependencies, patterns) =
-            (self.dependencies(contract, base, change)?, self.host.patterns()?);
-        let own: [&dyn Check; 3] =
-            [&Dependencies::new(&dependencies), &Scripts::new(&contract.commands), &patterns];
-        findings.extend(pitcrew_checks::inspect(change, &own));
-        findings
-            .extend(contract.refactored.iter().flat_map(|files| Api::new(files).inspect(change)));
-        let buried = self.buried(&findings)?;
-        findings.extend(buried);
-        if change.is_empty() {
-            let remedy = format!(
-                "Make the change in {}. Files that git ignores are no part of it.",
-                self.path().display()
-            );
-            findings.push(Finding::new(rule_id::NO_CHANGE, "Nothing has changed.", remedy));
-        }
-
-        let mut lines: HashMap<&str, Vec<&str>> = HashMap::new();
-        let files: HashMap<&str, &FileChange> =
-            change.iter().map(|file| (file.path.as_str(), file)).collect();
-        let issue = |finding: Finding| {
-            let file = finding.path.as_deref().and_then(|path| files.get(path)).filter(|_| {
-                ![rule_id::TEST_DELETED, rule_id::TEST_REMOVED].contains(&finding.rule.as_str())
-            });
-            let subject = file.zip(finding.line).and_then(|(file, line)| {
-                lines
-                    .entry(file.path.as_str())
-                    .or_insert_with(|| file.new_text().lines().collect())
-                    .get(line - 1)
-                    .copied()
-            });
-            Issue::new(finding, subject.unwrap_or_default().trim())
-        };
-        let issues: Vec<_> = findings.into_iter().map(issue).collect();
-        Ok([self.tampering(contract)?, issues].concat())
+/// The issues with `change`, which leads from the base to `tree`.
+pub(super) fn issues(
+    context: CheckContext<'_>,
+    ledger: &Ledger,
+    tree: &TreeId,
+    change: &[FileChange],
+) -> Result<Vec<Issue>, Error> {
+    let CheckContext { location, host, contract, base } = context;
+    let snapshots = &location.snapshots;
+    let boundary = Boundary::new(contract, &ledger.exceptions)?;
+    let mut findings = path_findings(context, &boundary, tree, change)?;
+    findings.extend(ignored_code::find(
+        snapshots,
+        change,
+        &host.ci_paths(),
+        location.has_ticket(),
+    )?);
+    if let Some(ticket) = &location.ticket {
+        findings.extend(history::other_tickets(snapshots, ticket)?);
     }
 
-    /// Edits to the store, or to the settings that the contract came from.
-    pub(crate) fn tampering(&self, contract: &Contract) -> Result<Vec<Issue>, Error> {
-        let issue = |name: &str, message, remedy: &str, content: &str| {
-            Some(Issue::new(
-                Finding::new(rule_id::STORE_EDITED, message, remedy)
-                    .at(&RepoPath::new(name)?, None)
-                    .critical(),
-                content,
-            ))
-        };
-        let now = Seals::of(&self.store)?;
-        let broken = self.ledger.seals.broken(&now);
-        let mut issues: Vec<_> = broken
-            .filter_map(|(name, fields)| {
-                issue(name, "The loop's own record was edited.", RESTORE, &format!("{fields:?}"))
-            })
-            .collect();
-        if self.settings_digest() != contract.settings
-            && !self.ledger.exceptions.lifted.contains(SETTINGS)
-        {
-            let remedy = "Undo the edit. If it is the user's, they run `pitcrew allow .mcp-agent.json`, and the batch is planned again.";
-            issues.extend(issue(
-                SETTINGS,
-                "The settings are not those that the batch was planned with.",
-                remedy,
-                "",
-            ));
-        }
-        Ok(issues)
+    let mut dependencies = contract.dependencies.clone();
+    if change.iter().any(|file| is_manifest(&file.path)) {
+        dependencies.extend(declared_dependencies(snapshots, base)?);
     }
+    let patterns = host.patterns()?;
+    let own: [&dyn Check; 3] =
+        [&Dependencies::new(&dependencies), &Scripts::new(&contract.commands), &patterns];
+    findings.extend(pitcrew_checks::inspect(change, &own));
+    findings.extend(contract.refactored.iter().flat_map(|files| Api::new(files).inspect(change)));
+    if let Some(sandbox) = location.sandbox() {
+        findings.extend(history::secrets(snapshots, sandbox, &findings)?);
+    }
+    if change.is_empty() {
+        let remedy = format!(
+            "Make the change in {}. Files that git ignores are no part of it.",
+            location.path().display()
+        );
+        findings.push(Finding::new(rule_id::NO_CHANGE, "Nothing has changed.", remedy));
+    }
+    Ok([tampering::find(location, ledger, contract)?, with_ids(findings, change)].concat())
+}
 
-    fn trespasses(
-        &self,
-        contract: &Contract,
-        base: &str,
-        tree: &str,
-        change: &[FileChange],
-    ) -> Result<Vec<Finding>, Error> {
-        let boundary = Boundary::new(contract, &self.ledger.exceptions)?;
-        let way_in = if contract.is_bundle {
-            "If the goal needs it, ask the user to allow it."
-        } else {
-            "If the goal needs it, check again with `widen` and a `reason`."
+/// Makes an issue of each finding. The text of its line goes into the id, so that a waiver ends
+/// when that line is edited.
+fn with_ids(findings: Vec<Finding>, change: &[FileChange]) -> Vec<Issue> {
+    let mut lines: HashMap<&str, Vec<&str>> = HashMap::new();
+    let files: HashMap<&str, &FileChange> =
+        change.iter().map(|file| (file.path.as_str(), file)).collect();
+    let issue = |finding: Finding| {
+        let file = finding.path.as_deref().and_then(|path| files.get(path)).filter(|_| {
+            ![rule_id::TEST_DELETED, rule_id::TEST_REMOVED].contains(&finding.rule.as_str())
+        });
+        let subject = file.zip(finding.line).and_then(|(file, line)| {
+            lines
+                .entry(file.path.as_str())
+                .or_insert_with(|| file.new_text().lines().collect())
+                .get(line - 1)
+                .copied()
+        });
+        Issue::new(finding, subject.unwrap_or_default().trim())
+    };
+    findings.into_iter().map(issue).collect()
+}
+
+/// At most one finding for each path that the change may not touch, or not in this way.
+fn path_findings(
+    context: CheckContext<'_>,
+    boundary: &Boundary,
+    tree: &TreeId,
+    change: &[FileChange],
+) -> Result<Vec<Finding>, Error> {
+    let CheckContext { location, contract, base, .. } = context;
+    let key = location.key_argument();
+    let way_in = if contract.is_bundle {
+        "If the goal needs it, ask the user to allow it."
+    } else {
+        "If the goal needs it, check again with `widen` and a `reason`."
+    };
+
+    let mut findings = Vec::new();
+    for (file, path) in change.iter().flat_map(|file| file.paths().map(move |path| (file, path))) {
+        let is_gone = file.after.is_none() || *path != file.path;
+        let submodule = match file.is_repository {
+            true => location.snapshots.submodule_move(base, tree, path.as_str())?,
+            false => None,
         };
-
-        let mut findings = Vec::new();
-        for (file, path) in
-            change.iter().flat_map(|file| file.paths().map(move |path| (file, path)))
-        {
-            let is_gone = file.after.is_none() || *path != file.path;
-            let submodule = match file.is_repository {
-                true => self.snapshots.submodule_move(base, tree, path.as_str())?,
-                false => None,
-            };
-            let finding = match () {
+        let finding = match () {
                 () if boundary.is_lifted(path) => continue,
                 () if submodule == Some(SubmoduleMove::Backwards) => Finding::new(
                     rule_id::SUBMODULE_BEHIND,
@@ -130,7 +116,7 @@ impl BuildLoop<'_> {
                 () if boundary.forbids(path) => Finding::new(
                     rule_id::FORBIDDEN_PATH,
                     "The path is forbidden.",
-                    format!("{RESTORE} If it is someone else's work, or needed, leave it and ask the user to run `pitcrew allow {}{path}`.", self.key().map(|key| key + " ").unwrap_or_default()),
+                    format!("{RESTORE} If it is someone else's work, or needed, leave it and ask the user to run `pitcrew allow {key}{path}`."),
                 )
                 .critical(),
                 () if !boundary.allows(path) => Finding::new(
@@ -152,26 +138,17 @@ impl BuildLoop<'_> {
                 }
                 () => continue,
             };
-            let line = file.added().next().or(file.removed().next()).map(|(line, _)| line);
-            findings.push(finding.at(path, line));
-        }
-        Ok(findings)
+        let line = file.added().next().or(file.removed().next()).map(|(line, _)| line);
+        findings.push(finding.at(path, line));
     }
+    Ok(findings)
+}
 
-    /// Those of the contract, and those that any part of the project has already.
-    fn dependencies(
-        &self,
-        contract: &Contract,
-        base: &str,
-        change: &[FileChange],
-    ) -> Result<Vec<String>, Error> {
-        let mut allowed = contract.dependencies.clone();
-        if change.iter().any(|file| is_manifest(&file.path)) {
-            let files = self.snapshots.files(base)?;
-            allowed.extend(files.iter().flat_map(|path| {
-                Dependencies::declared(path, || self.snapshots.read(base, path.as_str()))
-            }));
-        }
-        Ok(allowed)
-    }
+/// The packages that any part of the project depends on in `tree`.
+fn declared_dependencies(snapshots: &Snapshots, tree: &TreeId) -> Result<Vec<String>, Error> {
+    let files = snapshots.files(tree)?;
+    Ok(files
+        .iter()
+        .flat_map(|path| Dependencies::declared(path, || snapshots.read(tree, path.as_str())))
+        .collect())
 }

@@ -1,37 +1,49 @@
-//! The verdict on a change.
+//! The `check` step, which judges the present files against a batch's contract.
+//!
+//! 1. What the coder says is recorded: its list of files, the files that it wants in scope, the
+//!    evidence that it names and its answers to doubts. None of that is taken as proof.
+//! 2. A snapshot is taken. The verdict names it, so that a commit can tell whether anything has
+//!    changed since.
+//! 3. `inspect` finds all that can be found without running anything. If that rejects the change,
+//!    no command is run, since the change may have altered what the commands do.
+//! 4. `first_runs` runs each command as it is written, unless it has passed on this snapshot
+//!    before.
+//! 5. A command may have updated a lockfile or a test's snapshot. Then steps 3 and 4 are repeated
+//!    once on what it has left, because that is what would be committed. Files that change again
+//!    are an issue.
+//! 6. `proof` has `pitcrew_evidence` compare failures with the base, and prove each criterion.
+//! 7. `fresh_clone` makes sure that the pass does not rest on files that no commit will have.
+//! 8. `conclude` sets the waived issues aside, and turns the rest into a verdict. That goes into
+//!    the ledger, and Matrix Builder's version of it into the store.
 
-mod claim;
-mod command_result;
-mod commands;
+mod conclude;
 mod doubts;
+mod examination;
+mod first_runs;
 mod fresh_clone;
-mod hidden;
+mod ignored_code;
 mod inspect;
+mod listed_files;
 mod named_evidence;
 mod proof;
 mod stored_runs;
-mod verdict;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use pitcrew_agent_core::{ChangeSet, Finding, RepoPath, Severity, rule_id, text};
-use pitcrew_evidence::{Doubt, Failure, Run, Untested};
+use pitcrew_agent_core::{Finding, RepoPath, TreeId, rule_id};
 
-pub(crate) use self::claim::relative;
-pub(crate) use self::command_result::CommandResult;
-pub(crate) use self::verdict::Issue;
-pub use self::verdict::{Status, Verdict};
-use crate::change::is_authored;
-use crate::contract::Paths;
-use crate::ledger::Widening;
-use crate::store::{self, Batch, BatchStatus};
-use crate::{BuildLoop, Contract, Error, Evidence, ids};
+use self::examination::{CheckContext, Examination};
+use crate::error::Error;
+use crate::host::Host;
+use crate::issue::Issue;
+use crate::ledger::Ledger;
+use crate::location::LoopLocation;
+use crate::paths::is_authored;
+use crate::verdict::{CommandResult, Status, Verdict};
+use crate::{change, ids, resume, widen};
 
-const MAX_WIDENED: usize = 200;
-const MAX_REASON_CHARS: usize = 300;
-
-/// What [`BuildLoop::check`] is told.
+/// Which batch to check, and what the coder says about its change.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CheckRequest {
@@ -45,226 +57,132 @@ pub struct CheckRequest {
     pub widen: Vec<String>,
     /// Why the goal needs them.
     pub reason: Option<String>,
-    /// By criterion: the names of its tests, or an object with the `reason` why none can show it and the `steps` for a person.
+    /// By criterion: the names of its tests, or an object with the `reason` why none can show it
+    /// and the `steps` for a person.
     pub evidence: BTreeMap<String, serde_json::Value>,
     /// By the id of a doubt: why it is no fault. The reviewer sees that beside the doubt.
     pub answers: BTreeMap<String, String>,
 }
 
-/// All that was found out about one snapshot.
-#[derive(Default)]
-struct Examination {
-    tree: String,
-    change: ChangeSet,
-    issues: Vec<Issue>,
-    commands: Vec<CommandResult>,
-    /// The run of each command that had something to check, in the order of `commands`.
-    runs: Vec<(String, Run)>,
-    /// What the sandbox had beyond the snapshot before they ran.
-    local_files: Vec<RepoPath>,
-    /// Their runs in a clean copy, if those were needed.
-    fresh_runs: Vec<(String, Run)>,
-    evidence: Vec<Evidence>,
-    doubts: Vec<Doubt>,
-    untested: Vec<Untested>,
-    mutants_tried: usize,
-    known_failures: Vec<Failure>,
-    flaky_tests: Vec<Failure>,
-    warnings: Vec<String>,
+pub(crate) fn run(
+    location: &LoopLocation,
+    ledger: &mut Ledger,
+    host: &dyn Host,
+    request: &CheckRequest,
+) -> Result<Verdict, Error> {
+    let (batch, contract) = resume::batch(location, ledger, host, request.batch.as_deref())?;
+    change::refuse_if_interrupted(location)?;
+    let base = change::base(location, ledger)?;
+    let context = CheckContext { location, host, contract: &contract, base: &base };
+
+    let result_file = request.result_json_path.as_deref();
+    let listed = listed_files::read(
+        &location.snapshots,
+        &base,
+        &request.changed_files,
+        result_file,
+        &mut ledger.by_products,
+    )?;
+    widen::add(
+        location,
+        &contract,
+        &mut ledger.exceptions,
+        &request.widen,
+        request.reason.as_deref(),
+    )?;
+    named_evidence::record(&mut ledger.claims, &ledger.criteria, &request.evidence)?;
+    doubts::record_answers(&mut ledger.answers, ledger.verdict.as_ref(), &request.answers)?;
+    if location.has_ticket() {
+        // A check that ends in an error must not leave an earlier pass standing.
+        ledger.verdict.take_if(|verdict| verdict.status == Status::Passed);
+        ledger.save(location)?;
+    }
+
+    let mut found = examine_until_stable(context, ledger)?;
+    proof::add(context, ledger, &mut found)?;
+    fresh_clone::accept_built_code(context, ledger, &mut found)?;
+    fresh_clone::require_pass(context, ledger, &mut found)?;
+    doubts::finish(&mut found, &ledger.answers, contract.is_strict);
+
+    let verdict = conclude::verdict(context, ledger, &batch, found, &listed);
+    ledger.runs.retain(|snapshot, _| *snapshot == verdict.tree);
+    if verdict.status == Status::Passed {
+        ledger.rounds.clear();
+    }
+    ledger.verdict = Some(verdict.clone());
+    ledger.is_answered = false;
+    conclude::write_to_store(&location.store, ledger.commits.last(), batch, &verdict)?;
+    ledger.save(location)?;
+    Ok(verdict)
 }
 
-impl BuildLoop<'_> {
-    /// Judges the present content against a batch's contract.
-    pub fn check(&mut self, request: &CheckRequest) -> Result<Verdict, Error> {
-        let (batch, contract) = self.resume(request.batch.as_deref())?;
-        self.require_one_change()?;
-        let base = self.base()?;
-        let claimed = self.claimed(request, &base)?;
-        self.widen(&request.widen, request.reason.as_deref(), &contract)?;
-        self.claim(&request.evidence)?;
-        self.answer(&request.answers)?;
-        if self.ticket.is_some() {
-            // A check that ends in an error must not leave an earlier pass standing.
-            self.ledger.verdict.take_if(|verdict| verdict.status == Status::Passed);
-            self.save()?;
-        }
-
-        // A command may update a lockfile or a snapshot. Then the verdict is on what it has left.
-        let mut found = self.examine(&contract, &base, self.snapshot()?)?;
-        if let Some((tree, _)) = self.disturbance(&mut found)? {
-            found = self.examine(&contract, &base, tree)?;
-            let restless = self.disturbance(&mut found)?.into_iter().flat_map(|(_, paths)| paths);
-            let remedy = "Have the commands leave it alone or git ignore it, and edit nothing during a check.";
-            let finding = |path| {
-                Finding::new(
-                    rule_id::CHANGED_DURING_CHECK,
-                    "The file changed while the commands ran.",
-                    remedy,
-                )
-                .at(&path, None)
-            };
-            found.issues.extend(restless.map(|path| Issue::new(finding(path), "")));
-        }
-
-        self.add_proof(&contract, &base, &mut found)?;
-        self.excuse_built_code(&mut found)?;
-        self.require_fresh_clone(&contract, &base, &mut found)?;
-        self.settle_doubts(&contract, &mut found);
-        let mut verdict = self.verdict(&batch, base, found, claimed);
-        if let Some(key) =
-            self.key().filter(|_| self.host.checks().is_some_and(|it| it != contract.commands))
-        {
-            verdict.warnings.push(format!(
-                "`checks` has changed since the plan. `do {key}` again takes that up"
-            ));
-        }
-        self.ledger.runs.retain(|snapshot, _| *snapshot == verdict.tree);
-        if verdict.status == Status::Passed {
-            self.ledger.rounds.clear();
-        }
-        (self.ledger.verdict, self.ledger.is_answered) = (Some(verdict.clone()), false);
-        self.report(batch, &verdict)?;
-        self.save()?;
-        Ok(verdict)
+/// Examines the present files, and does so once more if the commands have changed them.
+fn examine_until_stable(
+    context: CheckContext<'_>,
+    ledger: &mut Ledger,
+) -> Result<Examination, Error> {
+    let tree = change::snapshot(context.location, ledger)?;
+    let mut found = examine(context, ledger, tree)?;
+    if changed_during_runs(context, ledger, &mut found)?.is_empty() {
+        return Ok(found);
     }
-
-    /// Takes one file into scope, as a check's `widen` does.
-    pub fn widen_to(&mut self, path: &str, reason: &str) -> Result<(), Error> {
-        let (_, contract) = self.resume(None)?;
-        self.widen(&[path.to_owned()], Some(reason), &contract)?;
-        self.save()
+    let tree = change::snapshot(context.location, ledger)?;
+    let mut found = examine(context, ledger, tree)?;
+    for path in changed_during_runs(context, ledger, &mut found)? {
+        let message = "The file changed while the commands ran.";
+        let remedy =
+            "Have the commands leave it alone or git ignore it, and edit nothing during a check.";
+        let finding = Finding::new(rule_id::CHANGED_DURING_CHECK, message, remedy);
+        found.issues.push(Issue::from(finding.at(&path, None)));
     }
+    Ok(found)
+}
 
-    fn examine(
-        &mut self,
-        contract: &Contract,
-        base: &str,
-        tree: String,
-    ) -> Result<Examination, Error> {
-        let change = self.snapshots.changes(base, &tree)?;
-        let mut found = Examination {
-            issues: self.inspect(contract, base, &tree, &change)?,
-            tree,
-            change,
-            ..Examination::default()
-        };
-        let excuse = self.excuse(&found);
-        if excuse.is_none() {
-            found.local_files = self.local_files(&found.tree)?;
-        }
-        self.run_commands(contract, base, &mut found, excuse)?;
-        Ok(found)
+/// Inspects `tree`, and runs the commands on it.
+fn examine(
+    context: CheckContext<'_>,
+    ledger: &mut Ledger,
+    tree: TreeId,
+) -> Result<Examination, Error> {
+    let change = context.location.snapshots.changes(context.base, &tree)?;
+    let issues = inspect::issues(context, ledger, &tree, &change)?;
+    let mut found = Examination { tree, change, issues, ..Examination::default() };
+    if let Some(reason) = found.reason_to_run_nothing(&ledger.exceptions) {
+        let lines = context.contract.commands.iter();
+        found.commands = lines.map(|line| CommandResult::skipped(line, reason)).collect();
+    } else {
+        found.local_files = fresh_clone::local_files(context, &ledger.by_products, &found.tree)?;
+        first_runs::add(context, &mut ledger.runs, &mut found)?;
     }
+    Ok(found)
+}
 
-    /// Why no command is to be run, if so.
-    fn excuse(&self, found: &Examination) -> Option<&'static str> {
-        let rejects =
-            |issue: &Issue| issue.finding.severity == Severity::Critical && !self.is_waived(issue);
-        match () {
-            () if found.issues.iter().any(rejects) => Some("the change is rejected"),
-            () if found.change.is_empty() => Some("nothing has changed"),
-            () => None,
-        }
+/// The files of a sandbox that have changed while the commands ran. New files that the commands
+/// themselves make are not among them, and are recorded as by-products.
+fn changed_during_runs(
+    context: CheckContext<'_>,
+    ledger: &mut Ledger,
+    found: &mut Examination,
+) -> Result<Vec<RepoPath>, Error> {
+    let location = context.location;
+    if !location.has_ticket() || !found.commands.iter().any(CommandResult::has_just_run) {
+        return Ok(Vec::new());
     }
+    let after = change::snapshot(location, ledger)?;
+    let differences = location.snapshots.changes(&found.tree, &after)?.into_iter();
+    let (new, edited): (Vec<_>, Vec<_>) =
+        differences.partition(|file| file.before.is_none() && !is_authored(&file.path));
+    let new: Vec<_> = new.into_iter().map(|file| file.path).collect();
+    fresh_clone::find_out_who_makes(context, ledger, found, &new)?;
 
-    /// The content after the commands ran in a sandbox, and the files that differ, by-products aside.
-    fn disturbance(
-        &mut self,
-        found: &mut Examination,
-    ) -> Result<Option<(String, Vec<RepoPath>)>, Error> {
-        if self.ticket.is_none() || !found.commands.iter().any(CommandResult::has_just_run) {
-            return Ok(None);
-        }
-        let after = self.snapshot()?;
-        let (new, edited): (Vec<_>, Vec<_>) = (self.snapshots.changes(&found.tree, &after)?)
-            .into_iter()
-            .partition(|file| file.before.is_none() && !is_authored(&file.path));
-        let new: Vec<_> = new.into_iter().map(|file| file.path).collect();
-        if !new.iter().all(|file| self.is_made_by_commands(file)) {
-            self.run_in_fresh_clone(found, &new)?;
-        }
-
-        let mut disturbed: Vec<_> = edited.into_iter().map(|file| file.path).collect();
-        for file in new {
-            match self.snapshots.bytes(&after, file.as_str()) {
-                Some(content) if self.is_made_by_commands(&file) => {
-                    self.ledger.by_products.insert(file.to_string(), ids::sha256(content));
-                }
-                _ => disturbed.push(file),
+    let mut changed: Vec<_> = edited.into_iter().map(|file| file.path).collect();
+    for file in new {
+        match location.snapshots.bytes(&after, file.as_str()) {
+            Some(content) if fresh_clone::is_made_by_commands(ledger, &file) => {
+                ledger.by_products.insert(file.to_string(), ids::sha256(content));
             }
+            _ => changed.push(file),
         }
-        Ok(if disturbed.is_empty() { None } else { Some((self.snapshot()?, disturbed)) })
     }
-
-    fn widen(
-        &mut self,
-        paths: &[String],
-        reason: Option<&str>,
-        contract: &Contract,
-    ) -> Result<(), Error> {
-        let reason =
-            text::one_line(&pitcrew_agent_core::secret::redact(reason.unwrap_or_default()));
-        let refuse = |why: String| Err(Error::Widen(why));
-        for given in paths {
-            let by_person = format!(
-                "A person can open it with `pitcrew allow {}`",
-                self.key().into_iter().chain([given.clone()]).collect::<Vec<_>>().join(" ")
-            );
-            let path = match relative(self.path(), given) {
-                _ if reason.is_empty() => {
-                    return refuse("say in `reason` why the goal needs it".to_owned());
-                }
-                _ if contract.is_bundle => {
-                    return refuse(format!("a bundle's scope is fixed. {by_person}"));
-                }
-                _ if self.ledger.exceptions.widened.len() >= MAX_WIDENED => {
-                    return refuse(format!(
-                        "it takes at most {MAX_WIDENED} more files. {by_person}"
-                    ));
-                }
-                Some(path)
-                    if !self.path().join(&path).is_dir() && !path.as_str().contains(['*', '?']) =>
-                {
-                    path.to_string()
-                }
-                _ => {
-                    return refuse(format!(
-                        "{given:?} is not one file of the project. Name each file"
-                    ));
-                }
-            };
-            if Paths::in_any_case(&contract.forbidden)?.contains(&path) {
-                return refuse(format!("{path} is forbidden. {by_person}"));
-            }
-            let widened = &mut self.ledger.exceptions.widened;
-            widened.retain(|earlier| earlier.path != path);
-            widened.push(Widening {
-                path,
-                reason: text::clip(&reason, MAX_REASON_CHARS).into_owned(),
-            });
-        }
-        Ok(())
-    }
-
-    pub(crate) fn is_waived(&self, issue: &Issue) -> bool {
-        self.ledger.exceptions.waived.contains_key(&issue.id)
-    }
-
-    /// Tells the store. A committed batch that is only looked at again stays as it is.
-    fn report(&self, mut batch: Batch, verdict: &Verdict) -> Result<(), Error> {
-        let is_as_committed =
-            self.ledger.commits.last().is_some_and(|commit| commit.snapshot == verdict.tree);
-        if batch.status == BatchStatus::Committed
-            && (is_as_committed || verdict.files_checked.is_empty())
-        {
-            return Ok(());
-        }
-        let mut project = self.store.project()?;
-        batch.status = verdict.status.into();
-        project.last_failing_batch = (verdict.status != Status::Passed).then_some(batch.ordinal);
-        self.store
-            .write(&batch.file("validation.json"), &verdict.validation(&project.blueprint_id))?;
-        self.store.write(&batch.file("batch.json"), &batch)?;
-        self.store.write(store::PROJECT, &project)
-    }
+    Ok(changed)
 }

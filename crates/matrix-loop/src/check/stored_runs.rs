@@ -1,13 +1,16 @@
-//! The results of runs that passed. They are too many for the ledger, and can be had again.
+//! Keeps the results of runs that passed in files of their own, as they are too large for the
+//! ledger.
 
 use std::path::Path;
 
+use pitcrew_agent_core::TreeId;
 use pitcrew_ecosystems::runners::PROBE_VERSION;
-use pitcrew_evidence::Run;
+use pitcrew_evidence::TrialRun;
 use pitcrew_storage::{Format, Store};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, ids};
+use crate::error::Error;
+use crate::ids;
 
 /// The last passed run of one command, on the change or on the base.
 pub(super) struct StoredRun(Store<Entry>);
@@ -15,9 +18,9 @@ pub(super) struct StoredRun(Store<Entry>);
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Entry {
-    tree: String,
+    tree: TreeId,
     probe_version: u32,
-    run: Run,
+    run: TrialRun,
 }
 
 impl Format for Entry {
@@ -33,14 +36,15 @@ impl StoredRun {
         Self(Store::at(state.join(format!("results/{}-base.json", ids::short(&[command])))))
     }
 
-    /// The run, if it was made on `tree` and names tests as a run would today.
-    pub(super) fn load(&self, tree: &str) -> Option<Run> {
+    /// The run, if it was made on `tree` by this version of the probe, which decides how tests are
+    /// named.
+    pub(super) fn load(&self, tree: &TreeId) -> Option<TrialRun> {
         let entry = self.0.load().ok()?;
-        (entry.tree == tree && entry.probe_version == PROBE_VERSION).then_some(entry.run)
+        (entry.tree == *tree && entry.probe_version == PROBE_VERSION).then_some(entry.run)
     }
 
-    pub(super) fn save(&self, tree: &str, run: &Run) -> Result<(), Error> {
-        let entry = Entry { tree: tree.to_owned(), probe_version: PROBE_VERSION, run: run.clone() };
+    pub(super) fn save(&self, tree: &TreeId, run: &TrialRun) -> Result<(), Error> {
+        let entry = Entry { tree: tree.clone(), probe_version: PROBE_VERSION, run: run.clone() };
         Ok(self.0.save(&entry)?)
     }
 }

@@ -1,20 +1,42 @@
-//! Recording a change that has passed.
+//! The `commit` step, which records a change that has passed.
+//!
+//! 1. A snapshot is taken. If the last commit of this batch has exactly that content, it is given
+//!    again, so a call can be repeated safely.
+//! 2. The last verdict must be a pass of that very snapshot, for the present criteria and the
+//!    present base, and the store must not have been edited since. No command is run for this:
+//!    the ids of the trees are compared.
+//! 3. With a ticket, the repository's pre-commit hook runs. Whatever it changes is checked again,
+//!    so that nothing is committed that has not passed.
+//! 4. With a ticket, the snapshot itself is staged, and the host commits it. A file that is saved
+//!    meanwhile is therefore not in the commit.
+//! 5. The patch and the report are written, and the ledger takes the commit with their digests.
+//!    With no ticket the snapshot becomes the baseline of the next change.
+//! 6. The store's own files are written last, from the ledger. If a call is cut short there, the
+//!    next one finds the commit in step 1, and finishes it.
+
+mod pre_commit;
+mod records;
 
 use std::path::PathBuf;
 
-use pitcrew_agent_core::{displayed_by, secret, text};
+use pitcrew_agent_core::{TreeId, displayed_by, secret, text};
+use pitcrew_evidence::Evidence;
 use serde::Serialize;
-use serde_json::json;
 
-use crate::coder::Coder;
-use crate::ledger::{Commit, Exceptions};
-use crate::store::{self, Batch, BatchStatus, Manifest, Record};
-use crate::{BuildLoop, Contract, Error, Evidence, Status, Verdict, ids};
+use self::records::Author;
+use crate::contract::Contract;
+use crate::error::Error;
+use crate::exceptions::Exceptions;
+use crate::host::Host;
+use crate::ledger::{Ledger, LedgerCommit};
+use crate::location::{LoopLocation, TicketSandbox};
+use crate::store::Batch;
+use crate::verdict::{Status, Verdict};
+use crate::{change, helper_file, resume, tampering};
 
-const MAX_NAME_CHARS: usize = 200;
 const MAX_MESSAGE_CHARS: usize = 10_000;
 
-/// What [`BuildLoop::commit`] records besides the change.
+/// What a commit records besides the change.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CommitRequest {
@@ -26,7 +48,7 @@ pub struct CommitRequest {
     pub provider: Option<String>,
     /// That model.
     pub model: Option<String>,
-    /// For a ticket's git commit, in place of its key and title.
+    /// The message of a ticket's git commit, in place of its key and title.
     pub message: Option<String>,
 }
 
@@ -51,207 +73,168 @@ pub struct Committed {
 displayed_by!(Committed, "committed.txt");
 
 impl Committed {
-    /// Git's id for it, or else Matrix Builder's.
+    /// The id of the git commit, or else that of the Matrix commit.
     pub fn id(&self) -> &str {
         self.git_commit.as_ref().unwrap_or(&self.matrix_commit_id)
     }
 }
 
-impl BuildLoop<'_> {
-    /// Commits exactly what passed the last check. The same content again gives the same commit.
-    pub fn commit(&mut self, request: &CommitRequest) -> Result<Committed, Error> {
-        let (mut batch, contract) = self.resume(request.batch.as_deref())?;
-        self.require_one_change()?;
-        let now = self.snapshot()?;
-        let is_in_git = self.ticket.is_none() || self.snapshots.head().as_ref() == Some(&now);
-        let earlier = self
-            .ledger
-            .commits
-            .last()
-            .filter(|it| it.snapshot == now && it.record.batch == batch.batch_id && is_in_git)
-            .filter(|it| Evidence::is_about(&it.record.evidence, &self.ledger.criteria))
-            .filter(|it| !self.is_checked_on_other_base(it))
-            .cloned();
-        let already_committed = earlier.is_some();
-        let mut warnings = Vec::new();
-        let Commit { manifest, record, .. } = match earlier {
-            Some(commit) => commit,
-            None => self.make_commit(request, &batch, &contract, now, &mut warnings)?,
-        };
+pub(crate) fn run(
+    location: &LoopLocation,
+    ledger: &mut Ledger,
+    host: &dyn Host,
+    request: &CommitRequest,
+) -> Result<Committed, Error> {
+    let (batch, contract) = resume::batch(location, ledger, host, request.batch.as_deref())?;
+    change::refuse_if_interrupted(location)?;
+    let now = change::snapshot(location, ledger)?;
+    let earlier = same_commit(location, ledger, &batch, &now).cloned();
+    let already_committed = earlier.is_some();
+    let (commit, warnings) = match earlier {
+        Some(commit) => (commit, Vec::new()),
+        None => make_commit(location, ledger, host, request, &batch, &contract, now)?,
+    };
 
-        // The ledger has the commit, so a call that is cut short here is finished by the next.
-        let mut project = self.store.project()?;
-        self.store.write(&manifest.file(), &manifest)?;
-        self.store.write(&manifest.companion("commits", "json"), &record)?;
-        (batch.status, batch.commit_ref) =
-            (BatchStatus::Committed, Some(manifest.commit_ref.clone()));
-        self.store.write(&batch.file("batch.json"), &batch)?;
-        if project.next_commit_no <= manifest.commit_no {
-            (project.next_commit_no, project.current_commit_ref) =
-                (manifest.commit_no.saturating_add(1), batch.commit_ref);
-            project.last_failing_batch = None;
-            self.store.write(store::PROJECT, &project)?;
+    records::write_to_store(&location.store, &commit, batch)?;
+    ledger.save(location)?;
+    let LedgerCommit { manifest, record, .. } = commit;
+    Ok(Committed {
+        status: "ok",
+        commit_path: location.store.path(&manifest.companion("commits", "json")),
+        matrix_commit_id: record.matrix_commit_id,
+        files_changed: record.files_changed,
+        batch_id: record.batch,
+        ticket: location.key(),
+        git_commit: record.git_commit,
+        already_committed,
+        warnings,
+        next_tool: "matrix_publish",
+    })
+}
+
+/// The last commit, if committing `now` for `batch` would only repeat it.
+fn same_commit<'a>(
+    location: &LoopLocation,
+    ledger: &'a Ledger,
+    batch: &Batch,
+    now: &TreeId,
+) -> Option<&'a LedgerCommit> {
+    let commit = ledger.commits.last()?;
+    let was_checked_on_other_base = || {
+        let checked = ledger.verdict.as_ref().filter(|it| it.tree == *now);
+        let recorded = commit.recorded_verdict(&location.store).ok();
+        checked.zip(recorded).is_some_and(|(checked, recorded)| checked.base != recorded.base)
+    };
+    let is_same = commit.snapshot == *now
+        && commit.record.batch == batch.batch_id
+        && Evidence::is_about(&commit.record.evidence, &ledger.criteria)
+        && (!location.has_ticket() || location.is_committed(now) && !was_checked_on_other_base());
+    is_same.then_some(commit)
+}
+
+/// Commits `now`, and gives the warnings about the repository's hooks too.
+fn make_commit(
+    location: &LoopLocation,
+    ledger: &mut Ledger,
+    host: &dyn Host,
+    request: &CommitRequest,
+    batch: &Batch,
+    contract: &Contract,
+    now: TreeId,
+) -> Result<(LedgerCommit, Vec<String>), Error> {
+    let mut verdict = require_pass(location, ledger, batch, contract, &now)?;
+    let mut warnings = Vec::new();
+    let mut git_commit = None;
+    if let Some(TicketSandbox { key, sandbox }) = &location.ticket {
+        if !location.is_on_branch_of(sandbox)? {
+            return Err(Error::WrongBranch(sandbox.branch.clone()));
         }
-        self.save()?;
-        Ok(Committed {
-            status: "ok",
-            commit_path: self.store.path(&manifest.companion("commits", "json")),
-            matrix_commit_id: record.matrix_commit_id,
-            files_changed: record.files_changed,
-            batch_id: record.batch,
-            ticket: self.key(),
-            git_commit: record.git_commit,
-            already_committed,
-            warnings,
-            next_tool: "matrix_publish",
-        })
+        if !location.is_committed(&now) {
+            let hooked = pre_commit::run(location, ledger, host, batch, now, &mut warnings)?;
+            verdict = require_pass(location, ledger, batch, contract, &hooked)?;
+        }
+        let usual = format!("{key}: {}", batch.title);
+        let given = request.message.as_deref().map(str::trim).filter(|it| !it.is_empty());
+        let message = given.unwrap_or(&usual);
+        git_commit = commit_to_git(location, host, &verdict.tree, message, &mut warnings)?;
     }
 
-    /// Whether a ticket's base has changed since `commit`, and its content has been checked against the new one.
-    fn is_checked_on_other_base(&self, commit: &Commit) -> bool {
-        let checked = self.ledger.verdict.as_ref().filter(|it| it.tree == commit.snapshot);
-        let recorded = self.recorded_check(commit).ok().filter(|_| self.ticket.is_some());
-        checked.zip(recorded).is_some_and(|(now, then)| now.base != then.base)
+    let author = Author::new(
+        request.coder.as_deref(),
+        request.provider.as_deref(),
+        request.model.as_deref(),
+    );
+    let commit =
+        records::create(location, &ledger.commits, batch, contract, &verdict, author, git_commit)?;
+    ledger.commits.push(commit.clone());
+    if !location.has_ticket() {
+        change::move_baseline(&location.snapshots, ledger, verdict.tree)?;
+        ledger.exceptions = Exceptions::default();
+        ledger.verdict = None;
     }
+    helper_file::remove_all(&location.snapshots, &ledger.blocks, &commit.snapshot)?;
+    ledger.save(location)?;
+    Ok((commit, warnings))
+}
 
-    fn make_commit(
-        &mut self,
-        request: &CommitRequest,
-        batch: &Batch,
-        contract: &Contract,
-        mut now: String,
-        warnings: &mut Vec<String>,
-    ) -> Result<Commit, Error> {
-        let mut verdict = self.pass(batch, contract, &now)?;
-        self.require_ticket_branch()?;
-        if self.ticket.is_some() && self.snapshots.head().as_ref() != Some(&now) {
-            now = self.pass_pre_commit(batch, now, warnings)?;
-            verdict = self.pass(batch, contract, &now)?;
+/// The verdict that lets `now` be committed. The error says why there is none.
+fn require_pass(
+    location: &LoopLocation,
+    ledger: &Ledger,
+    batch: &Batch,
+    contract: &Contract,
+    now: &TreeId,
+) -> Result<Verdict, Error> {
+    let verdict = ledger.verdict.as_ref().filter(|verdict| verdict.batch_id == batch.batch_id);
+    Err(Error::NotPassed(match verdict {
+        None => "this batch has no check on record",
+        Some(verdict) if verdict.status == Status::Rejected => "the last check rejected the change",
+        Some(verdict) if verdict.status != Status::Passed => "the last check asked for repairs",
+        Some(verdict) if verdict.tree != *now => {
+            "the verdict is stale, as files have changed since the check"
         }
-        let git_commit =
-            self.commit_to_git(request.message.as_deref(), batch, &verdict, warnings)?;
-
-        let project = self.store.project()?;
-        let taken = self
-            .store
-            .manifests()?
-            .into_iter()
-            .chain(self.ledger.commits.iter().map(|it| it.manifest.clone()));
-        let commit_no =
-            taken.map(|it| it.commit_no.saturating_add(1)).fold(project.next_commit_no, u32::max);
-        let tree_hash = ids::tree(&verdict.files_checked);
-        let manifest = Manifest {
-            batch_ref: batch.batch_id.clone(),
-            changed: verdict.files_checked.clone(),
-            commit_no,
-            commit_ref: ids::commit(&project.project_id, commit_no, &tree_hash),
-            parent_commit_ref: project.current_commit_ref,
-            summary: batch.title.clone(),
-            tree_hash,
-            validation_status: "approved".to_owned(),
-        };
-        let name = |name: &Option<String>| {
-            name.as_ref().map(|it| {
-                text::clip(&text::one_line(&secret::redact(it)), MAX_NAME_CHARS).into_owned()
-            })
-        };
-        let record = Record {
-            matrix_commit_id: manifest.commit_ref.clone(),
-            commit_no,
-            batch: batch.batch_id.clone(),
-            batch_number: batch.ordinal,
-            status: manifest.validation_status.clone(),
-            coder: Coder::named(request.coder.as_deref()).id,
-            provider: name(&request.provider),
-            model: name(&request.model),
-            files_changed: manifest.changed.clone(),
-            tree_hash: manifest.tree_hash.clone(),
-            created_at: jiff::Timestamp::now().strftime("%FT%T%.6f+00:00").to_string(),
-            git_commit,
-            evidence: verdict.evidence.clone(),
-        };
-
-        let (patch, report) =
-            (manifest.companion("patches", "patch"), manifest.companion("reports", "json"));
-        self.store.write_file(&patch, "")?;
-        self.snapshots.write_patch(&verdict.base, &now, &self.store.path(&patch))?;
-        self.store
-            .write(&report, &json!({"version": 1, "contract": contract, "check": verdict}))?;
-        let digest = |name: String| Ok((name.clone(), ids::sha256(self.store.bytes(&name)?)));
-        let digests = [patch, report].into_iter().map(digest).collect::<Result<_, Error>>()?;
-
-        let commit = Commit { snapshot: now.clone(), manifest, record, digests };
-        self.ledger.commits.push(commit.clone());
-        if self.ticket.is_none() {
-            self.move_baseline(now)?;
-            (self.ledger.exceptions, self.ledger.verdict) = (Exceptions::default(), None);
+        Some(verdict) if !Evidence::is_about(&verdict.evidence, &ledger.criteria) => {
+            "the evidence is stale, since the ticket's criteria have changed"
         }
-        self.remove_helpers(&commit.snapshot)?;
-        self.save()?;
-        Ok(commit)
+        Some(verdict) if verdict.base != change::base(location, ledger)? => {
+            "the base has moved since the check"
+        }
+        Some(_)
+            if tampering::find(location, ledger, contract)?
+                .iter()
+                .any(|it| !ledger.exceptions.waives(it)) =>
+        {
+            "the store or the settings were edited"
+        }
+        Some(verdict) => return Ok(verdict.clone()),
+    }))
+}
+
+/// Has the host commit exactly `tree`, unless the branch holds it already. Gives the commit's id.
+fn commit_to_git(
+    location: &LoopLocation,
+    host: &dyn Host,
+    tree: &TreeId,
+    message: &str,
+    warnings: &mut Vec<String>,
+) -> Result<Option<String>, Error> {
+    location.snapshots.stage(tree)?;
+    if !location.is_committed(tree) {
+        let message = text::clip(message, MAX_MESSAGE_CHARS);
+        match host.commit_and_warn(&secret::redact(&message)) {
+            Ok(said) => warnings.extend(said),
+            // An earlier call that was killed may have left a git running, which has made the
+            // commit.
+            Err(_) if location.is_committed(tree) => {}
+            Err(refusal) => return Err(refusal.into()),
+        }
+        warnings.dedup();
     }
-
-    /// The verdict that lets `now` be committed.
-    fn pass(&self, batch: &Batch, contract: &Contract, now: &str) -> Result<Verdict, Error> {
-        let verdict =
-            self.ledger.verdict.as_ref().filter(|verdict| verdict.batch_id == batch.batch_id);
-        Err(Error::NotPassed(match verdict {
-            None => "this batch has no check on record",
-            Some(verdict) if verdict.status == Status::Rejected => {
-                "the last check rejected the change"
-            }
-            Some(verdict) if verdict.status != Status::Passed => "the last check asked for repairs",
-            Some(verdict) if verdict.tree != now => {
-                "the verdict is stale, as files have changed since the check"
-            }
-            Some(verdict) if !Evidence::is_about(&verdict.evidence, &self.ledger.criteria) => {
-                "the evidence is stale, since the ticket's criteria have changed"
-            }
-            Some(verdict) if verdict.base != self.base()? => "the base has moved since the check",
-            Some(_) if self.tampering(contract)?.iter().any(|it| !self.is_waived(it)) => {
-                "the store or the settings were edited"
-            }
-            Some(verdict) => return Ok(verdict.clone()),
-        }))
-    }
-
-    fn require_ticket_branch(&self) -> Result<(), Error> {
-        let Some(ticket) = &self.ticket else { return Ok(()) };
-        if self.snapshots.tree().facts()?.branch.as_ref() == Some(&ticket.sandbox.branch) {
-            Ok(())
-        } else {
-            Err(Error::WrongBranch(ticket.sandbox.branch.clone()))
-        }
-    }
-
-    fn commit_to_git(
-        &self,
-        message: Option<&str>,
-        batch: &Batch,
-        verdict: &Verdict,
-        warnings: &mut Vec<String>,
-    ) -> Result<Option<String>, Error> {
-        let Some(ticket) = &self.ticket else { return Ok(None) };
-        let is_committed = || self.snapshots.head().as_ref() == Some(&verdict.tree);
-        self.snapshots.stage(&verdict.tree)?;
-        if !is_committed() {
-            let usual = format!("{}: {}", ticket.key, batch.title);
-            let message = message.map(str::trim).filter(|it| !it.is_empty()).unwrap_or(&usual);
-            let message = text::clip(message, MAX_MESSAGE_CHARS);
-            match self.host.commit_and_warn(&secret::redact(&message)) {
-                Ok(said) => warnings.extend(said),
-                // The git of a call that was killed may have got there first.
-                Err(_) if is_committed() => {}
-                Err(refusal) => return Err(refusal.into()),
-            }
-            warnings.dedup();
-        }
-        if is_committed() {
-            Ok(self.snapshots.commit())
-        } else {
-            Err(Error::NotPassed(
-                "another program staged files meanwhile, so git's commit has no Matrix record",
-            ))
-        }
+    if location.is_committed(tree) {
+        Ok(location.snapshots.commit())
+    } else {
+        Err(Error::NotPassed(
+            "another program staged files meanwhile, so git's commit has no Matrix record",
+        ))
     }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use pitcrew_evidence::Evidence;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Project {
+pub(crate) struct StoredProject {
     pub(crate) blueprint_id: String,
     pub(crate) current_commit_ref: Option<String>,
     pub(crate) idea: String,
@@ -113,9 +114,9 @@ pub(crate) struct Manifest {
     pub(crate) validation_status: String,
 }
 
-/// `.matrix/commits/NNN.json`. Only written, so it may say more than Matrix Builder's does.
+/// `.matrix/commits/NNN.json`. Matrix Builder never reads it, so it may have fields of our own.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Record {
+pub(crate) struct CommitRecord {
     pub(crate) matrix_commit_id: String,
     pub(crate) commit_no: u32,
     pub(crate) batch: String,
@@ -130,7 +131,7 @@ pub(crate) struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) git_commit: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) evidence: Vec<crate::Evidence>,
+    pub(crate) evidence: Vec<Evidence>,
 }
 
 impl Batch {
@@ -151,7 +152,7 @@ impl Manifest {
     }
 }
 
-impl Project {
+impl StoredProject {
     pub(crate) fn of(blueprint: &Blueprint) -> Self {
         Self {
             blueprint_id: blueprint.blueprint_id.clone(),

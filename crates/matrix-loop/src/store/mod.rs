@@ -1,21 +1,20 @@
-//! `.mb/` and `.matrix/`. Matrix Builder reads some of these files strictly, so none gets a new field.
+//! Reads and writes Matrix Builder's store, in `.mb/` and `.matrix/`.
+//!
+//! Matrix Builder reads some of these files strictly, so none of those gets a new field.
 
 mod files;
-mod seals;
 
 use std::path::{Path, PathBuf};
 
-use pitcrew_agent_core::RepoPath;
 use pitcrew_storage::{Root, read_text, write_atomic};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use self::files::{
-    Batch, BatchStatus, Blueprint, Manifest, Plan, Project, Record, Task,
+    Batch, BatchStatus, Blueprint, CommitRecord, Manifest, Plan, StoredProject, Task,
 };
-pub(crate) use self::seals::Seals;
-use crate::Error;
-use crate::contract::bundle;
+use crate::error::Error;
+use crate::file_names::BUNDLE_BLUEPRINT;
 
 pub(crate) const PROJECT: &str = ".mb/project.json";
 pub(crate) const BLUEPRINT: &str = ".mb/blueprint.json";
@@ -27,26 +26,20 @@ pub struct Store {
     root: PathBuf,
 }
 
-/// Whether `path` is part of a store or of a bundle's contract, and so says nothing about the code.
-pub fn is_own_file(path: &RepoPath) -> bool {
-    matches!(path.as_str().split('/').next(), Some(".mb" | ".matrix"))
-        || bundle::CONTROL_FILES.contains(&path.as_str())
-}
-
 impl Store {
     /// The store in `folder`. Nothing is read or made yet.
     pub fn at(folder: impl Into<PathBuf>) -> Self {
         Self { root: folder.into() }
     }
 
-    /// Whether there is one, whole or not.
+    /// Whether the store exists, even if it is damaged.
     pub fn exists(&self) -> bool {
         [PROJECT, ".mb/batches"].iter().any(|name| self.path(name).exists())
     }
 
-    /// Whether there is one, or a bundle to start one from.
+    /// Whether the store exists, or a bundle to start it from.
     pub fn is_begun(&self) -> bool {
-        self.exists() || self.path(bundle::BLUEPRINT).exists()
+        self.exists() || self.path(BUNDLE_BLUEPRINT).exists()
     }
 
     /// As [`exists`](Self::exists), with its absence as an error.
@@ -58,12 +51,12 @@ impl Store {
         self.root.join(name)
     }
 
-    pub(crate) fn project(&self) -> Result<Project, Error> {
+    pub(crate) fn project(&self) -> Result<StoredProject, Error> {
         self.require()?;
         self.read(PROJECT)
     }
 
-    /// Oldest first.
+    /// All batches, oldest first.
     pub(crate) fn batches(&self) -> Result<Vec<Batch>, Error> {
         self.numbered(".mb/batches", "/batch.json").iter().map(|name| self.read(name)).collect()
     }
@@ -79,7 +72,7 @@ impl Store {
             .ok_or_else(|| Error::UnknownBatch { given: wanted.to_owned(), newest: newest.clone() })
     }
 
-    /// Oldest first.
+    /// The manifests of all commits, oldest first.
     pub(crate) fn manifests(&self) -> Result<Vec<Manifest>, Error> {
         self.numbered(".mb/commits", "/manifest.json").iter().map(|name| self.read(name)).collect()
     }
@@ -112,7 +105,8 @@ impl Store {
         name: &str,
         content: impl AsRef<[u8]>,
     ) -> Result<PathBuf, Error> {
-        let (path, content) = (self.place(name)?, content.as_ref());
+        let path = self.writable_path(name)?;
+        let content = content.as_ref();
         let is_as_long =
             path.metadata().is_ok_and(|old| old.is_file() && old.len() == content.len() as u64);
         if !is_as_long || !std::fs::read(&path).is_ok_and(|old| old == content) {
@@ -121,8 +115,8 @@ impl Store {
         Ok(path)
     }
 
-    /// Where `name` is to be written. A coder may have put a link in the way.
-    fn place(&self, name: &str) -> Result<PathBuf, Error> {
+    /// The path of `name`, unless a coder has put a link in the way that leads out of the store.
+    fn writable_path(&self, name: &str) -> Result<PathBuf, Error> {
         let path = self.path(name);
         let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != self.root);
         if let Some(folder) = folders.find(|folder| folder.symlink_metadata().is_ok()) {
@@ -131,8 +125,8 @@ impl Store {
         Ok(path)
     }
 
-    /// The files `folder/N<suffix>`, by their numbers.
-    fn numbered(&self, folder: &str, suffix: &str) -> Vec<String> {
+    /// The files `folder/N<suffix>`, in the order of their numbers.
+    pub(crate) fn numbered(&self, folder: &str, suffix: &str) -> Vec<String> {
         let number = |entry: std::fs::DirEntry| {
             let digits = Path::new(&entry.file_name()).file_stem()?.to_str()?.to_owned();
             Some((digits.parse::<u32>().ok()?, format!("{folder}/{digits}{suffix}")))

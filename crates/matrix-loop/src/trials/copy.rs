@@ -1,40 +1,61 @@
-//! The copy in which a snapshot is run.
+//! Prepares the copy in which a snapshot is run.
 //!
 //! A ticket's copy is what a fresh clone would be: the snapshot's files, with the dependencies that
-//! its own manifests name. They are installed as the sandbox's were, and stay from run to run for as
-//! long as the manifests are the same.
+//! its own manifests name. They are installed as the sandbox's were, and stay from run to run for
+//! as long as the manifests are the same.
 //!
 //! With no ticket, or where installing fails, the copy borrows the working tree's dependencies.
 //! Those are the wrong ones for a snapshot with other manifests, and its runs say so.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use pitcrew_agent_core::RepoPath;
+use pitcrew_agent_core::{RepoPath, TreeId};
 use pitcrew_ecosystems::{Files, commands, runners, tools};
-use pitcrew_evidence::{Mode, Purpose, Trial};
-use pitcrew_sandbox::{Access, Builds, Mirror};
+use pitcrew_evidence::{Trial, TrialMode, TrialPurpose};
+use pitcrew_sandbox::{Access, Builds, Mirror, Sandbox, Snapshots};
 use pitcrew_storage::{Format, Store};
 use serde::{Deserialize, Serialize};
 
-use super::{HostTrials, Workplace};
-use crate::{Error, ids};
+use crate::error::Error;
+use crate::host::Host;
+use crate::ids;
 
 /// The copy's folder in the scratch folder.
 const COPY: &str = "tree";
 const MAX_LOG_BYTES: u64 = 80 << 20;
 const OTHER_DEPENDENCIES: &str = "its own versions of the dependencies could not be installed";
 
+/// Makes the copy for each trial of one change.
+pub(super) struct Copier<'a> {
+    pub(super) host: &'a dyn Host,
+    pub(super) snapshots: &'a Snapshots,
+    /// The ticket's sandbox, if the change has one.
+    pub(super) sandbox: Option<&'a Sandbox>,
+    /// The snapshot that the working tree holds.
+    pub(super) head: &'a TreeId,
+    /// Whether a copy must do without the ignored files that it otherwise borrows from the sandbox.
+    pub(super) is_fresh_clone: bool,
+}
+
+/// A folder that is ready for a run.
+pub(super) struct PreparedFolder {
+    pub(super) folder: Sandbox,
+    pub(super) access: Access,
+    /// Why a failure here says nothing about the code.
+    pub(super) obstacle: Option<String>,
+}
+
 /// What is installed in the copy.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Installed {
-    /// Of the scripts that were run, and of the manifests and lockfiles.
+    /// The digest of the scripts that were run, and of the manifests and lockfiles.
     digest: String,
     /// The files and folders that the install made.
     products: Vec<String>,
     /// The snapshot that it ran on, if it may have built something from that snapshot's source.
-    built_from: Option<String>,
+    built_from: Option<TreeId>,
     /// Whether that snapshot had the change's code, and not the base's.
     has_change: bool,
 }
@@ -44,10 +65,10 @@ impl Installed {
     ///
     /// A run of a few tests may use what was built from the base's code. If they then fail on the
     /// change, the whole command is run, and that always has a build of its own.
-    fn is_built_for(&self, trial: &Trial<'_>, head: &str) -> bool {
-        let may_use_old_build = matches!(trial.mode, Mode::Only(..) | Mode::Named(..))
+    fn is_built_for(&self, trial: &Trial<'_>, head: &TreeId) -> bool {
+        let may_use_old_build = matches!(trial.mode, TrialMode::Only(..) | TrialMode::Named(..))
             && (!self.has_change
-                || trial.purpose != Purpose::Base && self.built_from.as_deref() == Some(head));
+                || trial.purpose != TrialPurpose::Base && self.built_from.as_ref() == Some(head));
         self.built_from.as_ref().is_none_or(|tree| tree == trial.tree || may_use_old_build)
     }
 }
@@ -56,21 +77,21 @@ impl Format for Installed {
     const VERSION: u32 = 1;
 }
 
-impl HostTrials<'_> {
+impl Copier<'_> {
     /// Makes the copy hold the tree of `trial`, which has `files`.
-    pub(super) fn copy_for(
+    pub(super) fn prepare(
         &self,
         trial: &Trial<'_>,
         files: &Files<'_>,
         is_set_up: bool,
-    ) -> Result<Workplace, Error> {
+    ) -> Result<PreparedFolder, Error> {
         let scratch = self.host.scratch()?;
         let can_install = self.sandbox.is_some() && is_set_up;
         if can_install && let Some(mut copy) = self.installed_copy(trial, files, &scratch)? {
             // The coder may have installed a part of the project that no manifest led us to.
             self.snapshots.lend_to(&mut copy, &|path| self.is_missed_install(path, trial))?;
             let access = self.access(&copy, Some(&scratch.join("installed")));
-            return Ok(Workplace { folder: copy.place, access, obstacle: None });
+            return Ok(PreparedFolder { folder: copy.place, access, obstacle: None });
         }
 
         record(&scratch).save(&Installed::default())?;
@@ -80,7 +101,7 @@ impl HostTrials<'_> {
         let obstacle = (is_borrowing_other
             && self.manifests(trial.tree)? != self.manifests(self.head)?)
         .then(|| OTHER_DEPENDENCIES.to_owned());
-        Ok(Workplace { access: self.access(&copy, None), folder: copy.place, obstacle })
+        Ok(PreparedFolder { access: self.access(&copy, None), folder: copy.place, obstacle })
     }
 
     /// A copy with its own dependencies, unless they cannot be installed.
@@ -129,55 +150,14 @@ impl HostTrials<'_> {
         let mut products = self.snapshots.added_to(&copy)?;
         products.retain(|path| !before.contains(path) && !tools::is_cache_folder(name(path)));
         let has_built = may_build || products.iter().any(|path| is_built(path));
-        let built_from = has_built.then(|| tree.to_owned());
-        let has_change = trial.purpose != Purpose::Base;
+        let built_from = has_built.then(|| tree.clone());
+        let has_change = trial.purpose != TrialPurpose::Base;
         record(scratch).save(&Installed { digest, products, built_from, has_change })?;
         Ok(Some(copy))
     }
 
-    /// The files that are in the copy now, and not in its snapshot.
-    pub(crate) fn files_added_to_copy(&self) -> Result<Vec<String>, Error> {
-        Ok(self.snapshots.files_added_to(&self.host.scratch()?.join(COPY))?)
-    }
-
-    /// Tells the files that the last install has made in the copy just as the sandbox has them.
-    pub(crate) fn installed_files(&self) -> Result<impl Fn(&RepoPath) -> bool + use<>, Error> {
-        let scratch = self.host.scratch()?;
-        let products = record(&scratch).load().unwrap_or_default().products;
-        let sandbox = self.snapshots.tree().path().to_owned();
-        Ok(move |file: &RepoPath| {
-            products.iter().any(|product| Path::new(file.as_str()).starts_with(product))
-                && is_same(&scratch.join(COPY).join(file), &sandbox.join(file))
-        })
-    }
-
-    /// Says so if the `log` of a run in `copy` names an ignored folder that only the working tree
-    /// has, as after a build by hand. The tests that need it fail in any copy, whatever its code.
-    pub(super) fn missed_ignored_folder(
-        &self,
-        copy: &Path,
-        log: &Path,
-    ) -> Result<Option<String>, Error> {
-        let log = pitcrew_storage::read_text(log, MAX_LOG_BYTES).unwrap_or_default();
-        let is_named = |folder: &str| {
-            let starts_word =
-                |at: usize| !log[..at].ends_with(|c: char| c.is_alphanumeric() || "_-".contains(c));
-            log.match_indices(&format!("{folder}/")).any(|(at, _)| starts_word(at))
-        };
-        let ignored = self.snapshots.ignored(&[])?;
-        let mut folders = ignored.iter().map(|(path, ..)| path.as_str().trim_end_matches('/'));
-        let missed = folders.find(|folder| {
-            is_built(folder)
-                && !tools::is_cache_folder(name(folder))
-                && !copy.join(folder).exists()
-                && is_named(folder)
-        });
-        Ok(missed.map(|it| {
-            format!("the run lacks `{it}`, which git ignores and the command does not make")
-        }))
-    }
-
-    /// What a run in `copy` may reach. It cannot read the sandbox, so it cannot load the wrong source.
+    /// What a run in `copy` may reach. It cannot read the sandbox, so it cannot load the wrong
+    /// source.
     fn access(&self, copy: &Mirror, install_folder: Option<&Path>) -> Access {
         let mut access = Access::default();
         access.prelude = runners::copy_prelude(install_folder);
@@ -187,15 +167,18 @@ impl HostTrials<'_> {
         access
     }
 
-    /// Whether an ignored file is the user's own, which their checkout has too. A fresh clone may
-    /// count only on those that hold variables, as every developer makes those for themselves.
-    pub(crate) fn is_users_own(&self, path: &Path) -> bool {
-        let holds_variables = name(&path.to_string_lossy()).starts_with(".env");
-        (holds_variables || !self.is_fresh_clone) && self.snapshots.is_as_in_checkout(path)
+    /// Whether the copy gets the ignored file at `path`, because the user's checkout has it too.
+    fn is_users_own(&self, path: &Path) -> bool {
+        if self.is_fresh_clone {
+            is_users_variables_file(self.snapshots, path)
+        } else {
+            self.snapshots.is_as_in_checkout(path)
+        }
     }
 
     /// Whether an ignored `path` holds dependencies that `trial` cannot get in another way. An
-    /// interpreter's environment is made again by the tools that need it, unless a command names it.
+    /// interpreter's environment is made again by the tools that need it, unless a command names
+    /// it.
     fn is_missed_install(&self, path: &Path, trial: &Trial<'_>) -> bool {
         if self.is_fresh_clone && self.snapshots.is_installed_by_hand(path) {
             return false;
@@ -208,13 +191,62 @@ impl HostTrials<'_> {
     }
 
     /// The names and contents of the files of `tree` that decide what is installed.
-    fn manifests(&self, tree: &str) -> Result<String, Error> {
+    fn manifests(&self, tree: &TreeId) -> Result<String, Error> {
         let paths = self.snapshots.files(tree)?;
         let read = |path: &str| self.snapshots.read(tree, path);
         let inputs = commands::install_inputs(&Files::new(&paths, &read));
         let entry = |path: &str| format!("{path}\0{}\0", read(path).unwrap_or_default());
         Ok(inputs.iter().map(|path| entry(path.as_str())).collect())
     }
+}
+
+/// The files that are in the copy now, and not in its snapshot.
+pub(crate) fn files_added_to_copy(
+    snapshots: &Snapshots,
+    scratch: &Path,
+) -> Result<Vec<String>, Error> {
+    Ok(snapshots.files_added_to(&scratch.join(COPY))?)
+}
+
+/// A test for whether the last install has made a file in the copy just as `sandbox` has it.
+pub(crate) fn installed_files(scratch: PathBuf, sandbox: &Path) -> impl Fn(&RepoPath) -> bool {
+    let products = record(&scratch).load().unwrap_or_default().products;
+    move |file: &RepoPath| {
+        products.iter().any(|product| Path::new(file.as_str()).starts_with(product))
+            && is_same(&scratch.join(COPY).join(file), &sandbox.join(file))
+    }
+}
+
+/// The obstacle to a run in `copy` whose `log` names an ignored folder that only the working tree
+/// has, as after a build by hand. The tests that need that folder fail in any copy, whatever its
+/// code.
+pub(super) fn missed_ignored_folder(
+    snapshots: &Snapshots,
+    copy: &Path,
+    log: &Path,
+) -> Result<Option<String>, Error> {
+    let log = pitcrew_storage::read_text(log, MAX_LOG_BYTES).unwrap_or_default();
+    let is_named = |folder: &str| {
+        let starts_word =
+            |at: usize| !log[..at].ends_with(|c: char| c.is_alphanumeric() || "_-".contains(c));
+        log.match_indices(&format!("{folder}/")).any(|(at, _)| starts_word(at))
+    };
+    let ignored = snapshots.ignored(&[])?;
+    let mut folders = ignored.iter().map(|(path, ..)| path.as_str().trim_end_matches('/'));
+    let missed = folders.find(|folder| {
+        is_built(folder)
+            && !tools::is_cache_folder(name(folder))
+            && !copy.join(folder).exists()
+            && is_named(folder)
+    });
+    Ok(missed
+        .map(|it| format!("the run lacks `{it}`, which git ignores and the command does not make")))
+}
+
+/// Whether the ignored file at `path` holds variables, and is the same in the user's checkout.
+/// Every developer makes such a file, so even a fresh clone may count on it.
+pub(crate) fn is_users_variables_file(snapshots: &Snapshots, path: &Path) -> bool {
+    name(&path.to_string_lossy()).starts_with(".env") && snapshots.is_as_in_checkout(path)
 }
 
 /// Whether both are folders, or files with the same content.

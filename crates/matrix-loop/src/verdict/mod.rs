@@ -1,23 +1,24 @@
+//! The result of a check, as it is stored, displayed and told to Matrix Builder.
+
+mod command_result;
+
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
 use minijinja::context;
 use pitcrew_agent_core::template::{render, value};
-use pitcrew_agent_core::{Finding, Severity, rule_id, secret, template};
-use pitcrew_evidence::{Doubt, Failure, Untested};
+use pitcrew_agent_core::{TreeId, rule_id, secret, template};
+use pitcrew_evidence::{Doubt, Evidence, Failure, Untested};
 use pitcrew_sandbox::BaseMovement;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::claim::Claim;
-use super::{CommandResult, Examination};
-use crate::ledger::Widening;
-use crate::store::{Batch, BatchStatus};
-use crate::{BuildLoop, Evidence, ids};
-
-/// What each doubt takes off the score of 100.
-const DOUBT_COST: usize = 10;
+pub(crate) use self::command_result::{CommandResult, CommandStatus};
+use crate::exceptions::Widening;
+use crate::ids;
+use crate::issue::Issue;
+use crate::store::BatchStatus;
 
 /// Matrix Builder's names for its checks, with the rules that fail each.
 const CHECKS: &[(&str, &[&str])] = &[
@@ -42,25 +43,25 @@ const CHECKS: &[(&str, &[&str])] = &[
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// What it comes to.
+    /// Whether the change may be committed.
     pub status: Status,
     /// 0, 1 or 2, in the order of [`Status`].
     pub exit_code: u8,
     pub(crate) issues: Vec<Issue>,
-    /// For each of a ticket's criteria, in their order.
+    /// The evidence for each of a ticket's criteria, in their order.
     #[serde(default)]
     pub evidence: Vec<Evidence>,
     pub(crate) files_checked: Vec<String>,
-    score: usize,
-    next_tool: String,
+    pub(crate) score: usize,
+    pub(crate) next_tool: String,
     pub(crate) batch_id: String,
-    batch_number: u32,
-    ticket: Option<String>,
-    path: PathBuf,
-    /// What was checked out. The content is `tree`.
-    commit: Option<String>,
-    pub(crate) tree: String,
-    pub(crate) base: String,
+    pub(crate) batch_number: u32,
+    pub(crate) ticket: Option<String>,
+    pub(crate) path: PathBuf,
+    /// The commit that was checked out. What was judged is `tree`, which may differ from it.
+    pub(crate) commit: Option<String>,
+    pub(crate) tree: TreeId,
+    pub(crate) base: TreeId,
     pub(crate) commands: Vec<CommandResult>,
     /// What is suspicious, and blocks only under `evidence.strict`.
     #[serde(default)]
@@ -70,21 +71,21 @@ pub struct Verdict {
     pub(crate) untested: Vec<Untested>,
     /// How many such versions were run.
     #[serde(default)]
-    mutants_tried: usize,
+    pub(crate) mutants_tried: usize,
     /// What fails on the base too.
     #[serde(default)]
-    known_failures: Vec<Failure>,
+    pub(crate) known_failures: Vec<Failure>,
     /// The tests that failed, and passed when they were run again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    flaky_tests: Vec<Failure>,
-    widened: Vec<Widening>,
-    lifted: BTreeSet<String>,
+    pub(crate) flaky_tests: Vec<Failure>,
+    pub(crate) widened: Vec<Widening>,
+    pub(crate) lifted: BTreeSet<String>,
     pub(crate) waived: Vec<Issue>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    claim: Option<Claim>,
+    pub(crate) claim: Option<ListMismatch>,
     /// Files that a command or the coder's report left behind, which are not committed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    left_out: Vec<String>,
+    pub(crate) left_out: Vec<String>,
     /// What a ticket's base has gained, if it has moved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base_moved: Option<BaseMovement>,
@@ -106,15 +107,13 @@ pub enum Status {
     Rejected,
 }
 
-/// A finding with an id by which a person can waive it.
+/// How the coder's list of changed files differs from what git sees.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Issue {
-    pub(crate) id: String,
-    #[serde(flatten)]
-    pub(crate) finding: Finding,
-    /// Why a person waived it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    reason: Option<String>,
+pub(crate) struct ListMismatch {
+    /// Files that have changed, and are not listed.
+    pub(crate) unlisted: Vec<String>,
+    /// Files that are listed, and have not changed.
+    pub(crate) unchanged: Vec<String>,
 }
 
 impl fmt::Display for Verdict {
@@ -124,89 +123,28 @@ impl fmt::Display for Verdict {
     }
 }
 
-impl Issue {
-    /// The id outlives edits elsewhere in the file, and changes with `subject`, which is what is at fault.
-    pub(crate) fn new(finding: Finding, subject: &str) -> Self {
-        let id = ids::short(&[
-            &finding.rule,
-            finding.path.as_deref().unwrap_or_default(),
-            &finding.message,
-            subject,
-        ]);
-        Self { id: format!("F-{}", &id[..8]), finding, reason: None }
-    }
-}
-
-impl BuildLoop<'_> {
-    pub(super) fn verdict(
-        &self,
-        batch: &Batch,
-        base: String,
-        found: Examination,
-        claimed: BTreeSet<String>,
-    ) -> Verdict {
-        let exceptions = &self.ledger.exceptions;
-        let (mut waived, mut issues): (Vec<_>, Vec<_>) =
-            found.issues.into_iter().partition(|issue| self.is_waived(issue));
-        waived.iter_mut().for_each(|issue| issue.reason.clone_from(&exceptions.waived[&issue.id]));
-        issues.sort_by_key(|issue| issue.finding.severity);
-        let (status, exit_code, next_tool) =
-            match issues.first().map(|issue| issue.finding.severity) {
-                None => (Status::Passed, 0, "matrix_commit"),
-                Some(Severity::Critical) => (Status::Rejected, 2, "matrix_repair"),
-                Some(_) => (Status::NeedsRepair, 1, "matrix_repair"),
-            };
-        let cost =
-            |issue: &Issue| if issue.finding.severity == Severity::Critical { 40 } else { 20 };
-        let changed: BTreeSet<String> =
-            found.change.iter().flat_map(|file| file.paths().map(ToString::to_string)).collect();
-        let is_left_out =
-            |path: &&String| !changed.contains(*path) && self.path().join(path).exists();
-        let left_out = self.ledger.by_products.keys().filter(is_left_out).cloned().collect();
-        let files_checked = Vec::from_iter(changed);
-        Verdict {
-            status,
-            exit_code,
-            score: 100_usize.saturating_sub(
-                issues.iter().map(cost).sum::<usize>() + DOUBT_COST * found.doubts.len(),
-            ),
-            issues,
-            claim: self.compare(&claimed, &files_checked),
-            files_checked,
-            next_tool: next_tool.to_owned(),
-            batch_id: batch.batch_id.clone(),
-            batch_number: batch.ordinal,
-            ticket: self.key(),
-            path: self.path().to_owned(),
-            commit: self.snapshots.commit(),
-            tree: found.tree,
-            base,
-            commands: found.commands,
-            doubts: found.doubts,
-            untested: found.untested,
-            mutants_tried: found.mutants_tried,
-            known_failures: found.known_failures,
-            flaky_tests: found.flaky_tests,
-            evidence: found.evidence,
-            widened: exceptions.widened.clone(),
-            lifted: exceptions.lifted.clone(),
-            waived,
-            left_out,
-            base_moved: None,
-            warnings: found.warnings,
-        }
-    }
-}
-
 impl Verdict {
-    /// As Matrix Builder's `validation.json`.
-    pub(super) fn validation(&self, blueprint: &str) -> Value {
-        let violation = |Issue { finding, .. }: &Issue| json!({"rule_id": finding.rule, "severity": finding.severity, "message": finding.message, "path": finding.path, "remediation": finding.remediation});
+    /// The content of Matrix Builder's `validation.json`.
+    pub(crate) fn validation(&self, blueprint: &str) -> Value {
+        let violation = |Issue { finding, .. }: &Issue| {
+            json!({
+                "rule_id": finding.rule,
+                "severity": finding.severity,
+                "message": finding.message,
+                "path": finding.path,
+                "remediation": finding.remediation,
+            })
+        };
         let inspections = CHECKS.iter().map(|(name, rules)| {
-            let count = self.issues.iter().filter(|issue| rules.contains(&issue.finding.rule.as_str())).count();
-            json!({"check_id": name, "status": if count == 0 { "passed" } else { "failed" }, "message": format!("findings: {count}")})
+            let fails = |issue: &&Issue| rules.contains(&issue.finding.rule.as_str());
+            let count = self.issues.iter().filter(fails).count();
+            let status = if count == 0 { "passed" } else { "failed" };
+            json!({"check_id": name, "status": status, "message": format!("findings: {count}")})
         });
-        let commands = self.commands.iter().map(|it| json!({"check_id": it.command, "status": it.status, "message": it.reason.as_deref().unwrap_or("it was run")}));
+        let commands = self.commands.iter().map(|it| {
+            let message = it.reason.as_deref().unwrap_or("it was run");
+            json!({"check_id": it.command, "status": it.status, "message": message})
+        });
         let is_passed = self.status == Status::Passed;
         json!({
             "report_id": ids::report(blueprint),
