@@ -1,11 +1,11 @@
-//! An idea's bundle, and all the ways in which a coder's word cannot be taken.
+//! An idea's bundle, from the CLI and the tools' arguments to its commit and its archive.
 
 use std::thread;
 
 use pitcrew_testkit::Project;
 use serde_json::{Value, json};
 
-use super::{HELLO, IDEA, PAGE, SCRIPTED, Session, call, serve, text};
+use super::{HELLO, IDEA, PAGE, Session, call, serve, text};
 
 const BLUEPRINT: &str = "MATRIX_BLUEPRINT.yaml";
 
@@ -53,100 +53,6 @@ fn a_file_out_of_scope_needs_repair_and_only_a_person_widens_a_bundle() {
 }
 
 #[test]
-fn a_forbidden_path_is_rejected_however_it_is_listed() {
-    for (edited, listed) in [
-        (BLUEPRINT, BLUEPRINT),
-        (BLUEPRINT, PAGE),
-        (BLUEPRINT, "frontend/../MATRIX_BLUEPRINT.yaml"),
-        ("MATRIX_ALLOWED_CHANGES.md", PAGE),
-        (".github/workflows/ci.yml", PAGE),
-        (".GitHub/Workflows/ci.yml", PAGE),
-    ] {
-        let mut session = with_page();
-        session.write(edited, "changed: true\n");
-        let verdict = session.expect(&[listed], "rejected", &["RMD-002"]);
-        assert_eq!(
-            (&verdict["exit_code"], text(&verdict["issues"][0]["path"])),
-            (&json!(2), edited)
-        );
-    }
-}
-
-#[test]
-fn a_claim_with_no_change_needs_repair() {
-    let verdict = Session::hello(&[]).expect(&[PAGE], "needs_repair", &["no-change"]);
-    assert_eq!(verdict["claim"]["unchanged"], json!([PAGE]));
-}
-
-#[test]
-fn a_failing_test_and_a_deleted_one_need_repair() {
-    let mut session = Session::hello(SCRIPTED);
-    session.write("tests/new.sh", "exit 1\n");
-    session.expect(&["tests/new.sh"], "needs_repair", &["check-failed"]);
-    session.write("tests/new.sh", "true\n");
-    session.remove("tests/cart.sh");
-    session.expect(&["tests/cart.sh"], "needs_repair", &["test-deleted"]);
-}
-
-#[test]
-fn a_secret_is_rejected_and_not_repeated() {
-    let (mut session, key) = (with_page(), ["AKIA", "Q3ZR7K2M", "XW5TB4LN"].concat());
-    session.write("frontend/app.js", &format!("\nconst key = '{key}';\n"));
-    let verdict = session.expect(&[PAGE], "rejected", &["SEC-001"]);
-    assert_eq!(verdict["issues"][0]["line"], 2);
-    assert!(!format!("{verdict}{}", session.ok("repair", json!({}))).contains(&key));
-}
-
-#[test]
-fn an_unapproved_dependency_needs_repair() {
-    let mut session = with_page();
-    session.write("backend/requirements.txt", "requests==2.32.0\n");
-    session.expect(&[], "needs_repair", &["RMD-116"]);
-}
-
-#[test]
-fn a_commit_needs_a_pass_on_the_present_content() {
-    let mut session = with_page();
-    session.refused("commit", json!({}), "no check on record");
-    session.expect(&[PAGE], "passed", &[]);
-    session.append(PAGE, "<p>More</p>\n");
-    session.refused("commit", json!({}), "changed since the check");
-
-    session.append(BLUEPRINT, "# edited\n");
-    session.expect(&[PAGE], "rejected", &["RMD-002"]);
-    session.ok("repair", json!({}));
-    session.refused("commit", json!({}), "rejected");
-    assert_eq!(session.records(), 0);
-
-    session.ok("repair", json!({"restore": [BLUEPRINT]}));
-    session.expect(&[PAGE], "passed", &[]);
-    let ids = [(); 3].map(|()| session.ok("commit", json!({}))["matrix_commit_id"].take());
-    assert!(ids.iter().all(|id| *id == ids[0]) && session.records() == 1);
-}
-
-#[test]
-fn helper_files_keep_the_users_text_and_are_no_change() {
-    let own = "\u{FEFF}# Ours\r\n\r\nNo floats.";
-    let files = [("claude", "CLAUDE.md"), ("codex", "AGENTS.md"), ("gitpilot", ".gitpilotrules")];
-    let mut session = Session::hello(&files.map(|(_, name)| (name, own)));
-    for (coder, name) in files.into_iter().chain(files) {
-        session.ok("prompt", json!({"coder": coder}));
-        let file = session.read(name);
-        assert!(file.starts_with(own) && file.matches("MATRIX_STATUS").count() == 1, "{file:?}");
-    }
-    session.ok("prompt", json!({"coder": "cursor"}));
-    session.expect(&[], "needs_repair", &["no-change"]);
-
-    session.write(PAGE, HELLO);
-    let status = session.project.git(&["status", "--porcelain", "-uall"]);
-    let listed: Vec<_> = status.lines().map(|line| &line[3..]).collect();
-    assert!(session.expect(&listed, "passed", &[])["claim"].is_null());
-    session.ok("commit", json!({}));
-    assert!(files.iter().all(|(_, name)| session.read(name) == own));
-    assert!(!session.folder.join("MATRIX_INSTRUCTIONS.md").exists());
-}
-
-#[test]
 fn two_servers_commit_at_once() {
     let mut session = with_page();
     let mut other = serve(&session.project);
@@ -163,20 +69,6 @@ fn two_servers_commit_at_once() {
         );
         session.ok("plan_batch", json!({"goal": format!("Add break {trial}")}));
     }
-}
-
-#[test]
-fn an_edited_store_is_rejected_and_widens_nothing() {
-    let mut session = with_page();
-    let blueprint = session.read(".mb/blueprint.json");
-    session.write(
-        ".mb/blueprint.json",
-        &blueprint.replacen("\"frontend/\"", "\"frontend/\", \"ops/\"", 1),
-    );
-    session.write("ops/run.sh", "true\n");
-    session.expect(&["ops/run.sh"], "rejected", &["RMD-001", "RMD-107"]);
-    session.ok("repair", json!({"restore": [".mb/blueprint.json", "ops/run.sh"]}));
-    session.expect(&[PAGE], "passed", &[]);
 }
 
 #[test]

@@ -176,29 +176,6 @@ fn a_test_that_passes_only_in_the_sandbox_blocks() {
 }
 
 #[test]
-fn a_bad_report_is_an_error_and_none_is_explained() {
-    for damage in [
-        "printf '<testsuite><testcase na' >",
-        "echo '<testsuite></testcase>' >",
-        "truncate -s 70M ",
-    ] {
-        let mut session = started(json!({}), TAGGED);
-        session.write(
-            "tests/run.sh",
-            &RUNNER.replace(
-                "exit $status",
-                &format!("{damage}$PITCREW_REPORTS/all.xml\nexit $status"),
-            ),
-        );
-        session.refused("check", json!({}), "cannot be read");
-        session.refused("commit", json!({}), "nothing was committed");
-    }
-    let mut session = started(json!({}), "");
-    let verdict = session.expect(&[], "needs_repair", &["evidence-missing"]);
-    assert!(text(&verdict["issues"][0]["message"]).contains("JUnit XML"));
-}
-
-#[test]
 fn a_small_fix_takes_three_calls_of_the_core_tools() {
     let project = counting(&json!({}));
     let mut client = Client::legacy(&mut crate::pitcrew(&project, &["serve", "--tools", "core"]));

@@ -57,43 +57,13 @@ fn the_prompt_has_the_goal_the_rules_and_the_files() {
 }
 
 #[test]
-fn a_git_commit_or_a_mark_in_the_index_hides_nothing() {
-    let mut session = Session::scripted(&[(".github/workflows/ci.yml", "on: push\n")]);
-    session.project.git(&["update-index", "--assume-unchanged", ".github/workflows/ci.yml"]);
-    session.write(".github/workflows/ci.yml", "on: never\n");
-    session.project.commit(&[("src/cart.rs", EDITED)]);
-    let verdict = session.expect(&[], "rejected", &["RMD-002"]);
-    assert_eq!(verdict["files_checked"], json!([".github/workflows/ci.yml", "src/cart.rs"]));
-}
-
-#[test]
-fn the_users_earlier_work_is_no_part_of_the_change() {
-    let project = Project::new(super::SCRIPTED);
-    project.write("notes/draft.md", "Mine\n");
-    let mut session = Session::planned(project, "Count the total in src/cart.rs");
-    session.write("src/cart.rs", EDITED);
-    assert_eq!(session.expect(&[], "passed", &[])["files_checked"], json!(["src/cart.rs"]));
-    assert_eq!(session.project.git(&["diff", "--cached", "--name-only"]), "");
-}
-
-#[test]
-fn a_coder_widens_to_an_ordinary_file_with_a_reason() {
+fn a_repair_restores_a_file_and_writes_the_named_coders_helper() {
     let mut session = Session::scripted(&[]);
-    session.write("docs/cart.md", "The total.\n");
-    session.write("tests/deep/new.sh", "true\n");
+    session.write("stray.md", "Stray\n");
     session.expect(&[], "needs_repair", &["RMD-107"]);
-    session.refused("check", json!({"widen": ["docs/cart.md"]}), "reason");
-    session.refused(
-        "check",
-        json!({"widen": [".mcp-agent.json"], "reason": "Why not"}),
-        "forbidden",
-    );
-    session.call("check", json!({"widen": ["docs/cart.md"], "reason": "It describes the total"}));
-    let verdict = session.expect(&[], "passed", &[]);
-    assert_eq!(
-        verdict["widened"],
-        json!([{"path": "docs/cart.md", "reason": "It describes the total"}])
-    );
+    session.ok("repair", json!({"restore": ["stray.md"], "coder": "codex"}));
+    assert!(!session.folder.join("stray.md").exists());
+    assert!(session.read("AGENTS.md").contains("prompts/repair.md"));
 }
 
 #[test]

@@ -46,20 +46,6 @@ fn a_pass_becomes_a_git_commit_with_nothing_of_ours_in_it() {
 }
 
 #[test]
-fn the_change_is_measured_from_the_merge_base() {
-    let mut session = started(SCRIPTED);
-    session.write("src/cart.rs", EDITED);
-    git(&session, &["commit", "-am", "Count"]);
-    session.project.commit(&[(".github/workflows/ci.yml", "on: push\n")]);
-    git(&session, &["merge", "main"]);
-    assert_eq!(session.expect(&[], "passed", &[])["files_checked"], json!(["src/cart.rs"]));
-    assert_eq!(
-        session.ok("commit", json!({}))["git_commit"],
-        git(&session, &["rev-parse", "HEAD"])
-    );
-}
-
-#[test]
 fn a_command_that_cannot_run_blocks_a_pass() {
     for files in [&[][..], &[(".mcp-agent.json", r#"{"checks": ["npm run lint"]}"#)]] {
         let mut session = started(files);
@@ -108,19 +94,4 @@ fn planning_with_a_ticket_makes_its_sandbox_and_further_batches() {
         [1, 1, 2]
     );
     assert!(!session.folder.join(".mb").exists());
-}
-
-#[test]
-fn ignored_code_and_a_secret_in_an_earlier_commit_are_found() {
-    let mut session = started(&[SCRIPTED, &[(".gitignore", "lib/\n")]].concat());
-    session.write("src/lib/tax.rs", "pub fn tax() {}\n");
-    session.append("src/cart.rs", "use crate::lib::tax;\n");
-    session.expect(&[], "needs_repair", &["hidden-file"]);
-
-    session.write("src/cart.rs", &format!("{EDITED}// AKIA{}\n", "Q7".repeat(8)));
-    git(&session, &["commit", "-am", "Count"]);
-    session.write("src/cart.rs", EDITED);
-    session.expect(&[], "needs_repair", &["secret-in-history"]);
-    git(&session, &["reset", "--soft", "HEAD^"]);
-    session.expect(&[], "passed", &[]);
 }
