@@ -148,5 +148,3 @@ impl SubmoduleCheckout<'_> {
         Ok(())
     }
 }
-
-pub(crate) use SubmoduleCheckout as Filling;

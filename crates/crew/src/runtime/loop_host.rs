@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use pitcrew_agent_core::TicketKey;
 use pitcrew_agent_core::text::CHARS_PER_TOKEN;
 use pitcrew_checks::Patterns;
-use pitcrew_matrix_loop::{Assignment, BuildLoop, Host, HostError, Overview, Site, Terms};
+use pitcrew_matrix_loop::{
+    BuildLoop, ContractSettings, Host, HostError, LoopLocation, Overview, TicketSandbox,
+};
 use pitcrew_sandbox::{Access, Git, RunOutput, Sandbox, Snapshots, Tree};
 use pitcrew_scope::{Found, Scope};
 
@@ -68,15 +70,15 @@ impl LoopHost {
         Ok(Overview::of(self.location(self.workspace.git().storing_nothing()?)?, self)?)
     }
 
-    fn location(&self, git: Git) -> Result<Site, Error> {
+    fn location(&self, git: Git) -> Result<LoopLocation, Error> {
         let snapshots = Snapshots::new(git, self.tree.clone())?;
         Ok(match &self.session {
-            Some(SandboxSession { key, sandbox, .. }) => Site::new(
+            Some(SandboxSession { key, sandbox, .. }) => LoopLocation::new(
                 snapshots,
                 self.workspace.ticket_dir(key),
-                Some(Assignment::new(key.clone(), sandbox.clone())),
+                Some(TicketSandbox::new(key.clone(), sandbox.clone())),
             ),
-            None => Site::new(snapshots, self.tree.state_dir(), None),
+            None => LoopLocation::new(snapshots, self.tree.state_dir(), None),
         })
     }
 
@@ -90,7 +92,7 @@ impl LoopHost {
 }
 
 impl Host for LoopHost {
-    fn terms(&self, goal: &str) -> Result<Terms, HostError> {
+    fn terms(&self, goal: &str) -> Result<ContractSettings, HostError> {
         Ok(self.search_for(goal, |_, found| Ok(self.settings.contract(found)))?)
     }
 
@@ -110,6 +112,10 @@ impl Host for LoopHost {
 
     fn setup_commands(&self) -> Option<&[String]> {
         self.settings.setup()
+    }
+
+    fn ci_paths(&self) -> Vec<String> {
+        self.ci_paths.clone()
     }
 
     fn patterns(&self) -> Result<Patterns, HostError> {

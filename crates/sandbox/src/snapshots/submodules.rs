@@ -1,4 +1,4 @@
-//! What a snapshot holds of a submodule is one commit's id. This file deals with the rest.
+//! Deals with the content of submodules, of which a snapshot holds only a commit's id.
 
 use std::fs;
 use std::path::Path;
@@ -9,7 +9,7 @@ use pitcrew_storage::Root;
 use super::Snapshots;
 use super::index::Index;
 use crate::refs::Refs;
-use crate::submodules::{Filling, LIST, Submodule};
+use crate::submodules::{LIST, Submodule, SubmoduleCheckout};
 use crate::{Error, Sandbox, Tree};
 
 /// How a change moves a submodule.
@@ -24,7 +24,8 @@ pub enum SubmoduleMove {
 }
 
 impl Snapshots {
-    /// How the submodule at `path` moves between two snapshots. There is no answer if `base` has none there.
+    /// How the submodule at `path` moves between two snapshots. There is no answer if `base` has
+    /// none there.
     #[doc(hidden)]
     pub fn submodule_move(
         &self,
@@ -47,8 +48,8 @@ impl Snapshots {
         }))
     }
 
-    /// Fills the sandbox's empty submodules. One that still stands where one of the `earlier` commits
-    /// had it is brought up to date, and one that somebody has moved is left alone.
+    /// Fills the sandbox's empty submodules. One that still stands where one of the `earlier`
+    /// commits had it is brought up to date, and one that somebody has moved is left alone.
     pub(crate) fn fill_submodules(
         &self,
         sandbox: &Sandbox,
@@ -63,7 +64,7 @@ impl Snapshots {
             trees.any(|tree| self.linked_commit(&tree, path) == Some(now))
         };
         let trusts_list = list.lines().eq(listed_in_base.lines());
-        let filling = Filling { git: &self.git, trusts_list, is_outdated: &is_outdated };
+        let filling = SubmoduleCheckout { git: &self.git, trusts_list, is_outdated: &is_outdated };
         filling.run(&self.tree, &sandbox.checkout, notes)
     }
 
@@ -84,7 +85,8 @@ impl Snapshots {
         for Submodule { path, commit } in submodules {
             let Some(original) = self.git.submodule(source, &path) else { continue };
             let place = folder.join(&path);
-            // An earlier run may have left a link to the original, which must not be written through.
+            // An earlier run may have left a link to the original, which must not be written
+            // through.
             if place.is_symlink() {
                 fs::remove_file(&place)
                     .and_then(|()| fs::create_dir(&place))

@@ -9,7 +9,7 @@ mod spelling;
 use std::time::Duration;
 
 use jsonc_parser::ParseOptions;
-use pitcrew_matrix_loop::Terms;
+use pitcrew_matrix_loop::ContractSettings;
 use pitcrew_sandbox::Layout;
 use pitcrew_scope::Found;
 use pitcrew_storage::Root;
@@ -171,10 +171,10 @@ impl Settings {
     }
 
     /// The settings for the contract of a batch that is about the files in `found`.
-    pub(crate) fn contract(&self, found: &Found) -> Terms {
+    pub(crate) fn contract(&self, found: &Found) -> ContractSettings {
         let ContractSection { allowed, forbidden, dependencies, max_repairs } =
             self.contract.clone();
-        let mut contract = Terms::default();
+        let mut contract = ContractSettings::default();
         contract.commands = self.checks().map(<[_]>::to_vec);
         contract.allowed = allowed;
         contract.forbidden = forbidden;

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pitcrew_agent_core::{ChangeSet, FileChange, Finding};
+use pitcrew_agent_core::{ChangeSet, FileChange, Finding, TreeId};
 use pitcrew_downstream::forge::{Patch, Pull};
 use pitcrew_downstream::{Forge, ForgeFacts};
 use pitcrew_evidence::linked_in;
-use pitcrew_matrix_loop::{Evidence, Standing};
+use pitcrew_matrix_loop::{CheckSummary, Evidence};
 use pitcrew_sandbox::{Sandboxes, Snapshots};
 
 use super::gaps;
@@ -30,7 +30,7 @@ pub(super) struct Change {
     /// By file, the lines that the forge takes a comment on.
     pub(super) commentable: BTreeMap<String, BTreeSet<usize>>,
     /// What a check of the same content has found, if there is a sandbox.
-    pub(super) check: Option<Standing>,
+    pub(super) check: Option<CheckSummary>,
     pub(super) gaps: Vec<String>,
 }
 
@@ -108,7 +108,7 @@ fn from_git(
         open.set_criteria(subject.criteria.clone());
         let may_run = !is_fork && !subject.criteria.is_empty() && !change.files.is_empty();
         change.check = gaps::or_gap(
-            open.standing(&tree, may_run).map_err(Error::from),
+            open.check_summary(&TreeId::new(&tree), may_run).map_err(Error::from),
             "the evidence",
             &mut change.gaps,
         );
