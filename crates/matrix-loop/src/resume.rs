@@ -10,7 +10,7 @@ use pitcrew_sandbox::Edit;
 use crate::coder::Coder;
 use crate::contract::Contract;
 use crate::error::Error;
-use crate::file_names::{BUNDLE_CHECKSUMS, BUNDLE_MANIFEST};
+use crate::file_names::{BUNDLE_CHECKSUMS, BUNDLE_MANIFEST, is_in_store};
 use crate::host::Host;
 use crate::ledger::Ledger;
 use crate::location::LoopLocation;
@@ -100,7 +100,8 @@ fn infer_baseline(location: &LoopLocation, now: &TreeId) -> Result<TreeId, Error
         is_in_matrix_commit || is_generated || is_new_bundle_index || is_older_than_store
     };
     let undo = || head.as_deref().map_or(Edit::Remove, Edit::From);
-    let work = uncommitted.iter().filter(|path| !is_accounted_for(path));
+    // No snapshot has the store, even where git does.
+    let work = uncommitted.iter().filter(|it| !is_in_store(it.as_str()) && !is_accounted_for(it));
     Ok(TreeId::new(snapshots.edited(now, work.map(|path| (path.as_str(), undo())))?))
 }
 

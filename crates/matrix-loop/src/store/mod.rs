@@ -107,8 +107,10 @@ impl Store {
     ) -> Result<PathBuf, Error> {
         let path = self.writable_path(name)?;
         let content = content.as_ref();
-        let is_as_long =
-            path.metadata().is_ok_and(|old| old.is_file() && old.len() == content.len() as u64);
+        // A link is always replaced, even if the file that it leads to has this content.
+        let is_as_long = path
+            .symlink_metadata()
+            .is_ok_and(|old| old.is_file() && old.len() == content.len() as u64);
         if !is_as_long || !std::fs::read(&path).is_ok_and(|old| old == content) {
             write_atomic(&path, content)?;
         }

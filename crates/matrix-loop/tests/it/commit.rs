@@ -83,3 +83,19 @@ fn what_the_hosts_hook_changes_is_checked_again() {
     assert!(text(&session.commit()["warnings"][0]).ends_with("passed a new check"));
     assert_eq!(session.git(&["show", "HEAD:src/cart.rs"]), format!("{EDITED}// Formatted"));
 }
+
+#[test]
+fn a_patch_is_not_written_through_a_link() {
+    let session = Session::with_page();
+    session.expect(&[PAGE], "passed", &[]);
+    let project = &session.host.project;
+    project.write("../outside", "");
+    let patch = project.path().join(".matrix/patches/001.patch");
+    std::fs::create_dir_all(patch.parent().unwrap()).unwrap();
+    std::os::unix::fs::symlink(project.beside("outside"), &patch).unwrap();
+    session.commit();
+    assert_eq!(project.read("../outside"), "");
+    assert!(
+        !patch.is_symlink() && session.read(".matrix/patches/001.patch").contains("diff --git")
+    );
+}

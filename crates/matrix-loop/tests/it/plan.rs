@@ -60,6 +60,16 @@ fn a_batch_that_the_ledger_does_not_know_is_adopted_with_its_work() {
 }
 
 #[test]
+fn a_store_that_is_in_git_is_no_part_of_an_adopted_batch() {
+    let session = Session::scripted(&[]);
+    session.git(&["add", "--force", ".mb"]);
+    session.git(&["commit", "--message=Keep the store"]);
+    session.write("src/cart.rs", EDITED);
+    std::fs::remove_dir_all(session.state()).unwrap();
+    assert_eq!(session.expect(&[], "passed", &[])["files_checked"], json!(["src/cart.rs"]));
+}
+
+#[test]
 fn bad_input_is_refused() {
     let mut session = Session::hello(&[]);
     assert_refused(session.open().plan("Hi"), "characters");
