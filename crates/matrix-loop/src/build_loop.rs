@@ -20,7 +20,7 @@ use crate::publish::{self, PublishRequest, Published};
 use crate::repair::{self, Repair, RepairRequest};
 use crate::summary::{self, CheckSummary};
 use crate::verdict::Verdict;
-use crate::{change, resume, widen};
+use crate::{change, widen};
 
 /// The loop of one working tree. It holds a lock while it lives, so that two servers take turns.
 pub struct BuildLoop<'h> {
@@ -83,10 +83,7 @@ impl<'h> BuildLoop<'h> {
 
     /// Takes one file into scope, as a check's `widen` does.
     pub fn widen_to(&mut self, path: &str, reason: &str) -> Result<(), Error> {
-        let Self { location, ledger, host, .. } = self;
-        let (_, contract) = resume::batch(location, ledger, *host, None)?;
-        widen::add(location, &contract, &mut ledger.exceptions, &[path.to_owned()], Some(reason))?;
-        ledger.save(location)
+        widen::run(&self.location, &mut self.ledger, self.host, path, reason)
     }
 
     /// Asks for the last check's findings to be fixed. The batch stays the same.

@@ -5,11 +5,27 @@ use pitcrew_agent_core::{RepoPath, secret, text};
 use crate::contract::Contract;
 use crate::error::Error;
 use crate::exceptions::{Exceptions, Widening};
+use crate::host::Host;
+use crate::ledger::Ledger;
 use crate::location::LoopLocation;
 use crate::paths::{PathSet, relative};
+use crate::resume;
 
 const MAX_WIDENED: usize = 200;
 const MAX_REASON_CHARS: usize = 300;
+
+/// Takes one file into the scope of the newest batch, and stores that.
+pub(crate) fn run(
+    location: &LoopLocation,
+    ledger: &mut Ledger,
+    host: &dyn Host,
+    path: &str,
+    reason: &str,
+) -> Result<(), Error> {
+    let (_, contract) = resume::batch(location, ledger, host, None)?;
+    add(location, &contract, &mut ledger.exceptions, &[path.to_owned()], Some(reason))?;
+    ledger.save(location)
+}
 
 /// Adds `paths` to the `exceptions`, up to the first that only a person may open.
 pub(crate) fn add(

@@ -190,7 +190,8 @@ async fn a_tracker_is_asked_only_for_its_own_keys() {
 async fn a_pull_request_is_fetched_from_the_ref_that_its_forge_names() {
     let project = shop(&[]).with_origin();
     let git = |arguments: &[&str]| project.git(&[&["-C", "../theirs"], arguments].concat());
-    project.git(&["clone", "../origin.git", "../theirs"]);
+    let identity = ["--config=user.name=Test", "--config=user.email=test@example.com"];
+    project.git(&[&["clone", "../origin.git", "../theirs"][..], &identity].concat());
     project.write("../theirs/src/cart.rs", "fn total() {}\n// TODO\n");
     git(&["commit", "--all", "--message=Add a note"]);
     git(&["push", "origin", "HEAD:refs/changes/7"]);

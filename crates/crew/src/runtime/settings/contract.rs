@@ -9,7 +9,7 @@ use serde::Deserialize;
 pub(super) struct ContractSection {
     /// Files, folders and globs that every batch may change.
     pub(super) allowed: Vec<String>,
-    /// Those that no batch may change, besides this file, a bundle's own  and the forge's CI files.
+    /// Those that no batch may change, besides this file, a bundle's own and the forge's CI files.
     pub(super) forbidden: Vec<String>,
     /// Packages that may be added. A `*` ends a prefix, as in `@types/*`.
     pub(super) dependencies: Vec<String>,
