@@ -2,6 +2,7 @@
 
 use pitcrew_agent_core::{FileChange, Finding, RepoPath, rule_id};
 use pitcrew_ecosystems::commands::{self, declared_packages};
+use pitcrew_ecosystems::conventions;
 
 use crate::Check;
 
@@ -79,20 +80,7 @@ pub fn is_manifest(path: &RepoPath) -> bool {
 
 /// Whether a package manager writes the file at `path`.
 pub fn is_lockfile(path: &RepoPath) -> bool {
-    let names = [
-        "Cargo.lock",
-        "package-lock.json",
-        "pnpm-lock.yaml",
-        "yarn.lock",
-        "bun.lock",
-        "bun.lockb",
-        "uv.lock",
-        "poetry.lock",
-        "go.sum",
-        "Gemfile.lock",
-        "composer.lock",
-    ];
-    names.contains(&path.file_name())
+    conventions::has(|it| it.lockfiles, path.file_name())
 }
 
 /// Registries take `Foo_Bar` for `foo-bar`.

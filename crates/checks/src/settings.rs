@@ -3,45 +3,11 @@
 use std::sync::LazyLock;
 
 use pitcrew_agent_core::{FileChange, Finding, rule_id};
+use pitcrew_ecosystems::conventions;
 use regex::Regex;
 
 use crate::{Check, regex, thresholds};
 
-/// The files that hold only such settings, by the start of their names.
-const DEDICATED: &[&str] = &[
-    ".eslintrc",
-    "eslint.config.",
-    "tsconfig",
-    "biome.json",
-    "vitest.config.",
-    "jest.config.",
-    ".mocharc",
-    "pytest.ini",
-    "ruff.toml",
-    ".ruff.toml",
-    ".flake8",
-    "mypy.ini",
-    ".pylintrc",
-    "clippy.toml",
-    ".golangci",
-    ".coveragerc",
-    ".nycrc",
-    ".c8rc",
-];
-const SHARED: &[&str] = &[
-    "Cargo.toml",
-    "pyproject.toml",
-    "setup.cfg",
-    "tox.ini",
-    "package.json",
-    "vite.config.",
-    "conftest.py",
-    ".npmrc",
-    "pom.xml",
-    "build.gradle",
-    "nextest.toml",
-    "config.toml",
-];
 /// How far above a list's item its key may stand.
 const MAX_LIST_LINES: usize = 200;
 
@@ -86,7 +52,8 @@ fn weakening(file: &FileChange) -> Option<(Option<usize>, &str)> {
     });
 
     let name = file.path.file_name();
-    let is_one_of = |names: &[&str]| names.iter().any(|it| name.starts_with(it));
+    let is_dedicated = conventions::all(|it| it.check_settings).any(|it| name.starts_with(it));
+    let is_shared = conventions::all(|it| it.shared_settings).any(|it| name.starts_with(it));
     let added = |wanted: &dyn Fn(&str) -> bool| {
         file.added().find(|(_, line)| wanted(line.trim())).map(|(line, text)| (Some(line), text))
     };
@@ -110,16 +77,14 @@ fn weakening(file: &FileChange) -> Option<(Option<usize>, &str)> {
         return added(&|line| !line.is_empty() && !line.starts_with('#'))
             .filter(|_| file.before.is_some());
     }
-    if !is_one_of(DEDICATED) && !is_one_of(SHARED) {
+    if !is_dedicated && !is_shared {
         return None;
     }
     if file.after.is_none() {
-        return is_one_of(DEDICATED).then_some((None, "the file is deleted"));
+        return is_dedicated.then_some((None, "the file is deleted"));
     }
     // A first config loosens nothing, unless the runner obeys it by its mere presence.
-    if file.before.is_none()
-        && !["conftest.py", "pytest.ini", ".npmrc", "config.toml"].contains(&name)
-    {
+    if file.before.is_none() && !conventions::has(|it| it.obeyed_at_once, name) {
         return None;
     }
     // The thresholds in a package's scripts are judged with the script that they belong to.

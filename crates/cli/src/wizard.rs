@@ -11,30 +11,30 @@ use crate::exit::Failure;
 
 pub(crate) async fn ask(crew: &Crew, choices: &mut SetupChoices) -> Result<Project, Failure> {
     let project = project(crew)?;
-    let survey = project.survey()?;
-    if survey.rules_files.is_empty() {
+    let options = project.setup_options()?;
+    if options.rules_files.is_empty() {
         choices.starter =
             choices.starter || confirm("It has no rules file. Write a starter AGENTS.md?", true)?;
     } else if choices.rules_files.is_none() {
-        let picked = pick("Which rules files should it follow?", survey.rules_files.clone())?;
-        let is_all = picked.len() == survey.rules_files.len();
+        let picked = pick("Which rules files should it follow?", options.rules_files.clone())?;
+        let is_all = picked.len() == options.rules_files.len();
         // With no list, a file that the team adds later counts too.
         choices.rules_files = Some(
             picked
                 .into_iter()
                 .filter(|_| !is_all)
-                .map(|at| survey.rules_files[at].0.clone())
+                .map(|at| options.rules_files[at].0.clone())
                 .collect(),
         );
     }
     if choices.editors.is_empty() {
-        let editors = survey
+        let editors = options
             .editors
             .iter()
             .map(|(_, name, is_installed)| ((*name).to_owned(), *is_installed));
         choices.editors = pick("Which editors?", editors)?
             .into_iter()
-            .map(|at| survey.editors[at].0.to_owned())
+            .map(|at| options.editors[at].0.to_owned())
             .collect();
     }
     let mut logins = std::mem::take(&mut choices.logins);

@@ -1,5 +1,6 @@
 //! What stands behind each trait through which pitcrew reaches the outside.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -69,6 +70,15 @@ impl Backends {
             .with_forges(pitcrew_downstream::forges())
             .with_trackers(pitcrew_downstream::trackers())
             .with_audit(|file| Log::at(file))
+    }
+
+    /// The CI files of these forges and of the built-in ones. All are protected in every project,
+    /// since it may be mirrored to a forge that the user has no account at.
+    pub(crate) fn ci_paths(&self) -> Vec<String> {
+        let given = self.forges.iter().map(|forge| forge.facts());
+        let all = given.chain(pitcrew_downstream::forges().map(|forge| forge.facts()));
+        let paths = BTreeSet::from_iter(all.flat_map(|facts| facts.ci_paths));
+        paths.into_iter().map(|path| (*path).to_owned()).collect()
     }
 
     /// The path of pitcrew's own program, for editors and coders that start it again.

@@ -95,13 +95,8 @@ impl Crew {
         Ok(self.project(target::any_workspace(&self.locator)?))
     }
 
-    /// The project whose settings the loop here goes by, with or without git.
-    pub fn open_settled(&self) -> Result<Project, Error> {
-        self.open_settled_at(None)
-    }
-
     /// The project whose settings the loop at `path` goes by, with or without git.
-    pub fn open_settled_at(&self, path: Option<&Path>) -> Result<Project, Error> {
+    pub fn open_project_of_loop(&self, path: Option<&Path>) -> Result<Project, Error> {
         Ok(self.project(target::workspace_of_loop(&self.locator, path)?))
     }
 
@@ -149,7 +144,7 @@ impl Crew {
 
     /// Works each ticket until its check passes or a limit is reached. All that it has done is on
     /// disk, so the same request again goes on from there.
-    pub async fn run(
+    pub async fn run_unattended(
         &self,
         request: UnattendedRequest,
         progress: Progress,
@@ -175,6 +170,28 @@ impl Crew {
     /// Stops the MCP servers that it has started, and waits for them.
     pub async fn shut_down(&self) {
         self.backends.pool.shut_down().await;
+    }
+
+    /// The released name of [`open_project_of_loop`](Self::open_project_of_loop).
+    #[doc(hidden)]
+    pub fn open_settled(&self) -> Result<Project, Error> {
+        self.open_project_of_loop(None)
+    }
+
+    /// The released name of [`open_project_of_loop`](Self::open_project_of_loop).
+    #[doc(hidden)]
+    pub fn open_settled_at(&self, path: Option<&Path>) -> Result<Project, Error> {
+        self.open_project_of_loop(path)
+    }
+
+    /// The released name of [`run_unattended`](Self::run_unattended).
+    #[doc(hidden)]
+    pub async fn run(
+        &self,
+        request: UnattendedRequest,
+        progress: Progress,
+    ) -> Result<UnattendedReport, Error> {
+        self.run_unattended(request, progress).await
     }
 
     fn project(&self, workspace: Workspace) -> Project {

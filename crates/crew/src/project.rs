@@ -172,12 +172,12 @@ impl Project {
     }
 
     /// The editors of this machine, and the rules files of this project.
-    pub fn survey(&self) -> Result<SetupOptions, Error> {
+    pub fn setup_options(&self) -> Result<SetupOptions, Error> {
         setup::options(&self.workspace)
     }
 
     /// Registers pitcrew with the chosen editors and saves the rest, or undoes that.
-    pub async fn onboard(&self, choices: SetupChoices) -> Result<SetupReport, Error> {
+    pub async fn set_up(&self, choices: SetupChoices) -> Result<SetupReport, Error> {
         setup::apply(&self.workspace, &self.backends, choices).await
     }
 
@@ -209,5 +209,17 @@ impl Project {
         post: bool,
     ) -> Result<ToolResults, Error> {
         other_servers::pipeline(&self.workspace, &self.backends, steps, at_once, post).await
+    }
+
+    /// The released name of [`setup_options`](Self::setup_options).
+    #[doc(hidden)]
+    pub fn survey(&self) -> Result<SetupOptions, Error> {
+        self.setup_options()
+    }
+
+    /// The released name of [`set_up`](Self::set_up).
+    #[doc(hidden)]
+    pub async fn onboard(&self, choices: SetupChoices) -> Result<SetupReport, Error> {
+        self.set_up(choices).await
     }
 }

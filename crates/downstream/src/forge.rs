@@ -71,11 +71,6 @@ impl ForgeFacts {
 /// A place that holds pull requests. Doing any of its writes again adds nothing.
 #[async_trait]
 pub trait Forge: Send + Sync {
-    /// The conventions of this forge.
-    fn facts(&self) -> &ForgeFacts {
-        &ForgeFacts::PLAIN
-    }
-
     /// The open pull request of `branch`.
     async fn pull_of(&self, branch: &str) -> Result<Option<Pull>, Error>;
 

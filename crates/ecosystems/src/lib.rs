@@ -6,6 +6,7 @@
 //!
 //! - [`commands`]: how is this project installed and tested?
 //! - [`tools`]: which folders and variables do its tools use?
+//! - [`conventions`]: what does it call its lockfiles and its settings files?
 //! - [`source`]: where are the tests, skips and assertions in this file?
 //! - [`code`]: which functions does it have, and how is one made wrong on purpose?
 //! - [`runners`] and [`reports`]: how does a run give a result for each test?
@@ -21,6 +22,8 @@
 pub mod code;
 #[doc(hidden)]
 pub mod commands;
+#[doc(hidden)]
+pub mod conventions;
 mod files;
 pub mod reports;
 #[doc(hidden)]

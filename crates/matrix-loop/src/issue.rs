@@ -41,7 +41,7 @@ impl From<Objection> for Issue {
 }
 
 impl From<Finding> for Issue {
-    /// For a finding whose path and message say all that is at fault.
+    /// Makes the issue of a finding that its rule, path and message are enough to identify.
     fn from(finding: Finding) -> Self {
         Self::new(finding, "")
     }

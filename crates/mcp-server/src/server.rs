@@ -96,14 +96,15 @@ impl Server {
         rest: &str,
         work: impl AsyncFnOnce(Project) -> Result<T, Error>,
     ) -> Reply {
-        let result = async { work(self.crew.open_settled_at(project.as_deref())?).await }.await;
+        let result =
+            async { work(self.crew.open_project_of_loop(project.as_deref())?).await }.await;
         result.map(|it| bounded(&it.to_string(), rest)).map_err(refusal)
     }
 
     /// Takes a step of the build loop, whose replies are JSON objects.
     pub(crate) async fn in_loop<T: Serialize>(
         &self,
-        tools::Place { ticket, project_path }: tools::Place,
+        tools::WhichLoop { ticket, project_path }: tools::WhichLoop,
         step: impl AsyncFnOnce(Matrix) -> Result<T, Error>,
     ) -> Reply {
         let result =

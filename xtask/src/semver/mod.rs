@@ -31,7 +31,9 @@ pub(crate) fn run() -> Result<()> {
     let checker = peers::cargo(CHECKER)?.join("cargo-semver-checks");
     let baseline = baseline()?;
     let current = workspace::target()?.join("semver/current.json");
-    describe(workspace::cargo(), &current)?;
+    let mut description = describe(workspace::cargo())?;
+    show_hidden_items(&mut description);
+    fs::write(&current, description.to_string())?;
 
     let mut check = Command::new(checker);
     check.args(["semver-checks", "--release-type=minor"]);
@@ -55,13 +57,23 @@ fn baseline() -> Result<PathBuf> {
         // for the other's, but it keeps apart what was built through a wrapper.
         let mut cargo = workspace::cargo();
         cargo.current_dir(&source).env("RUSTC_WORKSPACE_WRAPPER", "env");
-        describe(cargo, &folder.join("released.json"))
+        Ok(fs::write(folder.join("released.json"), describe(cargo)?.to_string())?)
     })?;
     Ok(folder.join("released.json"))
 }
 
-/// Writes to `output` the merged rustdoc JSON of all libraries in the workspace where `cargo` runs.
-fn describe(mut cargo: Command, output: &Path) -> Result<()> {
+/// The checker takes an item that is hidden from the docs for removed. An old name is hidden and
+/// must still work, so the checker is shown every item, and compares it with what was released.
+fn show_hidden_items(description: &mut Value) {
+    for item in description["index"].as_object_mut().into_iter().flat_map(|it| it.values_mut()) {
+        if let Some(attributes) = item["attrs"].as_array_mut() {
+            attributes.retain(|it| !it.to_string().contains("doc(hidden)"));
+        }
+    }
+}
+
+/// The merged rustdoc JSON of all libraries in the workspace where `cargo` runs.
+fn describe(mut cargo: Command) -> Result<Value> {
     let target = workspace::target()?;
     let rustdoc = target.join("semver/rustdoc");
     fs::create_dir_all(target.join("semver"))?;
@@ -79,7 +91,7 @@ fn describe(mut cargo: Command, output: &Path) -> Result<()> {
     for file in json_files(&documents) {
         crates.push(serde_json::from_slice(&fs::read(file)?)?);
     }
-    Ok(fs::write(output, merge::merge(crates)?.to_string())?)
+    merge::merge(crates)
 }
 
 fn json_files(folder: &Path) -> Vec<PathBuf> {

@@ -4,15 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pitcrew_agent_core::RepoPath;
 use pitcrew_distiller::{ApiItem, Language, public_api};
+use pitcrew_ecosystems::conventions;
 
 use super::exports::{self, Export};
-
-/// The languages in which a declaration belongs to its folder's package, whichever file has it.
-const BY_FOLDER: &[&str] = &["cs", "go", "java", "kt", "swift"];
-/// The files that stand for their folder.
-const INDEXES: &[&str] = &["index", "mod", "__init__"];
-/// The languages in which a caller cannot name a parameter.
-const BY_POSITION: &[&str] = &["go", "mts", "rs", "ts", "tsx"];
 
 pub(super) struct Module {
     /// Its first file.
@@ -35,7 +29,9 @@ pub(super) struct Item {
 pub(super) fn name(path: &RepoPath) -> String {
     let (stem, extension) = path.file_name().rsplit_once('.').unwrap_or_default();
     let extension = extension.trim_end_matches('x');
-    match BY_FOLDER.contains(&extension) || INDEXES.contains(&stem) {
+    match conventions::has(|it| it.packages_by_folder, extension)
+        || conventions::has(|it| it.index_files, stem)
+    {
         true => format!("{}.{extension}", path.folder().trim_end_matches('/')),
         false => format!("{}{stem}.{extension}", path.folder()),
     }
@@ -83,7 +79,7 @@ impl Item {
                 header.rsplit([' ', '>']).find(|it| !it.is_empty()).unwrap_or(header),
             );
         }
-        if BY_POSITION.contains(&extension) {
+        if conventions::has(|it| it.parameters_by_position, extension) {
             signature = without_parameter_names(
                 &signature.replace("(mut ", "(").replace(",mut ", ","),
                 extension == "go",

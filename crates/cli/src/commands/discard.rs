@@ -24,7 +24,7 @@ pub(super) async fn run(
     crew: &Crew,
     output: Output,
 ) -> Result<(), Failure> {
-    let project = crew.open_settled()?;
+    let project = crew.open_project_of_loop(None)?;
     let first = arguments.paths.first().map(|path| path.to_string_lossy().into_owned());
     let key = first.filter(|first| arguments.ticket.is_none() && project.has_sandbox(first));
     let mut request = DiscardRequest::default();

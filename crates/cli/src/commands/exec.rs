@@ -7,7 +7,7 @@ use crate::exit::{self, Failure};
 use crate::line::Line;
 use crate::output::{Output, with_progress};
 
-/// As `timeout` gives it.
+/// The exit code for a command that ran past its deadline. The `timeout` program uses the same.
 const TIMED_OUT: u8 = 124;
 
 #[derive(Debug, Args)]

@@ -5,7 +5,7 @@ use clap::Args;
 use clap::builder::PossibleValuesParser;
 use pitcrew_crew::Crew;
 
-/// With words on stderr, every editor takes this for a denial.
+/// Every editor takes this exit code for a denial, if a reason is printed on stderr.
 const BLOCK: u8 = 2;
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 

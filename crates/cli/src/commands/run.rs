@@ -65,7 +65,8 @@ pub(super) async fn run(
     request.max_cost = arguments.max_cost;
     request.timeout = arguments.timeout;
     // The work goes on with nobody reading.
-    let work = crew.run(request, Arc::new(|line| drop(writeln!(io::stderr(), "{line}"))));
+    let work =
+        crew.run_unattended(request, Arc::new(|line| drop(writeln!(io::stderr(), "{line}"))));
     let Some(report) = until_interrupted(work).await.transpose()? else {
         writeln!(io::stderr(), "Interrupted. The same command goes on from here.")?;
         return Ok(INTERRUPTED.into());

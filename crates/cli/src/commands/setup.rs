@@ -51,15 +51,18 @@ pub(super) async fn run(
     } else {
         let project = crew.open(None)?;
         if choices.editors.is_empty() && !choices.remove {
-            let installed =
-                project.survey()?.editors.into_iter().filter(|(.., is_installed)| *is_installed);
+            let installed = project
+                .setup_options()?
+                .editors
+                .into_iter()
+                .filter(|(.., is_installed)| *is_installed);
             choices.editors = installed.map(|(id, ..)| id.to_owned()).collect();
         }
         project
     };
     let question = if choices.remove { "Take pitcrew out?" } else { "Set it up?" };
     choices.dry_run = choices.dry_run || !(yes || may_ask && wizard::confirm(question, true)?);
-    let done = project.onboard(choices).await?;
+    let done = project.set_up(choices).await?;
     output.verdict(&done)?;
     Ok(u8::from(!done.is_whole()).into())
 }

@@ -20,7 +20,7 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, crew: &Crew, output: Output) -> Result<(), Failure> {
-    let project = crew.open_settled()?;
+    let project = crew.open_project_of_loop(None)?;
     let status = project.trust_status()?;
     let should_ask =
         !arguments.yes && !arguments.revoke && !status.trusted && io::stdin().is_terminal();

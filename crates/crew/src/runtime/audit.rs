@@ -22,7 +22,7 @@ pub(crate) struct AuditRecorder {
 
 /// A step that has begun.
 #[must_use]
-pub(crate) struct Step {
+pub(crate) struct TimedStep {
     name: &'static str,
     started: Instant,
     saved: Option<usize>,
@@ -31,7 +31,7 @@ pub(crate) struct Step {
 /// What a step produced: a line about it, and its size in tokens.
 pub(crate) type StepSummary = (String, usize);
 
-impl Step {
+impl TimedStep {
     pub(crate) fn begin(name: &'static str) -> Self {
         Self { name, started: Instant::now(), saved: None }
     }
@@ -54,7 +54,7 @@ impl AuditRecorder {
     /// Records how `step` went, and hands its result on.
     pub(crate) fn end<T>(
         &self,
-        step: Step,
+        step: TimedStep,
         result: Result<T, impl Into<Error>>,
         describe: impl FnOnce(&T) -> StepSummary,
     ) -> Result<T, Error> {
@@ -74,7 +74,7 @@ impl AuditRecorder {
         work: impl FnOnce() -> Result<T, E>,
         describe: impl FnOnce(&T) -> StepSummary,
     ) -> Result<T, Error> {
-        self.end(Step::begin(name), work(), describe)
+        self.end(TimedStep::begin(name), work(), describe)
     }
 
     pub(crate) fn git(&self, call: &GitCall<'_>) {

@@ -83,6 +83,22 @@ impl Format for UserConfig {
     const IS_PRIVATE: bool = true;
 }
 
+impl UserConfig {
+    /// What is in the file and is ignored. Each text goes on from the file's name.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let of_projects = self.projects.values().flat_map(|it| it.unknown.keys());
+        let setting = |name| format!("has the unknown setting `{name}`, which is ignored");
+        let service = |id| {
+            format!(
+                "has the unknown service `{id}`, which is ignored. In this version a service is {}.",
+                Service::choices()
+            )
+        };
+        let settings = self.unknown.keys().chain(of_projects).map(setting);
+        settings.chain(self.services.unknown().map(service)).collect()
+    }
+}
+
 impl Home {
     pub(crate) fn at(folder: Option<PathBuf>) -> Self {
         Self { caches: folder.as_ref().map(|folder| folder.join("caches")), config: folder }
@@ -111,22 +127,8 @@ impl Home {
         static WARNING: Once = Once::new();
         let Ok(file) = self.config_file() else { return Ok(UserConfig::default()) };
         let config: UserConfig = Store::at(&file).load()?;
-        let unknown =
-            config.unknown.keys().chain(config.projects.values().flat_map(|it| it.unknown.keys()));
         WARNING.call_once(|| {
-            unknown.for_each(|name| {
-                tracing::warn!(
-                    "{} has the unknown setting `{name}`, which is ignored",
-                    file.display()
-                )
-            });
-            for id in config.services.unknown() {
-                tracing::warn!(
-                    "{} has the unknown service `{id}`, which is ignored. Did you mean {}?",
-                    file.display(),
-                    Service::choices()
-                );
-            }
+            config.warnings().iter().for_each(|it| tracing::warn!("{} {it}", file.display()));
         });
         Ok(config)
     }

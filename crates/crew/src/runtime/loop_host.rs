@@ -47,9 +47,7 @@ impl LoopHost {
             session.as_ref().map_or_else(|| workspace.repo.here().clone(), |it| it.sandbox.tree());
         let settings = workspace.settings()?;
         let shell = ConfinedShell::new(workspace, backends, ticket, &tree, &settings, cancelled);
-        // Every forge's CI is protected, since a project may be mirrored, and a user may have no account.
-        let ci_paths = backends.forges.iter().flat_map(|forge| forge.facts().ci_paths);
-        let ci_paths = ci_paths.map(|path| (*path).to_owned()).collect();
+        let ci_paths = backends.ci_paths();
         Ok(Self { workspace: workspace.clone(), ci_paths, settings, tree, shell, session })
     }
 

@@ -1,12 +1,15 @@
 //! Connects to a project's services. Addresses and tokens are the user's; the project only names itself.
 
 use std::io::Read;
+use std::ops::Deref;
 use std::sync::Arc;
 use std::{env, fs, io};
 
 use pitcrew_agent_core::TicketKey;
 use pitcrew_downstream::pool::{Launcher, Servers};
-use pitcrew_downstream::{Accounts, Confluence, Forge, Service, ServiceAccess, Sonar, Tracker};
+use pitcrew_downstream::{
+    Accounts, Confluence, Forge, ForgeFacts, Service, ServiceAccess, Sonar, Tracker,
+};
 
 use crate::backends::Backends;
 use crate::error::Error;
@@ -23,6 +26,20 @@ pub(crate) struct Services<'a> {
     backends: &'a Backends,
     pub(crate) accounts: Accounts,
     pub(crate) servers: Servers,
+}
+
+/// A project's forge, with the conventions of its kind.
+pub(crate) struct ProjectForge {
+    api: Box<dyn Forge>,
+    pub(crate) facts: ForgeFacts,
+}
+
+impl Deref for ProjectForge {
+    type Target = dyn Forge;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.api
+    }
 }
 
 impl<'a> Services<'a> {
@@ -49,10 +66,13 @@ impl<'a> Services<'a> {
     }
 
     /// The forge that has the project's pull requests.
-    pub(crate) fn forge(&self) -> Result<Option<Box<dyn Forge>>, Error> {
-        let mut kinds = self.backends.forges.iter();
-        let found = self.with_access(|access| kinds.find_map(|it| it.connect(access).transpose()));
-        Ok(found.transpose()?)
+    pub(crate) fn forge(&self) -> Result<Option<ProjectForge>, Error> {
+        for kind in &self.backends.forges {
+            if let Some(api) = self.with_access(|access| kind.connect(access))? {
+                return Ok(Some(ProjectForge { api, facts: kind.facts().clone() }));
+            }
+        }
+        Ok(None)
     }
 
     pub(crate) fn wiki(&self) -> Result<Option<Confluence>, Error> {

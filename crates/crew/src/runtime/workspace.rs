@@ -75,7 +75,8 @@ impl Workspace {
         self.worktrees().find(key)?.ok_or_else(|| Error::NoSandbox(key.clone()))
     }
 
-    /// The key and the sandbox of `ticket`, after this workspace as it records for that ticket.
+    /// Finds the key and the sandbox of `ticket`. It also gives a workspace that records its events
+    /// as that ticket's.
     pub(crate) fn in_sandbox(
         &self,
         ticket: Option<&str>,

@@ -19,11 +19,11 @@ const MAX_RESULT_AGE: Duration = Duration::from_secs(300);
 /// The calls that are under way, each known by its name and arguments.
 #[derive(Debug)]
 pub struct CallsInFlight<T> {
-    calls: Mutex<HashMap<String, Arc<Call<T>>>>,
+    calls: Mutex<HashMap<String, Arc<RunningCall<T>>>>,
 }
 
 #[derive(Debug)]
-struct Call<T> {
+struct RunningCall<T> {
     result: watch::Receiver<Option<(T, Instant)>>,
     task: AbortHandle,
 }
@@ -32,7 +32,7 @@ struct Call<T> {
 struct Waiter<'a, T> {
     calls: &'a CallsInFlight<T>,
     call: &'a str,
-    run: Arc<Call<T>>,
+    run: Arc<RunningCall<T>>,
     will_return: bool,
 }
 
@@ -55,7 +55,11 @@ impl<T: Clone + Send + Sync + 'static> CallsInFlight<T> {
         Ok(finished.map_err(|_| Error::Interrupted)?.clone().map(|(result, _)| result))
     }
 
-    fn start(&self, call: &str, work: impl Future<Output = T> + Send + 'static) -> Arc<Call<T>> {
+    fn start(
+        &self,
+        call: &str,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> Arc<RunningCall<T>> {
         let mut calls = self.lock();
         calls.retain(|_, run| {
             run.result.borrow().as_ref().is_none_or(|it| it.1.elapsed() < MAX_RESULT_AGE)
@@ -66,14 +70,14 @@ impl<T: Clone + Send + Sync + 'static> CallsInFlight<T> {
                 tokio::spawn(
                     async move { finish.send(Some((work.await, Instant::now()))).is_ok() },
                 );
-            Arc::new(Call { result, task: task.abort_handle() })
+            Arc::new(RunningCall { result, task: task.abort_handle() })
         });
         Arc::clone(run)
     }
 }
 
 impl<T> CallsInFlight<T> {
-    fn lock(&self) -> MutexGuard<'_, HashMap<String, Arc<Call<T>>>> {
+    fn lock(&self) -> MutexGuard<'_, HashMap<String, Arc<RunningCall<T>>>> {
         self.calls.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -95,7 +99,7 @@ impl<T> Drop for Waiter<'_, T> {
     }
 }
 
-impl<T> Drop for Call<T> {
+impl<T> Drop for RunningCall<T> {
     fn drop(&mut self) {
         self.task.abort();
     }

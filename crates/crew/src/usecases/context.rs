@@ -8,7 +8,7 @@ use pitcrew_scope::{Context, Found, Scope};
 use serde::Serialize;
 
 use crate::error::Error;
-use crate::runtime::audit::Step;
+use crate::runtime::audit::TimedStep;
 use crate::runtime::search;
 use crate::runtime::workspace::Workspace;
 
@@ -86,7 +86,7 @@ pub(crate) async fn get(
                 .filter(|path| !matches!(path.trim(), "" | "." | "./"))
                 .map(inside)
                 .collect::<Result<Vec<_>, _>>()?;
-            let step = Step::begin("get_context");
+            let step = TimedStep::begin("get_context");
             let shown = search::with_scope(workspace, &tree, |scope| {
                 show(scope, given(&request.query), &paths, given(&request.symbol))
             });

@@ -74,11 +74,14 @@ impl Check {
 
 /// Starts each registered server, asks each service who the user is, and changes nothing.
 pub(crate) async fn diagnose(locator: &Locator, backends: &Backends) -> Diagnosis {
-    let config =
-        locator.home.config().and_then(|_| Ok(locator.home.config_file()?.display().to_string()));
+    let config = config(&locator.home);
     let is_readable = config.is_ok();
     let workspace = locator.open(None).map(|it| it.unrecorded());
-    let mut checks = vec![git(), confinement(backends), Check::of("config", config)];
+    let mut checks = vec![
+        git(),
+        confinement(backends),
+        config.unwrap_or_else(|error| Check::new("config", State::Fault, error)),
+    ];
     checks.push(Check::of("project", workspace.as_ref().map(|it| it.path().display().to_string())));
     if let (Ok(workspace), true) = (workspace, is_readable) {
         checks.extend(files(&workspace));
@@ -92,6 +95,22 @@ pub(crate) async fn diagnose(locator: &Locator, backends: &Backends) -> Diagnosi
         checks.extend(found.into_iter().flatten());
     }
     Diagnosis { checks }
+}
+
+fn config(home: &Home) -> Result<Check, Error> {
+    let unknown = Vec::from_iter(home.config()?.services.unknown().map(|id| format!("`{id}`")));
+    let file = home.config_file()?.display().to_string();
+    Ok(match unknown.is_empty() {
+        true => Check::new("config", State::Ok, file),
+        false => Check::new(
+            "config",
+            State::Warning,
+            format!(
+                "{file} has services that this version does not know: {}. Correct their names, or update pitcrew.",
+                unknown.join(", ")
+            ),
+        ),
+    })
 }
 
 fn confinement(backends: &Backends) -> Check {

@@ -37,7 +37,9 @@ pub struct ToolListing {
 impl fmt::Display for ToolListing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let presets = Filled::from_iter(pool::preset_names());
-        f.write_str(render(template!("catalogue.txt"), context! { presets, ..value(self) }).trim())
+        f.write_str(
+            render(template!("tool_listing.txt"), context! { presets, ..value(self) }).trim(),
+        )
     }
 }
 

@@ -62,8 +62,7 @@ pub(crate) async fn pull_request(
     }
 
     // A dry run needs no account, and then goes by the first kind of forge.
-    let facts =
-        forge.as_ref().map(|it| it.facts()).or(backends.forges.first().map(|it| it.facts()));
+    let facts = forge.as_ref().map(|it| &it.facts).or(backends.forges.first().map(|it| it.facts()));
     let draft = draft(
         workspace,
         facts.unwrap_or(&ForgeFacts::PLAIN),

@@ -98,10 +98,6 @@ impl ForgeConnector for Fake {
 
 #[async_trait]
 impl Forge for Fake {
-    fn facts(&self) -> &ForgeFacts {
-        &FACTS
-    }
-
     async fn pull_of(&self, branch: &str) -> Result<Option<Pull>, Error> {
         Ok(self.pull.clone().filter(|pull| pull.branch == branch))
     }
@@ -170,6 +166,7 @@ async fn a_ticket_is_planned_by_the_facts_of_the_given_backends() {
     assert_eq!(outcome.route.agent, AgentKind::Developer);
     let plan = std::fs::read_to_string(outcome.plan_path.unwrap()).unwrap();
     assert!(plan.contains("Round half up.") && plan.contains("pipelines/"), "{plan}");
+    assert!(plan.contains(".github/workflows/"), "{plan}");
     assert!(fake.has("step plan"));
     assert!(!project.path().join(".git/pitcrew/audit.jsonl").exists());
 }

@@ -148,10 +148,6 @@ impl Repository {
 
 #[async_trait]
 impl Forge for GitHub {
-    fn facts(&self) -> &ForgeFacts {
-        &FACTS
-    }
-
     async fn pull_of(&self, branch: &str) -> Result<Option<Pull>, Error> {
         let pulls = self.open_pulls(&[("head", &format!("{}:{branch}", self.pusher))]).await?;
         Ok(pulls.filter(|pull| pull.branch == branch).min_by_key(|pull| pull.is_fork))

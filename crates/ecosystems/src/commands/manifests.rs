@@ -13,7 +13,7 @@ use crate::regex;
 const PACKAGE_TABLES: &[&str] =
     &["require", "require-dev", "dependency-groups", "dev-packages", "crates-io"];
 
-/// The manifests of languages that have no stack yet.
+/// The manifests of the stacks for which pitcrew knows no commands.
 const OTHERS: &[Manifest] = &[
     Manifest { is_at: |path| path.file_name() == "composer.json", packages: in_json },
     Manifest {
@@ -45,7 +45,7 @@ pub fn declared_packages(path: &RepoPath, text: &str) -> Option<BTreeSet<String>
     }
 }
 
-/// Whether the file at `path` is a manifest of a language that has no stack yet.
+/// Whether the file at `path` is a manifest of a stack for which pitcrew knows no commands.
 pub(super) fn is_of_no_stack(path: &RepoPath) -> bool {
     OTHERS.iter().any(|manifest| (manifest.is_at)(path))
 }

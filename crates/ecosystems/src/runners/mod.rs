@@ -18,7 +18,7 @@
 
 mod call;
 mod locate;
-mod not_run;
+pub(crate) mod not_run;
 mod words;
 
 use std::path::Path;

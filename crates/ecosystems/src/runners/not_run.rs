@@ -1,26 +1,18 @@
 //! Output which says that a command checked nothing. It is read only where no test has a result.
 
+use crate::conventions;
+
 /// A tool that does not start says so briefly. In a long output the same words are a test's.
 const MAX_REFUSAL_LINES: usize = 25;
 
-const NO_SCRIPT: &str = "there is no such script";
-const NOTHING_TO_TEST: &str = "there is nothing to test";
+pub(crate) const NOT_INSTALLED: &str = "the program is not installed";
+pub(crate) const NO_SCRIPT: &str = "there is no such script";
+pub(crate) const NOTHING_TO_TEST: &str = "there is nothing to test";
 
-const COULD_NOT_START: &[(&str, &str)] = &[
-    ("Missing script", NO_SCRIPT),
-    ("Script not found", NO_SCRIPT),
-    ("ERR_PNPM_NO_SCRIPT", NO_SCRIPT),
-    ("no test specified", NO_SCRIPT),
-    ("Could not read package.json", "there is no package.json"),
+/// Make belongs to no stack.
+const REFUSALS_OF_MAKE: [(&str, &str); 2] = [
     ("No rule to make target 'test'", "there is no such target"),
     ("no makefile found", "there is no Makefile"),
-    ("could not find `Cargo.toml`", "there is no Cargo.toml"),
-    ("error: no such command", "the program is not installed"),
-    (": No module named pytest", "the program is not installed"),
-    ("No test files found", NOTHING_TO_TEST),
-    ("No tests found", NOTHING_TO_TEST),
-    ("no tests ran in", NOTHING_TO_TEST),
-    ("NO TESTS RAN", NOTHING_TO_TEST),
 ];
 
 /// Why a command that ended with `exit_code` checked nothing, if so. `output` must be all of it.
@@ -43,11 +35,11 @@ pub fn why_not_run(exit_code: i32, output: &str) -> Option<&'static str> {
         || has("No tests found");
     match exit_code {
         0 => ran_none.then_some(NOTHING_TO_TEST),
-        127 if is_brief => Some("the program is not installed"),
-        _ => COULD_NOT_START
-            .iter()
+        127 if is_brief => Some(NOT_INSTALLED),
+        _ => conventions::all(|it| it.refusals)
+            .chain(REFUSALS_OF_MAKE)
             .find(|(sign, _)| is_brief && has(sign) && !has("ERROR"))
-            .map(|(_, why)| *why),
+            .map(|(_, why)| why),
     }
 }
 

@@ -12,6 +12,7 @@ mod rust;
 mod swift;
 
 use crate::commands::Commands;
+use crate::conventions::Conventions;
 use crate::runners::TestRunners;
 use crate::source::Syntax;
 use crate::tools::Tools;
@@ -36,6 +37,8 @@ pub(crate) struct Stack {
     pub(crate) commands: Option<&'static Commands>,
     /// The folders and variables that its tools use.
     pub(crate) tools: &'static Tools,
+    /// The names of its lockfiles and settings files, and the like.
+    pub(crate) conventions: Conventions,
     /// How tests look in each of its languages.
     pub(crate) syntax: &'static [Syntax],
     /// How its test runners are made to give a result for each test.
@@ -45,7 +48,13 @@ pub(crate) struct Stack {
 impl Stack {
     /// A stack of which pitcrew knows only how its tests look.
     const fn with_syntax_only(syntax: &'static [Syntax]) -> Self {
-        Self { commands: None, tools: &Tools::NONE, syntax, runners: &TestRunners::NONE }
+        Self {
+            commands: None,
+            tools: &Tools::NONE,
+            conventions: Conventions::NONE,
+            syntax,
+            runners: &TestRunners::NONE,
+        }
     }
 }
 

@@ -44,9 +44,9 @@ pub struct CommitRequest {
     pub batch: Option<String>,
     /// The coding program.
     pub coder: Option<String>,
-    /// Who served its model.
+    /// The provider of the coder's model.
     pub provider: Option<String>,
-    /// That model.
+    /// The name of the coder's model.
     pub model: Option<String>,
     /// The message of a ticket's git commit, in place of its key and title.
     pub message: Option<String>,

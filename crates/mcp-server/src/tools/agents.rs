@@ -26,7 +26,7 @@ struct List {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Run {
+struct RunAgent {
     agent: String,
     prompt: String,
     /// Work in its sandbox
@@ -65,7 +65,7 @@ impl Server {
         idempotent_hint = false,
         open_world_hint = true
     ))]
-    async fn run_agent(&self, Parameters(call): Parameters<Run>) -> CallToolResult {
+    async fn run_agent(&self, Parameters(call): Parameters<RunAgent>) -> CallToolResult {
         let Some(agent) = self.roster.get(&call.agent) else {
             return failure(format_args!(
                 "there is no agent {:?}. `list_agents` lists them.",

@@ -17,7 +17,7 @@ struct Check {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Run {
+struct RunCommand {
     #[serde(flatten)]
     check: Check,
     /// Seconds (600)
@@ -53,7 +53,10 @@ impl Server {
         idempotent_hint = false,
         open_world_hint = true
     ))]
-    async fn run_command(&self, Parameters(Run { check, timeout }): Parameters<Run>) -> Reply {
+    async fn run_command(
+        &self,
+        Parameters(RunCommand { check, timeout }): Parameters<RunCommand>,
+    ) -> Reply {
         let mut request = RunRequest::default();
         request.command = check.command;
         request.ticket = check.ticket;

@@ -18,7 +18,7 @@ struct List {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Call {
+struct CallTool {
     server: String,
     tool: String,
     arguments: Option<Object>,
@@ -54,8 +54,8 @@ impl Server {
         idempotent_hint = false,
         open_world_hint = true
     ))]
-    async fn downstream_call(&self, Parameters(call): Parameters<Call>) -> Reply {
-        let Call { server, tool, arguments, post, project_path } = call;
+    async fn downstream_call(&self, Parameters(call): Parameters<CallTool>) -> Reply {
+        let CallTool { server, tool, arguments, post, project_path } = call;
         self.on(project_path, "", |project| async move {
             project
                 .downstream_call(

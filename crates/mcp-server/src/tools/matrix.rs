@@ -15,7 +15,7 @@ use crate::server::{Reply, Server};
 const PROMPT_CHARS: usize = 6400;
 
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Place {
+pub(crate) struct WhichLoop {
     pub(crate) ticket: Option<String>,
     pub(crate) project_path: Option<PathBuf>,
 }
@@ -27,7 +27,7 @@ struct Batch {
     /// Such as claude, codex, cursor or gitpilot
     coder: Option<String>,
     #[serde(flatten)]
-    place: Place,
+    place: WhichLoop,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -40,7 +40,7 @@ struct Plan {
     #[serde(rename = "version")]
     _version: Option<String>,
     #[serde(flatten)]
-    place: Place,
+    place: WhichLoop,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -106,7 +106,7 @@ struct Publish {
     #[serde(rename = "build_id")]
     _build_id: Option<String>,
     #[serde(flatten)]
-    place: Place,
+    place: WhichLoop,
 }
 
 /// Whether `name` is like those of these tools, whose every reply is JSON.

@@ -19,7 +19,7 @@ use rmcp::model::Tool;
 use serde_json::Value;
 
 pub(crate) use self::arguments::conform;
-pub(crate) use self::matrix::{Place, is_of_matrix};
+pub(crate) use self::matrix::{WhichLoop, is_of_matrix};
 use crate::server::Server;
 
 /// Enough for a whole ticket.

@@ -28,17 +28,22 @@ pub fn simple_commands(line: &str) -> Vec<Vec<String>> {
 fn list(line: &str, depth: usize) -> Vec<Vec<String>> {
     let mut commands = split(line);
     if depth < MAX_SCRIPT_DEPTH {
-        let scripts = commands
-            .iter()
-            .flat_map(|words| words.windows(2))
-            .filter(|pair| pair[0] == "eval" || pair[0].starts_with('-') && pair[0].ends_with('c'));
-        let inner: Vec<_> = scripts
-            .filter(|pair| pair[1].contains(is_boundary))
-            .flat_map(|pair| list(&pair[1], depth + 1))
-            .collect();
+        let scripts = commands.iter().flat_map(|words| scripts_in(words));
+        let inner: Vec<_> = scripts.flat_map(|script| list(script, depth + 1)).collect();
         commands.extend(inner);
     }
     commands
+}
+
+/// The words that may be scripts: those with several words in them, after `eval` or an option such as `-ce`.
+fn scripts_in(words: &[String]) -> impl Iterator<Item = &String> {
+    let takes_script = |word: &String| {
+        word == "eval" || word.starts_with('-') && !word.starts_with("--") && word.contains('c')
+    };
+    words
+        .iter()
+        .skip_while(move |word| !takes_script(word))
+        .filter(|word| word.contains(is_boundary))
 }
 
 fn split(line: &str) -> Vec<Vec<String>> {
@@ -91,6 +96,7 @@ mod tests {
             ("if cd $HOME; then make; fi", "cd $HOME / make"),
             ("echo \"$(date)\" && cd a && echo \"$(id)\"", "echo / date / cd a / echo / id"),
             ("bash -lc 'cd a && git push'", "bash -lc cd a && git push / cd a / git push"),
+            ("sh -ce -- 'cd a'", "sh -ce -- cd a / cd a"),
             ("echo 'open; cd a", "echo / cd a"),
         ] {
             let commands: Vec<_> = simple_commands(line).iter().map(|it| it.join(" ")).collect();

@@ -13,7 +13,7 @@ use pitcrew_matrix_loop::{
 use self::target::LoopTarget;
 use crate::backends::Backends;
 use crate::error::Error;
-use crate::runtime::audit::Step;
+use crate::runtime::audit::TimedStep;
 use crate::runtime::guard::access;
 use crate::runtime::loop_host::LoopHost;
 use crate::runtime::workspace::Workspace;
@@ -131,7 +131,7 @@ impl Matrix {
         let proposal = self
             .step_with("proposal", Some(criteria), move |it| it.proposal(request.commit.as_deref()))
             .await?;
-        let step = Step::begin("publish");
+        let step = TimedStep::begin("publish");
         let published =
             publish::pull_request(workspace, &self.backends, &ticket, proposal, request.for_real)
                 .await;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use pitcrew_agent_core::TicketKey;
+use pitcrew_agent_core::{TicketKey, TreeId};
 use pitcrew_editors::Action;
 use pitcrew_sandbox::{Repo, Sandbox, Sandboxes, real_path};
 use pitcrew_storage::{Format, Store};
@@ -38,7 +38,7 @@ struct ConversationState {
     #[serde(rename = "bonds")]
     bindings: Vec<Binding>,
     /// The snapshot that its coder was last sent back for.
-    reminded_of: String,
+    reminded_of: TreeId,
 }
 
 /// A ticket that the conversation has taken on.
@@ -108,7 +108,7 @@ impl<'a> Conversation<'a> {
         Ok(None)
     }
 
-    pub(super) fn is_first_reminder(&self, snapshot: String) -> Result<bool, Error> {
+    pub(super) fn is_first_reminder(&self, snapshot: TreeId) -> Result<bool, Error> {
         let Some(store) = &self.store else { return Ok(true) };
         Ok(store.update(|it| std::mem::replace(&mut it.reminded_of, snapshot) != it.reminded_of)?)
     }

@@ -8,7 +8,7 @@ pub(crate) mod release;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use pitcrew_agent_core::secret;
+use pitcrew_agent_core::{TreeId, secret};
 use pitcrew_editors::{Action, Answer, Editor, Event, Machine};
 use pitcrew_matrix_loop::Stage;
 use pitcrew_policy::Decision;
@@ -130,7 +130,9 @@ fn remind_to_check(
 ) -> Result<Answer, Error> {
     let overview = LoopHost::for_reading(workspace, Some(key))?.overview()?;
     Ok(
-        match overview.stage == Stage::Unchecked && conversation.is_first_reminder(overview.tree)? {
+        match overview.stage == Stage::Unchecked
+            && conversation.is_first_reminder(TreeId::new(overview.tree))?
+        {
             true => Answer::GoOn(format!(
                 "{key} has changes that have not been checked. Call `matrix_check` with the ticket {key} before you stop."
             )),

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use pitcrew_agent_core::{ChangeSet, FileChange, Finding, TreeId};
+use pitcrew_downstream::ForgeFacts;
 use pitcrew_downstream::forge::{Patch, Pull};
-use pitcrew_downstream::{Forge, ForgeFacts};
 use pitcrew_evidence::linked_in;
 use pitcrew_matrix_loop::{CheckSummary, Evidence};
 use pitcrew_sandbox::{Sandboxes, Snapshots};
@@ -16,6 +16,7 @@ use crate::error::Error;
 use crate::runtime::confined;
 use crate::runtime::confined::Cancelled;
 use crate::runtime::loop_host::LoopHost;
+use crate::runtime::services::ProjectForge;
 use crate::runtime::workspace::Workspace;
 
 /// A file's lines up to a hunk are filled in, so a hunk may start no further down than this.
@@ -38,9 +39,9 @@ pub(super) async fn read(
     workspace: &Workspace,
     backends: &Backends,
     subject: &ReviewSubject,
-    remote: Option<(&dyn Forge, &Pull)>,
+    remote: Option<(&ProjectForge, &Pull)>,
 ) -> Result<Change, Error> {
-    let facts = remote.map_or(&ForgeFacts::PLAIN, |(forge, _)| forge.facts());
+    let facts = remote.map_or(&ForgeFacts::PLAIN, |(forge, _)| &forge.facts);
     let local = confined::cancellable(workspace, {
         let backends = backends.clone();
         let subject = subject.clone();

@@ -11,16 +11,16 @@ pub(crate) mod subject;
 
 use pitcrew_agent_core::TicketKey;
 use pitcrew_downstream::forge::{Discussion, Pull, RedCheck};
-use pitcrew_downstream::{Analysis, Analyzer, Forge, Version};
+use pitcrew_downstream::{Analysis, Analyzer, Version};
 
 use self::change::Change;
 use self::report::{Fixes, Review};
 use self::subject::ReviewSubject;
 use crate::backends::Backends;
 use crate::error::Error;
-use crate::runtime::audit::Step;
+use crate::runtime::audit::TimedStep;
 use crate::runtime::rule_sources;
-use crate::runtime::services::Services;
+use crate::runtime::services::{ProjectForge, Services};
 use crate::runtime::workspace::Workspace;
 
 pub(crate) async fn review(
@@ -28,7 +28,7 @@ pub(crate) async fn review(
     backends: &Backends,
     subject: ReviewSubject,
 ) -> Result<Review, Error> {
-    let step = Step::begin("review");
+    let step = TimedStep::begin("review");
     let review = gather(workspace, backends, &subject).await;
     workspace.audit.end(step, review, |review| {
         let tokens = pitcrew_agent_core::text::estimate_tokens(&review.text());
@@ -42,7 +42,7 @@ async fn gather(
     subject: &ReviewSubject,
 ) -> Result<Review, Error> {
     let forge = Services::of(workspace, backends)?.forge()?;
-    let remote = forge.as_deref().zip(subject.pull.as_ref());
+    let remote = forge.as_ref().zip(subject.pull.as_ref());
     let (change, (discussion, checks), analysis, preview) = tokio::join!(
         change::read(workspace, backends, subject, remote),
         feedback(remote),
@@ -93,7 +93,7 @@ async fn gather(
     };
     review.summary = review.markdown();
     match remote.filter(|_| subject.post) {
-        Some((forge, pull)) => post::post(workspace, forge, pull, &mut review).await?,
+        Some((forge, pull)) => post::post(workspace, &**forge, pull, &mut review).await?,
         None => review.gaps.extend(
             subject.post.then(|| "nothing was posted, since there is no pull request".to_owned()),
         ),
@@ -121,7 +121,7 @@ async fn analysis(
 }
 
 async fn feedback(
-    remote: Option<(&dyn Forge, &Pull)>,
+    remote: Option<(&ProjectForge, &Pull)>,
 ) -> (Result<Discussion, Error>, Result<Vec<RedCheck>, Error>) {
     let Some((forge, pull)) = remote else { return (Ok(Discussion::default()), Ok(Vec::new())) };
     let (discussion, checks) = tokio::join!(forge.discussion(pull), forge.red_checks(pull));

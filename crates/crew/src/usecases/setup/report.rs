@@ -31,7 +31,7 @@ struct TouchedFile {
     snippet: Option<String>,
 }
 
-displayed_by!(SetupReport, "onboarded.txt");
+displayed_by!(SetupReport, "setup.txt");
 
 impl SetupReport {
     pub(super) fn new(dry_run: bool, remove: bool) -> Self {

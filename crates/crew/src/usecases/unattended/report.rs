@@ -10,7 +10,7 @@ pub struct UnattendedReport {
     pub(super) results: Vec<TicketResult>,
 }
 
-displayed_by!(UnattendedReport, "shift.txt");
+displayed_by!(UnattendedReport, "unattended.txt");
 
 #[derive(Debug, Default, Serialize)]
 pub(super) struct TicketResult {

@@ -2,7 +2,7 @@
 
 use pitcrew_swarm::Agent;
 
-/// What [`Crew::run`](crate::Crew::run) is to do.
+/// What [`Crew::run_unattended`](crate::Crew::run_unattended) is to do.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct UnattendedRequest {

@@ -11,7 +11,7 @@ use pitcrew_router::{LabelRouter, Readiness, Route, RouteRequest, Router};
 use super::request::WorkRequest;
 use crate::backends::Backends;
 use crate::error::Error;
-use crate::runtime::audit::Step;
+use crate::runtime::audit::TimedStep;
 use crate::runtime::services::Services;
 use crate::runtime::settings::Settings;
 use crate::runtime::tickets::ChosenTicket;
@@ -82,7 +82,7 @@ async fn choose_ticket(
     key: &TicketKey,
     pasted: Option<Ticket>,
 ) -> Result<ChosenTicket, Error> {
-    let step = Step::begin("ticket");
+    let step = TimedStep::begin("ticket");
     let chosen = match pasted.zip(request.text.as_deref()) {
         Some((ticket, text)) => Ok(tickets::take_pasted(workspace, backends, ticket, text).await),
         // A review plans nothing, so it goes by what was planned.

@@ -7,10 +7,27 @@ mod syntax;
 mod tools;
 
 use super::Stack;
+use crate::conventions::Conventions;
+use crate::runners::not_run::NOT_INSTALLED;
 
 pub(super) const STACK: Stack = Stack {
     commands: Some(&commands::COMMANDS),
     tools: &tools::TOOLS,
+    conventions: CONVENTIONS,
     syntax: syntax::SYNTAX,
     runners: &runners::TEST_RUNNERS,
+};
+
+const CONVENTIONS: Conventions = Conventions {
+    lockfiles: &["Cargo.lock"],
+    check_settings: &["clippy.toml"],
+    shared_settings: &["Cargo.toml", "nextest.toml", "config.toml"],
+    obeyed_at_once: &["config.toml"],
+    index_files: &["mod"],
+    parameters_by_position: &["rs"],
+    refusals: &[
+        ("could not find `Cargo.toml`", "there is no Cargo.toml"),
+        ("error: no such command", NOT_INSTALLED),
+    ],
+    ..Conventions::NONE
 };

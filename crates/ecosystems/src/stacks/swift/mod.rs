@@ -3,8 +3,13 @@
 use pitcrew_distiller::Language;
 
 use super::Stack;
+use crate::conventions::Conventions;
 use crate::source::Syntax;
 
-pub(super) const STACK: Stack = Stack::with_syntax_only(SYNTAX);
+pub(super) const STACK: Stack =
+    Stack { conventions: CONVENTIONS, ..Stack::with_syntax_only(SYNTAX) };
+
+const CONVENTIONS: Conventions =
+    Conventions { packages_by_folder: &["swift"], ..Conventions::NONE };
 
 const SYNTAX: &[Syntax] = &[Syntax::new(&["swift"], Language::Swift, include_str!("swift.scm"))];

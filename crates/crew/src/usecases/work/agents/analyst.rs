@@ -7,7 +7,7 @@ use pitcrew_agent_core::Agent;
 use pitcrew_agent_core::text::estimate_tokens;
 
 use crate::error::Error;
-use crate::runtime::audit::Step;
+use crate::runtime::audit::TimedStep;
 use crate::runtime::{pulls, tickets};
 use crate::usecases::work::routing::RoutedTicket;
 
@@ -27,7 +27,7 @@ impl Agent<Arc<RoutedTicket>> for Analyst {
     type Error = Error;
 
     async fn work(&self, routed: &Arc<RoutedTicket>) -> Result<Questions, Error> {
-        let step = Step::begin("ba");
+        let step = TimedStep::begin("ba");
         let questions = &routed.readiness.questions;
         let list: String =
             questions.iter().zip(1..).map(|(it, n)| format!("\n{n}. {it}")).collect();

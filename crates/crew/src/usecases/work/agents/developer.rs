@@ -12,7 +12,7 @@ use pitcrew_sandbox::{Git, Opened, Origin, Sandbox, Sandboxes, Snapshots};
 use pitcrew_scope::{Context, Scope};
 
 use crate::error::Error;
-use crate::runtime::audit::Step;
+use crate::runtime::audit::TimedStep;
 use crate::runtime::confined::Cancelled;
 use crate::runtime::loop_host::LoopHost;
 use crate::runtime::rule_sources::RuleSources;
@@ -158,7 +158,7 @@ fn plan_in(
         ticket_text: TicketText { ticket, background },
         focus,
     };
-    let step = Step::begin("plan");
+    let step = TimedStep::begin("plan");
     let plan = plan::write(&input, |tokens| scope.pack(&found, tokens));
     let step = step.saving(plan.as_ref().ok().map(|plan| plan.context.tokens_saved));
     let plan = audit.end(step, plan, |plan| (plan.path.display().to_string(), plan.tokens))?;
