@@ -2,15 +2,15 @@
 //!
 //! There is no format that such tools share, so the two outputs are compared line by line, without
 //! what an edit elsewhere would change: positions, quoted source and times. The answer is "nothing
-//! new" only if the step names files of the project, and each of its lines is also in the output of
-//! the base.
+//! new" only if the step names files of the project or of its dependencies, and each of its lines is
+//! also in the output of the base.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use anstream::adapter::strip_str;
 use pitcrew_agent_core::RepoPath;
-use pitcrew_ecosystems::{regex, runners};
+use pitcrew_ecosystems::{regex, runners, tools};
 use regex::Regex;
 
 use crate::trial_run::FailedStep;
@@ -35,7 +35,7 @@ pub(super) enum Difference {
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Line {
     text: String,
-    /// Whether it is about a file of the project.
+    /// Whether it is about a file of the project, or reports a fault in a dependency.
     names_file: bool,
 }
 
@@ -123,10 +123,12 @@ fn lines(step: &FailedStep, files: &[RepoPath]) -> Vec<Line> {
         let text = VARYING.replace_all(line.trim(), "");
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
         if !line.starts_with([' ', '\t']) {
-            heading = is_file(&text).then(|| text.clone());
+            heading = (is_file(&text) || is_in_dependency(&text)).then(|| text.clone());
         }
         let mut words = text.split(|c: char| c.is_whitespace() || ":,()[]'\"`".contains(c));
-        let names_file = heading.is_some() || words.any(|word| word.contains('.') && is_file(word));
+        let names_file = heading.is_some()
+            || text.split(' ').next().is_some_and(is_in_dependency)
+            || words.any(|word| word.contains('.') && is_file(word));
         let text = match &heading {
             Some(file) if *file != text => format!("{file}: {text}"),
             _ => text,
@@ -135,6 +137,13 @@ fn lines(step: &FailedStep, files: &[RepoPath]) -> Vec<Line> {
     }
     lines.sort();
     lines
+}
+
+/// Whether `word` is a relative path to a file of a dependency, with which a type checker may start
+/// a report. A stack trace names such files too, but by an absolute path or after other words.
+fn is_in_dependency(word: &str) -> bool {
+    let Some((top, rest)) = word.split_once('/') else { return false };
+    tools::is_dependency_folder(top) && rest.contains('.') && !rest.contains(' ')
 }
 
 /// The `lines` that are not among `others`. A line that is there twice needs two to match it.
@@ -170,6 +179,23 @@ fn is_same_summary(old: &str, new: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn old_faults_in_dependencies_are_known_and_a_crash_there_is_not() {
+        let files = Vec::from_iter(RepoPath::new("cart.ts"));
+        let step = |output: &str| FailedStep::new("tsc", 1, output);
+        for old in [
+            "  node_modules/a/b.d.ts:14:70\n  14:70 Cannot find name\n",
+            "node_modules/a/b.d.ts(1,2): error TS1005\n",
+        ] {
+            assert_eq!(compare(&step(old), &step(old), &files), Difference::None);
+            let new = step(&format!("{old}cart.ts(3,1): error TS2304\n"));
+            assert!(matches!(compare(&step(old), &new, &files), Difference::New(_)));
+        }
+        let crash =
+            step("/shop/node_modules/a/b.js:3\nTypeError\n    at node_modules/a/b.js:3:1\n");
+        assert!(matches!(compare(&crash, &crash, &files), Difference::Unclear { .. }));
+    }
 
     #[test]
     fn colours_make_no_difference_and_indentation_is_kept() {
