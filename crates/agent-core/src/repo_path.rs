@@ -30,12 +30,17 @@ pub struct RepoPath(String);
 impl RepoPath {
     /// `path` in git's spelling, or `None` if it is empty or could lead out of the repository.
     pub fn new(path: impl AsRef<Path>) -> Option<Self> {
+        Self::from_path(path.as_ref())
+    }
+
+    /// This runs for every file of a project. It is not generic, so that it is compiled in this crate,
+    /// which the release profile optimises.
+    fn from_path(path: &Path) -> Option<Self> {
         use std::path::Component::{CurDir, Normal};
-        let parts =
-            path.as_ref().components().filter(|part| *part != CurDir).map(|part| match part {
-                Normal(name) => name.to_str().filter(|name| !name.contains(char::is_control)),
-                _ => None,
-            });
+        let parts = path.components().filter(|part| *part != CurDir).map(|part| match part {
+            Normal(name) => name.to_str().filter(|name| !name.contains(char::is_control)),
+            _ => None,
+        });
         let parts: Vec<&str> = parts.collect::<Option<_>>()?;
         (!parts.is_empty()).then(|| Self(parts.join("/")))
     }
