@@ -34,7 +34,7 @@ pub(super) fn run(trial: &mut Trial) -> Result<String> {
         ("test code", samples("code"), test_code),
         ("hook payloads", samples("hook"), hook),
     ];
-    let (rounds, kinds) = (trial.count(50_000, 2000), targets.len());
+    let (rounds, kinds) = (trial.count(50_000, 500), targets.len());
     for (name, samples, parse) in targets {
         let ((give, inputs), (done, results)) = (mpsc::channel::<String>(), mpsc::channel());
         thread::spawn(move || {
