@@ -96,13 +96,14 @@ impl Syncer<'_> {
     }
 
     /// Has git go on with `operation`, whose conflicts are resolved and staged.
-    pub(super) fn go_on_with(&self, operation: Operation) -> Result<(), Error> {
+    pub(super) fn go_on_with(&mut self, operation: Operation) -> Result<(), Error> {
         if let Some(path) = self.unmerged()?.into_keys().next() {
             return Err(Error::Unresolved(path));
         }
         // A rebase goes on only from a clean tree. A merge leaves other edits uncommitted.
         if operation == Operation::Rebase {
             self.stage(&Vec::from_iter(self.differing_files(&[])?))?;
+            self.make_room_to_replay()?;
         }
         let would_be_empty = !matches!(operation, Operation::Merge | Operation::Rebase)
             && self.git.run(&self.tree, &["diff", "--cached", "--name-only"])?.is_empty();

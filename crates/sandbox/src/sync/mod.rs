@@ -220,7 +220,16 @@ impl Syncer<'_> {
         if operation.is_none() && own_commits.iter().all(|it| it.is_some() && **it != head) {
             return Err(Error::CommittedDuringSync(self.key.to_string()));
         }
-        self.back_up(&self.snapshots.work()?)?;
+        let snapshots = self.snapshots.clone();
+        let work = snapshots.work()?;
+        self.back_up(&work)?;
+        // The branch's own files come back first, and then those that the sync began with.
+        let refs = self.refs()?;
+        let committed = refs.local(&self.sandbox.branch).map(|tip| refs.tree_of(tip.commit));
+        let at_start = self.pending.start.as_ref().map(|(_, content)| content.clone());
+        for content in committed.transpose()?.into_iter().chain(at_start) {
+            self.make_room_for(&work.content, &content)?;
+        }
         if let Some(operation) = operation {
             // Git refuses to abort while a file that it has merged differs from the index. It
             // keeps the edits to other files, as long as those are not staged.

@@ -52,6 +52,22 @@ impl Syncer<'_> {
         Ok(is_in_the_way)
     }
 
+    /// Trashes the ignored files that the rest of a stopped rebase would overwrite. The user may
+    /// have written them while it was stopped.
+    pub(super) fn make_room_to_replay(&mut self) -> Result<(), Error> {
+        // The branch keeps its old commits until the rebase ends.
+        let Some(branch) = self.refs()?.local(&self.sandbox.branch) else { return Ok(()) };
+        let range = format!("HEAD..{}", branch.commit);
+        let log = ["log", "--format=", "--name-only", "-z", "--no-renames", &range, "--"];
+        let touched = self.git.run(&self.tree, &log)?;
+        self.trash_ignored(&Vec::from_iter(touched.split_terminator('\0').map(str::to_owned)))
+    }
+
+    /// Trashes the ignored files that are in the way of what the snapshot `to` adds to `from`.
+    pub(super) fn make_room_for(&mut self, from: &str, to: &str) -> Result<(), Error> {
+        self.trash_ignored(&self.snapshots.added_paths(from, to)?)
+    }
+
     /// Saves `work` under the backup ref, whose log keeps the earlier ones.
     pub(super) fn back_up(&self, work: &Work<'_>) -> Result<ObjectId, Error> {
         let saved = work.commit(&format!("The uncommitted work of {}", self.key))?;
@@ -62,6 +78,10 @@ impl Syncer<'_> {
     /// Puts back the oldest work that is set aside, and says whether there was any.
     pub(super) fn put_back_next(&mut self) -> Result<bool, Error> {
         let Some(saved) = self.pending.set_aside.first().cloned() else { return Ok(false) };
+        let content = self.refs()?.tree_of(saved.parse().map_err(Error::unreadable)?)?;
+        if let Some(committed) = self.snapshots.head() {
+            self.make_room_for(&committed, &content)?;
+        }
         let pick = ["cherry-pick", "--no-commit", "--mainline=1", &saved];
         if self.run_until_conflict(&pick).is_err() {
             // The same files have been edited again. Git merges with those edits once they are staged.

@@ -145,6 +145,30 @@ fn an_ignored_file_that_the_base_now_has_is_not_overwritten() {
 }
 
 #[test]
+fn an_ignored_file_that_is_written_while_a_sync_is_stopped_is_not_overwritten() {
+    for is_committed in [true, false] {
+        for ending in [&[][..], &["--abort"]] {
+            let shop = Shop::committed();
+            shop.write(".env", "older\n");
+            shop.git(&["add", "--force", ".env"]);
+            if is_committed {
+                shop.git(&["commit", "--message=Add the variables"]);
+            }
+            shop.colleague_pushes(&[("src/prices.sh", THEIR_RATE)]);
+            assert_eq!(shop.json(&["sync", KEY, "--rebase"])["status"], "conflicts");
+            shop.write(".env", "newer\n");
+            shop.write("src/prices.sh", BOTH);
+
+            let reply = shop.ok(&[&["sync", KEY], ending].concat());
+            assert_has(&reply, &["in the ticket's trash: .env"]);
+            assert_eq!(shop.read(".env"), "older\n");
+            shop.ok(&["discard", KEY, "--restore", ".env"]);
+            assert_eq!(shop.read(".env"), "newer\n");
+        }
+    }
+}
+
+#[test]
 fn edits_that_git_is_told_to_overlook_are_kept() {
     for mark in ["--skip-worktree", "--assume-unchanged"] {
         let shop = Shop::new();
