@@ -30,6 +30,8 @@ impl Project {
         project.git(&["init", "--initial-branch=main"]);
         project.git(&["config", "user.name", "Test"]);
         project.git(&["config", "user.email", "test@example.com"]);
+        // Git would go on writing files in the background, while a test reads or removes them.
+        project.git(&["config", "maintenance.auto", "false"]);
         project
     }
 
@@ -42,6 +44,7 @@ impl Project {
     /// Pushes it there.
     pub fn add_origin(&self) {
         self.git(&["init", "--bare", "--initial-branch=main", "../origin.git"]);
+        self.git(&["-C", "../origin.git", "config", "maintenance.auto", "false"]);
         self.git(&["remote", "add", "origin", self.beside("origin.git").to_str().unwrap()]);
         self.git(&["push", "--set-upstream", "origin", "main"]);
     }
