@@ -13,7 +13,7 @@ use pitcrew_agent_core::secret::Secret;
 use pitcrew_checks::folded;
 use pitcrew_ecosystems::code::Stub;
 use pitcrew_ecosystems::reports::{self, TestResult};
-use pitcrew_ecosystems::runners::{self, Call, Reader, Wanted};
+use pitcrew_ecosystems::runners::{self, Call, Reader, Shard, Wanted};
 use pitcrew_ecosystems::{Files, tools};
 use pitcrew_storage::{Root, read_text};
 
@@ -34,6 +34,7 @@ pub struct Probe<'a> {
     files: Files<'a>,
     began: Option<ChangeTime>,
     secrets: &'a [Secret],
+    shard: Option<Shard>,
 }
 
 /// A test report that is damaged or too large.
@@ -81,7 +82,27 @@ impl<'a> Probe<'a> {
         if let TrialMode::Named(_, tests) = trial.mode {
             write(runners::ONLY_NAMES, &Wanted::names(tests)).map_err(failed)?;
         }
-        Ok(Self { began: change_time(&folder), folder, trial, top, files, secrets: &[] })
+        Ok(Self {
+            began: change_time(&folder),
+            folder,
+            trial,
+            top,
+            files,
+            secrets: &[],
+            shard: None,
+        })
+    }
+
+    /// Makes the command run only the tests of `shard`, and sets `PITCREW_SHARD` for it. A runner
+    /// that cannot be split runs all its tests. A trial of a few chosen tests is left as it is.
+    pub fn for_shard(mut self, shard: Shard) -> Result<Self, pitcrew_storage::Error> {
+        if matches!(self.trial.mode, TrialMode::AsWritten | TrialMode::KeepGoing) {
+            let path = self.folder.join(runners::SHARD);
+            fs::write(&path, shard.record(self.top))
+                .map_err(|cause| pitcrew_storage::Error::Write { path, cause })?;
+            self.shard = Some(shard);
+        }
+        Ok(self)
     }
 
     /// The folder, which the run must be able to write.
@@ -95,7 +116,9 @@ impl<'a> Probe<'a> {
             runners::probe_prelude(&self.folder, matches!(self.trial.mode, TrialMode::KeepGoing));
         match self.trial.mode {
             TrialMode::Only(call, _) | TrialMode::Named(call, _) => lines + &call.exports(self.top),
-            TrialMode::AsWritten | TrialMode::KeepGoing => lines,
+            TrialMode::AsWritten | TrialMode::KeepGoing => {
+                self.shard.map(Shard::export).unwrap_or_default() + &lines
+            }
         }
     }
 

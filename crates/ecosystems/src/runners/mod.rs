@@ -19,6 +19,7 @@
 mod call;
 mod locate;
 pub(crate) mod not_run;
+mod shard;
 mod words;
 
 use std::path::Path;
@@ -26,6 +27,7 @@ use std::path::Path;
 pub use self::call::{Call, Wanted};
 pub use self::locate::locate;
 pub use self::not_run::{has_nothing_to_test, why_not_run};
+pub use self::shard::{InvalidShard, Shard};
 pub(crate) use self::words::Words;
 use crate::reports::{self, Malformed, TestResult};
 use crate::stacks::STACKS;
@@ -37,6 +39,9 @@ pub const ONLY: &str = "only";
 pub const ONLY_NAMES: &str = "only-names";
 /// The file whose presence makes a command go on after a failure.
 pub const KEEP_GOING: &str = "keep-going";
+/// The file that names the [`Shard`] to run: its number, the count of shards and the top of the
+/// project, each ended by a NUL.
+pub const SHARD: &str = "shard";
 /// The file with the variables that the command began with.
 pub const FIRST_VARIABLES: &str = "first.env";
 
