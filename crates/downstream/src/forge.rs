@@ -109,6 +109,27 @@ pub trait Forge: Send + Sync {
             fault: format!("must be {base}. Change it there, and publish again."),
         })
     }
+
+    /// The labels that pull request `pull` has now. A forge that cannot say who set them gives none.
+    async fn labels(&self, pull: u64) -> Result<Vec<Label>, Error> {
+        let _ = pull;
+        Ok(Vec::new())
+    }
+
+    /// Creates or replaces this token's one comment of the kind `marker` on pull request `pull`.
+    /// `marker` is a plain word, such as `verify`. A text that is too long for the forge is cut.
+    async fn keep_comment(
+        &self,
+        pull: u64,
+        marker: &str,
+        markdown: &str,
+    ) -> Result<Written, Error> {
+        let _ = markdown;
+        Err(Error::Setting {
+            setting: format!("The comment `{marker}` on pull request {pull}"),
+            fault: "cannot be kept on this forge. Read the verdict in the job's log.".to_owned(),
+        })
+    }
 }
 
 /// Makes a text from the one that it replaces, if there is one.
@@ -190,6 +211,18 @@ pub struct RedCheck {
     pub url: Option<String>,
 }
 
+/// A label on a pull request.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Label {
+    /// Its name.
+    pub name: String,
+    /// Who last set it. This is empty if their account is gone.
+    pub by: String,
+    /// Whether that is a person who may push to the repository.
+    pub may_push: bool,
+}
+
 /// A comment for one added line.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -252,6 +285,13 @@ impl RedCheck {
     /// The check `name`, which has failed and says `summary`.
     pub fn new(name: impl Into<String>, summary: impl Into<String>) -> Self {
         Self { name: name.into(), summary: summary.into(), url: None }
+    }
+}
+
+impl Label {
+    /// The label `name`, which the user `by` has set.
+    pub fn new(name: impl Into<String>, by: impl Into<String>, may_push: bool) -> Self {
+        Self { name: name.into(), by: by.into(), may_push }
     }
 }
 

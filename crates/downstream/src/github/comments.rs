@@ -12,6 +12,9 @@ const SUMMARY: &str = "review";
 const REMARK: &str = "finding ";
 /// More in one review are not read, and count against GitHub's limit on writes.
 const MAX_REMARKS: usize = 50;
+/// GitHub takes 65,536 characters. This leaves room for the marker and the notice.
+const MAX_COMMENT_BYTES: usize = 65_000;
+const CUT_NOTICE: &str = "This comment is cut at GitHub's limit. The job's summary has the rest.";
 const INSIDERS: &[&str] = &["OWNER", "MEMBER", "COLLABORATOR"];
 
 /// A comment on an issue or on a line, or a review.
@@ -67,6 +70,18 @@ pub(super) fn marked(marker: &str, text: &str) -> String {
     format!("{MARKER}{marker} -->\n{text}")
 }
 
+/// The lines of `markdown` that fit a comment. The notice of a cut goes first, because the cut may
+/// fall inside a block of code.
+fn fitted(markdown: &str) -> String {
+    let markdown = markdown.trim();
+    if markdown.len() <= MAX_COMMENT_BYTES {
+        return markdown.to_owned();
+    }
+    let start = &markdown[..markdown.floor_char_boundary(MAX_COMMENT_BYTES)];
+    let lines = start.rsplit_once('\n').map_or("", |(lines, _)| lines);
+    format!("{CUT_NOTICE}\n\n{lines}").trim_end().to_owned()
+}
+
 impl GitHub {
     /// A workflow's or an app's token belongs to no user.
     pub(super) async fn me(&self) -> Result<Option<String>, Error> {
@@ -86,11 +101,52 @@ impl GitHub {
         compose: Compose<'_>,
     ) -> Result<Written, Error> {
         let list = format!("issues/{number}/comments");
-        let (me, comments) = tokio::try_join!(self.me(), self.comments(list.clone()))?;
+        let (me, comments) = tokio::try_join!(self.me(), self.comments(list))?;
         let is_mine =
             |it: &Comment| me.as_ref().map_or_else(|| it.is_by_team(None), |me| it.author() == me);
         let old = comments.iter().find(|it| it.marker() == Some(SUMMARY) && is_mine(it));
         let text = marked(SUMMARY, compose(old.map(Comment::text)).trim());
+        self.write_comment(number, old, &text).await
+    }
+
+    /// Unlike the review's summary, this is never a teammate's comment: a workflow's token may edit
+    /// anyone's, and a person can edit theirs afterwards to show another verdict.
+    pub(super) async fn set_own_comment(
+        &self,
+        number: u64,
+        marker: &str,
+        markdown: &str,
+    ) -> Result<Written, Error> {
+        let list = format!("issues/{number}/comments");
+        let (me, mut comments) = tokio::try_join!(self.me(), self.comments(list))?;
+        comments.retain(|it| it.marker() == Some(marker));
+        match me {
+            Some(me) => comments.retain(|it| it.author() == me),
+            None => {
+                comments.retain(Comment::is_by_bot);
+                if !comments.is_empty()
+                    && let Some(app) = self.app().await
+                {
+                    comments.retain(|it| it.author().trim_end_matches("[bot]") == app);
+                }
+            }
+        }
+        self.write_comment(number, comments.first(), &marked(marker, &fitted(markdown))).await
+    }
+
+    /// The name of the app that the token belongs to. Only GraphQL tells it.
+    async fn app(&self) -> Option<String> {
+        let reply = self.graphql(&json!({"query": "{ viewer { login } }"})).await.ok()?;
+        Some(reply["data"]["viewer"]["login"].as_str()?.trim_end_matches("[bot]").to_owned())
+    }
+
+    /// Gives `old` the body `text`, or else posts a new comment.
+    async fn write_comment(
+        &self,
+        number: u64,
+        old: Option<&Comment>,
+        text: &str,
+    ) -> Result<Written, Error> {
         let body = json!({"body": text});
         match old {
             Some(old) if old.text() == text => Ok(Written::Unchanged),
@@ -98,7 +154,10 @@ impl GitHub {
                 let path = self.path(format!("issues/comments/{}", old.id));
                 self.api.patch::<Value>(&path, &body).await.map(|_| Written::Updated)
             }
-            None => self.api.post::<Value>(&self.path(list), &body).await.map(|_| Written::Created),
+            None => {
+                let path = self.path(format!("issues/{number}/comments"));
+                self.api.post::<Value>(&path, &body).await.map(|_| Written::Created)
+            }
         }
     }
 

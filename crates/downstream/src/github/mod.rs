@@ -4,6 +4,7 @@ mod checks;
 mod comments;
 mod diff;
 mod issues;
+mod labels;
 mod pulls;
 mod threads;
 
@@ -11,7 +12,7 @@ use async_trait::async_trait;
 use pitcrew_agent_core::TicketKey;
 use url::Url;
 
-use crate::forge::{Compose, Discussion, Draft, Patch, Pull, RedCheck, Remark, Written};
+use crate::forge::{Compose, Discussion, Draft, Label, Patch, Pull, RedCheck, Remark, Written};
 use crate::rest::{Api, retry_if_answer_lost};
 use crate::service::{PublicSite, Row};
 use crate::{
@@ -118,6 +119,24 @@ impl GitHub {
         self.api.patch::<serde_json::Value>(&path, &fields).await.map(drop)
     }
 
+    /// Whether the person `login` may push. An app never counts, since others can often steer it.
+    async fn may_push(&self, login: &str) -> Result<bool, Error> {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
+        if login.is_empty() || !login.chars().all(is_plain) {
+            return Ok(false);
+        }
+        let path = self.path(format!("collaborators/{login}/permission"));
+        let reply: serde_json::Value = self.api.get(&path, &[]).await?;
+        Ok(matches!(reply["permission"].as_str(), Some("admin" | "maintain" | "write")))
+    }
+
+    async fn graphql(&self, request: &serde_json::Value) -> Result<serde_json::Value, Error> {
+        let base = &self.api.account.url;
+        let mut url = base.clone();
+        url.set_path(&format!("{}graphql", base.path().trim_end_matches("v3/")));
+        self.api.search(url, request).await
+    }
+
     fn path(&self, rest: impl std::fmt::Display) -> String {
         format!("repos/{}/{}/{rest}", self.repository.owner, self.repository.name)
     }
@@ -202,5 +221,18 @@ impl Forge for GitHub {
 
     async fn retarget(&self, pull: &Pull, base: &str) -> Result<(), Error> {
         self.edit(pull, serde_json::json!({"base": base})).await
+    }
+
+    async fn labels(&self, pull: u64) -> Result<Vec<Label>, Error> {
+        self.labels_of(pull).await
+    }
+
+    async fn keep_comment(
+        &self,
+        pull: u64,
+        marker: &str,
+        markdown: &str,
+    ) -> Result<Written, Error> {
+        retry_if_answer_lost(|| self.set_own_comment(pull, marker, markdown)).await
     }
 }

@@ -80,17 +80,11 @@ impl GitHub {
 
     /// The first comments of the threads that are resolved.
     async fn resolved(&self, number: u64) -> Result<BTreeSet<u64>, Error> {
-        let base = &self.api.account.url;
-        let mut url = base.clone();
-        url.set_path(&format!("{}graphql", base.path().trim_end_matches("v3/")));
         let mut resolved = BTreeSet::new();
         let mut after = Value::Null;
         for _ in 0..MAX_PAGES {
             let variables = json!({"owner": self.repository.owner, "name": self.repository.name, "number": number, "after": after});
-            let reply: Value = self
-                .api
-                .search(url.clone(), &json!({"query": RESOLVED, "variables": variables}))
-                .await?;
+            let reply = self.graphql(&json!({"query": RESOLVED, "variables": variables})).await?;
             let page = &reply["data"]["repository"]["pullRequest"]["reviewThreads"];
             let threads = page["nodes"].as_array().ok_or_else(|| Error::Malformed {
                 origin: "GitHub's threads".to_owned(),
@@ -113,24 +107,12 @@ impl GitHub {
 
     /// The authors who may push. If the token cannot read permissions, pitcrew trusts members and collaborators.
     async fn writers(&self, comments: Vec<&Comment>) -> Result<BTreeSet<String>, Error> {
-        let is_login = |name: &str| {
-            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
-        };
-        let authors: BTreeMap<String, bool> = comments
-            .iter()
-            .filter(|it| is_login(it.author()))
-            .map(|it| (it.author().to_owned(), it.is_by_insider()))
-            .collect();
+        let authors: BTreeMap<String, bool> =
+            comments.iter().map(|it| (it.author().to_owned(), it.is_by_insider())).collect();
         let look_ups = authors.into_iter().map(|(author, is_insider)| async move {
-            let may_push = match self
-                .api
-                .get::<Value>(&self.path(format!("collaborators/{author}/permission")), &[])
-                .await
-            {
+            let may_push = match self.may_push(&author).await {
                 Err(error) if matches!(error.status(), Some(403 | 404)) => is_insider,
-                reply => {
-                    matches!(reply?["permission"].as_str(), Some("admin" | "maintain" | "write"))
-                }
+                answer => answer?,
             };
             Ok::<_, Error>(may_push.then_some(author))
         });

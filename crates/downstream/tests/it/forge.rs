@@ -1,8 +1,8 @@
 //! Finding a project's forge, and working with its pull requests.
 
-use pitcrew_downstream::forge::{Draft, Remark, Written};
+use pitcrew_downstream::forge::{Draft, Label, Remark, Written};
 use pitcrew_downstream::{Accounts, Forge, forges};
-use pitcrew_testkit::services::{GitHub, TOKEN};
+use pitcrew_testkit::services::{GitHub, Hub, TOKEN};
 use pitcrew_testkit::{Fault, Project, Response};
 use serde_json::json;
 
@@ -60,6 +60,57 @@ async fn doing_a_write_again_adds_nothing() {
     }
     let patches = forge.diff(&pull).await.unwrap();
     assert_eq!(Vec::from_iter(patches[0].lines('+')), [(1, false, "Shop"), (2, true, "A note")]);
+}
+
+#[tokio::test]
+async fn a_kept_comment_is_edited_in_place_and_is_never_somebody_elses() {
+    for is_workflow_token in [true, false] {
+        let (_project, github) = hosted();
+        let forge = connect(&accounts(json!({}), &github.variables()), "").unwrap();
+        let forged = "<!-- pitcrew:verify -->\nPassed";
+        let others = ["stranger", "maintainer", "echo[bot]"].into_iter().zip(1..);
+        github.hub().comments.extend(others.map(|(author, id)| Hub::comment(id, author, forged)));
+        github.hub().is_workflow_token = is_workflow_token;
+
+        let long = "| é |\n".repeat(20_000);
+        for (text, written) in [
+            (long.as_str(), Written::Created),
+            (&long, Written::Unchanged),
+            ("Blocked", Written::Updated),
+        ] {
+            assert_eq!(forge.keep_comment(1, "verify", text).await.unwrap(), written);
+        }
+        assert_eq!(forge.keep_comment(1, "other", "More").await.unwrap(), Written::Created);
+        let bodies = Vec::from_iter(github.hub().comments.iter().map(|it| it["body"].clone()));
+        assert_eq!(bodies[..4], [forged, forged, forged, "<!-- pitcrew:verify -->\nBlocked"]);
+    }
+}
+
+#[tokio::test]
+async fn a_label_is_by_whoever_set_it_last() {
+    let (_project, github) = hosted();
+    let forge = connect(&accounts(json!({}), &github.variables()), "").unwrap();
+    github.hub().events = vec![json!({"event": "subscribed", "actor": null}); 150];
+    for (actor, event, name) in [
+        ("maintainer", "labeled", "again"),
+        ("reader", "unlabeled", "again"),
+        ("reader", "labeled", "again"),
+        ("labeler[bot]", "labeled", "automatic"),
+        ("maintainer", "labeled", "gone"),
+        ("maintainer", "unlabeled", "gone"),
+        ("maintainer", "labeled", "kept"),
+    ] {
+        github.hub().label(actor, event, name);
+    }
+    let wanted = [
+        Label::new("again", "reader", false),
+        Label::new("automatic", "labeler[bot]", false),
+        Label::new("kept", "maintainer", true),
+    ];
+    assert_eq!(forge.labels(1).await.unwrap(), wanted);
+
+    github.site.fail("permission", Fault::Answer(Response::json(403, json!({}))), usize::MAX);
+    assert_eq!(forge.labels(1).await.unwrap_err().status(), Some(403));
 }
 
 #[tokio::test]

@@ -9,6 +9,8 @@ use crate::{Request, Response, Site};
 
 /// The token's user.
 const ME: &str = "developer";
+/// Whom a workflow's token writes as.
+const WORKFLOW: &str = "github-actions[bot]";
 const MAX_DIFF_FILES: usize = 300;
 
 /// GitHub Enterprise, with `acme/shop` on a real bare repository. `developer` and `maintainer` may
@@ -33,6 +35,9 @@ pub struct Hub {
     pub resolved: Vec<Value>,
     pub check_runs: Vec<Value>,
     pub statuses: Vec<Value>,
+    pub events: Vec<Value>,
+    /// Whether the token is a workflow's, which belongs to no user.
+    pub is_workflow_token: bool,
 }
 
 impl GitHub {
@@ -80,7 +85,16 @@ impl Hub {
     pub fn comment(id: usize, author: &str, text: &str) -> Value {
         let association =
             if [ME, "maintainer", "reader"].contains(&author) { "MEMBER" } else { "NONE" };
-        json!({"id": id, "body": text, "user": {"login": author, "type": "User"}, "author_association": association})
+        json!({"id": id, "body": text, "user": user(author), "author_association": association})
+    }
+
+    /// Has `actor` set or remove a label. `event` is `labeled` or `unlabeled`.
+    pub fn label(&mut self, actor: &str, event: &str, name: &str) {
+        self.events.push(json!({"event": event, "actor": user(actor), "label": {"name": name}}));
+    }
+
+    fn token_owner(&self) -> &'static str {
+        if self.is_workflow_token { WORKFLOW } else { ME }
     }
 
     fn answer(&mut self, request: &Request) -> Response {
@@ -90,6 +104,12 @@ impl Hub {
             }
             _ if request.header("user-agent").is_empty() => {
                 refusal(403, "Request forbidden by administrative rules.")
+            }
+            ["api", "v3", "user"] if self.is_workflow_token => {
+                refusal(403, "Resource not accessible by integration")
+            }
+            ["api", "graphql"] if request.body["query"] == "{ viewer { login } }" => {
+                Response::json(200, json!({"data": {"viewer": {"login": self.token_owner()}}}))
             }
             ["api", "v3", "user"] => Response::json(200, json!({"login": ME})),
             ["api", "graphql"] => self.threads(
@@ -115,6 +135,7 @@ impl Hub {
                 self.issues.iter().find(|it| is(&it["number"], number))?.clone(),
             ),
             ["issues", _, "comments"] => list(&self.comments),
+            ["issues", _, "events"] => list(&self.events),
             ["pulls"] => {
                 // Without an owner the filter is ignored.
                 let branch =
@@ -159,7 +180,11 @@ impl Hub {
         let written = match (method.as_str(), path) {
             _ if text.chars().count() > 65_536 => return invalid("Body is too long"),
             ("POST", ["issues", _, "comments"]) => {
-                self.comments.push(Self::comment(self.comments.len() + 1, ME, text));
+                self.comments.push(Self::comment(
+                    self.comments.len() + 1,
+                    self.token_owner(),
+                    text,
+                ));
                 self.comments.last()?.clone()
             }
             ("PATCH", ["issues", "comments", id]) => {
@@ -265,6 +290,10 @@ impl Hub {
         let output = git.arg("--git-dir").arg(&self.origin).args(arguments).output().unwrap();
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
     }
+}
+
+fn user(login: &str) -> Value {
+    json!({"login": login, "type": if login.ends_with("[bot]") { "Bot" } else { "User" }})
 }
 
 fn rewritten(item: &mut Value, text: &str) -> Value {
