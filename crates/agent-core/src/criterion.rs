@@ -4,13 +4,19 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// How the criterion of a bug report starts. The report's title follows.
+const FAULT: &str = "The reported fault no longer happens: ";
+/// How the criterion of a request with an example starts. The request's title follows.
+const REQUEST: &str = "The request works as its example shows: ";
+
 /// One thing that must be true when a ticket is done.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Criterion {
     /// Its id, which outlives edits to the ticket.
     pub id: CriterionId,
-    /// The ticket's own words, on one line.
+    /// The ticket's own words, on one line. A report that lists no criteria has one sentence that
+    /// quotes its title.
     pub text: String,
 }
 
@@ -18,6 +24,25 @@ impl Criterion {
     /// A criterion with this id and text.
     pub fn new(id: CriterionId, text: impl Into<String>) -> Self {
         Self { id, text: text.into() }
+    }
+
+    /// The text of the one criterion of the bug report `title`.
+    #[doc(hidden)]
+    pub fn text_for_fault(title: &str) -> String {
+        format!("{FAULT}\"{title}\"")
+    }
+
+    /// The text of the one criterion of the request `title`, which gives an example.
+    #[doc(hidden)]
+    pub fn text_for_request(title: &str) -> String {
+        format!("{REQUEST}\"{title}\"")
+    }
+
+    /// Whether `text` is one of those two. The title in it names the ticket, and its words say
+    /// nothing about what a test must do.
+    #[doc(hidden)]
+    pub fn stands_for_ticket(text: &str) -> bool {
+        text.starts_with(FAULT) || text.starts_with(REQUEST)
     }
 }
 

@@ -26,6 +26,9 @@ pub struct Ticket {
     pub url: Option<String>,
     /// The tickets that it is linked to, a line each.
     pub related: Vec<String>,
+    /// Its criteria, if it is a spec whose format says where they are. Otherwise they are looked
+    /// for in `body`.
+    pub spec_criteria: Option<Vec<String>>,
 }
 
 impl Ticket {
@@ -42,6 +45,7 @@ impl Ticket {
             is_online: false,
             url: None,
             related: Vec::new(),
+            spec_criteria: None,
         }
     }
 
@@ -52,6 +56,12 @@ impl Ticket {
 
     /// The same ticket with everything like a credential in its text replaced.
     pub fn redacted(self) -> Self {
-        Self { title: secret::redact(&self.title).into_owned(), body: self.body.redacted(), ..self }
+        let redact = |text: &String| secret::redact(text).into_owned();
+        Self {
+            title: redact(&self.title),
+            body: self.body.redacted(),
+            spec_criteria: self.spec_criteria.map(|texts| texts.iter().map(redact).collect()),
+            ..self
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! What can go wrong with a service.
 
-use pitcrew_agent_core::TicketKey;
+use pitcrew_agent_core::text::{clip, one_line};
+use pitcrew_agent_core::{TicketKey, secret};
 
 use crate::Service;
 
@@ -16,6 +17,11 @@ pub enum Error {
     )]
     #[non_exhaustive]
     NotFound { key: TicketKey, nearest: Option<TicketKey> },
+    #[error(
+        "there is no file or folder {path}. Give the path of a spec, or a key such as PROJ-142."
+    )]
+    #[non_exhaustive]
+    NoSpec { path: String },
     #[error("cannot read {origin}: {cause}")]
     #[non_exhaustive]
     Malformed { origin: String, cause: String },
@@ -43,6 +49,12 @@ impl Error {
     /// For a [`Tracker`](crate::Tracker) that has no ticket with this key.
     pub fn not_found(key: TicketKey) -> Self {
         Self::NotFound { key, nearest: None }
+    }
+
+    /// For a `path` that was to hold a spec, and does not exist.
+    #[doc(hidden)]
+    pub fn no_spec(path: &str) -> Self {
+        Self::NoSpec { path: clip(&one_line(&secret::redact(path)), 200).into_owned() }
     }
 
     /// For a service that could not be reached, or whose answer to `request` was of no use.

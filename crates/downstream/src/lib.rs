@@ -28,6 +28,7 @@ mod rest;
 mod saved_accounts;
 mod service;
 mod sonar;
+mod spec;
 mod tracker;
 
 pub use access::ServiceAccess;
@@ -44,6 +45,8 @@ pub use rest::{Call, Observer};
 pub use saved_accounts::SavedAccounts;
 pub use service::{Service, forges, trackers};
 pub use sonar::{Analysis, Analyzer, Gate, Sonar, SonarIssue, Version};
+#[doc(hidden)]
+pub use spec::Specs;
 pub use tracker::{Background, Passage, Tracker, TrackerConnector};
 
 // Programs that were written against an earlier release know this item by another name.

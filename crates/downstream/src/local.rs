@@ -29,6 +29,26 @@ impl LocalTickets {
         Self { root }
     }
 
+    /// The ticket in `path`, if that is one of the folder's files.
+    pub(crate) fn at(&self, path: &Path) -> Option<Result<Ticket, Error>> {
+        let (key, form, _) = self.files().into_iter().find(|(.., file)| file == path)?;
+        Some(self.read(&key, form, path))
+    }
+
+    fn read(&self, key: &TicketKey, form: Form, path: &Path) -> Result<Ticket, Error> {
+        let text = self.root.read_text(path, MAX_TICKET_BYTES)?;
+        let ticket = match form {
+            _ if text.trim().is_empty() => Err("it is empty. Write the ticket in it.".to_owned()),
+            Form::Markdown => markdown_ticket::read(key.clone(), &text, Document::from_markdown),
+            Form::Jira => jira::issue::parse(&text).map(|issue| issue.into_ticket(key.clone())),
+        };
+        let origin = path.display().to_string();
+        let mut ticket =
+            ticket.map_err(|cause| Error::Malformed { origin: origin.clone(), cause })?;
+        ticket.origin = origin;
+        Ok(ticket)
+    }
+
     fn files(&self) -> Vec<(TicketKey, Form, PathBuf)> {
         let entries = fs::read_dir(self.root.path().join(FOLDER)).into_iter().flatten().flatten();
         let recognise = |path: PathBuf| {
@@ -60,16 +80,6 @@ impl Tracker for LocalTickets {
             let nearest = nearest.filter(|nearest| distance(nearest) <= 2);
             return Err(Error::NotFound { key: key.clone(), nearest });
         };
-        let text = self.root.read_text(path, MAX_TICKET_BYTES)?;
-        let ticket = match form {
-            _ if text.trim().is_empty() => Err("it is empty. Write the ticket in it.".to_owned()),
-            Form::Markdown => markdown_ticket::read(key.clone(), &text, Document::from_markdown),
-            Form::Jira => jira::issue::parse(&text).map(|issue| issue.into_ticket(key.clone())),
-        };
-        let origin = path.display().to_string();
-        let mut ticket =
-            ticket.map_err(|cause| Error::Malformed { origin: origin.clone(), cause })?;
-        ticket.origin = origin;
-        Ok(ticket)
+        self.read(key, *form, path)
     }
 }

@@ -7,7 +7,7 @@ use crate::output::Output;
 
 #[derive(Debug, Args)]
 pub(crate) struct Arguments {
-    /// The ticket, such as PROJ-142 [default: that of the sandbox you are in]
+    /// The ticket, such as PROJ-142, or the path of a spec [default: that of the sandbox you are in]
     key: Option<String>,
     /// The ticket's text, or - to read it from stdin
     #[arg(long, allow_hyphen_values = true)]

@@ -1,7 +1,7 @@
 //! What pitcrew remembers about a ticket, beyond what its tracker has.
 
 use pitcrew_agent_core::{Ticket, TicketKey, secret};
-use pitcrew_downstream::pasted;
+use pitcrew_downstream::{Specs, pasted};
 use pitcrew_router::{CriteriaHistory, Readiness};
 use pitcrew_storage::{Format, Store};
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,9 @@ pub(crate) struct TicketState {
     /// The pasted text that `do` planned from, while that outranks the ticket's file or tracker.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) planned: Option<PlannedText>,
+    /// The path of the spec that the key was made for, so that the key alone reads it again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) spec: Option<String>,
     /// The title as it was last read, so that `status` asks no service.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) title: Option<String>,
@@ -65,6 +68,14 @@ pub(crate) fn readiness(
         state.title = Some(ticket.title.clone());
         Ok(readiness)
     })?
+}
+
+/// Records where `spec` is, unless it is a file of `.tickets`, which its key finds anyway.
+pub(crate) fn remember_spec(workspace: &Workspace, spec: &Ticket) -> Result<(), Error> {
+    if Specs::is_key(&spec.key) {
+        file(workspace, &spec.key).update(|state| state.spec = Some(spec.origin.clone()))?;
+    }
+    Ok(())
 }
 
 /// Records what a plan is being made from: `pasted`, or else the ticket's file or tracker.

@@ -1,8 +1,10 @@
 //! Reads a ticket. Its source is a file of the project or an online tracker, and text that the user
 //! has pasted may outrank that source.
 
+use std::path::Path;
+
 use pitcrew_agent_core::{Criterion, Ticket, TicketKey};
-use pitcrew_downstream::{Background, Error as TrackerError, LocalTickets, Tracker, pasted};
+use pitcrew_downstream::{Background, Error as TrackerError, LocalTickets, Specs, Tracker, pasted};
 
 use crate::backends::Backends;
 use crate::error::Error;
@@ -13,12 +15,60 @@ use crate::runtime::workspace::Workspace;
 
 /// How the keys start that are made for pasted tickets.
 pub(crate) const PASTED: &str = "TEXT-";
+/// Many file systems refuse a longer name, with an error that would hide the real mistake.
+const MAX_PATH_BYTES: usize = 255;
 
 /// The ticket that `do` works on.
 pub(crate) struct ChosenTicket {
     pub(crate) ticket: Ticket,
     /// The text that it was made from, if it was pasted now or earlier.
     pub(crate) pasted: Option<PlannedText>,
+}
+
+/// The ticket in the file or folder `given`, or `None` if that is a key or does not exist. Nothing
+/// is stored.
+///
+/// A relative path starts at the present folder, or else at the top of the project. The file is
+/// always that of the user's checkout, because a coder can edit the one in a sandbox.
+pub(crate) fn from_path(workspace: &Workspace, given: &str) -> Result<Option<Ticket>, Error> {
+    let given = given.trim();
+    if given.is_empty() || given.parse::<TicketKey>().is_ok() {
+        return Ok(None);
+    }
+    let repo = &workspace.repo;
+    let from_top = Path::new(given).strip_prefix(repo.here().path()).ok();
+    let from_here = repo.subfolder().map(|folder| Path::new(folder.as_str()).join(given));
+    let specs = Specs::new(repo.checkout().root()?);
+    for path in from_top.into_iter().chain(from_here.as_deref()).chain([Path::new(given)]) {
+        if let Some(ticket) = specs.read(path)? {
+            return Ok(Some(ticket));
+        }
+    }
+    Ok(None)
+}
+
+/// The key that the user has given, or that of the spec whose path they have given. With the
+/// latter comes the spec.
+pub(crate) fn named(
+    workspace: &Workspace,
+    given: Option<&str>,
+) -> Result<(TicketKey, Option<Ticket>), Error> {
+    let invalid = match workspace.key(given) {
+        Err(invalid @ Error::Key(_)) => invalid,
+        key => return Ok((key?, None)),
+    };
+    // Text that is neither a key nor a path is most often a ticket that was pasted in its place.
+    let given = given.unwrap_or_default().trim();
+    if given.contains('\n') || given.len() > MAX_PATH_BYTES {
+        return Err(invalid);
+    }
+    let is_like_path = !given.contains("://")
+        && (given.contains(['/', '\\']) || given.ends_with(".md") || given.ends_with(".feature"));
+    match from_path(workspace, given)? {
+        Some(spec) => Ok((spec.key.clone(), Some(spec))),
+        None if is_like_path => Err(TrackerError::no_spec(given).into()),
+        None => Err(invalid),
+    }
 }
 
 /// The ticket that the change is held to: the text that `do` planned from, or else its source.
@@ -48,12 +98,17 @@ pub(crate) async fn take_pasted(
 
 /// What `do` takes when it is given no text. Replies often advise `do KEY`, so that alone must
 /// not drop pasted criteria. It goes back to the source only once somebody has edited that.
+/// `spec` is that source, if the user has named it by its path.
 pub(crate) async fn take_again(
     workspace: &Workspace,
     backends: &Backends,
     key: &TicketKey,
+    spec: Option<Ticket>,
 ) -> Result<ChosenTicket, Error> {
-    let source = read_source(workspace, backends, key).await;
+    let source = match spec {
+        Some(spec) => Ok(spec),
+        None => read_source(workspace, backends, key).await,
+    };
     match ticket_state::file(workspace, key).load()?.planned {
         Some(planned) if !planned.is_older_than(source.as_ref().ok()) => {
             Ok(ChosenTicket { ticket: planned.ticket(key, source.ok())?, pasted: Some(planned) })
@@ -62,16 +117,26 @@ pub(crate) async fn take_again(
     }
 }
 
-/// The project's own file, or else the online tracker's ticket.
+/// The project's own spec or file, or else the online tracker's ticket.
 async fn read_source(
     workspace: &Workspace,
     backends: &Backends,
     key: &TicketKey,
 ) -> Result<Ticket, Error> {
-    let unknown = match LocalTickets::new(workspace.repo.checkout().root()?).ticket(key).await {
+    let root = workspace.repo.checkout().root()?;
+    let specs = Specs::new(root.clone());
+    if let Some(path) = ticket_state::file(workspace, key).load()?.spec {
+        let mut spec = specs.read(Path::new(&path))?.ok_or_else(|| TrackerError::no_spec(&path))?;
+        spec.key = key.clone();
+        return Ok(spec);
+    }
+    let unknown = match LocalTickets::new(root).ticket(key).await {
         Err(error @ TrackerError::NotFound { .. }) => error,
         found => return Ok(found?),
     };
+    if let Some(spec) = specs.find(key)? {
+        return Ok(spec);
+    }
     match Services::of(workspace, backends)?
         .tracker(key)?
         .filter(|_| !key.as_str().starts_with(PASTED))
@@ -88,13 +153,15 @@ fn or_last_pasted(
     source: Result<Ticket, Error>,
 ) -> Result<Ticket, Error> {
     match (source, ticket_state::file(workspace, key).load()?.pasted) {
-        (Err(Error::Tracker(error)), Some(text))
-            if error.is_remote() || matches!(error, TrackerError::NotFound { .. }) =>
-        {
+        (Err(Error::Tracker(error)), Some(text)) if error.is_remote() || is_gone(&error) => {
             Ok(pasted(Some(key), &text)?)
         }
         (source, _) => source,
     }
+}
+
+fn is_gone(error: &TrackerError) -> bool {
+    matches!(error, TrackerError::NotFound { .. } | TrackerError::NoSpec { .. })
 }
 
 /// The online tracker that `ticket` came from.
@@ -150,7 +217,7 @@ pub(crate) async fn criteria(
             planned.ticket(key, source.ok())?
         }
         (None, source) => match or_last_pasted(workspace, key, source) {
-            Err(Error::Tracker(TrackerError::NotFound { .. })) => return Ok((None, None)),
+            Err(Error::Tracker(error)) if is_gone(&error) => return Ok((None, None)),
             ticket => ticket?,
         },
     };

@@ -68,9 +68,10 @@ fn relation(link: &Value) -> Option<String> {
 pub(super) fn rich_text(value: &Value) -> Document {
     match value {
         Value::String(text) => Document::from_wiki(text),
-        // Checklist add-ons keep a list of items.
+        // Checklist add-ons keep a list of items, some of which only head a group of others.
         Value::Array(items) => {
-            let texts = items.iter().filter_map(|item| item.as_str().or(item["name"].as_str()));
+            let items = items.iter().filter(|item| item["isHeader"] != true);
+            let texts = items.filter_map(|item| item.as_str().or(item["name"].as_str()));
             Document::from_wiki(&texts.map(|text| format!("* {text}\n")).collect::<String>())
         }
         _ => Document::from_adf(value),

@@ -28,7 +28,7 @@ struct Do {
 
 #[derive(Deserialize, JsonSchema)]
 struct Ticket {
-    /// Key, such as PROJ-142
+    /// Key like PROJ-142, or spec path
     ticket: Option<String>,
     /// The ticket itself, if the user pasted it
     text: Option<String>,

@@ -35,6 +35,10 @@ const BODY: &[Role] = &[Role::Prose, Role::Requirements, Role::Expected, Role::S
 
 /// The criteria, from the first of these places that has any.
 pub(crate) fn find(outline: &Outline<'_>) -> Vec<Draft> {
+    if let Some(texts) = &outline.ticket.spec_criteria {
+        let units = texts.iter().map(|text| Unit::new(Form::Bullet, text.clone()));
+        return units.filter(is_written).map(|it| Draft { number: None, text: it.text }).collect();
+    }
     let places: [fn(&Outline<'_>) -> Vec<Unit>; 7] = [
         named_section,
         scenarios,

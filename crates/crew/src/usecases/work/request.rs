@@ -6,7 +6,7 @@ use pitcrew_agent_core::AgentKind;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct WorkRequest {
-    /// The ticket's key. In a sandbox it may be left out.
+    /// The ticket's key, or the path of a spec. In a sandbox it may be left out.
     pub ticket: Option<String>,
     /// The ticket itself, pasted.
     pub text: Option<String>,

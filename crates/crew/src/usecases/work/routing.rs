@@ -31,6 +31,13 @@ pub(crate) struct RoutedTicket {
     pub(crate) pull: Option<Pull>,
 }
 
+/// The tickets that a request gives by other means than a key.
+pub(crate) struct GivenTickets {
+    pasted: Option<Ticket>,
+    /// The ticket at the path that stands in place of the key.
+    spec: Option<Ticket>,
+}
+
 pub(crate) async fn route(
     workspace: &Workspace,
     backends: &Backends,
@@ -43,10 +50,13 @@ pub(crate) async fn route(
     request.base.take_if(|base| base.trim().is_empty());
     let workspace = if request.dry_run { &workspace.unrecorded() } else { workspace };
     let settings = workspace.settings()?;
-    let (key, pasted) = named_by(workspace, &request)?;
+    let (key, given) = named_by(workspace, &request)?;
+    if let Some(spec) = given.spec.as_ref().filter(|_| !request.dry_run) {
+        ticket_state::remember_spec(workspace, spec)?;
+    }
     let workspace = workspace.recording_for(&key);
     let (chosen, pull) = tokio::join!(
-        choose_ticket(&workspace, backends, &request, &key, pasted),
+        choose_ticket(&workspace, backends, &request, &key, given),
         pull_to_route_by(&workspace, backends, &request, &key, &settings)
     );
     let chosen = chosen?;
@@ -59,20 +69,20 @@ pub(crate) async fn route(
         .await
 }
 
-/// The request's key, and its ticket if that was pasted.
+/// The request's key, and the tickets that it holds or points to.
 pub(crate) fn named_by(
     workspace: &Workspace,
     request: &WorkRequest,
-) -> Result<(TicketKey, Option<Ticket>), Error> {
-    match (workspace.key(request.ticket.as_deref()), &request.text) {
-        (Ok(key), None) => Ok((key, None)),
-        (key @ (Ok(_) | Err(Error::NoTicket)), Some(text)) => {
-            // A paste with no key is new work, even when it comes from another ticket's sandbox.
-            let ticket = pasted(request.ticket.as_ref().and(key.ok().as_ref()), text)?;
-            Ok((ticket.key.clone(), Some(ticket)))
-        }
-        (Err(error), _) => Err(error),
-    }
+) -> Result<(TicketKey, GivenTickets), Error> {
+    let (key, spec) = match (tickets::named(workspace, request.ticket.as_deref()), &request.text) {
+        (Ok((key, spec)), None) => return Ok((key, GivenTickets { pasted: None, spec })),
+        // A paste with no key is new work, even when it comes from another ticket's sandbox.
+        (Ok((key, spec)), Some(_)) => (request.ticket.as_ref().and(Some(key)), spec),
+        (Err(Error::NoTicket), Some(_)) => (None, None),
+        (Err(error), _) => return Err(error),
+    };
+    let ticket = pasted(key.as_ref(), request.text.as_deref().unwrap_or_default())?;
+    Ok((ticket.key.clone(), GivenTickets { pasted: Some(ticket), spec }))
 }
 
 async fn choose_ticket(
@@ -80,7 +90,7 @@ async fn choose_ticket(
     backends: &Backends,
     request: &WorkRequest,
     key: &TicketKey,
-    pasted: Option<Ticket>,
+    GivenTickets { pasted, spec }: GivenTickets,
 ) -> Result<ChosenTicket, Error> {
     let step = TimedStep::begin("ticket");
     let chosen = match pasted.zip(request.text.as_deref()) {
@@ -89,7 +99,7 @@ async fn choose_ticket(
         None if request.forces(AgentKind::Reviewer) => tickets::read(workspace, backends, key)
             .await
             .map(|ticket| ChosenTicket { ticket, pasted: None }),
-        None => tickets::take_again(workspace, backends, key).await,
+        None => tickets::take_again(workspace, backends, key, spec).await,
     };
     let chosen = chosen.map(|chosen| ChosenTicket { ticket: chosen.ticket.redacted(), ..chosen });
     workspace.audit.end(step, chosen, |ChosenTicket { ticket, .. }| {
