@@ -12,6 +12,8 @@ mod lint;
 mod peers;
 #[cfg(unix)]
 mod projects;
+#[cfg(unix)]
+mod pulls;
 mod repositories;
 #[cfg(unix)]
 mod semver;
@@ -69,6 +71,9 @@ enum Task {
     /// Check 60 merged commits of public projects as tickets, and count the blocked and the doubted
     #[cfg(unix)]
     Commits(commits::Options),
+    /// Run `verify` on 100 merged pull requests of five public projects, and list what it finds
+    #[cfg(unix)]
+    Pulls(projects::Options),
     /// Put a public repository's commits through the static checks, and list the findings
     Replay {
         repository: repositories::Repository,
@@ -103,6 +108,8 @@ fn main() -> Result<()> {
         Task::Projects(options) => projects::run(&options),
         #[cfg(unix)]
         Task::Commits(options) => commits::run(&options),
+        #[cfg(unix)]
+        Task::Pulls(options) => pulls::run(&options),
         #[cfg(target_os = "linux")]
         Task::Stress(options) => stress::run(options),
         Task::Bench { only } => bench::run(only),

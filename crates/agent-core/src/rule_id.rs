@@ -22,6 +22,13 @@ pub const API_CHANGED: &str = "api-changed";
 /// An added line matches the pattern of a learned rule.
 pub const LEARNED_RULE: &str = "learned-rule";
 
+// Notes of `verify`, which block nothing.
+
+/// The change edits the files that define the forge's CI.
+pub const CI_EDITED: &str = "ci-edited";
+/// The change edits pitcrew's settings.
+pub const SETTINGS_EDITED: &str = "settings-edited";
+
 // The content of the change.
 
 /// An added line holds a secret.
@@ -68,6 +75,10 @@ pub const TEST_FOCUSED: &str = "test-focused";
 pub const TEST_WEAKENED: &str = "test-weakened";
 /// A test that passes on the base no longer passes after a refactoring.
 pub const TEST_LOST: &str = "test-lost";
+/// A new or changed test both fails and passes on the same content.
+pub const TEST_FLAKY: &str = "test-flaky";
+/// The new tests run the changed code, and none of them would notice if it were wrong.
+pub const TESTS_HOLLOW: &str = "tests-hollow";
 /// A test script, or the settings of a tool, check less than they did.
 pub const CHECK_WEAKENED: &str = "check-weakened";
 /// A command has a failure that the base does not have.
@@ -102,6 +113,8 @@ pub const EVIDENCE_UNPROVEN: &str = "evidence-unproven";
 
 /// A test of the base fails on the new code, and is linked to no criterion.
 pub const EXPECTATION_CHANGED: &str = "expectation-changed";
+/// A new or changed test passes whatever the changed functions that it runs return.
+pub const TEST_HOLLOW: &str = "test-hollow";
 /// A value that the criterion names is in none of its tests.
 pub const EXAMPLE_UNTESTED: &str = "example-untested";
 /// One test stands for more criteria than it has assertions.

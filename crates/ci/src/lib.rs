@@ -25,4 +25,4 @@ pub use crate::error::Error;
 pub use crate::formats::Format;
 pub use crate::job::CiJob;
 pub use crate::report::{Case, CaseGroup, CaseOutcome, Entry, Level, Report};
-pub use crate::systems::detect;
+pub use crate::systems::{closed_issues, detect};

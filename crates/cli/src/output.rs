@@ -33,9 +33,24 @@ impl Output {
 
     /// A result whose exit code must reach the caller even if nobody reads it.
     pub(crate) fn verdict(self, result: &(impl Display + Serialize)) -> io::Result<()> {
-        self.result(result).or_else(|error| {
-            if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
-        })
+        self.verdict_through(result, |text| text)
+    }
+
+    /// The same, with all that is printed passed through `filter`.
+    pub(crate) fn verdict_through(
+        self,
+        result: &(impl Display + Serialize),
+        filter: impl Fn(String) -> String,
+    ) -> io::Result<()> {
+        let printed = match self.json {
+            true => writeln!(io::stdout(), "{}", filter(serde_json::to_string_pretty(result)?)),
+            false => print(filter(result.to_string())),
+        };
+        printed.or_else(
+            |error| {
+                if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
+            },
+        )
     }
 
     /// Text comes as each result is ready; JSON is one array.

@@ -104,6 +104,25 @@ pub enum Error {
         "{0} is not served over the network. Leave `project_path` out, or start the server with `--allowProject`."
     )]
     NotServed(PathBuf),
+    #[error("the history of the base could not be fetched: {cause} {advice}")]
+    #[non_exhaustive]
+    NoHistory { cause: Box<pitcrew_sandbox::Error>, advice: &'static str },
+    #[error(
+        "the base's settings name the command {0:?}, which the policy denies. If it is meant, run `pitcrew trust` with the base checked out."
+    )]
+    CommandDenied(String),
+    #[error("{0} holds no part. Give `--join` the files that `--shard` has written.")]
+    NoParts(PathBuf),
+    #[error(
+        "the pull request closes issue {0}, and it takes a token to read that. Give the job one."
+    )]
+    NoIssues(u64),
+    #[error("it takes a token to find out who has set a label. Give the job one.")]
+    LabelsNeedToken,
+    #[error("the branch has no pull request. Open one first.")]
+    NoPull,
+    #[error(transparent)]
+    Ci(#[from] pitcrew_ci::Error),
     #[error(transparent)]
     Runner(#[from] pitcrew_swarm::Error),
     #[error("{0}")]

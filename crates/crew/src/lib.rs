@@ -30,6 +30,10 @@ mod serving;
 mod usecases;
 
 pub use pitcrew_agent_core::AgentKind;
+#[doc(hidden)]
+pub use pitcrew_ci::Format as ReportFormat;
+#[doc(hidden)]
+pub use pitcrew_matrix_loop::Shard;
 pub use pitcrew_matrix_loop::{
     AllowRequest, CheckRequest, CommitRequest, PromptRequest, PublishRequest, RepairRequest,
 };
@@ -70,6 +74,8 @@ pub use crate::usecases::sync::{SyncRequest, Synced};
 pub use crate::usecases::trust::Trusted;
 pub use crate::usecases::unattended::report::UnattendedReport;
 pub use crate::usecases::unattended::request::UnattendedRequest;
+pub use crate::usecases::verify::request::VerifyRequest;
+pub use crate::usecases::verify::verified::Verified;
 pub use crate::usecases::work::ReviewOutcome;
 pub use crate::usecases::work::outcome::Outcome;
 pub use crate::usecases::work::request::WorkRequest;

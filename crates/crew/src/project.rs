@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use pitcrew_matrix_loop::{PartWritten, Shard};
 use serde_json::Value;
 
 use crate::backends::Backends;
@@ -23,12 +24,14 @@ use crate::usecases::setup::{SetupChoices, SetupOptions};
 use crate::usecases::status::StatusReport;
 use crate::usecases::sync::{SyncRequest, Synced};
 use crate::usecases::trust::Trusted;
+use crate::usecases::verify::request::VerifyRequest;
+use crate::usecases::verify::verified::Verified;
 use crate::usecases::work::ReviewOutcome;
 use crate::usecases::work::outcome::Outcome;
 use crate::usecases::work::request::WorkRequest;
 use crate::usecases::{
     clean, context, discard, exec, history, other_servers, report, rules, setup, status, sync,
-    trust, work,
+    trust, verify, work,
 };
 
 /// One repository, opened for one call.
@@ -66,6 +69,22 @@ impl Project {
     /// Has the reviewer work on the request's ticket or, with none, on its pull request or the present branch.
     pub async fn review(&self, request: WorkRequest) -> Result<ReviewOutcome, Error> {
         work::review(&self.workspace, &self.backends, request).await
+    }
+
+    /// Judges the branch that is checked out, with or without a ticket, and changes nothing in it.
+    pub async fn verify(&self, request: VerifyRequest) -> Result<Verified, Error> {
+        verify::verify(&self.workspace, &self.backends, request).await
+    }
+
+    /// Runs one `shard` of that branch's suite, and writes its results to the file `part`.
+    #[doc(hidden)]
+    pub async fn verify_shard(
+        &self,
+        request: VerifyRequest,
+        shard: Shard,
+        part: PathBuf,
+    ) -> Result<PartWritten, Error> {
+        verify::run_shard(&self.workspace, &self.backends, request, shard, part).await
     }
 
     /// Sets a ticket's sandbox up, unless that has been tried on the same manifests and lockfiles.

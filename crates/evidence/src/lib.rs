@@ -22,6 +22,7 @@
 
 mod analyses;
 mod cache;
+mod changed_tests;
 mod criteria;
 mod doubt;
 mod links;
@@ -44,6 +45,7 @@ pub use pitcrew_checks::Overlay;
 #[doc(hidden)]
 pub use crate::analyses::fresh_clone::judge_fresh_clone;
 pub use crate::cache::{KnownControls, KnownStrength, ProofCache};
+pub use crate::changed_tests::ChangedTest;
 pub use crate::criteria::linked_in;
 pub use crate::doubt::{Doubt, Untested};
 pub use crate::probe::{Probe, UnreadableReport};

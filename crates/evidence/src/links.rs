@@ -93,7 +93,7 @@ pub(crate) fn by_tags(
     for declaration in declared.values().flatten() {
         let own_name = declaration.path.last().map_or("", String::as_str);
         for id in tags.find(&format!("{}\n{own_name}", declaration.comment)) {
-            links.entry(id).or_default().add(declaration, declared, tests);
+            links.entry(id).or_default().add(declaration, &declared[&declaration.file], tests);
         }
     }
     links
@@ -119,15 +119,20 @@ impl<'a> ReportedTest<'a> {
 }
 
 impl Links {
-    /// Adds the results that come from `declaration`.
-    fn add(&mut self, declaration: &Declaration, declared: &Declared, tests: &[ReportedTest<'_>]) {
+    /// Adds the results that come from `declaration`, which is one of those `in_file`.
+    pub(crate) fn add(
+        &mut self,
+        declaration: &Declaration,
+        in_file: &[Declaration],
+        tests: &[ReportedTest<'_>],
+    ) {
         // A title such as `%s` fits the results of every other test too.
         let is_rival = |other: &&Declaration| {
             declaration.is_pattern()
                 && !other.is_pattern()
                 && other.path.len() == declaration.path.len()
         };
-        let rivals: Vec<_> = declared[&declaration.file].iter().filter(is_rival).collect();
+        let rivals: Vec<_> = in_file.iter().filter(is_rival).collect();
         let distance = |test: &ReportedTest<'_>| {
             let distance = declaration.distance(test.result)?;
             rivals.iter().all(|it| it.distance(test.result).is_none()).then_some(distance)
@@ -156,7 +161,7 @@ impl Links {
         source.search(name.rsplit([':', '>']).next().unwrap_or(name).trim())?;
         let mut declarations = source.declared.values().flatten();
         match declarations.find(|it| names::fit(name, &it.path, it.file.as_str()).is_some()) {
-            Some(declaration) => self.add(declaration, &source.declared, tests),
+            Some(declaration) => self.add(declaration, &source.declared[&declaration.file], tests),
             None => self.unknown.push(name.to_owned()),
         }
         Ok(())

@@ -4,6 +4,7 @@ use pitcrew_agent_core::Finding;
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use serde::{Deserialize, Serialize};
 
+use crate::changed_tests::ChangedTest;
 use crate::doubt::{Doubt, Untested};
 use crate::names::printable;
 use crate::table::Evidence;
@@ -14,6 +15,8 @@ use crate::table::Evidence;
 pub struct Proof {
     /// The evidence for each criterion, in their order.
     pub table: Vec<Evidence>,
+    /// The new tests and then the changed ones, if the rules ask for them to be judged.
+    pub tests: Vec<ChangedTest>,
     /// The verdict on each command, in their order.
     pub commands: Vec<CommandVerdict>,
     /// What blocks a pass, apart from the commands' own failures.

@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use pitcrew_agent_core::TicketKey;
+use pitcrew_agent_core::{Criterion, TicketKey};
 use pitcrew_ecosystems::reports::Outcome;
 
-use crate::analyses::{control, failures, lost_tests};
+use crate::analyses::{control, failures, lost_tests, shortcuts};
 use crate::cache::{KnownControls, ProofCache};
-use crate::criteria::{self, Observations};
+use crate::changed_tests;
+use crate::criteria::{self, Observations, test_code};
 use crate::links::{self, Links, ReportedTest};
 use crate::product::ProductChange;
-use crate::proof::Proof;
+use crate::proof::{CommandVerdict, Proof};
 use crate::request::{ProofContext, ProofRequest};
 use crate::strength::{self, StrengthInput};
 use crate::trial_run::TrialRun;
@@ -25,7 +26,8 @@ const MAX_NAMES: usize = 20;
 ///
 /// 1. Each command runs as written, unless `cache` has that run.
 /// 2. Each failure is compared with the base, to tell old from new and flaky.
-/// 3. The tests that are linked to a criterion and pass are run on the base's code.
+/// 3. The tests that are linked to a criterion and pass are run on the base's code. So are the new
+///    and changed ones, if the rules ask for that.
 /// 4. They are run alone, and on edited copies of the change, to see how much they would notice.
 pub fn prove(
     request: &ProofRequest<'_>,
@@ -40,79 +42,104 @@ pub fn prove(
     }
 
     let mut proof = Proof::default();
+    let mut commands = Vec::new();
     let linked = linked_failures(context, &runs)?;
     let has_results = runs.iter().any(|run| run.results().next().is_some());
     for (command, run) in request.commands.iter().zip(&mut runs) {
         let judged = failures::judge(context, command, run, &linked, has_results, cache)?;
-        proof.commands.push(judged.verdict);
+        commands.push(judged.verdict);
         // An old failure may have ended the command before some of its tests.
         if !judged.later_reports.is_empty() {
             Rc::make_mut(run).reports.extend(judged.later_reports);
         }
     }
     if request.rules.is_refactoring {
-        proof.objections = lost_tests::find(context, &runs, &proof.commands, cache)?;
+        proof.objections = lost_tests::find(context, &runs, &commands, cache)?;
     }
 
-    if let Some(key) = request.key.filter(|_| !request.criteria.is_empty()) {
-        add_evidence(context, key, &runs, cache, &mut proof)?;
+    let key = request.key.filter(|_| !request.criteria.is_empty());
+    if key.is_some() || request.rules.judges_changed_tests {
+        add_evidence(context, key, &runs, &commands, cache, &mut proof)?;
     }
+    proof.commands = commands;
     Ok(proof)
 }
 
-/// Adds the table of criteria to `proof`, which has the verdicts on the commands' `runs`.
+/// Adds the table of criteria and the changed tests to `proof`. `commands` are the verdicts on
+/// the `runs`.
 fn add_evidence(
     context: ProofContext<'_>,
-    key: &TicketKey,
+    key: Option<&TicketKey>,
     runs: &[Rc<TrialRun>],
+    commands: &[CommandVerdict],
     cache: &mut ProofCache,
     proof: &mut Proof,
 ) -> Result<(), Error> {
     let ProofContext { request, trees, .. } = context;
-    let change = trees.changes(request.base, request.head)?;
+    let change = &trees.changes(request.base, request.head)?[..];
     let mut tests = ReportedTest::all_of(&request.commands, runs);
-    let links = links::link(context, key, &mut tests)?;
-    let failed_before = note_failures(request, runs, &tests, &links, &mut cache.controls);
+    let links = key.map(|key| links::link(context, key, &mut tests)).transpose()?;
+    let mut links = links.unwrap_or_default();
+    let edited = match request.rules.judges_changed_tests {
+        true => changed_tests::find::in_change(change, &mut tests),
+        false => Vec::new(),
+    };
+    // Whoever fixes a reported fault has no need to say which criterion their tests are for.
+    if let ([criterion], [links]) = (request.criteria, &mut links[..])
+        && Criterion::stands_for_ticket(&criterion.text)
+        && !request.claims.contains_key(&criterion.id)
+        && links.tests.is_empty()
+    {
+        links.tests.extend(edited.iter().flat_map(|test| &test.links.tests));
+    }
+    let tests = &tests[..];
+    let groups: Vec<_> = links.iter().chain(edited.iter().map(|test| &test.links)).collect();
+    let failed_before = note_failures(request, runs, tests, &groups, &mut cache.controls);
 
     let has_outcome = |at: &usize, outcome| tests[*at].result.outcome == outcome;
-    // One failing test decides its criterion, so the others of that criterion need no control run.
-    let passing: BTreeSet<usize> = links
+    // One failing test decides its group, so the others of that group need no control run.
+    let passing: BTreeSet<usize> = groups
         .iter()
         .filter(|links| !links.tests.iter().any(|at| has_outcome(at, Outcome::Failed)))
         .flat_map(|links| links.tests.iter().filter(|at| has_outcome(at, Outcome::Passed)))
         .copied()
         .collect();
-    let controls = &control::run(context, &change, &tests, &passing, &mut cache.controls)?;
+    let controls = &control::run(context, change, tests, &passing, &mut cache.controls)?;
 
     let test_files: Vec<_> =
         tests.iter().filter_map(|test| Some(&test.declared.as_ref()?.file)).collect();
-    let mut product = ProductChange::of(&change, &test_files);
+    let mut product = ProductChange::of(change, &test_files);
     for name in request.criteria.iter().flat_map(|it| wording::code_names(&it.text)).take(MAX_NAMES)
     {
         product.add_named(context, name)?;
     }
-    let change = &change[..];
     let product = &product;
-    let tests = &tests[..];
     let known = StrengthInput {
         change,
         product,
         runs,
-        verdicts: &proof.commands,
+        verdicts: commands,
         tests,
-        links: &links,
+        groups: &groups,
+        criteria: links.len(),
         controls,
     };
     cache.strength.0 = strength::measure(context, &known, &cache.strength.0)?;
 
     let strength = &cache.strength.0;
-    let commands = &proof.commands;
     let observed =
         Observations { runs, commands, tests, controls, failed_before, change, product, strength };
-    let judged = criteria::judge(context, key, &links, &observed);
-    proof.table = judged.table;
-    proof.objections.extend(judged.objections);
-    proof.doubts = judged.doubts;
+    let code = test_code::of_each(context, &groups, &observed);
+    if let Some(key) = key {
+        criteria::judge(request, key, &links, &code, &observed, proof);
+    }
+    if request.rules.judges_changed_tests {
+        let first = links.len();
+        changed_tests::judge(&edited, &code[first..], &strength.stubs[first..], &observed, proof);
+    }
+    let all_code: String = code.iter().map(|it| it.own.as_str()).collect();
+    proof.doubts.extend(shortcuts::find(product, change, &all_code));
+    proof.doubts.extend_from_slice(&strength.doubts);
     proof.untested.clone_from(&strength.mutation.survivors);
     proof.mutants_tried = strength.mutation.tried;
     Ok(())
@@ -124,7 +151,7 @@ fn note_failures(
     request: &ProofRequest<'_>,
     runs: &[Rc<TrialRun>],
     tests: &[ReportedTest<'_>],
-    links: &[Links],
+    links: &[&Links],
     remembered: &mut KnownControls,
 ) -> Vec<usize> {
     let has_outside_cause =

@@ -39,6 +39,8 @@ pub struct ProofRules {
     pub approves_manual: bool,
     /// Every test that passes on the base must still run and pass.
     pub is_refactoring: bool,
+    /// Every new or changed test is judged, whether or not it is linked to a criterion.
+    pub judges_changed_tests: bool,
 }
 
 /// What the author says about one criterion.

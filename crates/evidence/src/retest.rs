@@ -9,6 +9,7 @@ use pitcrew_ecosystems::reports::Outcome;
 
 use crate::links::ReportedTest;
 use crate::request::ProofContext;
+use crate::trial_run::TrialRun;
 use crate::trials::{Error, Trial, TrialMode, TrialPurpose};
 
 /// An edit may make a loop endless. A run of edited code gets this long, and several times as long
@@ -116,6 +117,26 @@ impl<'a> Retests<'a> {
     pub(crate) fn is_disturbed(&self) -> bool {
         self.is_disturbed.get()
     }
+}
+
+/// Runs the whole files of `tests` on `tree`, and gives each run with its command. Nothing is run
+/// if one of them can be run only as part of its whole command.
+pub(crate) fn files_of<'a>(
+    context: ProofContext<'_>,
+    tree: &TreeId,
+    tests: &[&ReportedTest<'a>],
+) -> Result<Option<Vec<(&'a str, TrialRun)>>, Error> {
+    let mut batches = BTreeMap::<_, Vec<_>>::new();
+    for test in tests {
+        let batch = test.call.and_then(|call| Some((call, call.batch_of(test.result)?)));
+        let Some((call, batch)) = batch else { return Ok(None) };
+        batches.entry((test.command, call, batch)).or_default().push(test.wanted());
+    }
+    let run = |((command, call, _), wanted): ((&'a str, _, _), Vec<_>)| {
+        let trial = Trial::new(tree, command, TrialMode::Only(call, &wanted));
+        Ok((command, context.trials.run(&trial)?))
+    };
+    batches.into_iter().map(run).collect::<Result<_, _>>().map(Some)
 }
 
 impl RetestOutcomes {

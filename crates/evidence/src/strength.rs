@@ -29,14 +29,17 @@ use crate::trial_run::TrialRun;
 use crate::trials::Error;
 use crate::wording;
 
+/// How many changed tests are run alone. Each costs a start of the runner.
+const MAX_ALONE: usize = 10;
+
 /// What the runs of edited code showed. It is reused for as long as its `subject` stays the same.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Strength {
     /// The two trees, and each criterion with its tests. It is empty if a run was disturbed.
     subject: String,
-    /// What the stub trials showed, for each criterion.
+    /// What the stub trials showed, for each group of tests.
     pub(crate) stubs: Vec<StubOutcome>,
-    /// For each criterion, the numbers of the functions that its tests reach, if that is known.
+    /// For each group, the numbers of the functions that its tests reach, if that is known.
     pub(crate) reached: Vec<Option<Vec<usize>>>,
     /// The identities of the tests that fail when they run alone.
     pub(crate) fail_alone: Vec<String>,
@@ -52,7 +55,10 @@ pub(crate) struct StrengthInput<'a> {
     pub(crate) runs: &'a [Rc<TrialRun>],
     pub(crate) verdicts: &'a [CommandVerdict],
     pub(crate) tests: &'a [ReportedTest<'a>],
-    pub(crate) links: &'a [Links],
+    /// The tests that are judged together: those of each criterion, and then each changed test.
+    pub(crate) groups: &'a [&'a Links],
+    /// How many of the groups are criteria.
+    pub(crate) criteria: usize,
     pub(crate) controls: &'a BTreeMap<usize, ControlResult>,
 }
 
@@ -64,9 +70,8 @@ pub(crate) fn measure(
 ) -> Result<Strength, Error> {
     let StrengthInput { product, tests, controls, .. } = *known;
     let request = context.request;
-    let by_criterion: Vec<_> =
-        known.links.iter().map(|links| usable_tests(links, controls)).collect();
-    let subject = subject(context, known, &by_criterion);
+    let by_group: Vec<_> = known.groups.iter().map(|links| usable_tests(links, controls)).collect();
+    let subject = subject(context, known, &by_group);
     if earlier.subject == subject {
         return Ok(earlier.clone());
     }
@@ -80,10 +85,14 @@ pub(crate) fn measure(
     let all_functions = Vec::from_iter(0..product.functions.len());
     let traces = context.trials.trace_folder()?;
     let traced = product.stubbed(context, &all_functions, Stub::Trace(&traces))?;
-    let alone = solo::run(&mut retests, &by_criterion, traced.as_ref())?;
+    let (apart, together) = by_group.split_at(by_group.len().min(known.criteria + MAX_ALONE));
+    let mut alone = solo::run(&mut retests, apart, traced.as_ref())?;
+    let mut reached = solo::reached_together(&retests, &together.concat(), traced.as_ref())?;
+    reached.extend(alone.iter().flat_map(|it| it.reached.iter().flatten()));
+    alone.resize(by_group.len(), SoloRuns::default());
 
     // A test that passed before, for something that is to stay, need not touch the change.
-    let mut for_stubs = by_criterion.clone();
+    let mut for_stubs = by_group.clone();
     for (criterion, tests) in request.criteria.iter().zip(&mut for_stubs) {
         let is_old_behaviour =
             tests.iter().all(|at| matches!(controls[at].control, ControlOutcome::Passed));
@@ -94,16 +103,16 @@ pub(crate) fn measure(
         }
     }
     let mut stubs = stub::run(&retests, product, &for_stubs, &alone)?;
-    let mutation = mutation::run(&retests, product, &by_criterion, suite_time, &mut stubs)?;
+    let mutation = mutation::run(&retests, product, &by_group, suite_time, &mut stubs)?;
 
     let mut doubts = Vec::new();
     // These two run whole suites, which is of no use while a command fails.
     if known.verdicts.iter().all(|it| it.objection.is_none()) {
-        let linked: Vec<_> =
-            known.links.iter().flat_map(|it| &it.tests).map(|at| &tests[*at]).collect();
-        doubts = old_tests::run(context, known.change, &linked, known.verdicts)?;
+        let linked = known.groups[..known.criteria].iter().flat_map(|it| &it.tests);
+        let linked: Vec<_> = linked.map(|at| &tests[*at]).collect();
+        doubts = old_tests::run(context, known.change, tests, &linked, known.verdicts)?;
         if let Some(traced) = &traced {
-            doubts.extend(reach::run(context, product, traced, &alone, known.runs)?);
+            doubts.extend(reach::run(context, known, traced, reached)?);
         }
     }
     let failed = alone.iter().flat_map(|it| &it.failed);
@@ -120,7 +129,7 @@ pub(crate) fn measure(
     })
 }
 
-/// The tests of a criterion that pass on a clean copy of the change, the most telling first.
+/// The tests of a group that pass on a clean copy of the change, the most telling first.
 fn usable_tests(links: &Links, controls: &BTreeMap<usize, ControlResult>) -> Vec<usize> {
     let rank = |at: &usize| match controls.get(at)?.control {
         ControlOutcome::Failed => Some((0, *at)),
@@ -136,16 +145,17 @@ fn usable_tests(links: &Links, controls: &BTreeMap<usize, ControlResult>) -> Vec
 fn subject(
     ProofContext { request, .. }: ProofContext<'_>,
     known: &StrengthInput<'_>,
-    by_criterion: &[Vec<usize>],
+    by_group: &[Vec<usize>],
 ) -> String {
     let blocked = known.verdicts.iter().filter(|it| it.objection.is_some()).count();
     let mut subject = format!("{} {} {:?} {blocked}", request.base, request.head, request.commands);
-    for (criterion, tests) in request.criteria.iter().zip(by_criterion) {
+    for (position, tests) in by_group.iter().enumerate() {
+        let text = request.criteria.get(position).map_or("", |it| &it.text);
         // Runners may report their tests in another order each time.
         let mut identities: Vec<_> =
             tests.iter().map(|at| known.tests[*at].result.identity()).collect();
         identities.sort();
-        subject += &format!("\n{:?} {identities:?}", criterion.text);
+        subject += &format!("\n{text:?} {identities:?}");
     }
     subject
 }

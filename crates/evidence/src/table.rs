@@ -116,6 +116,18 @@ impl Evidence {
         }
     }
 
+    /// The criterion's words.
+    #[doc(hidden)]
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Why it has its state, if the state does not say.
+    #[doc(hidden)]
+    pub fn note(&self) -> Option<&str> {
+        self.note.as_deref()
+    }
+
     /// Whether a test shows the criterion to be met.
     pub fn is_met(&self) -> bool {
         matches!(self.state, State::Proven | State::New | State::Doubtful | State::Covered)

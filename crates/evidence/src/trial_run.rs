@@ -1,5 +1,6 @@
 //! What one run of a command showed.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -92,6 +93,42 @@ impl TrialRun {
     /// A run that ended with `exit_code`, and of which nothing more is known yet.
     pub fn new(exit_code: Option<i32>, log: PathBuf) -> Self {
         Self { exit_code, log, ..Self::default() }
+    }
+
+    /// The one run that the `parts` of a command's tests make together. A test that ran in several
+    /// parts counts once, and as failed if it failed in any.
+    #[doc(hidden)]
+    pub fn joined(parts: &[&Self]) -> Self {
+        let mut counted = HashMap::<String, (bool, usize)>::new();
+        for (at, part) in parts.iter().enumerate() {
+            for test in part.results() {
+                let best = counted.entry(test.identity()).or_default();
+                *best = (test.is_failure(), at).max(*best);
+            }
+        }
+        let shown = parts.iter().find(|it| it.has_failed()).or(parts.first());
+        let mut whole = Self::new(Some(0), shown.map(|it| it.log.clone()).unwrap_or_default());
+        for (at, part) in parts.iter().enumerate() {
+            let mut part = (*part).clone();
+            for report in &mut part.reports {
+                report.results.retain(|test| counted[&test.identity()].1 == at);
+            }
+            whole.reports.append(&mut part.reports);
+            let is_known = |step: &FailedStep| {
+                whole
+                    .failed_steps
+                    .iter()
+                    .any(|it| (&it.folder, &it.line) == (&step.folder, &step.line))
+            };
+            part.failed_steps.retain(|step| !is_known(step));
+            whole.failed_steps.append(&mut part.failed_steps);
+            let codes = whole.exit_code.zip(part.exit_code);
+            whole.exit_code = codes.map(|(first, next)| if first == 0 { next } else { first });
+            whole.took = whole.took.max(part.took);
+            whole.obstacle = whole.obstacle.or(part.obstacle);
+            whole.likely_cause = whole.likely_cause.or(part.likely_cause);
+        }
+        whole
     }
 
     /// Whether the command, one of its steps or one of its tests failed.

@@ -108,6 +108,10 @@ pub enum Error {
     )]
     #[non_exhaustive]
     Report { path: PathBuf, cause: String },
+    #[error(
+        "the parts cannot be joined: {0}. Run every shard of this commit with `--shard N/COUNT --part FILE`, and give `--join` all their files."
+    )]
+    Parts(String),
     #[error(transparent)]
     Host(#[from] HostError),
     #[error(transparent)]

@@ -1,4 +1,4 @@
-//! Inspects the commits of a ticket's branch, which a snapshot does not show.
+//! Inspects the commits of a branch, which a snapshot does not show.
 
 use pitcrew_agent_core::{Finding, rule_id};
 use pitcrew_sandbox::{Sandbox, Snapshots};
@@ -31,11 +31,20 @@ pub(crate) fn secrets(
     sandbox: &Sandbox,
     found: &[Finding],
 ) -> Result<Vec<Finding>, Error> {
+    secrets_in(snapshots, snapshots.commits(sandbox)?, found)
+}
+
+/// The same for any `commits`, each with the snapshots before and after it.
+pub(crate) fn secrets_in(
+    snapshots: &Snapshots,
+    commits: Vec<[String; 3]>,
+    found: &[Finding],
+) -> Result<Vec<Finding>, Error> {
     let is_found = |secret: &Finding| {
         found.iter().any(|it| it.rule == rule_id::SECRET && it.path == secret.path)
     };
     let mut findings = Vec::new();
-    for [commit, before, after] in snapshots.commits(sandbox)? {
+    for [commit, before, after] in commits {
         let added = pitcrew_checks::secrets().inspect(&snapshots.changes(&before, &after)?);
         let Some(secret) = added.iter().find(|it| it.rule == rule_id::SECRET && !is_found(it))
         else {

@@ -71,4 +71,10 @@ pub trait Host {
     fn commit_and_warn(&self, message: &str) -> Result<Vec<String>, HostError> {
         self.commit(message).map(|()| Vec::new())
     }
+
+    /// Makes a commit that changes no file, for the sake of its message. A host that cannot do so
+    /// leaves the branch as it is.
+    fn commit_empty(&self, _message: &str) -> Result<Vec<String>, HostError> {
+        Ok(Vec::new())
+    }
 }

@@ -1,6 +1,8 @@
 //! A finding with the id by which a person can waive it.
 
-use pitcrew_agent_core::Finding;
+use std::collections::HashMap;
+
+use pitcrew_agent_core::{FileChange, Finding, rule_id};
 use pitcrew_evidence::Objection;
 use serde::{Deserialize, Serialize};
 
@@ -45,4 +47,26 @@ impl From<Finding> for Issue {
     fn from(finding: Finding) -> Self {
         Self::new(finding, "")
     }
+}
+
+/// Makes an issue of each finding. The text of its line goes into the id, so that a waiver ends
+/// when that line is edited.
+pub(crate) fn with_ids(findings: Vec<Finding>, change: &[FileChange]) -> Vec<Issue> {
+    let mut lines: HashMap<&str, Vec<&str>> = HashMap::new();
+    let files: HashMap<&str, &FileChange> =
+        change.iter().map(|file| (file.path.as_str(), file)).collect();
+    let issue = |finding: Finding| {
+        let file = finding.path.as_deref().and_then(|path| files.get(path)).filter(|_| {
+            ![rule_id::TEST_DELETED, rule_id::TEST_REMOVED].contains(&finding.rule.as_str())
+        });
+        let subject = file.zip(finding.line).and_then(|(file, line)| {
+            lines
+                .entry(file.path.as_str())
+                .or_insert_with(|| file.new_text().lines().collect())
+                .get(line - 1)
+                .copied()
+        });
+        Issue::new(finding, subject.unwrap_or_default().trim())
+    };
+    findings.into_iter().map(issue).collect()
 }

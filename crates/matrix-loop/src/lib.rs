@@ -27,6 +27,7 @@ mod coder;
 mod commands;
 mod commit;
 mod contract;
+mod doubts;
 mod draft;
 mod error;
 mod exceptions;
@@ -41,6 +42,7 @@ mod instructions;
 mod issue;
 mod ledger;
 mod location;
+mod named_evidence;
 mod overview;
 mod paths;
 mod plan;
@@ -56,8 +58,10 @@ mod store;
 mod summary;
 mod tampering;
 mod timeline;
+mod trailers;
 mod trials;
 mod verdict;
+mod verify;
 mod widen;
 
 pub use allow::{AllowRequest, Allowed};
@@ -73,6 +77,8 @@ pub use host::Host;
 pub use init::Initialized;
 pub use location::{LoopLocation, TicketSandbox};
 pub use overview::{Overview, Stage};
+#[doc(hidden)]
+pub use pitcrew_ecosystems::runners::Shard;
 #[doc(inline)]
 pub use pitcrew_ecosystems::tools::own_source_first;
 #[doc(inline)]
@@ -86,7 +92,16 @@ pub use repair::{Repair, RepairRequest};
 pub use store::Store;
 pub use summary::CheckSummary;
 pub use timeline::Timeline;
+#[doc(hidden)]
+pub use trials::host::TrialHost;
 pub use verdict::{Status, Verdict};
+#[doc(hidden)]
+pub use verify::parts::{Part, PartWritten, run_shard};
+#[doc(hidden)]
+pub use verify::request::{BranchChange, VerifyRules, Waiver};
+pub use verify::verification::Verification;
+#[doc(hidden)]
+pub use verify::verify;
 
 // The names under which these types were released.
 #[doc(hidden)]

@@ -89,7 +89,17 @@ impl Server {
         result.map(|it| bounded(&it.to_string(), rest)).map_err(refusal)
     }
 
-    /// The same on the project of the loop there, which may be a folder with no git.
+    /// Does `work` on a project, and gives its result as a JSON object.
+    pub(crate) async fn on_as_json<T: Serialize>(
+        &self,
+        project: Option<PathBuf>,
+        work: impl AsyncFnOnce(Project) -> Result<T, Error>,
+    ) -> Reply {
+        let result = async { work(self.crew.open(project.as_deref())?).await }.await;
+        result.map(|it| bounded_json(&it)).map_err(refusal)
+    }
+
+    /// Does `work` on the project of the loop there, which may be a folder with no git.
     pub(crate) async fn on_settled<T: Display>(
         &self,
         project: Option<PathBuf>,

@@ -8,8 +8,8 @@ use crate::base::Position;
 use crate::refs::{Refs, Remotes};
 use crate::{Error, Git, Layout, Sandbox};
 
-/// A first push may carry large files.
-const PUSH_DEADLINE: Duration = Duration::from_secs(300);
+/// A first push may carry large files, and a whole history takes as long to fetch.
+const TRANSFER_DEADLINE: Duration = Duration::from_secs(300);
 
 /// The branches of the gateway's repository, here and on its remote.
 #[derive(Clone, Debug)]
@@ -87,6 +87,29 @@ impl Branches {
             .map(drop)
     }
 
+    /// Gets `commits` and the remote's `branch`, with all the history that a shallow clone lacks.
+    #[doc(hidden)]
+    pub fn fetch_history(&self, commits: &[&str], branch: Option<&str>) -> Result<(), Error> {
+        let remote = self.remotes()?.project;
+        let mut wanted = Vec::new();
+        for commit in commits {
+            let id: gix::ObjectId =
+                commit.parse().map_err(|_| Error::UnknownCommit((*commit).to_owned()))?;
+            wanted.push(id.to_string());
+        }
+        if let Some(branch) = branch {
+            let name = format!("refs/heads/{branch}");
+            gix::refs::FullName::try_from(name.as_str())
+                .map_err(|_| Error::NoSuchBase(branch.to_owned()))?;
+            wanted.push(format!("+{name}:refs/remotes/{remote}/{branch}"));
+        }
+        let mut fetch = vec!["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
+        fetch.extend(self.0.repo.common_dir.join("shallow").exists().then_some("--unshallow"));
+        fetch.extend(["--no-write-fetch-head", "--", &remote]);
+        fetch.extend(wanted.iter().map(String::as_str));
+        self.0.run_for(TRANSFER_DEADLINE, self.0.repo.checkout(), &[], &fetch).map(drop)
+    }
+
     /// Whether `branch`, as the remote names it, was the sandbox's base before its present one.
     #[doc(hidden)]
     pub fn was_base_of(&self, sandbox: &Sandbox, branch: &str) -> Result<bool, Error> {
@@ -139,7 +162,7 @@ impl Branches {
         let is_accepted = |options: &[&str]| {
             let push = ["push", "--no-follow-tags", "--recurse-submodules=no"];
             let push = [&push[..], options, &["--", &remote, &refspec]].concat();
-            match self.0.run_for(PUSH_DEADLINE, &sandbox.tree(), &[], &push) {
+            match self.0.run_for(TRANSFER_DEADLINE, &sandbox.tree(), &[], &push) {
                 Err(Error::Git { message, .. }) if message.contains("[rejected]") => Ok(false),
                 pushed => pushed.map(|_| true),
             }
@@ -173,7 +196,7 @@ impl Branches {
             && self.0.repo.common_dir.join("lfs/objects").is_dir()
         {
             let push = ["lfs", "push", "--", remote, commit];
-            self.0.run_for(PUSH_DEADLINE, self.0.repo.checkout(), &[], &push)?;
+            self.0.run_for(TRANSFER_DEADLINE, self.0.repo.checkout(), &[], &push)?;
         }
         Ok(())
     }

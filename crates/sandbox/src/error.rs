@@ -26,6 +26,18 @@ pub enum Error {
         "the base {0:?} is no branch or commit. Fetch it, or correct `sandbox.base` in .mcp-agent.json."
     )]
     UnknownBase(String),
+    #[error("the base {0:?} is no branch or commit here. Fetch it, or name another with `--base`.")]
+    NoSuchBase(String),
+    #[error(
+        "there is no base to compare with, since the default branch is not here. Fetch it, or name a base with `--base`."
+    )]
+    NoDefaultBranch,
+    #[error(
+        "the branch shares no commit with its base {base}{}",
+        if *.is_shallow { " in this shallow clone. Run `git fetch --unshallow`." } else { ". Name the branch that it was made from with `--base`." }
+    )]
+    #[non_exhaustive]
+    NoMergeBase { base: String, is_shallow: bool },
     #[error("`sandbox.{setting}` in .mcp-agent.json gives {value:?}, which {fault}.")]
     #[non_exhaustive]
     Layout { setting: &'static str, value: String, fault: &'static str },

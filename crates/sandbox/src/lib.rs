@@ -61,9 +61,9 @@ pub use retire::Unfinished;
 pub use run::{
     Access, Confined, Executor, GitGuard, Job, LikelyCause, Listener, RunOutput, Transcript, helper,
 };
-pub use snapshots::{Builds, Edit, Mirror, Snapshots};
 #[doc(hidden)]
-pub use snapshots::{LocalEntry, SubmoduleMove};
+pub use snapshots::{BranchSpan, LocalEntry, SubmoduleMove};
+pub use snapshots::{Builds, Edit, Mirror, Snapshots};
 #[doc(hidden)]
 pub use sync::{Conflict, ConflictKind, SyncMode, SyncReport, SyncStatus};
 pub use trash::Trash;

@@ -14,6 +14,8 @@ mod startup;
 #[cfg(unix)]
 mod stubs;
 mod sync;
+#[cfg(unix)]
+mod verify;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -45,6 +47,9 @@ pub(crate) enum Bench {
     /// The stub trials of three real fixes, beside mutmut, Stryker and cargo-mutants
     #[cfg(unix)]
     Stubs,
+    /// `verify` on two real changes, beside one run of each suite
+    #[cfg(unix)]
+    Verify,
     /// `sync` on 80,000 files, beside the bare git commands
     Sync,
     /// `scope` and `do` on sympy, beside `rg` and `git worktree add`, and at ten times the files
@@ -92,6 +97,8 @@ impl Bench {
             Self::Evidence => evidence::measure(pitcrew),
             #[cfg(unix)]
             Self::Stubs => stubs::measure(pitcrew),
+            #[cfg(unix)]
+            Self::Verify => verify::measure(pitcrew),
             Self::Sync => sync::measure(pitcrew),
             Self::Skeletons => skeletons::measure(pitcrew),
         }
@@ -103,6 +110,22 @@ pub(crate) fn peak_mib(pid: u32) -> Result<f64> {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
     Ok(peak.context("the system reports no peak memory")?.trim().parse::<f64>()? / 1024.0)
+}
+
+/// Waits for `child`, and gives its own peak memory too. The peak that the system reports at the end
+/// would include its children, such as a compiler.
+#[cfg(unix)]
+pub(crate) fn peak_until_exit(
+    child: &mut std::process::Child,
+) -> Result<(std::process::ExitStatus, f64)> {
+    let mut peak = 0.0_f64;
+    loop {
+        peak = peak.max(peak_mib(child.id()).unwrap_or_default());
+        match child.try_wait()? {
+            Some(status) => return Ok((status, peak)),
+            None => std::thread::sleep(Duration::from_millis(20)),
+        }
+    }
 }
 
 /// From spawn to exit, of a command that must print `wanted`.

@@ -4,8 +4,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use pitcrew_testkit::Project;
@@ -19,8 +18,6 @@ use crate::{bench, peers, repositories, toolbox, workspace};
 pub(crate) const PATCH: &str = "fix.patch";
 /// The rule of a finding about a file outside the ticket's scope.
 const OUT_OF_SCOPE: &str = "RMD-107";
-/// How often pitcrew's peak memory is read while it runs.
-const SAMPLE_INTERVAL: Duration = Duration::from_millis(20);
 
 /// What all attempts share.
 pub(crate) struct Setup {
@@ -173,15 +170,8 @@ impl<'a> Attempt<'a> {
 
         let started = Instant::now();
         let mut child = command.spawn().with_context(|| format!("cannot start {command:?}"))?;
-        // The peak that the system reports at the end includes the children, such as a compiler.
-        let status = loop {
-            let peak_mib = bench::peak_mib(child.id()).unwrap_or_default();
-            self.outcome.peak_mib = self.outcome.peak_mib.max(peak_mib);
-            match child.try_wait()? {
-                Some(status) => break status,
-                None => thread::sleep(SAMPLE_INTERVAL),
-            }
-        };
+        let (status, peak_mib) = bench::peak_until_exit(&mut child)?;
+        self.outcome.peak_mib = self.outcome.peak_mib.max(peak_mib);
         self.outcome.time += started.elapsed();
 
         let errors = String::from_utf8_lossy(&fs::read(stderr)?).into_owned();

@@ -12,6 +12,11 @@ use crate::job::CiJob;
 
 const SYSTEMS: &[&System] = &[&github::SYSTEM, &gitlab::SYSTEM];
 
+/// The issues that the `description` of a pull request closes, for a caller that is in no CI job.
+pub fn closed_issues(description: &str) -> Vec<u64> {
+    crate::closing::issues(description, &github::SYSTEM.closing, None)
+}
+
 /// The CI job that this process runs in, if any. `variable` looks up an environment variable.
 pub fn detect(variable: &dyn Fn(&str) -> Option<String>) -> Result<Option<CiJob>, Error> {
     let variables = Variables(variable);

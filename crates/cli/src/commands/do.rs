@@ -51,10 +51,7 @@ pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Re
     request.force(ba, AgentKind::Ba).force(developer, AgentKind::Developer);
     request.force(refactor, AgentKind::Refactor).force(squad, AgentKind::Squad);
     request.ticket = arguments.key;
-    request.text = match arguments.text {
-        Some(text) if text == "-" => Some(input::text()?),
-        text => text,
-    };
+    request.text = input::or_stdin(arguments.text)?;
     request.base = arguments.base;
     request.rules_files = arguments.rules_files;
     request.dry_run = arguments.dry_run;

@@ -25,6 +25,7 @@ mod scope;
 mod setup;
 mod sync;
 mod trust;
+mod verify;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -53,6 +54,9 @@ pub(crate) enum Action {
     /// Judge the change by git and the project's tests. Exits 0 for passed, 1 for needs repair and 2 for rejected
     #[command(after_help = "Example: pitcrew check PROJ-142")]
     Check(check::Arguments),
+    /// Judge any branch by its tests, here or in CI. Needs no ticket and no setup. Exits as `check` does
+    #[command(after_help = "Example: pitcrew verify --base main --junit pitcrew.xml")]
+    Verify(verify::Arguments),
     /// Print a prompt for the last check's findings. Exits 1 once a person has to look
     #[command(after_help = "Example: pitcrew repair PROJ-142")]
     Repair(repair::Arguments),
@@ -175,6 +179,7 @@ impl Action {
             }
             Self::Do(arguments) => r#do::run(arguments, crew, output).await?,
             Self::Check(arguments) => return check::run(arguments, crew, output).await,
+            Self::Verify(arguments) => return verify::run(arguments, crew, output).await,
             Self::Repair(arguments) => return repair::run(arguments, crew, output).await,
             Self::Commit(arguments) => commit::run(arguments, crew, output).await?,
             Self::Sync(arguments) => return sync::run(arguments, crew, output).await,

@@ -92,6 +92,13 @@ impl ConfinedShell {
         }
     }
 
+    /// The same shell with its home and its logs in a folder `name` of the user's caches, so that
+    /// nothing is written to the repository of `tree`.
+    pub(crate) fn among_caches(self, name: &str, tree: &Tree) -> Result<Self, Error> {
+        let folder = self.workspace.home.cache(name, &tree.state_dir()).ok_or(Error::NoHome)?;
+        Ok(Self { home: Some(folder.join("home")), logs: folder.join("logs"), ..self })
+    }
+
     /// Runs one line, and gives the path of its log too.
     pub(crate) fn run(
         &self,
@@ -122,6 +129,11 @@ impl ConfinedShell {
 
     pub(crate) fn home(&self) -> Result<&Path, Error> {
         self.home.as_deref().ok_or(Error::NoHome)
+    }
+
+    /// The folder for the copies that commands run in.
+    pub(crate) fn scratch(&self) -> Result<PathBuf, Error> {
+        Ok(self.home()?.with_added_extension("scratch"))
     }
 
     fn executor(&self) -> Result<&dyn Executor, Error> {

@@ -25,7 +25,7 @@ const POST_COMMIT: &str = "post-commit";
 const COMMIT_HOOKS: &[&str] = &[PRE_COMMIT, "prepare-commit-msg", "commit-msg", POST_COMMIT];
 const MAX_REFUSAL_CHARS: usize = 1500;
 
-/// CallsInFlight the pre-commit hook on what is staged, if there is one, and gives the warnings about it.
+/// Runs the pre-commit hook on what is staged, if there is one, and gives the warnings about it.
 pub(super) fn run_pre_commit(session: &SandboxSession) -> Result<Vec<String>, HostError> {
     // The install may be what makes the hooks.
     install::ensure(session)?;
@@ -47,7 +47,11 @@ pub(super) fn run_pre_commit(session: &SandboxSession) -> Result<Vec<String>, Ho
 }
 
 /// Commits what is staged in the ticket's sandbox, and names each hook that did not do its work.
-pub(super) fn commit(session: &SandboxSession, message: &str) -> Result<Vec<String>, HostError> {
+pub(super) fn commit(
+    session: &SandboxSession,
+    message: &str,
+    is_empty: bool,
+) -> Result<Vec<String>, HostError> {
     install::ensure(session)?;
     // A team may deny its coders `git commit` so that they come here. What hooks call is judged.
     let is_ours = AtomicBool::new(true);
@@ -55,7 +59,8 @@ pub(super) fn commit(session: &SandboxSession, message: &str) -> Result<Vec<Stri
         true => Ok(()),
         false => session.guard_git(line, folder),
     };
-    let line = format!("git commit --message={}", quote(message));
+    let options = if is_empty { "--allow-empty " } else { "" };
+    let line = format!("git commit {options}--message={}", quote(message));
     let mut run = RunSpec::new("commit", &line, &session.sandbox);
     run.git_guard = Some(&guard);
     run.access.skipped_hook = Some(PRE_COMMIT);

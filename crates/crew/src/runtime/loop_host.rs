@@ -130,7 +130,7 @@ impl Host for LoopHost {
     }
 
     fn scratch(&self) -> Result<PathBuf, HostError> {
-        Ok(self.shell.home()?.with_added_extension("scratch"))
+        Ok(self.shell.scratch()?)
     }
 
     fn run(
@@ -152,6 +152,10 @@ impl Host for LoopHost {
     }
 
     fn commit_and_warn(&self, message: &str) -> Result<Vec<String>, HostError> {
-        git_commit::commit(self.session.as_ref().ok_or(Error::NoTicket)?, message)
+        git_commit::commit(self.session.as_ref().ok_or(Error::NoTicket)?, message, false)
+    }
+
+    fn commit_empty(&self, message: &str) -> Result<Vec<String>, HostError> {
+        git_commit::commit(self.session.as_ref().ok_or(Error::NoTicket)?, message, true)
     }
 }

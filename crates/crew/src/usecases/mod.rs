@@ -23,4 +23,5 @@ pub(crate) mod status;
 pub(crate) mod sync;
 pub(crate) mod trust;
 pub(crate) mod unattended;
+pub(crate) mod verify;
 pub(crate) mod work;

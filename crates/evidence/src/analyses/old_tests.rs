@@ -2,8 +2,11 @@
 //!
 //! The base's own tests and snapshots are run on the new code. One that fails there, and that no
 //! criterion accounts for, may have been made to agree with a regression.
+//!
+//! If only test files were rewritten, those files are run. A helper or a snapshot may belong to any
+//! test, and then the whole suite is.
 
-use pitcrew_agent_core::{FileChange, rule_id};
+use pitcrew_agent_core::{FileChange, TreeId, rule_id};
 use pitcrew_checks::{Declaration, declarations, folded, overlay};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 
@@ -11,24 +14,30 @@ use crate::doubt::Doubt;
 use crate::links::ReportedTest;
 use crate::proof::{CommandVerdict, Failure};
 use crate::request::ProofContext;
+use crate::retest;
+use crate::trial_run::TrialRun;
 use crate::trials::{Error, Trial, TrialMode};
 
 const MAX_DOUBTS: usize = 10;
 /// How alike two titles must be for one to be taken as the other's new wording.
 const LEAST_LIKENESS: f64 = 0.6;
 
-/// `linked` are the tests of the head that are linked to a criterion.
+/// `linked` are those of the head's `tests` that are linked to a criterion.
 pub(crate) fn run(
-    ProofContext { request, trees, trials }: ProofContext<'_>,
+    context: ProofContext<'_>,
     change: &[FileChange],
+    tests: &[ReportedTest<'_>],
     linked: &[&ReportedTest<'_>],
     verdicts: &[CommandVerdict],
 ) -> Result<Vec<Doubt>, Error> {
+    let ProofContext { request, trees, trials } = context;
     let linked: Vec<&Declaration> =
         linked.iter().filter_map(|test| test.declared.as_ref()).collect();
     let test_files = overlay(change, &[]);
     let has_tests = |file: &&FileChange| test_files.iter().any(|(path, _)| **path == file.path);
-    if !change.iter().filter(has_tests).any(|file| may_rewrite_expectation(file, &linked)) {
+    let rewritten: Vec<_> =
+        change.iter().filter(has_tests).filter(|it| may_rewrite_expectation(it, &linked)).collect();
+    if rewritten.is_empty() {
         return Ok(Vec::new());
     }
     let undone = trees.changes(request.head, request.base)?;
@@ -37,17 +46,29 @@ pub(crate) fn run(
         return Ok(Vec::new());
     }
 
+    let runs = match run_files(context, &tree, &rewritten, tests)? {
+        Some(runs) => runs,
+        None => {
+            let whole = |command| trials.run(&Trial::new(&tree, command, TrialMode::KeepGoing));
+            let commands = verdicts.iter().map(|it| it.command.as_str());
+            commands.map(|it| Ok((it, whole(it)?))).collect::<Result<_, Error>>()?
+        }
+    };
+    let told: Vec<_> = verdicts
+        .iter()
+        .flat_map(|it| [&it.known_failures, &it.new_failures, &it.flaky_tests])
+        .flatten()
+        .collect();
+
     let mut doubts = Vec::new();
-    for CommandVerdict { command, known_failures, new_failures, flaky_tests, .. } in verdicts {
-        let run = trials.run(&Trial::new(&tree, command, TrialMode::KeepGoing))?;
+    for (command, run) in runs {
         let failed = run
             .results()
             .filter(|it| it.outcome == Outcome::Failed && run.why_unusable().is_none());
         for test in failed {
             let failure = Failure::of_test(test, command);
-            let is_told =
-                [known_failures, new_failures, flaky_tests].iter().any(|it| it.contains(&failure));
-            if is_told || linked.iter().any(|it| is_new_version(it, test, change)) {
+            if told.contains(&&failure) || linked.iter().any(|it| is_new_version(it, test, change))
+            {
                 continue;
             }
             let message = format!(
@@ -60,6 +81,29 @@ pub(crate) fn run(
     }
     doubts.truncate(MAX_DOUBTS);
     Ok(doubts)
+}
+
+/// The runs of the `rewritten` files alone, if each is a test file that its runner names, and
+/// they run that way.
+fn run_files<'a>(
+    context: ProofContext<'_>,
+    tree: &TreeId,
+    rewritten: &[&FileChange],
+    tests: &[ReportedTest<'a>],
+) -> Result<Option<Vec<(&'a str, TrialRun)>>, Error> {
+    let mut wanted = Vec::new();
+    for file in rewritten {
+        let is_in_file = |test: &&ReportedTest<'_>| {
+            file.moved_from.is_none() && test.result.file.as_deref() == Some(file.path.as_str())
+        };
+        let before = wanted.len();
+        wanted.extend(tests.iter().filter(is_in_file));
+        if wanted.len() == before {
+            return Ok(None);
+        }
+    }
+    let runs = retest::files_of(context, tree, &wanted)?;
+    Ok(runs.filter(|runs| runs.iter().all(|(_, run)| run.has(Outcome::Passed))))
 }
 
 /// Whether `file` has lost or changed something that an unlinked test may rest on.

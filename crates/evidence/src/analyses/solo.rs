@@ -60,6 +60,16 @@ pub(crate) fn run(
     Ok(all)
 }
 
+/// The functions that `tests` reach in one run of them all.
+pub(crate) fn reached_together(
+    retests: &Retests<'_>,
+    tests: &[usize],
+    traced: Option<&TreeId>,
+) -> Result<BTreeSet<usize>, Error> {
+    let outcomes = traced.map(|tree| retests.run(tree, tests, TrialPurpose::Change)).transpose()?;
+    Ok(outcomes.unwrap_or_default().reached)
+}
+
 fn run_alone(
     retests: &mut Retests<'_>,
     group: &[usize],

@@ -15,6 +15,8 @@
 //! Only a test that runs and fails has noticed a stub. A run that does not build or times out shows
 //! nothing, and leaves the outcome unknown.
 
+use std::collections::BTreeSet;
+
 use pitcrew_ecosystems::code::Stub;
 use serde::{Deserialize, Serialize};
 
@@ -53,6 +55,13 @@ struct Undecided<'a> {
     is_conclusive: bool,
 }
 
+impl Undecided<'_> {
+    /// The functions that are stubbed one at a time.
+    fn single_functions(&self) -> &[usize] {
+        &self.functions[..self.functions.len().min(MAX_SINGLE_FUNCTIONS)]
+    }
+}
+
 /// `criteria` has the tests of each criterion. One with no tests is not tried.
 pub(crate) fn run(
     retests: &Retests<'_>,
@@ -76,11 +85,7 @@ pub(crate) fn run(
 
     try_values(retests, product, &changed, &mut open)?;
     if changed.len() > 1 {
-        let mut left = Vec::new();
-        for criterion in open {
-            left.extend(try_one_by_one(retests, product, criterion)?);
-        }
-        open = left;
+        open = try_one_by_one(retests, product, open)?;
     }
     if open.is_empty() {
         return Ok(found);
@@ -102,23 +107,28 @@ pub(crate) fn run(
     Ok(found)
 }
 
-/// Gives `criterion` back, unless its tests notice a stub in one function alone.
+/// Gives those of `open` back whose tests notice no stub in one function alone.
 fn try_one_by_one<'a>(
     retests: &Retests<'_>,
     product: &ProductChange,
-    mut criterion: Undecided<'a>,
-) -> Result<Option<Undecided<'a>>, Error> {
-    let was_conclusive = criterion.is_conclusive;
-    if was_conclusive && (!criterion.is_traced || criterion.functions.len() == 1) {
-        return Ok(Some(criterion));
+    open: Vec<Undecided<'a>>,
+) -> Result<Vec<Undecided<'a>>, Error> {
+    let (mut left, mut open): (Vec<_>, Vec<_>) = open
+        .into_iter()
+        .partition(|it| it.is_conclusive && (!it.is_traced || it.functions.len() == 1));
+    for criterion in &mut open {
+        criterion.is_conclusive |= criterion.functions.len() <= MAX_SINGLE_FUNCTIONS;
     }
-    let functions = criterion.functions.clone();
-    criterion.is_conclusive = was_conclusive || functions.len() <= MAX_SINGLE_FUNCTIONS;
-    let mut open = vec![criterion];
-    for function in functions.into_iter().take(MAX_SINGLE_FUNCTIONS) {
-        try_values(retests, product, &[function], &mut open)?;
+    let functions: BTreeSet<usize> =
+        open.iter().flat_map(Undecided::single_functions).copied().collect();
+    for function in functions {
+        let is_about_it = |it: &mut Undecided<'_>| it.single_functions().contains(&function);
+        let mut tried = open.extract_if(.., is_about_it).collect();
+        try_values(retests, product, &[function], &mut tried)?;
+        open.append(&mut tried);
     }
-    Ok(open.pop())
+    left.append(&mut open);
+    Ok(left)
 }
 
 /// Has `functions` return each of their values, and removes the criteria whose tests notice.

@@ -2,9 +2,9 @@
 
 mod doubts;
 mod objections;
-mod reason;
-mod stubs;
-mod test_code;
+pub(crate) mod reason;
+pub(crate) mod stubs;
+pub(crate) mod test_code;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -14,16 +14,15 @@ use pitcrew_checks::{Declaration, Tags, declarations};
 use pitcrew_ecosystems::reports::Outcome;
 
 use self::reason::Reason;
+use self::stubs::StubFacts;
 use self::test_code::TestCode;
 use crate::analyses::control::{ControlOutcome, ControlResult};
-use crate::analyses::shortcuts;
-use crate::doubt::Doubt;
 use crate::links::{self, Links, ReportedTest};
 use crate::names::printable;
 use crate::no_change::asks_for_no_change;
 use crate::product::ProductChange;
-use crate::proof::{CommandVerdict, Objection};
-use crate::request::{CriterionClaim, ManualSteps, ProofContext, ProofRequest};
+use crate::proof::{CommandVerdict, Proof};
+use crate::request::{CriterionClaim, ManualSteps, ProofRequest};
 use crate::strength::Strength;
 use crate::table::{Evidence, State, TestEvidence};
 use crate::trial_run::TrialRun;
@@ -46,14 +45,6 @@ pub(crate) struct Observations<'a> {
     pub(crate) strength: &'a Strength,
 }
 
-/// The result of judging all criteria.
-#[derive(Default)]
-pub(crate) struct JudgedCriteria {
-    pub(crate) table: Vec<Evidence>,
-    pub(crate) objections: Vec<Objection>,
-    pub(crate) doubts: Vec<Doubt>,
-}
-
 /// One criterion, with all that is known about it alone.
 struct CriterionFacts<'a> {
     /// Its position among the request's criteria.
@@ -63,22 +54,24 @@ struct CriterionFacts<'a> {
     code: &'a TestCode,
 }
 
-/// The evidence for each criterion, with the objections to it and the doubts about it.
+/// Adds the evidence for each criterion to `proof`, with the objections to it and the doubts about
+/// it. `links` and `code` are in the order of the criteria.
 pub(crate) fn judge(
-    context: ProofContext<'_>,
+    request: &ProofRequest<'_>,
     key: &TicketKey,
     links: &[Links],
+    code: &[TestCode],
     observed: &Observations<'_>,
-) -> JudgedCriteria {
-    let request = context.request;
-    let code = test_code::of_each(context, links, observed);
-    let mut judged = JudgedCriteria::default();
+    proof: &mut Proof,
+) {
     for (position, criterion) in request.criteria.iter().enumerate() {
         let facts =
             CriterionFacts { position, criterion, links: &links[position], code: &code[position] };
-        let survived = stubs::survived(&facts, observed);
+        let outcome = &observed.strength.stubs[position];
+        let stub_facts = StubFacts { text: &criterion.text, code: facts.code, outcome };
+        let survived = stubs::survived(&stub_facts, observed);
         let (tests, reason) = ranked_tests(request, &facts, observed);
-        let (reason, stub_doubt) = stubs::correct(reason, &survived, &facts, observed);
+        let (reason, stub_doubt) = stubs::correct(reason, &survived, &stub_facts, observed);
         let mut evidence = evidence(request, criterion, tests, reason);
 
         let mut doubts = Vec::from_iter(stub_doubt);
@@ -86,23 +79,18 @@ pub(crate) fn judge(
         if !doubts.is_empty() && matches!(evidence.state, State::Proven | State::New) {
             evidence.state = State::Doubtful;
         }
-        judged.doubts.extend(doubts.into_iter().map(|doubt| doubts::placed(doubt, &evidence)));
-        judged.objections.extend(objections::unknown_names(criterion, facts.links, observed.tests));
-        judged.objections.extend(objections::objection(
+        proof.doubts.extend(doubts.into_iter().map(|doubt| doubts::placed(doubt, &evidence)));
+        proof.objections.extend(objections::unknown_names(criterion, facts.links, observed.tests));
+        proof.objections.extend(objections::objection(
             &evidence,
             reason,
             key,
             request.rules,
             observed,
         ));
-        judged.table.push(evidence);
+        proof.table.push(evidence);
     }
-    judged.objections.extend(objections::nothing_shown(request, &judged.table, observed));
-
-    let all_code: String = code.iter().map(|it| it.own.as_str()).collect();
-    judged.doubts.extend(shortcuts::find(observed.product, observed.change, &all_code));
-    judged.doubts.extend_from_slice(&observed.strength.doubts);
-    judged
+    proof.objections.extend(objections::nothing_shown(request, &proof.table, observed));
 }
 
 /// The tests that `change` links to each criterion, for a change whose tests nobody has run.
@@ -126,12 +114,7 @@ fn ranked_tests<'a>(
     CriterionFacts { criterion, links, code, .. }: &CriterionFacts<'_>,
     observed: &'a Observations<'_>,
 ) -> (Vec<TestEvidence>, Reason<'a>) {
-    let with_result = links.tests.iter().map(|at| observed.of_test(*at, code));
-    let without_result =
-        links.without_result.iter().map(|test| observed.of_test_without_result(test));
-    let mut tests: Vec<_> = with_result.chain(without_result).collect();
-    // A control run that did not work must show, even beside a test that passes on the base.
-    tests.sort_by_key(|(test, reason)| (test.state.rank(), matches!(reason, Reason::PassesOnBase)));
+    let mut tests = observed.ranked(links, code);
     tests.truncate(MAX_TESTS_SHOWN);
 
     let is_refactoring = request.rules.is_refactoring;
@@ -181,6 +164,20 @@ fn manual<'a>(request: &'a ProofRequest<'_>, criterion: &Criterion) -> Option<&'
 }
 
 impl Observations<'_> {
+    /// Each test of `links` with the reason that its own results give. The one that decides comes
+    /// first.
+    pub(crate) fn ranked(&self, links: &Links, code: &TestCode) -> Vec<(TestEvidence, Reason<'_>)> {
+        let with_result = links.tests.iter().map(|at| self.of_test(*at, code));
+        let without_result =
+            links.without_result.iter().map(|test| self.of_test_without_result(test));
+        let mut tests: Vec<_> = with_result.chain(without_result).collect();
+        // A control run that did not work must show, even beside a test that passes on the base.
+        tests.sort_by_key(|(test, reason)| {
+            (test.state.rank(), matches!(reason, Reason::PassesOnBase))
+        });
+        tests
+    }
+
     fn of_test(&self, at: usize, code: &TestCode) -> (TestEvidence, Reason<'_>) {
         let test = &self.tests[at];
         let reason = match (test.result.outcome, self.controls.get(&at).map(|it| &it.control)) {

@@ -6,7 +6,7 @@ use crate::table::{NO_LINKED_TEST, State};
 
 /// Why a criterion has its state.
 #[derive(Clone, Copy)]
-pub(super) enum Reason<'a> {
+pub(crate) enum Reason<'a> {
     Fails,
     FailsInCopy {
         log: &'a Path,
@@ -26,6 +26,8 @@ pub(super) enum Reason<'a> {
         log: &'a Path,
     },
     AsksForNoChange,
+    /// A changed test that runs none of the changed functions.
+    AboutOtherCode,
     Manual,
     Skipped,
     FilteredOut,
@@ -35,7 +37,7 @@ pub(super) enum Reason<'a> {
 }
 
 impl<'a> Reason<'a> {
-    pub(super) fn state(self) -> State {
+    pub(crate) fn state(self) -> State {
         match self {
             Self::Fails | Self::FailsInCopy { .. } | Self::DoesNotLoad => State::Failing,
             Self::Flaky(_) => State::Flaky,
@@ -43,6 +45,7 @@ impl<'a> Reason<'a> {
             Self::FailedOnBase | Self::FailedOnBaseOnly(_) => State::Proven,
             Self::NotLoadedOnBase => State::New,
             Self::PassesOnBase | Self::NoControl { .. } | Self::AsksForNoChange => State::Covered,
+            Self::AboutOtherCode => State::Covered,
             Self::Manual => State::Manual,
             Self::Skipped | Self::FilteredOut | Self::NotReached => State::Missing,
             Self::NoResults | Self::Unlinked => State::Missing,
@@ -50,7 +53,7 @@ impl<'a> Reason<'a> {
     }
 
     /// The sentence that explains the state, if the state needs one.
-    pub(super) fn explanation(self) -> Option<String> {
+    pub(crate) fn explanation(self) -> Option<String> {
         let sentence = match self {
             Self::Fails | Self::FailedOnBase | Self::NotLoadedOnBase | Self::Manual => return None,
             Self::NoControl { why, .. } => return Some(format!("There is no control run: {why}.")),
@@ -65,6 +68,7 @@ impl<'a> Reason<'a> {
             }
             Self::PassesOnBase => "Its test passes without the change too.",
             Self::AsksForNoChange => "It asks for no change, and no test newly fails.",
+            Self::AboutOtherCode => "Its test is about code that has not changed.",
             Self::Skipped => "Its test is skipped.",
             Self::FilteredOut => {
                 "Its test did not run: the commands filter it out, or do not reach it."
@@ -78,7 +82,7 @@ impl<'a> Reason<'a> {
         Some(sentence.to_owned())
     }
 
-    pub(super) fn log(self) -> Option<&'a Path> {
+    pub(crate) fn log(self) -> Option<&'a Path> {
         match self {
             Self::FailsInCopy { log } | Self::NoControl { log, .. } => Some(log),
             _ => None,

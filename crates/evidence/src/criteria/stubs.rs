@@ -2,8 +2,9 @@
 
 use pitcrew_agent_core::rule_id;
 
+use super::Observations;
 use super::reason::Reason;
-use super::{CriterionFacts, Observations};
+use super::test_code::TestCode;
 use crate::analyses::stub::StubOutcome;
 use crate::doubt::Doubt;
 use crate::wording;
@@ -14,10 +15,18 @@ const NO_STUB: &str = "It rests on the run on the base, since no stub could be m
 const ONLY_REACHES: &str =
     "Its test reaches the changed code and ignores the result, but it caught the old code's fault.";
 
-/// The sentence that says which stubs the tests of the criterion survived, if they did.
-pub(super) fn survived(facts: &CriterionFacts<'_>, observed: &Observations<'_>) -> String {
+/// The tests of one criterion, or one changed test, with what the stubs showed about them.
+pub(crate) struct StubFacts<'a> {
+    /// The words that say what they are to show.
+    pub(crate) text: &'a str,
+    pub(crate) code: &'a TestCode,
+    pub(crate) outcome: &'a StubOutcome,
+}
+
+/// The sentence that says which stubs the tests survived, if they did.
+pub(crate) fn survived(facts: &StubFacts<'_>, observed: &Observations<'_>) -> String {
     let product = observed.product;
-    match &observed.strength.stubs[facts.position] {
+    match facts.outcome {
         StubOutcome::NotReached => {
             format!(
                 "Its test still passes when {} throws at once, so it never runs that code.",
@@ -36,15 +45,14 @@ pub(super) fn survived(facts: &CriterionFacts<'_>, observed: &Observations<'_>) 
 
 /// Changes the `reason` that the control run gave, where the stub trials show more. `survived` is
 /// the sentence from [`survived`].
-pub(super) fn correct<'a>(
+pub(crate) fn correct<'a>(
     reason: Reason<'a>,
     survived: &'a str,
-    facts: &CriterionFacts<'_>,
+    facts: &StubFacts<'_>,
     observed: &Observations<'_>,
 ) -> (Reason<'a>, Option<Doubt>) {
     let product = observed.product;
-    let text = &facts.criterion.text;
-    let stubs = &observed.strength.stubs[facts.position];
+    let StubFacts { text, outcome: stubs, .. } = *facts;
     let has_other_change = product.has_other_change
         || product.has_docs_change && wording::is_about_docs(text)
         || wording::asks_for_export(text);
@@ -104,7 +112,7 @@ pub(super) fn correct<'a>(
 }
 
 /// Whether the tests may be about something outside any function, such as a constant or a file.
-fn uses_other_change(facts: &CriterionFacts<'_>, observed: &Observations<'_>) -> bool {
+fn uses_other_change(facts: &StubFacts<'_>, observed: &Observations<'_>) -> bool {
     let other_words = &observed.product.other_words;
     let is_shared = |word: &str| word.len() > 2 && other_words.contains(word);
     other_words.is_empty() || !facts.code.is_whole || wording::words(&facts.code.own).any(is_shared)

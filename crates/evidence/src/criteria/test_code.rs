@@ -15,9 +15,9 @@ use crate::wording::words;
 
 /// The code of one criterion's tests, without comments.
 #[derive(Default)]
-pub(super) struct TestCode {
+pub(crate) struct TestCode {
     /// The lines of the tests themselves, less their titles.
-    pub(super) own: String,
+    pub(crate) own: String,
     /// What they may take values from: helpers and tables in their files, and changed test data.
     pub(super) around: String,
     /// How many of their lines assert something, counted once for each row of a table.
@@ -51,10 +51,10 @@ impl TestCode {
     }
 }
 
-/// The code for each criterion.
-pub(super) fn of_each(
+/// The code of each group of tests.
+pub(crate) fn of_each(
     context: ProofContext<'_>,
-    links: &[Links],
+    links: &[&Links],
     observed: &Observations<'_>,
 ) -> Vec<TestCode> {
     let ProofContext { request, trees, .. } = context;
@@ -95,7 +95,7 @@ pub(super) fn of_each(
         }
         code
     };
-    links.iter().map(of_criterion).collect()
+    links.iter().copied().map(of_criterion).collect()
 }
 
 /// In a file that also holds the product, only the lines in a module of tests count.

@@ -2,18 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use pitcrew_agent_core::Severity;
-
 use super::examination::{CheckContext, Examination};
 use super::listed_files;
 use crate::error::Error;
-use crate::issue::Issue;
 use crate::ledger::{Ledger, LedgerCommit};
 use crate::store::{self, Batch, BatchStatus, Store};
-use crate::verdict::{Status, Verdict};
-
-/// What each doubt takes off the score of 100.
-const DOUBT_COST: usize = 10;
+use crate::verdict::{self, Status, Verdict};
 
 /// The verdict on all that was `found`. `listed` are the files that the coder says it changed.
 pub(super) fn verdict(
@@ -36,12 +30,8 @@ pub(super) fn verdict(
         found.issues.into_iter().partition(|issue| exceptions.waives(issue));
     waived.iter_mut().for_each(|issue| issue.reason.clone_from(&exceptions.waived[&issue.id]));
     issues.sort_by_key(|issue| issue.finding.severity);
-    let (status, exit_code, next_tool) = match issues.first().map(|issue| issue.finding.severity) {
-        None => (Status::Passed, 0, "matrix_commit"),
-        Some(Severity::Critical) => (Status::Rejected, 2, "matrix_repair"),
-        Some(_) => (Status::NeedsRepair, 1, "matrix_repair"),
-    };
-    let cost = |issue: &Issue| if issue.finding.severity == Severity::Critical { 40 } else { 20 };
+    let status = Status::of(&issues);
+    let next_tool = if status == Status::Passed { "matrix_commit" } else { "matrix_repair" };
     let changed: BTreeSet<String> =
         found.change.iter().flat_map(|file| file.paths().map(ToString::to_string)).collect();
     let is_left_out =
@@ -50,10 +40,8 @@ pub(super) fn verdict(
     let files_checked = Vec::from_iter(changed);
     Verdict {
         status,
-        exit_code,
-        score: 100_usize.saturating_sub(
-            issues.iter().map(cost).sum::<usize>() + DOUBT_COST * found.doubts.len(),
-        ),
+        exit_code: status.exit_code(),
+        score: verdict::score(&issues, &found.doubts),
         issues,
         claim: listed_files::compare(ledger, listed, &files_checked),
         files_checked,
@@ -72,6 +60,7 @@ pub(super) fn verdict(
         known_failures: found.known_failures,
         flaky_tests: found.flaky_tests,
         evidence: found.evidence,
+        tests: found.tests,
         widened: exceptions.widened.clone(),
         lifted: exceptions.lifted.clone(),
         waived,

@@ -1,7 +1,7 @@
 //! What the parts of a check are given, and what they add their results to.
 
 use pitcrew_agent_core::{ChangeSet, RepoPath, Severity, TreeId};
-use pitcrew_evidence::{Doubt, Evidence, Failure, TrialRun, Untested};
+use pitcrew_evidence::{ChangedTest, Doubt, Evidence, Failure, TrialRun, Untested};
 
 use crate::contract::Contract;
 use crate::exceptions::Exceptions;
@@ -34,6 +34,7 @@ pub(super) struct Examination {
     /// The commands' runs in a fresh clone, if those were needed.
     pub(super) fresh_runs: Vec<(String, TrialRun)>,
     pub(super) evidence: Vec<Evidence>,
+    pub(super) tests: Vec<ChangedTest>,
     pub(super) doubts: Vec<Doubt>,
     pub(super) untested: Vec<Untested>,
     pub(super) mutants_tried: usize,
@@ -44,8 +45,8 @@ pub(super) struct Examination {
 
 impl<'a> CheckContext<'a> {
     /// The trials of the change whose content is `head`.
-    pub(super) fn trials(self, head: &'a TreeId) -> HostTrials<'a> {
-        HostTrials::new(self.host, self.location, head)
+    pub(super) fn trials(&'a self, head: &'a TreeId) -> HostTrials<'a> {
+        HostTrials::new(&self.host, self.location, head)
     }
 }
 

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use pitcrew_agent_core::{Finding, TreeId, rule_id};
 use pitcrew_checks::is_manifest;
 use pitcrew_ecosystems::commands::completed;
-use pitcrew_ecosystems::runners::has_nothing_to_test;
 use pitcrew_evidence::{Trial, TrialMode, TrialRun};
 
 use super::examination::{CheckContext, Examination};
@@ -106,18 +105,7 @@ fn run_or_reuse(
         return Ok((result, run));
     }
 
-    let trials = context.trials(tree);
-    let (run, ran) = trials.execute(&Trial::new(tree, line, TrialMode::AsWritten))?;
-    let mut result = CommandResult::of_run(line, &run, &ran, false);
-    // One package with no tests may have ended the command before the packages that have some.
-    if result.status == CommandStatus::Skipped
-        && run.has_failed()
-        && has_nothing_to_test(&ran.transcript.tail)
-    {
-        let (whole, _) = trials.execute(&Trial::new(tree, line, TrialMode::KeepGoing))?;
-        result = CommandResult::of_run(line, &run, &ran, whole.results().next().is_some());
-    }
-
+    let (result, run) = context.trials(tree).run_as_written(line)?;
     if result.status == CommandStatus::Passed {
         stored.save(tree, &run)?;
         let on_tree = passed.entry(tree.clone()).or_default();

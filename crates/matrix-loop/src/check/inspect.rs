@@ -1,7 +1,5 @@
 //! Finds all that can be found in a change without running anything.
 
-use std::collections::HashMap;
-
 use pitcrew_agent_core::{FileChange, Finding, TreeId, rule_id};
 use pitcrew_checks::{Api, Check, Dependencies, Scripts, is_manifest};
 use pitcrew_sandbox::{Snapshots, SubmoduleMove};
@@ -10,7 +8,7 @@ use super::examination::CheckContext;
 use super::ignored_code;
 use crate::boundary::Boundary;
 use crate::error::Error;
-use crate::issue::{Issue, RESTORE};
+use crate::issue::{self, Issue, RESTORE};
 use crate::ledger::Ledger;
 use crate::{history, tampering};
 
@@ -54,29 +52,7 @@ pub(super) fn issues(
         );
         findings.push(Finding::new(rule_id::NO_CHANGE, "Nothing has changed.", remedy));
     }
-    Ok([tampering::find(location, ledger, contract)?, with_ids(findings, change)].concat())
-}
-
-/// Makes an issue of each finding. The text of its line goes into the id, so that a waiver ends
-/// when that line is edited.
-fn with_ids(findings: Vec<Finding>, change: &[FileChange]) -> Vec<Issue> {
-    let mut lines: HashMap<&str, Vec<&str>> = HashMap::new();
-    let files: HashMap<&str, &FileChange> =
-        change.iter().map(|file| (file.path.as_str(), file)).collect();
-    let issue = |finding: Finding| {
-        let file = finding.path.as_deref().and_then(|path| files.get(path)).filter(|_| {
-            ![rule_id::TEST_DELETED, rule_id::TEST_REMOVED].contains(&finding.rule.as_str())
-        });
-        let subject = file.zip(finding.line).and_then(|(file, line)| {
-            lines
-                .entry(file.path.as_str())
-                .or_insert_with(|| file.new_text().lines().collect())
-                .get(line - 1)
-                .copied()
-        });
-        Issue::new(finding, subject.unwrap_or_default().trim())
-    };
-    findings.into_iter().map(issue).collect()
+    Ok([tampering::find(location, ledger, contract)?, issue::with_ids(findings, change)].concat())
 }
 
 /// At most one finding for each path that the change may not touch, or not in this way.

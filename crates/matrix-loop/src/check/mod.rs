@@ -17,14 +17,12 @@
 //!    the ledger, and Matrix Builder's version of it into the store.
 
 mod conclude;
-mod doubts;
 mod examination;
 mod first_runs;
 mod fresh_clone;
 mod ignored_code;
 mod inspect;
 mod listed_files;
-mod named_evidence;
 mod proof;
 mod stored_runs;
 
@@ -41,7 +39,7 @@ use crate::ledger::Ledger;
 use crate::location::LoopLocation;
 use crate::paths::is_authored;
 use crate::verdict::{CommandResult, Status, Verdict};
-use crate::{change, ids, resume, widen};
+use crate::{change, doubts, ids, named_evidence, resume, widen};
 
 /// Which batch to check, and what the coder says about its change.
 #[derive(Clone, Debug, Default)]
@@ -102,7 +100,10 @@ pub(crate) fn run(
     proof::add(context, ledger, &mut found)?;
     fresh_clone::accept_built_code(context, ledger, &mut found)?;
     fresh_clone::require_pass(context, ledger, &mut found)?;
-    doubts::finish(&mut found, &ledger.answers, contract.is_strict);
+    doubts::finish(&mut found.issues, &mut found.doubts, &ledger.answers);
+    if contract.is_strict {
+        found.issues.extend(found.doubts.iter().map(|doubt| Issue::from(doubt.to_finding())));
+    }
 
     let verdict = conclude::verdict(context, ledger, &batch, found, &listed);
     ledger.runs.retain(|snapshot, _| *snapshot == verdict.tree);

@@ -36,6 +36,9 @@ pub(super) fn add(
     request.rules.requires_failure = contract.requires_failure;
     request.rules.approves_manual = contract.approves_manual;
     request.rules.is_refactoring = contract.refactored.is_some();
+    // A ticket that was forced through with no criteria has only its tests to go by.
+    request.rules.judges_changed_tests =
+        location.has_ticket() && ledger.criteria.is_empty() && !request.rules.is_refactoring;
 
     let mut cache = ProofCache::default();
     cache.controls = ledger.control_results.clone();
@@ -67,6 +70,7 @@ pub(super) fn add(
     }
     found.issues.extend(proof.objections.into_iter().map(Issue::from));
     found.evidence = proof.table;
+    found.tests = proof.tests;
     found.doubts.extend(proof.doubts);
     found.untested = proof.untested;
     found.mutants_tried = proof.mutants_tried;

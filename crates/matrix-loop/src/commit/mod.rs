@@ -8,7 +8,7 @@
 //! 3. With a ticket, the repository's pre-commit hook runs. Whatever it changes is checked again,
 //!    so that nothing is committed that has not passed.
 //! 4. With a ticket, the snapshot itself is staged, and the host commits it. A file that is saved
-//!    meanwhile is therefore not in the commit.
+//!    meanwhile is therefore not in the commit. Named evidence goes into the message's trailers.
 //! 5. The patch and the report are written, and the ledger takes the commit with their digests.
 //!    With no ticket the snapshot becomes the baseline of the next change.
 //! 6. The store's own files are written last, from the ledger. If a call is cut short there, the
@@ -32,7 +32,7 @@ use crate::ledger::{Ledger, LedgerCommit};
 use crate::location::{LoopLocation, TicketSandbox};
 use crate::store::Batch;
 use crate::verdict::{Status, Verdict};
-use crate::{change, helper_file, resume, tampering};
+use crate::{change, helper_file, resume, tampering, trailers};
 
 const MAX_MESSAGE_CHARS: usize = 10_000;
 
@@ -88,7 +88,10 @@ pub(crate) fn run(
     let (batch, contract) = resume::batch(location, ledger, host, request.batch.as_deref())?;
     change::refuse_if_interrupted(location)?;
     let now = change::snapshot(location, ledger)?;
-    let earlier = same_commit(location, ledger, &batch, &now).cloned();
+    // Once the branch is merged, it has no commits of its own to carry trailers.
+    let is_recorded =
+        now == change::base(location, ledger)? || needed_trailers(location, ledger)?.is_empty();
+    let earlier = same_commit(location, ledger, &batch, &now).filter(|_| is_recorded).cloned();
     let already_committed = earlier.is_some();
     let (commit, warnings) = match earlier {
         Some(commit) => (commit, Vec::new()),
@@ -156,7 +159,9 @@ fn make_commit(
         let usual = format!("{key}: {}", batch.title);
         let given = request.message.as_deref().map(str::trim).filter(|it| !it.is_empty());
         let message = given.unwrap_or(&usual);
-        git_commit = commit_to_git(location, host, &verdict.tree, message, &mut warnings)?;
+        let trailers = needed_trailers(location, ledger)?;
+        git_commit =
+            commit_to_git(location, host, &verdict.tree, message, &trailers, &mut warnings)?;
     }
 
     let author = Author::new(
@@ -210,18 +215,36 @@ fn require_pass(
     }))
 }
 
-/// Has the host commit exactly `tree`, unless the branch holds it already. Gives the commit's id.
+/// The trailers that a ticket's branch lacks for `verify` to find the evidence that was named.
+fn needed_trailers(location: &LoopLocation, ledger: &Ledger) -> Result<Vec<String>, Error> {
+    let snapshots = &location.snapshots;
+    let Some((TicketSandbox { key, sandbox }, head)) =
+        location.ticket.as_ref().zip(snapshots.commit())
+    else {
+        return Ok(Vec::new());
+    };
+    let fork = snapshots.fork_commit(sandbox)?;
+    Ok(trailers::needed(key, &ledger.criteria, &ledger.claims, &snapshots.messages(&fork, &head)?))
+}
+
+/// Has the host commit exactly `tree`, unless the branch holds it already and needs no `trailers`.
+/// Gives the commit's id.
 fn commit_to_git(
     location: &LoopLocation,
     host: &dyn Host,
     tree: &TreeId,
     message: &str,
+    trailers: &[String],
     warnings: &mut Vec<String>,
 ) -> Result<Option<String>, Error> {
     location.snapshots.stage(tree)?;
+    let message = trailers::appended(&text::clip(message, MAX_MESSAGE_CHARS), trailers);
+    let message = secret::redact(&message);
+    if location.is_committed(tree) && !trailers.is_empty() {
+        warnings.extend(host.commit_empty(&message)?);
+    }
     if !location.is_committed(tree) {
-        let message = text::clip(message, MAX_MESSAGE_CHARS);
-        match host.commit_and_warn(&secret::redact(&message)) {
+        match host.commit_and_warn(&message) {
             Ok(said) => warnings.extend(said),
             // An earlier call that was killed may have left a git running, which has made the
             // commit.

@@ -1,12 +1,13 @@
 //! Prepares the copy in which a snapshot is run.
 //!
-//! A ticket's copy is what a fresh clone would be: the snapshot's files, with the dependencies that
+//! The copy for a ticket or a branch is what a fresh clone would be: the snapshot's files, with the dependencies that
 //! its own manifests name. They are installed as the sandbox's were, and stay from run to run for
 //! as long as the manifests are the same.
 //!
-//! With no ticket, or where installing fails, the copy borrows the working tree's dependencies.
+//! For a batch with no ticket, or where installing fails, the copy borrows the working tree's dependencies.
 //! Those are the wrong ones for a snapshot with other manifests, and its runs say so.
 
+use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -17,8 +18,8 @@ use pitcrew_sandbox::{Access, Builds, Mirror, Sandbox, Snapshots};
 use pitcrew_storage::{Format, Store};
 use serde::{Deserialize, Serialize};
 
+use super::host::TrialHost;
 use crate::error::Error;
-use crate::host::Host;
 use crate::ids;
 
 /// The copy's folder in the scratch folder.
@@ -28,12 +29,14 @@ const OTHER_DEPENDENCIES: &str = "its own versions of the dependencies could not
 
 /// Makes the copy for each trial of one change.
 pub(super) struct Copier<'a> {
-    pub(super) host: &'a dyn Host,
+    pub(super) host: &'a dyn TrialHost,
     pub(super) snapshots: &'a Snapshots,
     /// The ticket's sandbox, if the change has one.
     pub(super) sandbox: Option<&'a Sandbox>,
     /// The snapshot that the working tree holds.
     pub(super) head: &'a TreeId,
+    /// Whether the copy gets dependencies of its own.
+    pub(super) installs: Cell<bool>,
     /// Whether a copy must do without the ignored files that it otherwise borrows from the sandbox.
     pub(super) is_fresh_clone: bool,
 }
@@ -86,7 +89,7 @@ impl Copier<'_> {
         is_set_up: bool,
     ) -> Result<PreparedFolder, Error> {
         let scratch = self.host.scratch()?;
-        let can_install = self.sandbox.is_some() && is_set_up;
+        let can_install = self.installs.get() && is_set_up;
         if can_install && let Some(mut copy) = self.installed_copy(trial, files, &scratch)? {
             // The coder may have installed a part of the project that no manifest led us to.
             self.snapshots.lend_to(&mut copy, &|path| self.is_missed_install(path, trial))?;
@@ -94,6 +97,8 @@ impl Copier<'_> {
             return Ok(PreparedFolder { folder: copy.place, access, obstacle: None });
         }
 
+        // With no sandbox nothing has shown that an install can work, so it is not tried again.
+        self.installs.set(self.installs.get() && self.sandbox.is_some());
         record(&scratch).save(&Installed::default())?;
         let builds = if self.sandbox.is_some() { Builds::Left } else { Builds::Copied };
         let copy = self.snapshots.mirror(trial.tree, &scratch.join(COPY), builds)?;
@@ -169,7 +174,9 @@ impl Copier<'_> {
 
     /// Whether the copy gets the ignored file at `path`, because the user's checkout has it too.
     fn is_users_own(&self, path: &Path) -> bool {
-        if self.is_fresh_clone {
+        if self.sandbox.is_none() {
+            is_variables_file(path)
+        } else if self.is_fresh_clone {
             is_users_variables_file(self.snapshots, path)
         } else {
             self.snapshots.is_as_in_checkout(path)
@@ -217,9 +224,8 @@ pub(crate) fn installed_files(scratch: PathBuf, sandbox: &Path) -> impl Fn(&Repo
     }
 }
 
-/// The obstacle to a run in `copy` whose `log` names an ignored folder that only the working tree
-/// has, as after a build by hand. The tests that need that folder fail in any copy, whatever its
-/// code.
+/// An ignored folder that the `log` of a run in `copy` names and that only the working tree has, as
+/// after a build by hand. The tests that need that folder fail in any copy, whatever its code.
 pub(super) fn missed_ignored_folder(
     snapshots: &Snapshots,
     copy: &Path,
@@ -239,14 +245,22 @@ pub(super) fn missed_ignored_folder(
             && !copy.join(folder).exists()
             && is_named(folder)
     });
-    Ok(missed
-        .map(|it| format!("the run lacks `{it}`, which git ignores and the command does not make")))
+    Ok(missed.map(str::to_owned))
 }
 
 /// Whether the ignored file at `path` holds variables, and is the same in the user's checkout.
 /// Every developer makes such a file, so even a fresh clone may count on it.
 pub(crate) fn is_users_variables_file(snapshots: &Snapshots, path: &Path) -> bool {
-    name(&path.to_string_lossy()).starts_with(".env") && snapshots.is_as_in_checkout(path)
+    is_variables_file(path) && snapshots.is_as_in_checkout(path)
+}
+
+fn is_variables_file(path: &Path) -> bool {
+    name(&path.to_string_lossy()).starts_with(".env")
+}
+
+/// Where the copy is, in the `scratch` folder.
+pub(super) fn folder(scratch: &Path) -> PathBuf {
+    scratch.join(COPY)
 }
 
 /// Whether both are folders, or files with the same content.

@@ -4,39 +4,107 @@
 //! command ever writes the user's checkout.
 
 pub(crate) mod copy;
+pub(crate) mod host;
 mod trees;
 
 use std::path::PathBuf;
 
 use pitcrew_agent_core::TreeId;
+use pitcrew_ecosystems::runners::{Shard, has_nothing_to_test};
 use pitcrew_ecosystems::{Files, tools};
 use pitcrew_evidence::{
     OutsideCause, Probe, Trial, TrialMode, TrialPurpose, TrialRun, Trials, UnreadableReport,
 };
-use pitcrew_sandbox::{Access, RunOutput};
+use pitcrew_sandbox::{Access, RunOutput, Snapshots};
 
 use self::copy::{Copier, PreparedFolder};
+use self::host::TrialHost;
 pub(crate) use self::trees::GitTrees;
 use crate::error::Error;
-use crate::host::Host;
 use crate::location::LoopLocation;
+use crate::verdict::{CommandResult, CommandStatus};
 
 /// The [`Trials`] of one change, which the host runs confined.
 pub(crate) struct HostTrials<'a> {
     copier: Copier<'a>,
+    shard: Option<Shard>,
+    /// The ignored folder for whose sake the copy borrows from the working tree.
+    borrowed_for: Option<String>,
 }
 
 impl<'a> HostTrials<'a> {
     /// The trials for the working tree at `location`, which holds the snapshot `head`.
-    pub(crate) fn new(host: &'a dyn Host, location: &'a LoopLocation, head: &'a TreeId) -> Self {
+    pub(crate) fn new(
+        host: &'a dyn TrialHost,
+        location: &'a LoopLocation,
+        head: &'a TreeId,
+    ) -> Self {
         let snapshots = &location.snapshots;
         let sandbox = location.sandbox();
-        Self { copier: Copier { host, snapshots, sandbox, head, is_fresh_clone: false } }
+        let installs = sandbox.is_some().into();
+        let copier = Copier { host, snapshots, sandbox, head, installs, is_fresh_clone: false };
+        Self { copier, shard: None, borrowed_for: None }
+    }
+
+    /// The trials for any branch whose content is `head`. All of them run in a fresh clone.
+    pub(crate) fn of_branch(
+        host: &'a dyn TrialHost,
+        snapshots: &'a Snapshots,
+        head: &'a TreeId,
+    ) -> Self {
+        let installs = true.into();
+        let copier =
+            Copier { host, snapshots, sandbox: None, head, installs, is_fresh_clone: true };
+        Self { copier, shard: None, borrowed_for: None }
     }
 
     /// The same trials, in a copy that does without the ignored files that it otherwise borrows.
     pub(crate) fn in_fresh_clone(self) -> Self {
-        Self { copier: Copier { is_fresh_clone: true, ..self.copier } }
+        Self { copier: Copier { is_fresh_clone: true, ..self.copier }, ..self }
+    }
+
+    /// The same trials, in which a whole command runs only the tests of `shard`.
+    pub(crate) fn for_shard(self, shard: Shard) -> Self {
+        Self { shard: Some(shard), ..self }
+    }
+
+    /// If the failed `run` missed an ignored folder that the working tree has, such as one that was
+    /// built by hand, has all later trials borrow that tree's ignored files. Says whether it did so.
+    pub(crate) fn borrow_what_is_missed(&mut self, run: &TrialRun) -> Result<bool, Error> {
+        let Copier { host, snapshots, .. } = self.copier;
+        let missed =
+            copy::missed_ignored_folder(snapshots, &copy::folder(&host.scratch()?), &run.log)?;
+        let starts_now = missed.is_some() && self.copier.installs.replace(false);
+        self.borrowed_for = self.borrowed_for.take().or(missed.filter(|_| starts_now));
+        Ok(starts_now)
+    }
+
+    /// What a reader must know if the trials of a branch were not made in a fresh clone.
+    pub(crate) fn warning(&self) -> Option<String> {
+        let cause = match &self.borrowed_for {
+            Some(folder) => {
+                format!("the tests need `{folder}`, which git ignores and no command makes")
+            }
+            None if self.copier.installs.get() => return None,
+            None => "the dependencies could not be installed in a clean copy".to_owned(),
+        };
+        Some(format!("{cause}, so all runs had the checkout's own dependencies and builds"))
+    }
+
+    /// Runs `line` on the change, as a person would.
+    pub(crate) fn run_as_written(&self, line: &str) -> Result<(CommandResult, TrialRun), Error> {
+        let head = self.copier.head;
+        let (run, ran) = self.execute(&Trial::new(head, line, TrialMode::AsWritten))?;
+        let mut result = CommandResult::of_run(line, &run, &ran, false);
+        // One package with no tests may have ended the command before the packages that have some.
+        if result.status == CommandStatus::Skipped
+            && run.has_failed()
+            && has_nothing_to_test(&ran.transcript.tail)
+        {
+            let (whole, _) = self.execute(&Trial::new(head, line, TrialMode::KeepGoing))?;
+            result = CommandResult::of_run(line, &run, &ran, whole.results().next().is_some());
+        }
+        Ok((result, run))
     }
 
     /// Runs `trial`, and also gives what the host says about the process.
@@ -57,7 +125,10 @@ impl<'a> HostTrials<'a> {
             _ => self.copier.prepare(trial, &files, failed_set_up.is_none())?,
         };
 
-        let probe = Probe::new(self.probe_folder()?, trial, &folder.path, files)?;
+        let mut probe = Probe::new(self.probe_folder()?, trial, &folder.path, files)?;
+        if let Some(shard) = self.shard {
+            probe = probe.for_shard(shard)?;
+        }
         access.writable.push(probe.folder().to_owned());
         access.prelude += &tools::own_source_first(&folder.path, &paths);
         access.prelude += &probe.prelude();
@@ -92,8 +163,10 @@ impl<'a> HostTrials<'a> {
             && trial.purpose == TrialPurpose::Base
             && run.has_failed()
         {
-            run.obstacle =
-                run.obstacle.or(copy::missed_ignored_folder(snapshots, &folder.path, &run.log)?);
+            let missed = copy::missed_ignored_folder(snapshots, &folder.path, &run.log)?;
+            run.obstacle = run.obstacle.or(missed.map(|it| {
+                format!("the run lacks `{it}`, which git ignores and the command does not make")
+            }));
         }
         Ok((run, ran))
     }

@@ -22,7 +22,7 @@ pub(crate) struct CommandResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     exit_code: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    duration_ms: Option<u64>,
+    pub(crate) duration_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     confinement: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use minijinja::context;
 use pitcrew_agent_core::template::{render, value};
-use pitcrew_agent_core::{TreeId, rule_id, secret, template};
-use pitcrew_evidence::{Doubt, Evidence, Failure, Untested};
+use pitcrew_agent_core::{Severity, TreeId, rule_id, secret, template};
+use pitcrew_evidence::{ChangedTest, Doubt, Evidence, Failure, Untested};
 use pitcrew_sandbox::BaseMovement;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -51,6 +51,9 @@ pub struct Verdict {
     /// The evidence for each of a ticket's criteria, in their order.
     #[serde(default)]
     pub evidence: Vec<Evidence>,
+    /// The new and changed tests, if the ticket has no criteria.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) tests: Vec<ChangedTest>,
     pub(crate) files_checked: Vec<String>,
     pub(crate) score: usize,
     pub(crate) next_tool: String,
@@ -116,9 +119,36 @@ pub(crate) struct ListMismatch {
     pub(crate) unchanged: Vec<String>,
 }
 
+impl Status {
+    /// The status of a change with these open `issues`.
+    pub(crate) fn of(issues: &[Issue]) -> Self {
+        match issues.iter().map(|issue| issue.finding.severity).min() {
+            None => Self::Passed,
+            Some(Severity::Critical) => Self::Rejected,
+            Some(_) => Self::NeedsRepair,
+        }
+    }
+
+    pub(crate) fn exit_code(self) -> u8 {
+        match self {
+            Self::Passed => 0,
+            Self::NeedsRepair => 1,
+            Self::Rejected => 2,
+        }
+    }
+}
+
+/// What is left of 100 points after each issue and each doubt has taken its share.
+pub(crate) fn score(issues: &[Issue], doubts: &[Doubt]) -> usize {
+    let cost = |issue: &Issue| if issue.finding.severity == Severity::Critical { 40 } else { 20 };
+    100_usize.saturating_sub(issues.iter().map(cost).sum::<usize>() + 10 * doubts.len())
+}
+
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let context = context! { table => Evidence::table(&self.evidence), ..value(self) };
+        let table = Evidence::table(&self.evidence);
+        let test_table = ChangedTest::table(&self.tests);
+        let context = context! { table, test_table, ..value(self) };
         f.write_str(secret::redact(&render(template!("verdict.txt"), context)).trim())
     }
 }

@@ -9,6 +9,7 @@ mod downstream;
 mod matrix;
 mod rules;
 mod tickets;
+mod verify;
 
 use std::sync::{Arc, LazyLock};
 
@@ -51,6 +52,7 @@ const FOR_MATRIX_BUILDER: &[&str] = &[
 
 pub(crate) static ROUTER: LazyLock<ToolRouter<Server>> = LazyLock::new(|| {
     Server::ticket_tools()
+        + Server::verify_tools()
         + Server::rule_tools()
         + Server::command_tools()
         + Server::context_tools()

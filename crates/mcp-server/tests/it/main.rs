@@ -19,6 +19,8 @@ mod mcp;
 mod promises;
 #[cfg(target_os = "linux")]
 mod services;
+#[cfg(target_os = "linux")]
+mod verify;
 
 use std::env;
 use std::process::Command;

@@ -55,12 +55,16 @@ impl Refs {
             let tip = branch(wanted).or_else(|| self.tip(wanted, wanted));
             return tip.ok_or_else(|| Error::UnknownBase(wanted.to_owned()));
         }
-        let usual = USUAL_BASES.iter().map(|&name| name.to_owned());
         let current = std::iter::once_with(|| store::branch(&self.repository)).flatten();
-        let mut names = self.remote_default().into_iter().chain(usual).chain(current);
+        let mut names = self.default_names().chain(current);
         let detached =
             || self.tip("HEAD", "HEAD").map(|tip| Tip { name: tip.commit.to_string(), ..tip });
         names.find_map(|name| branch(&name)).or_else(detached).ok_or(Error::NoCommit)
+    }
+
+    /// The names that the default branch may have, the likeliest first.
+    pub(crate) fn default_names(&self) -> impl Iterator<Item = String> {
+        self.remote_default().into_iter().chain(USUAL_BASES.iter().map(|&name| name.to_owned()))
     }
 
     /// The current tip of the recorded base `name`.

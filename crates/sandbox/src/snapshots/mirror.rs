@@ -217,7 +217,7 @@ impl Snapshots {
     }
 }
 
-fn index_file(mirror: &Sandbox) -> PathBuf {
+pub(super) fn index_file(mirror: &Sandbox) -> PathBuf {
     mirror.path.with_added_extension("index")
 }
 

@@ -16,10 +16,12 @@
 //! 5. The tree is written from the copy's entries, and its id is the snapshot.
 
 mod changes;
+mod credentials;
 mod edit;
 mod index;
 mod local_files;
 mod mirror;
+mod span;
 mod submodules;
 mod work;
 
@@ -37,6 +39,7 @@ use self::index::Index;
 pub(crate) use self::index::MARKS;
 pub use self::local_files::LocalEntry;
 pub use self::mirror::{Builds, Mirror};
+pub use self::span::BranchSpan;
 pub use self::submodules::SubmoduleMove;
 pub(crate) use self::work::Work;
 use crate::base::Position;
@@ -164,8 +167,16 @@ impl Snapshots {
     pub fn commits(&self, sandbox: &Sandbox) -> Result<Vec<[String; 3]>, Error> {
         let refs = self.refs();
         let position = Position::of(&refs, sandbox)?;
-        let foreign = position.foreign_commits(&refs, sandbox);
-        let walk = self.repository.rev_walk([position.head]).with_hidden(foreign);
+        self.commits_after(position.head, position.foreign_commits(&refs, sandbox))
+    }
+
+    fn commits_after(
+        &self,
+        head: ObjectId,
+        foreign: Vec<ObjectId>,
+    ) -> Result<Vec<[String; 3]>, Error> {
+        let refs = self.refs();
+        let walk = self.repository.rev_walk([head]).with_hidden(foreign);
         let tree = |commit: ObjectId| refs.tree_of(commit).ok();
         let commits = walk.all().map_err(Error::unreadable)?.flatten().filter_map(|commit| {
             match commit.parent_ids[..] {

@@ -40,7 +40,7 @@ pub(crate) fn extend(
         }
     }
     for folder in writable.iter().filter(|path| !path.exists()) {
-        // Only a path that exists can be granted. If it cannot be made, the run says so itworkspace.
+        // Only a path that exists can be granted. If it cannot be made, the run says so itself.
         let _ = fs::create_dir_all(folder);
     }
     access.linked_into_home.extend(readable.iter().chain(&writable).cloned());
@@ -81,7 +81,7 @@ pub(crate) fn pending_warning(workspace: &Workspace) -> Result<Option<String>, E
 }
 
 /// The warning for `settings` that a person has not approved.
-pub(super) fn warning(settings: &Settings) -> Option<String> {
+pub(crate) fn warning(settings: &Settings) -> Option<String> {
     let names = settings.access_settings();
     let verb = if names.len() == 1 { "has" } else { "have" };
     let warning =

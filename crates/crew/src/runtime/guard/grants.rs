@@ -30,7 +30,9 @@ pub(crate) fn wanted(workspace: &Workspace, settings: &Settings) -> Result<Grant
 /// Whether a person has approved all that `settings` ask for.
 pub(crate) fn are_approved(workspace: &Workspace, settings: &Settings) -> Result<bool, Error> {
     let wanted = wanted(workspace, settings)?;
-    Ok(wanted == Grants::default() || workspace.defaults()?.trusted == Some(wanted))
+    Ok(settings.is_approved_for_ci
+        || wanted == Grants::default()
+        || workspace.defaults()?.trusted == Some(wanted))
 }
 
 /// Whether the policy or a person allows a configured command. It need not be in the settings any
@@ -45,7 +47,24 @@ pub(crate) fn allow_command(
         || policy_allows(workspace, settings, command)?)
 }
 
+/// The first command of the settings that the policy denies, rather than asks about.
+pub(crate) fn first_denied(
+    workspace: &Workspace,
+    settings: &Settings,
+) -> Result<Option<String>, Error> {
+    for command in settings.commands() {
+        if decide(workspace, settings, command)? == Decision::Deny {
+            return Ok(Some(command.clone()));
+        }
+    }
+    Ok(None)
+}
+
 fn policy_allows(workspace: &Workspace, settings: &Settings, command: &str) -> Result<bool, Error> {
+    Ok(decide(workspace, settings, command)? == Decision::Allow)
+}
+
+fn decide(workspace: &Workspace, settings: &Settings, command: &str) -> Result<Decision, Error> {
     let context = policy_context::of_tree(workspace.repo.checkout(), workspace.path(), command)?;
-    Ok(settings.policy.build(false).command(command, &context).decision == Decision::Allow)
+    Ok(settings.policy.build(false).command(command, &context).decision)
 }

@@ -9,7 +9,8 @@ mod spelling;
 use std::time::Duration;
 
 use jsonc_parser::ParseOptions;
-use pitcrew_matrix_loop::ContractSettings;
+use pitcrew_downstream::Service;
+use pitcrew_matrix_loop::{ContractSettings, VerifyRules};
 use pitcrew_sandbox::Layout;
 use pitcrew_scope::Found;
 use pitcrew_storage::Root;
@@ -61,6 +62,9 @@ pub(crate) struct Settings {
     budget: Option<usize>,
     #[serde(skip)]
     pub(crate) warnings: Vec<String>,
+    /// Whether they are the base's in a CI job. Merging them there was their approval.
+    #[serde(skip)]
+    pub(crate) is_approved_for_ci: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -148,8 +152,14 @@ impl Settings {
         self.checks.as_ref().map(Commands::as_slice)
     }
 
+    /// The variables for every run. In CI the code may be a stranger's, and never gets the token of a service.
     pub(crate) fn variables(&self) -> Vec<Variable> {
-        self.sandbox.env.as_ref().map(Variables::to_vec).unwrap_or_default()
+        let is_token =
+            |name: &str| Service::ALL.iter().any(|it| it.token_variables().contains(&name));
+        let mut variables = self.sandbox.env.as_ref().map(Variables::to_vec).unwrap_or_default();
+        variables
+            .retain(|it| !(self.is_approved_for_ci && it.value.is_none() && is_token(&it.name)));
+        variables
     }
 
     pub(crate) fn readable(&self) -> &[String] {
@@ -187,6 +197,16 @@ impl Settings {
         contract
     }
 
+    /// What the settings ask of a branch.
+    pub(crate) fn verify_rules(&self) -> VerifyRules {
+        let mut rules = VerifyRules::default();
+        rules.commands = self.checks().map(<[_]>::to_vec);
+        rules.proof.requires_failure = self.evidence.require_failure;
+        rules.proof.approves_manual = self.evidence.approve_manual;
+        rules.proof.is_strict = self.evidence.strict;
+        rules
+    }
+
     /// Every command that the settings would have pitcrew run.
     pub(crate) fn commands(&self) -> impl Iterator<Item = &String> {
         [&self.sandbox.setup, &self.checks].into_iter().flatten().flat_map(Commands::as_slice)
@@ -200,7 +220,7 @@ impl Settings {
         layout
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
         let value: Option<Value> =
             jsonc_parser::parse_to_serde_value(text, &ParseOptions::default())
                 .map_err(|error| error.to_string())?;

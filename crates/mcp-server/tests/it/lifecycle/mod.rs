@@ -19,7 +19,7 @@ use crate::{assert_has, pitcrew, show};
 
 const KEY: &str = "SHOP-1";
 /// Each `tests/*.case` has a test's name, a file, and a pattern that the file must hold.
-const RUNNER: &str = r#"status=0
+pub(crate) const RUNNER: &str = r#"status=0
 {
     echo '<testsuite>'
     for case in tests/*.case; do

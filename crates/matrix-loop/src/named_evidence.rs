@@ -13,7 +13,7 @@ const MAX_TEXT_CHARS: usize = 1000;
 
 /// Adds all of `given` to the `claims`, or none if one is malformed. An empty list takes a claim
 /// back.
-pub(super) fn record(
+pub(crate) fn record(
     claims: &mut BTreeMap<CriterionId, CriterionClaim>,
     criteria: &[Criterion],
     given: &BTreeMap<String, Value>,
@@ -27,7 +27,7 @@ pub(super) fn record(
     Ok(())
 }
 
-fn parse_claim(
+pub(crate) fn parse_claim(
     Criterion { id, text, .. }: &Criterion,
     value: &Value,
 ) -> Result<CriterionClaim, Error> {
@@ -74,6 +74,6 @@ fn find_criterion<'a>(criteria: &'a [Criterion], name: &str) -> Result<&'a Crite
 }
 
 /// Text from a coder as one short line with no secret in it.
-pub(super) fn sanitize(given: &str) -> String {
+pub(crate) fn sanitize(given: &str) -> String {
     text::clip(&text::one_line(&secret::redact(given)), MAX_TEXT_CHARS).into_owned()
 }

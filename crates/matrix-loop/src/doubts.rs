@@ -1,20 +1,19 @@
-//! Gives doubts their ids, keeps the coder's answers to them, and decides whether they block.
+//! Gives doubts their ids, and keeps the coder's answers to them.
 
 use std::collections::BTreeMap;
 
 use pitcrew_agent_core::rule_id;
 use pitcrew_evidence::Doubt;
 
-use super::examination::Examination;
-use super::named_evidence::sanitize;
 use crate::error::Error;
 use crate::ids;
 use crate::issue::Issue;
+use crate::named_evidence::sanitize;
 use crate::verdict::Verdict;
 
 /// Adds the `given` answers to the `known` ones: all of them, or none if one is for a doubt that
 /// the `last` verdict does not have. An empty answer takes an earlier one back.
-pub(super) fn record_answers(
+pub(crate) fn record_answers(
     known: &mut BTreeMap<String, String>,
     last: Option<&Verdict>,
     given: &BTreeMap<String, String>,
@@ -31,16 +30,18 @@ pub(super) fn record_answers(
     Ok(())
 }
 
-/// Makes a doubt of each removed test, and gives every doubt its id and its answer. Under strict
-/// rules each doubt is an issue too.
-pub(super) fn finish(found: &mut Examination, answers: &BTreeMap<String, String>, is_strict: bool) {
-    let removed = found.issues.extract_if(.., |issue| issue.finding.rule == rule_id::TEST_REMOVED);
-    found.doubts.extend(removed.map(|issue| Doubt::from(issue.finding)));
-    for doubt in &mut found.doubts {
+/// Makes a doubt of each removed test, and gives every doubt its id and its answer.
+pub(crate) fn finish(
+    issues: &mut Vec<Issue>,
+    doubts: &mut Vec<Doubt>,
+    answers: &BTreeMap<String, String>,
+) {
+    let removed = issues.extract_if(.., |issue| issue.finding.rule == rule_id::TEST_REMOVED);
+    doubts.extend(removed.map(|issue| Doubt::from(issue.finding)));
+    for doubt in doubts {
         let finding = doubt.to_finding();
         let path = finding.path.as_deref().unwrap_or_default();
         doubt.id = format!("D-{}", &ids::short(&[&finding.rule, path, &finding.message])[..8]);
         doubt.answer = answers.get(&doubt.id).cloned();
-        found.issues.extend(is_strict.then(|| Issue::from(finding)));
     }
 }
