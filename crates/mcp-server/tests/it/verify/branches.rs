@@ -39,7 +39,10 @@ fn committed_and_uncommitted_work_is_judged_and_the_checkout_stays_as_it_is() {
 fn a_branch_cannot_loosen_its_own_gate() {
     let project = shop(&[]);
     project.git(&["switch", "main"]);
-    project.commit(&[(".mcp-agent.json", "\u{FEFF}{\"checks\": \"sh tests/run.sh\"}\r\n")]);
+    project.commit(&[(
+        ".mcp-agent.json",
+        "\u{FEFF}{\"checks\": \"sh tests/run.sh\", \"sandbox\": {\"setup\": []}}\r\n",
+    )]);
     project.git(&["switch", "work"]);
     project.commit(&[
         (".mcp-agent.json", r#"{"checks": "true"}"#),

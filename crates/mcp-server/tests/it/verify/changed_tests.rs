@@ -21,20 +21,20 @@ fn shop() -> Project {
         (".gitignore", "/target\nCargo.lock\n"),
         (".tickets/SHOP-1.md", ticket),
         ("src/lib.rs", OLD),
-        ("tests/bill.rs", ""),
+        ("tests/bill.rs", OF_OLD_CODE),
     ])
 }
 
 fn verify_with(project: &Project, tests: &[&str]) -> Value {
     project.write("src/lib.rs", &[OLD, NEW].concat());
-    project.write("tests/bill.rs", &tests.concat());
+    project.write("tests/bill.rs", &[OF_OLD_CODE, &tests.concat()].concat());
     json_of(&mut with_rust(project, &["verify"]))
 }
 
 #[test]
 fn a_hollow_test_blocks_alone_and_is_a_doubt_beside_a_good_one() {
     let project = shop();
-    let alone = verify_with(&project, &[HOLLOW, OF_OLD_CODE]);
+    let alone = verify_with(&project, &[HOLLOW, &OF_OLD_CODE.replace("taxes", "taxes_again")]);
     assert_eq!(each(&alone, "tests", "state"), ["hollow", "covered"]);
     assert_eq!(each(&alone, "issues", "rule"), ["tests-hollow"]);
 
@@ -67,10 +67,8 @@ fn a_ticket_that_is_forced_through_with_no_criteria_is_judged_by_its_tests() {
     let check = || json_of(&mut with_rust(&project, &["check", "SHOP-1"]));
     project.write("../sandbox-SHOP-1/src/lib.rs", &[OLD, NEW].concat());
     let untested = check();
-    assert_eq!(
-        (each(&untested, "doubts", "rule"), &untested["score"]),
-        (vec!["no-test"], &90.into())
-    );
-    project.write("../sandbox-SHOP-1/tests/bill.rs", HOLLOW);
+    assert_eq!(each(&untested, "doubts", "rule"), ["no-test"]);
+    assert_eq!(untested["score"], 90, "{untested:#}");
+    project.write("../sandbox-SHOP-1/tests/bill.rs", &[OF_OLD_CODE, HOLLOW].concat());
     assert_eq!(each(&check(), "issues", "rule"), ["tests-hollow"]);
 }
