@@ -22,6 +22,20 @@ jobs:
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
+  verify:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - run: rustup toolchain install
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      # This is the pull request's own pitcrew, so the job also shows that the action still works.
+      - uses: ./
+
   other-systems:
     strategy:
       fail-fast: false

@@ -13,8 +13,12 @@ use crate::interop::editors::PUPPETEER;
 use crate::{peers, workspace};
 
 /// The folders whose scripts are ours. Those in a crate's tests may be samples with faults.
-const SCRIPT_FOLDERS: &[&str] = &["xtask/scripts", "crates/*/src", "crates/*/templates"];
+const SCRIPT_FOLDERS: &[&str] = &["action", "xtask/scripts", "crates/*/src", "crates/*/templates"];
 const OTHER_SHELL_SCRIPTS: &[&str] = &[".ci/run", "crates/mcp-server/tests/it/agents/stand_in.sh"];
+const TEST_WORKFLOWS: &[&str] = &["xtask/scripts/ci/one_job.yml", "xtask/scripts/ci/shards.yml"];
+/// Files that no linter reads, each after the name of its schema.
+const WITH_SCHEMAS: &[[&str; 2]] =
+    &[["vendor.github-actions", "action.yml"], ["vendor.gitlab-ci", "pitcrew.gitlab-ci.yml"]];
 
 pub(crate) fn run() -> Result<()> {
     let conda = peers::conda(&[
@@ -32,6 +36,9 @@ pub(crate) fn run() -> Result<()> {
             .args(scripts(&["sh"])?),
     )?;
     at_root(Command::new(conda.join("actionlint")).arg("-shellcheck").arg(&shellcheck))?;
+    let mut workflows = Command::new(conda.join("actionlint"));
+    at_root(workflows.arg("-shellcheck").arg(&shellcheck).args(TEST_WORKFLOWS))?;
+    schemas()?;
     python()?;
     javascript()?;
 
@@ -40,6 +47,16 @@ pub(crate) fn run() -> Result<()> {
     let mut machete = Command::new(conda.join("cargo-machete"));
     // It takes itself for a subcommand when it sees this variable.
     at_root(machete.env_remove("CARGO").args(["crates", "xtask"]))
+}
+
+fn schemas() -> Result<()> {
+    let checker = peers::python(&["check-jsonschema==0.39.0"])?.join("check-jsonschema");
+    for [schema, file] in WITH_SCHEMAS {
+        let mut check = Command::new(&checker);
+        // The transform reads GitLab's tag `!reference`, and changes nothing in other files.
+        at_root(check.args(["--data-transform=gitlab-ci", "--builtin-schema", schema, file]))?;
+    }
+    Ok(())
 }
 
 fn python() -> Result<()> {

@@ -63,3 +63,19 @@ pub(crate) fn fetch(name: &str, commit: &str) -> Result<PathBuf> {
         )
     })
 }
+
+/// A folder that holds `paths` of `commit`. Nothing else is downloaded, so the repository may be huge.
+#[cfg(unix)]
+pub(crate) fn files(name: &str, commit: &str, paths: &[&str]) -> Result<PathBuf> {
+    peers::once(&[name, commit, "files"], |folder| {
+        let repository = tempfile::tempdir()?;
+        let git = |arguments: &[&str]| {
+            workspace::run(Command::new("git").current_dir(&repository).args(arguments))
+        };
+        git(&["init", "--quiet"])?;
+        git(&["remote", "add", "origin", &format!("https://github.com/{name}")])?;
+        git(&["fetch", "--quiet", "--depth=1", "--filter=blob:none", "origin", commit])?;
+        let target = format!("--work-tree={}", folder.display());
+        git(&[&[&target, "checkout", "--quiet", commit, "--"], paths].concat())
+    })
+}

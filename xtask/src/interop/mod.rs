@@ -1,3 +1,5 @@
+#[cfg(unix)]
+mod ci;
 pub(crate) mod coders;
 pub(crate) mod collections;
 pub(crate) mod editors;
@@ -38,6 +40,9 @@ pub(crate) enum Peer {
     Proof,
     /// A ticket's life in git, with a recent git, Git LFS and git-crypt
     Git,
+    /// The files of `verify` against their schemas, the Action under act, and the GitLab template
+    #[cfg(unix)]
+    Ci,
     /// The presets' MCP servers against the stand-ins, and Chrome DevTools on Chromium
     Services,
     /// Real Ollama and a small real model, on agent-generator's bundle
@@ -63,6 +68,8 @@ pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
             coders::test("editors::").and_then(|()| editors::run(&workspace::release()?))
         }
         Peer::Git => git::run(),
+        #[cfg(unix)]
+        Peer::Ci => ci::run(&workspace::release()?),
         Peer::Services => services::run(),
         Peer::Transports => transports::run(&workspace::release()?),
         Peer::Agents => collections::run(&workspace::release()?),
