@@ -41,6 +41,7 @@ mod trials;
 mod wording;
 
 pub use pitcrew_checks::Overlay;
+pub use pitcrew_ecosystems::runners::Shard;
 
 #[doc(hidden)]
 pub use crate::analyses::fresh_clone::judge_fresh_clone;

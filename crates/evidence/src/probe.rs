@@ -195,8 +195,12 @@ impl<'a> Probe<'a> {
             .flat_map(|report| &report.results)
             .flat_map(|it| [it.path.last().map_or("", |name| name), &it.path.concat()].map(folded))
             .collect();
+        let left_out =
+            read_text(&self.folder.join(runners::LEFT_OUT), MAX_REPORT_BYTES).unwrap_or_default();
         let is_new = |result: &TestResult| {
-            !known_names.contains(&folded(result.path.last().map_or("", |name| name)))
+            let name = result.path.last().map_or("", |name| name);
+            let is_left_out = || left_out.lines().any(|file| Path::new(file).ends_with(name));
+            !known_names.contains(&folded(name)) && (result.is_failure() || !is_left_out())
         };
 
         // Beside a known runner, what looks like a result in the log is mostly a test's own output.

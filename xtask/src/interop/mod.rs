@@ -10,6 +10,8 @@ mod matrix;
 mod ollama;
 mod runners;
 mod services;
+#[cfg(unix)]
+mod shards;
 pub(crate) mod transports;
 
 use anyhow::{Context, Result};
@@ -38,6 +40,9 @@ pub(crate) enum Peer {
     /// The verdicts on the hollow and honest changes in `fixtures/proof`
     #[cfg(unix)]
     Proof,
+    /// Three shards against one run, for every test runner that can be split
+    #[cfg(unix)]
+    Shards,
     /// A ticket's life in git, with a recent git, Git LFS and git-crypt
     Git,
     /// The files of `verify` against their schemas, the Action under act, and the GitLab template
@@ -64,6 +69,8 @@ pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
         Peer::Stacks => evidence::of_all_tools(),
         #[cfg(unix)]
         Peer::Proof => evidence::of_labelled_changes(),
+        #[cfg(unix)]
+        Peer::Shards => shards::run(),
         Peer::Editors => {
             coders::test("editors::").and_then(|()| editors::run(&workspace::release()?))
         }

@@ -6,12 +6,15 @@ use std::path::{Path, PathBuf};
 use pitcrew_agent_core::{RepoPath, secret};
 use serde::{Deserialize, Serialize};
 
-use super::{TestRunner, Words};
+use super::portable::{self, shell_word};
+use super::{TestRunner, Words, shard};
 use crate::quote;
 use crate::reports::TestResult;
 
 /// These variables belong to one run or one shell.
 const NOT_REPEATED: &[&str] = &["_", "PWD", "OLDPWD", "SHLVL", "PITCREW_PROBED"];
+/// These belong to one shard or one machine.
+const NOT_PORTABLE: &[&str] = &[shard::VARIABLE, "PITCREW_NODE"];
 
 /// One start of a test runner.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -23,7 +26,7 @@ pub struct Call {
     words: Vec<String>,
     /// What the scripts on the way had set. Of `PATH`, it has the folders that they added.
     variables: BTreeMap<String, String>,
-    /// Where the top of the project was.
+    /// Where the top of the project was, or the mark that stands for it in the call of a shard.
     top: String,
 }
 
@@ -65,7 +68,24 @@ impl Call {
         {
             *program = name.to_owned();
         }
-        Some(Self { runner, folder, words, variables, top: top.to_string_lossy().into_owned() })
+        let call =
+            Self { runner, folder, words, variables, top: top.to_string_lossy().into_owned() };
+        Some(match first.get(shard::VARIABLE) {
+            Some(shard) => call.into_portable(shard, &first),
+            None => call,
+        })
+    }
+
+    /// The same call with nothing of `shard`, or of the folders that the run had on its machine.
+    fn into_portable(mut self, shard: &str, first: &BTreeMap<&str, &str>) -> Self {
+        self.words = portable::without_shard(self.words, shard);
+        self.variables.retain(|name, value| {
+            !NOT_PORTABLE.contains(&name.as_str()) && !portable::names_shard(value, shard)
+        });
+        for text in self.words.iter_mut().chain(self.variables.values_mut()) {
+            *text = portable::with_marks(text, &self.top, first);
+        }
+        Self { top: portable::TOP.to_owned(), ..self }
     }
 
     /// Where the runner started, from the top of the project.
@@ -82,7 +102,7 @@ impl Call {
     pub fn exports(&self, top: &Path) -> String {
         let export = |(name, value): (&String, &String)| {
             let rest = if name == "PATH" { r#":"$PATH""# } else { "" };
-            format!("export {name}={}{rest}\n", quote(&self.moved(value, top)))
+            format!("export {name}={}{rest}\n", shell_word(&self.moved(value, top)))
         };
         self.variables.iter().map(export).collect()
     }
@@ -101,7 +121,7 @@ impl Call {
             Some(runner) => (runner.narrow)(words, tests),
             None => words.all,
         };
-        let words: Vec<_> = words.iter().map(|word| quote(word)).collect();
+        let words: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
         format!("cd {} && {}", quote(&here.to_string_lossy()), words.join(" "))
     }
 

@@ -13,12 +13,14 @@
 //!
 //! It then sets `PITCREW_IN_RUNNER`, so that a runner which the tests themselves start is left alone.
 //!
-//! Three files in the folder change a run. With [`ONLY`], a runner leaves out the other test files,
-//! and with [`ONLY_NAMES`] the other tests. With [`KEEP_GOING`], a failure does not end the command: see `steps.sh`.
+//! Four files in the folder change a run. With [`ONLY`], a runner leaves out the other test files,
+//! with [`ONLY_NAMES`] the other tests, and with [`SHARD`] the tests of other shards. With
+//! [`KEEP_GOING`], a failure does not end the command: see `steps.sh`.
 
 mod call;
 mod locate;
 pub(crate) mod not_run;
+mod portable;
 mod shard;
 mod words;
 
@@ -42,6 +44,9 @@ pub const KEEP_GOING: &str = "keep-going";
 /// The file that names the [`Shard`] to run: its number, the count of shards and the top of the
 /// project, each ended by a NUL.
 pub const SHARD: &str = "shard";
+/// The file that lists the test files of other shards which a runner started and the probe ended at
+/// once, one absolute path to a line. The runner's own reporters show each as a test that passed.
+pub const LEFT_OUT: &str = "left-out";
 /// The file with the variables that the command began with.
 pub const FIRST_VARIABLES: &str = "first.env";
 
@@ -110,8 +115,12 @@ fn all() -> impl Iterator<Item = &'static TestRunners> {
 /// The files of a probe, by their paths in its folder.
 pub fn probe_files() -> Vec<(String, &'static str)> {
     let steps = include_str!("steps.sh");
-    let shared =
-        [("shim.sh", include_str!("shim.sh")), ("shell/steps", steps), ("shell/make-steps", steps)];
+    let shared = [
+        ("shim.sh", include_str!("shim.sh")),
+        ("shard.sh", include_str!("shard.sh")),
+        ("shell/steps", steps),
+        ("shell/make-steps", steps),
+    ];
     let own = all().flat_map(|stack| stack.files).copied();
     let shims = all()
         .flat_map(|stack| stack.programs.iter().map(|name| (format!("bin/{name}"), stack.shim)));

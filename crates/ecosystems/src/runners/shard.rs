@@ -1,4 +1,12 @@
 //! One share of a test suite that is spread over several machines.
+//!
+//! The probe's scripts do the splitting. Each test has a key, such as the path of its file from the
+//! top of the project. Its hash starts at 0, and each byte of the key makes it
+//! `(hash * 65599 + byte) % 2147483647`, which awk and JavaScript can compute exactly. The test
+//! belongs to shard `hash % count + 1`, whichever other tests there are.
+//!
+//! A script leaves its runner unsplit if the project has emptied `PITCREW_SHARD`, or has put its
+//! value on the runner's command line.
 
 use std::fmt;
 use std::path::Path;

@@ -4,5 +4,6 @@
 mod code;
 mod commands;
 mod reports;
+mod shards;
 mod source;
 mod tools;

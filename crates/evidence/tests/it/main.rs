@@ -5,4 +5,6 @@
 mod control;
 mod failures;
 mod script;
+#[cfg(unix)]
+mod shards;
 mod stubs;

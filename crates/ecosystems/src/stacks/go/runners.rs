@@ -9,6 +9,7 @@ use crate::runners::{TestRunner, TestRunners, Wanted, Words};
 pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
     programs: &["go"],
     shim: include_str!("probe/go.sh"),
+    files: &[("go_shard.sh", include_str!("probe/go_shard.sh"))],
     runners: &[TestRunner { name: "go", batch, narrow }],
     package_folder,
     ..TestRunners::NONE

@@ -13,6 +13,7 @@ pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
         ("python/pitcrew_probe.py", include_str!("probe/pitcrew_probe.py")),
         ("python/pitcrew_pytest.py", include_str!("probe/pitcrew_pytest.py")),
         ("python/pitcrew_record.py", include_str!("probe/pitcrew_record.py")),
+        ("python/pitcrew_shard.py", include_str!("probe/pitcrew_shard.py")),
         ("python/pitcrew_unittest.py", include_str!("probe/pitcrew_unittest.py")),
     ],
     prelude: include_str!("probe/prelude.sh"),

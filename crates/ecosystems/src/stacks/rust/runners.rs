@@ -12,6 +12,11 @@ use crate::runners::{TestRunner, TestRunners, Wanted, Words};
 pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
     programs: &["cargo"],
     shim: include_str!("probe/cargo.sh"),
+    files: &[
+        ("cargo/cargo_shard.sh", include_str!("probe/cargo_shard.sh")),
+        ("cargo/rustdoc.sh", include_str!("probe/rustdoc.sh")),
+        ("cargo/test_binary.sh", include_str!("probe/test_binary.sh")),
+    ],
     // The user's settings may name one build folder for all trees.
     in_copy: "export CARGO_TARGET_DIR=\"$PWD/target\"\n",
     kept_in_copy: &["target"],

@@ -17,6 +17,12 @@ while (($#)) && [[ $1 != -args && $1 != --args ]]; do
 done
 [[ " ${arguments[*]} " == *" -json "* ]] || arguments+=(-v)
 
+# shellcheck source=../../../runners/shard.sh
+. "$reports/shard.sh"
+# shellcheck source=go_shard.sh
+. "$reports/go_shard.sh"
+read_shard "${arguments[@]}" "$@" && keep_packages_of_shard
+
 # stderr stays apart, since a tool may read stdout as JSON.
 "$real" "${arguments[@]}" "$@" | tee "$call.log"
 finish "${PIPESTATUS[0]}" '^FAIL[[:space:]]|"Action":"fail"' "$call.log"

@@ -3,6 +3,7 @@
 
 const { pathToFileURL } = require("node:url");
 const { Run } = require("./record.cjs");
+const { IS_SHARD, isInShard } = require("./shard.cjs");
 
 /** After one of these, tests are left that did not run. */
 const CUTS_SHORT = ["interrupt", "timeout", "internal-error", "worker-failed", "process-exit"];
@@ -40,8 +41,29 @@ module.exports = async (folder) => {
   // With `failFast` in its config, AVA stops at the first failure whatever its command line says.
   const api = await import(pathToFileURL(`${folder}/lib/api.js`).href);
   const { run: runFiles } = api.default.prototype;
-  api.default.prototype.run = function (/** @type {unknown[]} */ ...rest) {
+  api.default.prototype.run = async function (/** @type {any} */ selection) {
     this.options.failFast = false;
-    return runFiles.apply(this, rest);
+    // AVA splits its files by itself where it sees the variables of parallel CI jobs.
+    if (IS_SHARD && process.env.PITCREW_SHARD !== "") this.options.parallelRuns = null;
+    // With `--match`, AVA fails if none of its files has such a test.
+    if (!isInShard || this.options.match?.length) return runFiles.call(this, selection);
+    const all = await chosenFiles(folder, this.options, selection);
+    const files = all.filter(isInShard);
+    if (files.length === 0 && all.length > 0) process.exit(0);
+    return runFiles.call(this, { ...selection, files });
   };
 };
+
+/**
+ * The files that AVA would run.
+ * @param {string} folder
+ * @param {any} options
+ * @param {any} selection
+ * @returns {Promise<string[]>}
+ */
+async function chosenFiles(folder, { projectDir: cwd, globs, providers = [] }, { filter = [] } = {}) {
+  const { findTests, applyTestFileFilter } = await import(pathToFileURL(`${folder}/lib/globs.js`).href);
+  const testFiles = await findTests({ cwd, ...globs });
+  const patterns = filter.map((/** @type {any} */ it) => it.pattern);
+  return patterns.length ? applyTestFileFilter({ cwd, filter: patterns, providers, testFiles }) : testFiles;
+}

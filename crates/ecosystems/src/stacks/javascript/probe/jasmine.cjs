@@ -3,6 +3,7 @@
 
 const { pathToFileURL } = require("node:url");
 const { Run } = require("./record.cjs");
+const { isInShard } = require("./shard.cjs");
 
 /** @param {string} folder The folder of the package `jasmine`. */
 module.exports = async (folder) => {
@@ -10,6 +11,11 @@ module.exports = async (folder) => {
   const { loadSpecs } = Jasmine.prototype;
   Jasmine.prototype.loadSpecs = async function () {
     const run = new Run("jasmine");
+    if (isInShard && this.specFiles.length > 0) {
+      this.specFiles = this.specFiles.filter(isInShard);
+      // Jasmine fails if it has no tests, and its listener makes an early exit a failure too.
+      if (this.specFiles.length === 0) process.removeAllListeners("exit").exit(0);
+    }
     await loadSpecs.call(this);
     this.env.configure({ stopOnSpecFailure: false });
     this.env.addReporter(reporter(run));

@@ -2,6 +2,7 @@
 "use strict";
 
 const { Run, wantedFiles, wantedPattern } = require("./record.cjs");
+const { IS_SHARD, isInShard } = require("./shard.cjs");
 
 /** @param {any} core */
 module.exports = (core) => ({
@@ -12,12 +13,27 @@ module.exports = (core) => ({
     const files = wantedFiles();
     const only = files && { _: files, runTestsByPath: true, coverage: false, collectCoverage: false };
     const testNamePattern = wantedPattern() ?? options.testNamePattern;
-    const ended = await core.runCLI({ ...options, bail: 0, testNamePattern, ...only }, projects);
+    const inShard = IS_SHARD && { passWithNoTests: true, coverageThreshold: "{}" };
+    if (isInShard && !options.shard) keepShard(core.SearchSource, isInShard);
+    const ended = await core.runCLI({ ...options, bail: 0, testNamePattern, ...only, ...inShard }, projects);
     for (const file of ended.results.testResults) addFile(run, file);
     run.isWhole = !ended.results.wasInterrupted && !ended.results.runExecError;
     return ended;
   },
 });
+
+/**
+ * Jest's own `--shard` goes by which files there are, so its search for files is filtered instead.
+ * @param {any} SearchSource
+ * @param {(file: string) => boolean} isOwn
+ */
+function keepShard({ prototype }, isOwn) {
+  const { getTestPaths } = prototype;
+  prototype.getTestPaths = async function (/** @type {unknown[]} */ ...rest) {
+    const found = await getTestPaths.apply(this, rest);
+    return { ...found, tests: found.tests.filter((/** @type {any} */ it) => isOwn(it.path)) };
+  };
+}
 
 /**
  * @param {Run} run

@@ -4,6 +4,7 @@
 const { readFileSync } = require("node:fs");
 const { resolve } = require("node:path");
 const { Run, wantedFiles, wantedPattern } = require("./record.cjs");
+const { isInShard } = require("./shard.cjs");
 
 /** @type {Record<string, "passed" | "failed" | "skipped">} */
 const OUTCOMES = { pass: "passed", fail: "failed", pending: "skipped" };
@@ -39,6 +40,10 @@ function start(mocha, Runner) {
     const isSetUp = (/** @type {string} */ file) => !DECLARES_TESTS.test(readFileSync(file, "utf8"));
     mocha.files = mocha.files.filter((/** @type {string} */ it) => wanted.includes(resolve(it)) || isSetUp(it));
   }
+  if (isInShard) {
+    mocha.options.failZero = false;
+    if (mocha.options.parallel) mocha.files = mocha.files.filter(isInShard);
+  }
   const pattern = wantedPattern();
   if (pattern) Object.assign(mocha.options, { grep: new RegExp(pattern), invert: false });
   mocha.bail(false);
@@ -51,6 +56,7 @@ function start(mocha, Runner) {
     const [test] = rest;
     // A runner's `suite` is the root only at its start, and then whichever suite is running.
     if (this.suite === mocha.suite) ours ??= this;
+    if (this === ours && event === "start" && isInShard) keepShard(mocha.suite, isInShard);
     if (this === ours && event in OUTCOMES) {
       const path = test.titlePath?.() ?? [test.title];
       const details = { is_retried: test.currentRetry?.() > 0 };
@@ -61,4 +67,15 @@ function start(mocha, Runner) {
     return emit.call(this, event, ...rest);
   };
   return started;
+}
+
+/**
+ * All files are loaded first, since a hook or an `only` at the top of one applies to the others too.
+ * @param {any} root
+ * @param {(file: string) => boolean} isOwn
+ */
+function keepShard(root, isOwn) {
+  for (const kind of ["suites", "tests"]) {
+    root[kind] = root[kind].filter((/** @type {any} */ it) => !it.file || isOwn(it.file));
+  }
 }

@@ -38,6 +38,20 @@ if [[ -e $reports/only-names ]]; then
     pattern=$("$real" -p 'require(process.argv[1]).wantedPattern(1)' "$reports/node/record.cjs")
     ours+=("--test-name-pattern=$pattern")
 fi
+# shellcheck source=../../../runners/shard.sh
+. "$reports/shard.sh"
+if read_shard "$@"; then
+    export PITCREW_SPLITS_FILES=1
+    ours+=("--require=$reports/node/node-shard.cjs")
+fi
+if [[ -e $reports/shard ]]; then
+    # A part of the suite cannot reach a threshold for coverage.
+    arguments=()
+    for word in "$@"; do
+        [[ $word =~ ^--test-coverage-(branches|functions|lines)= ]] || arguments+=("$word")
+    done
+    set -- "${arguments[@]}"
+fi
 # Destinations pair with reporters in order, and NODE_OPTIONS comes first.
 if [[ $own_options == *--test-reporter* ]]; then
     "$real" "${reporters[@]}" "${ours[@]}" "$@"

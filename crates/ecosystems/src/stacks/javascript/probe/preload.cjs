@@ -57,13 +57,16 @@ function optionsForNames(runner) {
 
 if (isMainThread && !process.env.PITCREW_IN_RUNNER) {
   const { REPORTS } = require("./record.cjs");
+  const { IS_SHARD, isInShard } = require("./shard.cjs");
   const script = mainScript();
+  if (IS_SHARD) require("./thresholds.cjs")(script);
   const [, folder, runner] = SCRIPTS.exec(script) ?? [];
   if (runner) {
     process.argv.push(...optionsForNames(runner));
     beforeScript(() => require(`./${runner}.cjs`)(folder));
   } else if (PLAYWRIGHT.test(script) && process.argv[2] === "test") {
     process.argv.push(...optionsForNames("playwright"));
+    if (isInShard) require("./playwright-shard.cjs")(script, isInShard);
     process.env.PW_TEST_REPORTER ??= require.resolve("./playwright.cjs");
   } else if (LAUNCHERS.test(script)) {
     process.env.PITCREW_NODE = process.execPath;

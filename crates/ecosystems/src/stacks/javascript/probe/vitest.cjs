@@ -5,6 +5,7 @@
 const { existsSync } = require("node:fs");
 const { pathToFileURL } = require("node:url");
 const { Run } = require("./record.cjs");
+const { IS_SHARD, isInShard } = require("./shard.cjs");
 
 /** @param {string} folder The folder of the package `vitest`. */
 module.exports = async (folder) => {
@@ -16,6 +17,7 @@ module.exports = async (folder) => {
   for (const { prototype } of Object.values(ReportersMap)) {
     const { onInit } = prototype;
     prototype.onInit = function (/** @type {any} */ instance) {
+      if (IS_SHARD && vitest !== instance) keepShard(instance);
       vitest = instance;
       for (const { config } of [vitest, ...(vitest.projects ?? [])]) config.bail = 0;
       return onInit?.call(this, instance);
@@ -23,6 +25,23 @@ module.exports = async (folder) => {
   }
   process.on("exit", () => vitest && addAll(run, vitest.state));
 };
+
+/**
+ * Vitest's own `--shard` goes by which files there are, so those it is about to run are filtered instead.
+ * @param {any} vitest
+ */
+function keepShard(vitest) {
+  const { runFiles } = vitest;
+  vitest.runFiles = (/** @type {any[]} */ files, /** @type {unknown[]} */ ...rest) => {
+    vitest.config.passWithNoTests = true;
+    // A part of the suite cannot reach a threshold for coverage.
+    delete vitest.coverageProvider?.options?.thresholds;
+    // Before Vitest 3, each is a pair of a project and a path.
+    const isOwn = (/** @type {any} */ it) => isInShard?.(it.moduleId ?? it[1]) ?? true;
+    const own = vitest.config.shard ? files : files.filter(isOwn);
+    return runFiles.call(vitest, own, ...rest);
+  };
+}
 
 /**
  * @param {Run} run

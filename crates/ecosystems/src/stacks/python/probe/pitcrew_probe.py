@@ -30,12 +30,19 @@ def keep_probe_in_children(_: ModuleType) -> None:
     setattr(subprocess.Popen, "__init__", start_with_probe)
 
 
+def drop_threshold(results_module: ModuleType) -> None:
+    """A part of the suite cannot reach the threshold of `coverage report`."""
+    setattr(results_module, "should_fail_under", lambda *_, **__: False)
+
+
 ATTACH: dict[str, Callable[[ModuleType], None]] = {
     "_pytest.config": lambda module: load("pitcrew_pytest").attach(module),
     "unittest.runner": lambda module: load("pitcrew_unittest").attach(module),
     "nox": keep_probe_in_children,
     "tox": keep_probe_in_children,
 }
+if record.IS_SHARD:
+    ATTACH["coverage.results"] = drop_threshold
 
 
 class Watcher:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # pytest's exit codes for a session that came to its end.
 FINISHED = (0, 1)
+NO_TESTS = 5
 
 
 def attach(config_module: Any) -> None:
@@ -36,6 +37,7 @@ class Plugin:
     def __init__(self) -> None:
         self.run = record.Run("pytest")
         self.wanted = record.wanted_files()
+        self.shard = record.wanted_shard()
         self.root = ""
         self.reports: dict[str, list[Any]] = {}
         self.is_whole = False
@@ -47,6 +49,12 @@ class Plugin:
         config.option.continue_on_collection_errors = True
         if self.wanted:
             config.args[:] = sorted(self.wanted)
+        if self.shard:
+            self.shard.register_with(config.pluginmanager)
+        # A part of the suite cannot reach the threshold of pytest-cov.
+        coverage = config.pluginmanager.getplugin("_cov")
+        if record.IS_SHARD and coverage:
+            coverage.options.cov_fail_under = 0
 
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         names = record.wanted_names()
@@ -65,6 +73,8 @@ class Plugin:
 
     def pytest_sessionfinish(self, session: Any, exitstatus: int) -> None:
         self.is_whole = exitstatus in FINISHED
+        if record.IS_SHARD and exitstatus == NO_TESTS:
+            session.exitstatus = 0
         # A script that runs several suites must not stop after this one.
         if record.KEEPS_GOING and self.is_whole and session.testsfailed:
             session.exitstatus = 0

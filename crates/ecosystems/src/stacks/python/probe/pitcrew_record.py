@@ -10,10 +10,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
-    from sitecustomize import FOLDER
+    from pitcrew_shard import Shard
+    from sitecustomize import FOLDER, load
 
 REPORTS = os.path.dirname(FOLDER)
 KEEPS_GOING = os.path.exists(os.path.join(REPORTS, "keep-going"))
+IS_SHARD = os.path.exists(os.path.join(REPORTS, "shard"))
 # A script may change these before it starts the runner, and would do so again when it is repeated.
 FIRST_FOLDER = os.getcwd()
 FIRST_VARIABLES = dict(os.environ)
@@ -58,6 +60,11 @@ def wanted_names() -> list[list[str]] | None:
 
     with open(path, encoding="utf-8") as file:
         return list(json.load(file))
+
+
+def wanted_shard() -> Shard | None:
+    """The shard whose tests are to run, if the runner in this process is to be split."""
+    return load("pitcrew_shard").read(REPORTS, sys.argv) if IS_SHARD else None
 
 
 class Run:

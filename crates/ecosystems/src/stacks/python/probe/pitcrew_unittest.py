@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+    from pitcrew_shard import Shard
+
 # What each method of a result means. An expected failure shows nothing, as a skipped test does.
 OUTCOMES = {
     "addSuccess": "passed",
@@ -35,8 +37,14 @@ def attach(runner_module: Any) -> None:
         runner._makeResult = lambda: listener.listen_to(make_result())
         runner.failfast = False
         is_whole = False
+        shard = record.wanted_shard()
+        if shard:
+            keep_shard(suite, shard)
         try:
             result = run_tests(runner, narrowed(suite))
+            # From Python 3.12, unittest fails if it has counted no test.
+            if shard:
+                result.testsRun = max(result.testsRun, 1)
             is_whole = not result.shouldStop
             # A script that runs several suites must not stop after this one.
             if record.KEEPS_GOING and is_whole:
@@ -64,6 +72,22 @@ def narrowed(suite: Any) -> Any:
         return file_of(test) in wanted and (names is None or name in names)
 
     return TestSuite(it for it in tests_in(suite) if is_unloaded(it) or is_wanted(it))
+
+
+def keep_shard(item: Any, shard: Shard) -> bool:
+    """Takes the tests of other shards out of a suite, and says whether `item` is to stay."""
+    # The suites stay what they are, since a project's own kind may prepare its tests.
+    # Django's parallel suite has its parts in `subsuites`.
+    parts = getattr(item, "subsuites", getattr(item, "_tests", None))
+    if hasattr(item, "addTest") and isinstance(parts, list):
+        parts[:] = [it for it in parts if keep_shard(it, shard)]
+        return bool(parts)
+    if hasattr(item, "addTest") or not hasattr(item, "id"):
+        return True
+    module = type(item).__module__
+    if module.split(".")[0] in ("doctest", "unittest"):
+        return shard.has(None, item.id())
+    return shard.has(file_of(item), module)
 
 
 def tests_in(suite: Any) -> Iterator[Any]:

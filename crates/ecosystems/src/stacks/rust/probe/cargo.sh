@@ -13,6 +13,13 @@ case " $* " in
 esac
 record_call "$runner" "$@"
 
+# shellcheck source=../../../runners/shard.sh
+. "$reports/shard.sh"
+# shellcheck source=cargo_shard.sh
+. "$reports/cargo/cargo_shard.sh"
+shard_options=()
+read_shard "$@" && choose_shard_options "$@"
+
 arguments=()
 is_extended=
 for word in "$@"; do
@@ -21,11 +28,14 @@ for word in "$@"; do
         *) arguments+=("$word") ;;
     esac
     case "$is_extended$runner $word" in
-        "cargo test" | "nextest run") arguments+=(--no-fail-fast) && is_extended=1 ;;
+        "cargo test" | "nextest run") arguments+=(--no-fail-fast "${shard_options[@]}") && is_extended=1 ;;
     esac
 done
 
 # cargo names each test binary on stderr, and the binary lists its tests on stdout.
 NEXTEST_STATUS_LEVEL=all CARGO_TERM_COLOR=never CARGO_TERM_QUIET=false \
     "$real" "${arguments[@]}" 2>&1 | tee "$call.log"
-finish "${PIPESTATUS[0]}" '^test result: FAILED|^error: test run failed' "$call.log"
+code=${PIPESTATUS[0]}
+# This is cargo-nextest's exit code for a run with no tests.
+[[ $runner == nextest && $code == 4 && -e $reports/shard ]] && exit 0
+finish "$code" '^test result: FAILED|^error: test run failed' "$call.log"
