@@ -13,7 +13,7 @@ use crate::trial_run::TrialRun;
 use crate::trials::{Error, Trial, TrialMode, TrialPurpose};
 
 /// An edit may make a loop endless. A run of edited code gets this long, and several times as long
-/// as the slowest run before it, which is enough to build it on a busy machine.
+/// as its tests took before, which is enough to build it on a busy machine.
 const LEAST_DEADLINE: Duration = Duration::from_secs(20);
 const DEADLINE_FACTOR: u32 = 4;
 
@@ -32,6 +32,8 @@ pub(crate) struct Retests<'a> {
     /// By position among `tests`, for those that can be run again.
     pub(crate) extents: BTreeMap<usize, RetestExtent>,
     slowest: Cell<Duration>,
+    /// How long the tests that are run by name have taken on the change, all together.
+    time_by_name: Cell<Duration>,
     is_disturbed: Cell<bool>,
 }
 
@@ -53,7 +55,14 @@ impl<'a> Retests<'a> {
         extents: BTreeMap<usize, RetestExtent>,
         slowest: Duration,
     ) -> Self {
-        Self { context, tests, extents, slowest: slowest.into(), is_disturbed: false.into() }
+        Self {
+            context,
+            tests,
+            extents,
+            slowest: slowest.into(),
+            time_by_name: Cell::default(),
+            is_disturbed: false.into(),
+        }
     }
 
     /// Runs each of `members` in its own extent.
@@ -91,16 +100,25 @@ impl<'a> Retests<'a> {
                 (None, _) => TrialMode::KeepGoing,
             };
             let mut trial = Trial { purpose, ..Trial::new(tree, command, mode) };
-            if matches!(purpose, TrialPurpose::Stub | TrialPurpose::Mutant) {
-                trial.deadline = Some(LEAST_DEADLINE + self.slowest.get() * DEADLINE_FACTOR);
-            }
+            let is_edited = matches!(purpose, TrialPurpose::Stub | TrialPurpose::Mutant);
+            let is_by_name = matches!(mode, TrialMode::Named(..));
+            let usual = if is_by_name { &self.time_by_name } else { &self.slowest };
+            trial.deadline = is_edited.then(|| LEAST_DEADLINE + usual.get() * DEADLINE_FACTOR);
             let run = self.context.trials.run(&trial)?;
             outcomes.took += run.took;
-            if run.why_unusable().is_some() {
+            // A stub may fail a test and leave its server open, so that the runner never ends.
+            let has_failed_in_time =
+                is_edited && run.obstacle.is_none() && run.has(Outcome::Failed);
+            if run.why_unusable().is_some() && !has_failed_in_time {
                 self.is_disturbed.set(self.is_disturbed.get() || purpose != TrialPurpose::Mutant);
                 continue;
             }
-            self.slowest.set(self.slowest.get().max(run.took));
+            if run.exit_code.is_some() {
+                self.slowest.set(self.slowest.get().max(run.took));
+            }
+            if is_by_name && !is_edited {
+                self.time_by_name.set(self.time_by_name.get() + run.took);
+            }
             outcomes.reached.extend(&run.reached);
             for at in group {
                 match run.outcome_of(self.tests[at].result) {

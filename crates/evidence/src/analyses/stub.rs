@@ -12,8 +12,8 @@
 //! 3. If still no test has failed, the functions throw. Tests that pass even then never reach the
 //!    change. The others reach it and ignore its result.
 //!
-//! Only a test that runs and fails has noticed a stub. A run that does not build or times out shows
-//! nothing, and leaves the outcome unknown.
+//! Only a test that runs and fails has noticed a stub. A run that does not build, or times out before
+//! a test has failed, shows nothing and leaves the outcome unknown.
 
 use std::collections::BTreeSet;
 

@@ -12,7 +12,7 @@ pub(crate) mod find;
 
 use minijinja::context;
 use pitcrew_agent_core::template::{render, value};
-use pitcrew_agent_core::{Finding, rule_id, template};
+use pitcrew_agent_core::{Finding, RepoPath, rule_id, template};
 use serde::{Deserialize, Serialize};
 
 use self::find::EditedTest;
@@ -28,6 +28,9 @@ use crate::table::{Evidence, State};
 
 /// A long list of doubts of one kind tells a reviewer no more than a short one.
 const MAX_DOUBTS: usize = 10;
+/// Nobody expects tests for the code in these folders.
+const BESIDE_PRODUCT: &[&str] =
+    &["bench", "benches", "benchmarks", "doc", "docs", "example", "examples"];
 const FLAKY_IN_RUN: &str = "It failed, and passed when it was run again.";
 const FLAKY_IN_COPY: &str = "It passed in the first run, and failed in a clean copy of the change.";
 
@@ -163,6 +166,11 @@ fn judge_one<'a>(
 /// The doubt about a change to the product that no new or changed test notices.
 fn untested_change(edited: &[EditedTest], observed: &Observations<'_>) -> Option<Doubt> {
     let product = observed.product;
+    let is_of_product = |path: &&RepoPath| {
+        let mut folders = path.folder().split('/');
+        path.is_source() && !path.is_test_code() && !folders.any(|it| BESIDE_PRODUCT.contains(&it))
+    };
+    let path = observed.change.iter().map(|file| &file.path).find(is_of_product)?;
     if !product.has_code_change || find::adds_test_data(observed.change) {
         return None;
     }
@@ -170,11 +178,9 @@ fn untested_change(edited: &[EditedTest], observed: &Observations<'_>) -> Option
         [] => "Source code has changed, and no test has.",
         _ => "Source code has changed, and no new or changed test notices that.",
     };
-    let doubt = Doubt::new(rule_id::NO_TEST, message);
-    Some(match product.changed().first().map(|number| &product.functions[*number]) {
-        Some(it) => doubt.at(&product.files[it.file].path, Some(*it.code.lines.start())),
-        None => doubt,
-    })
+    let mut functions = product.changed().into_iter().map(|number| &product.functions[number]);
+    let first = functions.find(|it| product.files[it.file].path == *path);
+    Some(Doubt::new(rule_id::NO_TEST, message).at(path, first.map(|it| *it.code.lines.start())))
 }
 
 /// Whether a criterion has this test's state because of it, so that it needs no second mention.
