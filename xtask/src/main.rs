@@ -61,7 +61,8 @@ enum Task {
         #[arg(long)]
         also: Vec<String>,
     },
-    /// Score the binary on labelled tickets or commands, in the format of those in fixtures/
+    /// Score the binary on labelled tickets or commands, in the format of those in fixtures/, or on
+    /// real issues, each a JSON line with an `id` and its text as `query`
     Accuracy { cases: PathBuf },
     /// Work five of a public repository's bug fixes as tickets, with and without the fix
     Fixes { repository: repositories::Repository },

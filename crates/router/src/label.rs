@@ -90,6 +90,10 @@ fn split(line: &Line) -> (&str, &str) {
 }
 
 fn role(name: &str) -> Option<Role> {
+    // Code such as `size(2)` names no section.
+    if name.starts_with('`') {
+        return None;
+    }
     let name = name.split(['(', '（']).find(|part| part.contains(char::is_alphabetic))?;
     let name = trim_ornament(name.trim_start_matches(|c: char| !c.is_alphabetic()));
     ROLES.iter().find(|(_, words)| words.is_match(name)).map(|&(role, _)| role)

@@ -24,6 +24,7 @@ mod history;
 mod label;
 mod outline;
 mod readiness;
+mod report;
 mod route;
 mod words;
 

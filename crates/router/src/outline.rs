@@ -1,9 +1,12 @@
 //! A ticket's lines, each with the role of the section it stands in.
 
+use std::cell::OnceCell;
+
 use pitcrew_agent_core::{Document, Line, LineKind, Ticket};
 
 use crate::criteria::{self, Step};
 use crate::label::{INFORMAL, Label, Role};
+use crate::report::Report;
 use crate::words::Words;
 
 static BUG: Words = Words::anywhere(include_str!("../words/sections.txt"), "bug");
@@ -11,7 +14,10 @@ static BUG: Words = Words::anywhere(include_str!("../words/sections.txt"), "bug"
 pub(crate) struct Outline<'a> {
     pub(crate) ticket: &'a Ticket,
     pub(crate) entries: Vec<Entry>,
+    /// Whether its type, labels or sections call it a bug.
     pub(crate) is_bug: bool,
+    /// What its description amounts to, whatever criteria it lists.
+    report: OnceCell<Report>,
 }
 
 pub(crate) struct Entry {
@@ -41,7 +47,12 @@ impl<'a> Outline<'a> {
         let mut names = ticket.labels.iter().chain(&ticket.kind).map(String::as_str).chain(tag);
         let is_bug = names.any(|name| BUG.is_match(name))
             || ticket.kind.is_none() && entries.iter().any(|entry| entry.role == Role::Steps);
-        Self { ticket, entries, is_bug }
+        Self { ticket, entries, is_bug, report: OnceCell::new() }
+    }
+
+    /// Most tickets list their criteria, so this is worked out only when it is needed.
+    pub(crate) fn report(&self) -> Report {
+        *self.report.get_or_init(|| Report::of(self.ticket, &self.entries, self.is_bug))
     }
 
     /// The stretches of content whose role is one of `roles`, divided at every label.

@@ -5,6 +5,7 @@ use std::fmt;
 use pitcrew_agent_core::{Criterion, Ticket};
 use serde::Serialize;
 
+use crate::criteria::Source;
 use crate::outline::Outline;
 use crate::{CriteriaHistory, criteria, flags};
 
@@ -29,7 +30,8 @@ pub struct Readiness {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Flag {
-    /// It has no acceptance criteria.
+    /// It has no acceptance criteria, and is neither a fault that can be reproduced nor a request
+    /// with an example.
     NoCriteria,
     /// A criterion rests on a subjective word, an escape clause or an open-ended list.
     Vague,
@@ -49,16 +51,20 @@ pub struct TooManyCriteria(usize);
 impl Readiness {
     /// Analyses `ticket`. Criteria that `history` knows keep their ids, and new ones are added to it.
     pub fn of(ticket: &Ticket, history: &mut CriteriaHistory) -> Result<Self, TooManyCriteria> {
-        let outline = Outline::of(ticket);
-        let drafts = criteria::find(&outline);
+        let mut outline = Outline::of(ticket);
+        let (source, drafts) = criteria::find(&outline);
+        outline.is_bug |= source == Source::Fault;
         if drafts.len() > MAX_CRITERIA {
             return Err(TooManyCriteria(drafts.len()));
         }
         let criteria = history.identify(drafts);
         let raised = [
-            (Flag::NoCriteria, Vec::from_iter(flags::no_criteria(&outline, &criteria))),
+            (Flag::NoCriteria, flags::no_criteria(&outline, &criteria)),
             (Flag::Vague, criteria.iter().filter_map(flags::vague).collect()),
-            (Flag::OpenQuestion, flags::open_questions(&outline).take(MAX_QUESTIONS).collect()),
+            (
+                Flag::OpenQuestion,
+                flags::open_questions(&outline, source).take(MAX_QUESTIONS).collect(),
+            ),
             (Flag::NoDesign, Vec::from_iter(flags::no_design(&outline, &criteria))),
             (Flag::NoErrorCases, Vec::from_iter(flags::no_error_cases(&outline, &criteria))),
         ];

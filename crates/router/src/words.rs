@@ -27,6 +27,11 @@ impl Words {
         }
     }
 
+    /// Matches anywhere in a text, also inside a word.
+    pub(crate) const fn unspaced(file: &'static str, name: &'static str) -> Self {
+        Self { file, name, frame: ("", ""), regex: OnceLock::new() }
+    }
+
     /// Matches whole words at the start of a text.
     pub(crate) const fn leading(file: &'static str, name: &'static str) -> Self {
         Self { file, name, frame: ("^", r"(?-u:\b{end-half})"), regex: OnceLock::new() }
@@ -88,4 +93,13 @@ pub(crate) fn prose(text: &str) -> Cow<'_, str> {
 /// `text` from its first letter or digit to its last.
 pub(crate) fn trim_ornament(text: &str) -> &str {
     text.trim_matches(|c: char| !c.is_alphanumeric())
+}
+
+/// Whether `text` is nothing but links and pictures.
+pub(crate) fn is_bare_link(text: &str) -> bool {
+    static LINK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"!?\[[^\[\]]*\]\([^ )]*\)|\]\([^ )]*\)|https?://[^ ]+")
+            .expect("the pattern is tested")
+    });
+    LINK.is_match(text) && trim_ornament(&LINK.replace_all(text, "")).is_empty()
 }

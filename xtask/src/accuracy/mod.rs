@@ -2,6 +2,7 @@
 
 mod commands;
 pub(crate) mod fixes;
+mod issues;
 mod replay;
 mod reviews;
 mod tickets;
@@ -23,6 +24,8 @@ pub(crate) fn run(cases: &Path) -> Result<()> {
         .collect::<Result<Vec<Value>, _>>()?;
     let score = if cases.iter().all(|case| case["command"].is_string()) {
         commands::score
+    } else if cases.iter().all(|case| case["query"].is_string()) {
+        issues::score
     } else {
         tickets::score
     };

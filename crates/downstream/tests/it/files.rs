@@ -42,6 +42,14 @@ async fn criteria_in_a_custom_field_are_found_by_its_name() {
 }
 
 #[tokio::test]
+async fn the_headers_of_a_checklist_field_are_left_out() {
+    let items = json!([{"name": "Storage", "isHeader": true}, {"name": "It saves"}]);
+    let issue = json!({"fields": {"Acceptance Criteria": items}});
+    let ticket = read("SHOP-12.json", &issue.to_string()).await.unwrap();
+    assert_eq!(ticket.body.to_string(), "# Acceptance criteria\n\n- It saves\n");
+}
+
+#[tokio::test]
 async fn errors_name_the_file_and_the_fix() {
     for (name, content, wanted) in [
         ("SHOP-21.md", "", "Did you mean SHOP-21?"),

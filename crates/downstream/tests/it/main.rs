@@ -4,6 +4,7 @@
 mod accounts;
 mod files;
 mod forge;
+mod specs;
 mod trackers;
 
 use std::collections::BTreeMap;

@@ -70,6 +70,7 @@ pub(crate) fn missing(criterion: &str, code: &str) -> Vec<String> {
     static QUOTED: LazyLock<Regex> =
         LazyLock::new(|| regex(r#""([^"]+)"|“([^”]+)”|\b([A-Z]\w+(?:Error|Exception))\b"#));
 
+    let criterion = wording::demands(criterion);
     let in_code = numbers_in(code);
     let mut missing = Vec::new();
     let mut rest = 0;

@@ -1,19 +1,26 @@
 //! Finding the acceptance criteria of a ticket.
 
+mod boxes;
 mod scenario;
 mod unit;
 
-use pitcrew_agent_core::{Line, LineKind};
+use pitcrew_agent_core::{Criterion, Line, LineKind};
 
 use self::unit::{Form, Unit};
+use crate::flags::{vague_wording, without_courtesy};
 use crate::label::Role;
 use crate::outline::Outline;
-use crate::words::{Words, trim_ornament};
+use crate::report::{self, Report, says_fault};
+use crate::words::{Words, is_bare_link, prose, trim_ornament};
 
+pub(crate) use self::boxes::is_template_box;
 pub(crate) use self::scenario::{Step, is_head};
 
 const FILE: &str = include_str!("../../words/criteria.txt");
+/// An expected result of more bytes than this is a discussion, and not a statement.
+const MAX_EXPECTED: usize = 240;
 
+static NO_STATEMENT: Words = Words::anywhere(report::FILE, "no-statement");
 static PLACEHOLDER: Words = Words::whole(FILE, "placeholder");
 static INSTRUCTION: Words = Words::leading(FILE, "instruction");
 static WITHDRAWAL: Words = Words::leading(FILE, "withdrawal");
@@ -33,32 +40,56 @@ pub(crate) struct Draft {
 /// Where criteria may stand without a section of their own.
 const BODY: &[Role] = &[Role::Prose, Role::Requirements, Role::Expected, Role::Steps, Role::Design];
 
-/// The criteria, from the first of these places that has any.
-pub(crate) fn find(outline: &Outline<'_>) -> Vec<Draft> {
-    if let Some(texts) = &outline.ticket.spec_criteria {
-        let units = texts.iter().map(|text| Unit::new(Form::Bullet, text.clone()));
-        return units.filter(is_written).map(|it| Draft { number: None, text: it.text }).collect();
-    }
-    let places: [fn(&Outline<'_>) -> Vec<Unit>; 7] = [
-        named_section,
-        scenarios,
-        expected_result,
-        requirements,
-        definition_of_done,
-        checklist,
-        table,
-    ];
-    let units = places.iter().map(|place| place(outline)).find(|units| !units.is_empty());
-    units.into_iter().flatten().map(|unit| Draft { number: unit.number, text: unit.text }).collect()
+/// Where a ticket's criteria were found.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Source {
+    /// Its author listed them, or there are none.
+    Listed,
+    /// The format of its spec says where they are.
+    Spec,
+    /// It is a bug report, whose one criterion is that the fault is gone.
+    Fault,
+    /// It is a request, whose one criterion is that its example works.
+    Request,
 }
 
-/// Whether `text` is what a template left, or says that there is nothing to say.
+type Place = fn(&Outline<'_>) -> Vec<Unit>;
+
+/// The criteria, from the first of these places that has any.
+pub(crate) fn find(outline: &Outline<'_>) -> (Source, Vec<Draft>) {
+    let places: [(Source, Place); 9] = [
+        (Source::Listed, named_section),
+        (Source::Listed, scenarios),
+        (Source::Fault, expected_result),
+        (Source::Listed, requirements),
+        (Source::Listed, definition_of_done),
+        (Source::Listed, checklist),
+        (Source::Listed, table),
+        (Source::Fault, fault),
+        (Source::Request, request),
+    ];
+    let (source, units) = match &outline.ticket.spec_criteria {
+        Some(texts) => {
+            let units = texts.iter().map(|text| Unit::new(Form::Bullet, text.clone()));
+            (Source::Spec, units.filter(is_written).collect())
+        }
+        None => {
+            let mut found = places.iter().map(|(source, place)| (*source, place(outline)));
+            found.find(|(_, units)| !units.is_empty()).unwrap_or((Source::Listed, Vec::new()))
+        }
+    };
+    (source, units.into_iter().map(|unit| Draft { number: unit.number, text: unit.text }).collect())
+}
+
+/// Whether `text` is what a template left, is only a link or a picture, or says that there is
+/// nothing to say.
 pub(crate) fn is_placeholder(text: &str) -> bool {
     let words = trim_ornament(text);
     words.is_empty()
         || PLACEHOLDER.is_match(text)
         || PLACEHOLDER.is_match(words)
         || INSTRUCTION.is_match(words)
+        || is_bare_link(text)
 }
 
 fn named_section(outline: &Outline<'_>) -> Vec<Unit> {
@@ -72,6 +103,15 @@ fn named_section(outline: &Outline<'_>) -> Vec<Unit> {
 fn scenarios(outline: &Outline<'_>) -> Vec<Unit> {
     let mut found = written(outline, BODY);
     found.retain(|unit| matches!(unit.form, Form::Numbered | Form::Scenario));
+    // In a bug report, "When I save, then it crashes" tells of the fault and not of what must hold.
+    let is_story = |unit: &Unit| {
+        unit.form == Form::Scenario
+            && Step::of(&unit.text) == Some(Step::When)
+            && (says_fault(&unit.text) || !OBLIGATION.is_match(&unit.text) && found.len() == 1)
+    };
+    if found.iter().any(is_story) && outline.report() == Report::Fault {
+        found.clear();
+    }
     found
 }
 
@@ -93,14 +133,33 @@ fn expected_result(outline: &Outline<'_>) -> Vec<Unit> {
         let mut prose = body().filter(|line| !matches!(line.kind, LineKind::Code(_)));
         prose.find(|line| EXPECTATION.is_match(&line.text)).map(|line| line.text.clone())
     };
-    let expected = section.or_else(sentence).filter(|_| is_reproducible);
-    Vec::from_iter(expected.map(|text| Unit::new(Form::Bare, text)))
+    match section.or_else(sentence).filter(|_| is_reproducible) {
+        Some(text) if !can_stand_alone(&text) && outline.report() == Report::Fault => {
+            fault(outline)
+        }
+        expected => Vec::from_iter(expected.map(|text| Unit::new(Form::Bare, text))),
+    }
+}
+
+/// Whether an expected result is one short statement that a test can be held to.
+fn can_stand_alone(expected: &str) -> bool {
+    expected.len() <= MAX_EXPECTED
+        && !expected.contains("://")
+        && !prose(expected).contains(". ")
+        && !expected.ends_with([':', '?'])
+        && !NO_STATEMENT.is_match(expected)
+        && vague_wording(expected).is_none()
 }
 
 fn requirements(outline: &Outline<'_>) -> Vec<Unit> {
     let mut found = listed(outline, Role::Requirements);
     if found.is_empty() && !outline.is_bug {
         found = listed(outline, Role::Expected);
+        // A list there was written as criteria. The prose of a bug report was not.
+        let is_prose = !found.is_empty() && found.iter().all(|unit| unit.form == Form::Bare);
+        if is_prose && outline.report() == Report::Fault {
+            found.clear();
+        }
     }
     found.retain(|unit| unit.form != Form::Bare || OBLIGATION.is_match(&unit.text));
     found
@@ -118,9 +177,18 @@ fn definition_of_done(outline: &Outline<'_>) -> Vec<Unit> {
 }
 
 fn checklist(outline: &Outline<'_>) -> Vec<Unit> {
-    let mut found = written(outline, &[Role::Prose]);
-    found.retain(|unit| unit.form == Form::Checkbox);
     let is_boilerplate = |unit: &&Unit| PLEDGE.is_match(&unit.text) || PROCESS.is_match(&unit.text);
+    let mut found = Vec::new();
+    for lines in outline.passages(&[Role::Prose]) {
+        let mut boxes = unit::split(&lines);
+        boxes.retain(|unit| unit.form == Form::Checkbox && is_written(unit));
+        let texts = Vec::from_iter(boxes.iter().map(|unit| unit.text.as_str()));
+        let is_from_template = boxes::are_from_template(&lines, &texts)
+            || boxes::may_be_from_template(&texts) && outline.report() == Report::Fault;
+        if !is_from_template {
+            found.extend(boxes);
+        }
+    }
     if found.iter().filter(is_boilerplate).count() * 2 >= found.len() {
         found.clear();
     }
@@ -132,6 +200,16 @@ fn table(outline: &Outline<'_>) -> Vec<Unit> {
     let mut found = written(outline, &[Role::Prose]);
     found.retain(|unit| unit.columns.iter().any(|column| OUTCOME_COLUMN.is_match(column)));
     found
+}
+
+fn fault(outline: &Outline<'_>) -> Vec<Unit> {
+    let text = || Criterion::text_for_fault(&outline.ticket.title);
+    Vec::from_iter((outline.report() == Report::Fault).then(|| Unit::new(Form::Bare, text())))
+}
+
+fn request(outline: &Outline<'_>) -> Vec<Unit> {
+    let text = || Criterion::text_for_request(&outline.ticket.title);
+    Vec::from_iter((outline.report() == Report::Request).then(|| Unit::new(Form::Bare, text())))
 }
 
 /// What the sections of `role` list. Beside a list, a bare line introduces it or remarks on it.
@@ -154,7 +232,11 @@ fn units(outline: &Outline<'_>, roles: &[Role]) -> Vec<Unit> {
 
 fn is_written(unit: &Unit) -> bool {
     let is_introduction = unit.form == Form::Bare && unit.text.ends_with(':');
-    !is_introduction && !is_placeholder(&unit.text) && !scenario::is_template(&unit.text)
+    let is_courtesy = unit.text.ends_with('?') && without_courtesy(&unit.text).trim().is_empty();
+    !is_introduction
+        && !is_courtesy
+        && !is_placeholder(&unit.text)
+        && !scenario::is_template(&unit.text)
 }
 
 /// Whether nothing is left of a line but, at most, a remark on why it was struck out.

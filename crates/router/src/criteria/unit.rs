@@ -3,6 +3,7 @@
 use pitcrew_agent_core::text::{clip, one_line};
 use pitcrew_agent_core::{Line, LineKind};
 
+use super::boxes::is_header;
 use super::scenario::{self, Head, Step};
 use super::{FILE, is_placeholder, is_withdrawn};
 use crate::words::Words;
@@ -45,6 +46,13 @@ pub(super) fn split(mut lines: &[&Line]) -> Vec<Unit> {
     let mut columns: &[String] = &[];
     while let Some(&first) = lines.first() {
         let head = Head::of(first);
+        if head.is_none()
+            && Step::of(&first.text).is_none()
+            && is_header(first, lines.get(1).copied())
+        {
+            lines = &lines[1..];
+            continue;
+        }
         let (form, length) = match (&first.kind, head, scenario::length(lines)) {
             (LineKind::Row { .. }, ..) => (Form::Row, 1),
             (_, Some(Head::Number(_)), _) => (Form::Numbered, headed_length(lines)),
@@ -143,7 +151,7 @@ fn item_length(lines: &[&Line]) -> usize {
     let first = lines[0];
     length_while(lines, |previous, line| match line.kind {
         _ if line.depth > first.depth => true,
-        LineKind::Wrapped => Head::of(line).is_none(),
+        LineKind::Wrapped => Head::of(line).is_none() && !line.text.starts_with("--- "),
         LineKind::Code(_) => true,
         LineKind::Row { header, .. } => {
             !header && previous.kind != first.kind || previous.text.ends_with(':')

@@ -1,6 +1,7 @@
 //! One function per flag. Each gives the questions that raise it, and none adds a requirement.
 
 mod design;
+mod missing;
 mod open;
 mod vague;
 
@@ -11,18 +12,11 @@ use crate::outline::Outline;
 use crate::words::Words;
 
 pub(crate) use self::design::no_design;
-pub(crate) use self::open::open_questions;
-pub(crate) use self::vague::vague;
+pub(crate) use self::missing::no_criteria;
+pub(crate) use self::open::{open_questions, without_courtesy};
+pub(crate) use self::vague::{vague, vague_wording};
 
 static FAILURE: Words = Words::anywhere(include_str!("../../words/failure.txt"), "failure");
-
-pub(crate) fn no_criteria(outline: &Outline<'_>, criteria: &[Criterion]) -> Option<String> {
-    let title = quote(&outline.ticket.title);
-    criteria.is_empty().then(|| match outline.is_bug {
-        true => format!("{title} lacks steps to reproduce it or an expected result. Which steps show the fault, and what should happen instead?"),
-        false => format!("{title} has no acceptance criteria. What must be true, in terms a tester can check, for it to be done?"),
-    })
-}
 
 pub(crate) fn no_error_cases(outline: &Outline<'_>, criteria: &[Criterion]) -> Option<String> {
     let first = criteria.first()?;

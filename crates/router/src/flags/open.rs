@@ -3,10 +3,10 @@
 use pitcrew_agent_core::{Line, LineKind};
 
 use super::quote;
-use crate::criteria::is_placeholder;
+use crate::criteria::{Source, is_placeholder, is_template_box};
 use crate::label::Role;
 use crate::outline::{Entry, Outline};
-use crate::words::{Words, prose, trim_ornament};
+use crate::words::{Words, is_bare_link, prose, trim_ornament};
 
 const FILE: &str = include_str!("../../words/open.txt");
 
@@ -14,12 +14,22 @@ static UNDECIDED: Words = Words::anywhere(FILE, "undecided");
 static ANSWER: Words = Words::leading(FILE, "answer");
 static SETTLED: Words = Words::anywhere(FILE, "settled");
 static NOTHING: Words = Words::leading(FILE, "nothing");
+static COURTESY: Words = Words::whole(FILE, "courtesy");
+static MARKED: Words = Words::anywhere(FILE, "marked");
+static CHOICE: Words = Words::unspaced(FILE, "choice");
+static DECISION: Words = Words::unspaced(FILE, "decision");
+static CLARIFICATION: Words = Words::unspaced(FILE, "clarification");
+static GUIDANCE: Words = Words::unspaced(FILE, "guidance");
 static PROMPT: Words = Words::leading(FILE, "prompt");
 
-pub(crate) fn open_questions(outline: &Outline<'_>) -> impl Iterator<Item = String> {
+pub(crate) fn open_questions(
+    outline: &Outline<'_>,
+    source: Source,
+) -> impl Iterator<Item = String> {
     let entries = &outline.entries;
-    let open =
-        entries.iter().enumerate().filter(|&(index, entry)| is_open(entry, entries.get(index + 1)));
+    let open = entries.iter().enumerate().filter(move |&(index, entry)| {
+        can_block(entry, source) && is_open(entry, entries.get(index + 1))
+    });
     open.map(|(index, entry)| {
         // A bare "TBD" means nothing without its heading.
         let is_bare = !entry.line.text.contains(' ');
@@ -41,6 +51,31 @@ pub(crate) fn open_questions(outline: &Outline<'_>) -> impl Iterator<Item = Stri
     })
 }
 
+/// `text` without the questions that are asked only to be polite.
+pub(crate) fn without_courtesy(text: &str) -> String {
+    let is_courtesy = |sentence: &&str| {
+        sentence.trim_end().ends_with('?') && COURTESY.is_match(trim_ornament(sentence))
+    };
+    text.split_inclusive(['.', '!', '?']).filter(|sentence| !is_courtesy(sentence)).collect()
+}
+
+/// Whether a question in `entry` would keep the work from starting. People who report a fault
+/// wonder aloud about its cause, and the templates of specs list edge cases as questions. In those
+/// tickets a question counts only if it is marked as open, or asks for a decision.
+fn can_block(entry: &Entry, source: Source) -> bool {
+    let text = || prose(&entry.line.text);
+    let is_box = matches!(entry.line.kind, LineKind::Item { checked: Some(_), .. });
+    match source {
+        _ if entry.role == Role::Questions => true,
+        Source::Listed => !is_box || !is_template_box(&entry.line.text),
+        Source::Spec => CLARIFICATION.is_match(&text()) && !GUIDANCE.is_match(&text()),
+        Source::Fault => MARKED.is_match(&text()) || CHOICE.is_match(&text()),
+        Source::Request => {
+            MARKED.is_match(&text()) || CHOICE.is_match(&text()) || DECISION.is_match(&text())
+        }
+    }
+}
+
 fn is_open(entry: &Entry, next: Option<&Entry>) -> bool {
     let line = &entry.line;
     if entry.is_label
@@ -51,7 +86,10 @@ fn is_open(entry: &Entry, next: Option<&Entry>) -> bool {
     {
         return false;
     }
-    let text = prose(&line.text);
+    let text = without_courtesy(&prose(&line.text));
+    if is_bare_link(&line.text) {
+        return false;
+    }
     let next = next.filter(|next| !next.is_label).map(|next| &next.line);
     if let Some(marker) = UNDECIDED.find_all(&text).last() {
         return !SETTLED.is_match(&text[marker.end()..]);

@@ -23,7 +23,16 @@ static DURATION: Words = Words::anywhere(FILE, "duration");
 static MEASURE: Words = Words::anywhere(FILE, "measure");
 
 pub(crate) fn vague(criterion: &Criterion) -> Option<String> {
-    let text = prose(&criterion.text);
+    if Criterion::stands_for_ticket(&criterion.text) {
+        return None;
+    }
+    let question = vague_wording(&criterion.text)?;
+    Some(format!("{} says {}. {question}", criterion.id, quote(&criterion.text)))
+}
+
+/// The question about the first loose word in `text`, if it has one.
+pub(crate) fn vague_wording(text: &str) -> Option<String> {
+    let text = prose(text);
     let terms: Vec<Match<'_>> = TERM.find_all(&text).collect();
     let is_loose = |word: &Match<'_>| {
         let term = terms.get(terms.partition_point(|term| term.end() <= word.start()));
@@ -36,7 +45,7 @@ pub(crate) fn vague(criterion: &Criterion) -> Option<String> {
             .find(|word| is_loose(word) && !is_pinned(word))
             .map(|word| quote(word.as_str()))
     };
-    let question = first(&SPEED, &|_| is_timed)
+    first(&SPEED, &|_| is_timed)
         .map(|word| format!("Which time or rate is meant by {word}?"))
         .or_else(|| {
             first(&SUBJECTIVE, &|word| is_measured(&text[word.end()..]))
@@ -50,8 +59,7 @@ pub(crate) fn vague(criterion: &Criterion) -> Option<String> {
         .or_else(|| {
             first(&OPEN_LIST, &|_| false)
                 .map(|word| format!("What is the full list behind {word}?"))
-        })?;
-    Some(format!("{} says {}. {question}", criterion.id, quote(&criterion.text)))
+        })
 }
 
 /// Whether the sentence goes on to say what the word before `rest` means.

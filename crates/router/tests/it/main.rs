@@ -5,6 +5,7 @@ mod corpus;
 mod criteria;
 mod flags;
 mod ids;
+mod reports;
 mod route;
 
 use pitcrew_agent_core::{Document, Ticket};
