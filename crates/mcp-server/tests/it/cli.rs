@@ -109,7 +109,7 @@ fn the_saved_project_serves_where_there_is_none() {
 fn bad_input_names_the_fix() {
     let project = shop();
     assert_snapshot!(run(&project, &["do", "../x"]), @r#"
-    [stderr] error: "../x" is not a ticket key. Write it as letters, a hyphen and a number, such as PROJ-142, or as #12 for a GitHub issue.
+    [stderr] error: there is no file or folder ../x. Give the path of a spec, or a key such as PROJ-142.
     [exit 3]
     "#);
     assert_snapshot!(run(&project, &["do", "SHOP-11"]), @"
