@@ -16,7 +16,7 @@ pub(crate) struct Settings;
 impl Check for Settings {
     fn inspect(&self, change: &[FileChange]) -> Vec<Finding> {
         let finding = |file: &FileChange| {
-            let (line, what) = weakening(file)?;
+            let (line, what) = weakening(file, change)?;
             let remedy = "Restore the setting, and fix what it reports.";
             Some(
                 Finding::new(
@@ -31,7 +31,7 @@ impl Check for Settings {
     }
 }
 
-fn weakening(file: &FileChange) -> Option<(Option<usize>, &str)> {
+fn weakening<'a>(file: &'a FileChange, change: &[FileChange]) -> Option<(Option<usize>, &'a str)> {
     static LOOSENS: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r#"(?x) \b(?:strict\w*|noImplicit\w+|noUnused\w+|noUnchecked\w+|disallow_\w+|test|doctest|autotests|harness)["']?\s*[:=]\s*[fF]alse
@@ -116,16 +116,34 @@ fn weakening(file: &FileChange) -> Option<(Option<usize>, &str)> {
     };
     let is_new =
         |(_, text): &(usize, &str)| !file.old_text().contains(text.trim().trim_end_matches(','));
-    let loosened =
-        file.added().filter(is_new).find(|line| LOOSENS.is_match(line.1.trim()) || narrows(line));
+    let loosens = |line: &(usize, &str)| LOOSENS.is_match(line.1.trim()) || narrows(line);
+    let mut added = file.added().filter(is_new).filter(loosens);
+    let loosened = added.find(|(_, line)| !is_moved(line, file, change));
     loosened.map(|(line, text)| (Some(line), text)).or_else(|| lost(&|line| DEMANDS.is_match(line)))
+}
+
+/// Whether a setting that `file` gains has only words that one line of another settings file had,
+/// as when a project moves its settings from one file to another.
+fn is_moved(line: &str, file: &FileChange, change: &[FileChange]) -> bool {
+    let is_for_settings = |other: &&FileChange| {
+        let mut names = conventions::all(|it| it.check_settings)
+            .chain(conventions::all(|it| it.shared_settings));
+        other.path != file.path
+            && other.path.folder() == file.path.folder()
+            && names.any(|it| other.path.file_name().starts_with(it))
+    };
+    let has_value = words(line).count() > 1;
+    let mut removed = change.iter().filter(is_for_settings).flat_map(FileChange::removed);
+    has_value && removed.any(|(_, old)| words(line).all(|word| words(old).any(|it| it == word)))
+}
+
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
 /// Whether all the words of a removed line stand in one that was added, as when a list grows.
 fn is_kept(line: &str, file: &FileChange) -> bool {
-    let words =
-        || line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-    file.added().any(|(_, new)| words().all(|word| new.contains(word)))
+    file.added().any(|(_, new)| words(line).all(|word| new.contains(word)))
 }
 
 /// The line that opens the list which the numbered `line` is an item of.

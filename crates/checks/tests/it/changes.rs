@@ -322,3 +322,14 @@ fn a_syntax_error_deletes_no_test() {
         }
     }
 }
+
+#[test]
+fn a_setting_that_moves_to_another_file_weakens_nothing() {
+    let old = file("setup.cfg", "[flake8]\nextend-ignore = E203, E501\n", "");
+    let moved = |codes: &str| {
+        let after = format!("[tool.black]\n[tool.ruff]\nignore = [{codes}]\n");
+        rules(&[old.clone(), file("pyproject.toml", "[tool.black]\n", &after)])
+    };
+    assert_eq!(moved(r#""E203", "E501""#), "");
+    assert_eq!(moved(r#""E203", "F401""#), "check-weakened");
+}

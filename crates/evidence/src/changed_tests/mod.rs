@@ -3,7 +3,8 @@
 //! Each such test goes through the same runs as the tests of a criterion. Its name stands in for
 //! the criterion's words. Since nobody has said what the test is for, less is certain:
 //!
-//! - A test that never runs a changed function is about other code, and is `covered`.
+//! - A test that never runs a changed function is about other code, and is `covered`. So is one
+//!   that runs it without naming it, and makes a firm assertion.
 //! - A test that runs one and passes whatever it returns is `hollow`. That is a doubt beside a test
 //!   that may have noticed something, and blocks if there is no such test.
 //! - A `flaky` test blocks.
@@ -25,6 +26,7 @@ use crate::doubt::Doubt;
 use crate::names::printable;
 use crate::proof::{Failure, Objection, Proof};
 use crate::table::{Evidence, State};
+use crate::wording;
 
 /// A long list of doubts of one kind tells a reviewer no more than a short one.
 const MAX_DOUBTS: usize = 10;
@@ -142,7 +144,7 @@ fn judge_one<'a>(
     let facts = StubFacts { text: &text, code, outcome };
     let survived = stubs::survived(&facts, observed);
     let (reason, doubt) = match stubs::correct(reason, &survived, &facts, observed) {
-        (Reason::Hollow(_), _) if !matches!(outcome, StubOutcome::Ignored(_)) => {
+        (Reason::Hollow(_), _) if is_about_other_code(code, outcome, observed) => {
             (Reason::AboutOtherCode, None)
         }
         corrected => corrected,
@@ -161,6 +163,21 @@ fn judge_one<'a>(
         || matches!(reason, Reason::NoControl { .. })
         || matches!(outcome, StubOutcome::Noticed | StubOutcome::Unknown);
     JudgedTest { test, edited, doubt, may_notice }
+}
+
+/// Whether a test that has noticed no stub has another purpose. A changed function may run only on
+/// the way to that, as when it runs at import or in a fixture.
+fn is_about_other_code(
+    code: &TestCode,
+    outcome: &StubOutcome,
+    observed: &Observations<'_>,
+) -> bool {
+    let StubOutcome::Ignored(reached) = outcome else { return true };
+    let is_named = |number: &usize| {
+        let name = &observed.product.functions[*number].code.name;
+        wording::words(&code.own).any(|word| word == name)
+    };
+    code.has_firm_assertion() && !reached.iter().any(is_named)
 }
 
 /// The doubt about a change to the product that no new or changed test notices.

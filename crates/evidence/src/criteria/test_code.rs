@@ -22,6 +22,8 @@ pub(crate) struct TestCode {
     pub(super) around: String,
     /// How many of their lines assert something, counted once for each row of a table.
     pub(super) assertions: usize,
+    /// How many of those check only that there is a value.
+    vague_assertions: usize,
     /// Whether the source of every test was found.
     pub(super) is_whole: bool,
     by_test: BTreeMap<usize, String>,
@@ -43,6 +45,11 @@ impl TestCode {
         let calls_helper = words(&self.own)
             .any(|word| self.own.contains(&format!("{word}(")) && is_defined_nearby(word));
         self.is_whole && self.assertions == 0 && !CHECK.is_match(&self.own) && !calls_helper
+    }
+
+    /// Whether the tests assert more than that there is a value.
+    pub(crate) fn has_firm_assertion(&self) -> bool {
+        self.assertions > self.vague_assertions
     }
 
     /// The lines of the test at this position among all tests.
@@ -80,6 +87,7 @@ pub(crate) fn of_each(
             let title = test.path.last().map_or("", String::as_str);
             let text = lines(outline, test.lines.clone()).replacen(title, "", 1);
             code.assertions += outline.assertions.range(test.lines.clone()).count();
+            code.vague_assertions += outline.vague_assertions.range(test.lines.clone()).count();
             // The row of a table is often part of the name that the runner gives it.
             if observed.tests[at].result.path.last().is_some_and(|name| name != title) {
                 code.around += &observed.tests[at].result.name();

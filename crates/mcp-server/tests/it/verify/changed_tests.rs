@@ -72,3 +72,15 @@ fn a_ticket_that_is_forced_through_with_no_criteria_is_judged_by_its_tests() {
     project.write("../sandbox-SHOP-1/tests/bill.rs", &[OF_OLD_CODE, HOLLOW].concat());
     assert_eq!(each(&check(), "issues", "rule"), ["tests-hollow"]);
 }
+
+#[test]
+fn a_test_that_only_passes_through_the_changed_code_is_covered() {
+    let project = shop();
+    let source = "pub fn tax(net: u32) -> u32 {\n    let _ = label();\n    net / 5\n}\nfn label() -> u32 {\n    7\n}\n";
+    project.commit(&[("src/lib.rs", source)]);
+    project.write("src/lib.rs", &source.replace('7', "8"));
+    project.write("tests/bill.rs", &[OF_OLD_CODE, &OF_OLD_CODE.replace("taxes", "again")].concat());
+    let verdict = json_of(&mut with_rust(&project, &["verify"]));
+    assert_eq!(each(&verdict, "tests", "state"), ["covered"]);
+    assert_eq!(each(&verdict, "doubts", "rule"), ["no-test"]);
+}
