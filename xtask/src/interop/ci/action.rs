@@ -31,16 +31,14 @@ pub(super) fn hostile_text(pitcrew: &Path) -> Result<()> {
     let annotations = [run.commands("error"), run.commands("warning")].concat();
     let is_ours =
         |it: &&Value| it["kvPairs"]["title"].as_str().is_some_and(|it| it.starts_with("pitcrew"));
-    run.expect(!annotations.is_empty(), "the finding is annotated")?;
+    // `act` does not decode this path as GitHub does, so the line is compared as it was printed.
+    let place = "file=test/a b%2Cline=9%3A%3A%250A<é>[x].test.js,line=3,";
+    let is_at_test = |it: &&Value| it["msg"].as_str().is_some_and(|it| it.contains(place));
+    run.expect(annotations.iter().any(is_at_test), "a finding is annotated at the test's file")?;
     run.expect(annotations.iter().all(is_ours), "every annotation is pitcrew's")?;
     run.expect(run.commands("stop-commands").is_empty(), "commands are not stopped")?;
     // GitHub's own runner obeys this form anywhere in a line, and `act` only at the start.
-    let log = run.log();
-    let printed = log.lines().filter(|line| !run.summary().contains(line.trim()));
-    run.expect(
-        printed.clone().all(|line| !line.contains("##[error]forged")),
-        "no older command is printed",
-    )?;
+    run.expect(!run.log().contains("##[error]forged"), "no command of the older form is printed")?;
     let summary = run.summary();
     let has_markup = ["<img", "](https://", "@team"].iter().any(|it| summary.contains(it));
     run.expect(!has_markup, "the summary has no markup of the test's")

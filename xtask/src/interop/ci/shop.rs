@@ -30,7 +30,7 @@ pub(super) enum Change {
     SearchingForToken,
     /// The function is wrong, so its test fails.
     Blocked,
-    /// A failing test whose file, name and output are written to be read as markup or commands.
+    /// A focused, failing test whose file, name and output are written to be read as markup or commands.
     Hostile,
 }
 
