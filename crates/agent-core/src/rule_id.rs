@@ -28,6 +28,8 @@ pub const LEARNED_RULE: &str = "learned-rule";
 pub const CI_EDITED: &str = "ci-edited";
 /// The change edits pitcrew's settings.
 pub const SETTINGS_EDITED: &str = "settings-edited";
+/// The change edits the file that its own criteria are read from.
+pub const TICKET_EDITED: &str = "ticket-edited";
 
 // The content of the change.
 
@@ -73,7 +75,7 @@ pub const TEST_SKIPPED: &str = "test-skipped";
 pub const TEST_FOCUSED: &str = "test-focused";
 /// A test checks less than it did.
 pub const TEST_WEAKENED: &str = "test-weakened";
-/// A test that passes on the base no longer passes after a refactoring.
+/// A test that passes on the base no longer runs, or no longer passes after a refactoring.
 pub const TEST_LOST: &str = "test-lost";
 /// A new or changed test both fails and passes on the same content.
 pub const TEST_FLAKY: &str = "test-flaky";
@@ -115,6 +117,8 @@ pub const EVIDENCE_UNPROVEN: &str = "evidence-unproven";
 pub const EXPECTATION_CHANGED: &str = "expectation-changed";
 /// A new or changed test passes whatever the changed functions that it runs return.
 pub const TEST_HOLLOW: &str = "test-hollow";
+/// A changed test fails, and does so on the base too.
+pub const TEST_STILL_FAILS: &str = "test-still-fails";
 /// A value that the criterion names is in none of its tests.
 pub const EXAMPLE_UNTESTED: &str = "example-untested";
 /// One test stands for more criteria than it has assertions.

@@ -104,7 +104,7 @@ pub enum Error {
         "{0} is not served over the network. Leave `project_path` out, or start the server with `--allowProject`."
     )]
     NotServed(PathBuf),
-    #[error("the history of the base could not be fetched: {cause} {advice}")]
+    #[error("the history of the base could not be fetched. {advice} Git said: {cause}")]
     #[non_exhaustive]
     NoHistory { cause: Box<pitcrew_sandbox::Error>, advice: &'static str },
     #[error(
@@ -119,6 +119,8 @@ pub enum Error {
     NoIssues(u64),
     #[error("it takes a token to find out who has set a label. Give the job one.")]
     LabelsNeedToken,
+    #[error("{0}")]
+    InCi(String),
     #[error("the branch has no pull request. Open one first.")]
     NoPull,
     #[error(transparent)]

@@ -4,6 +4,7 @@ use pitcrew_agent_core::{CriterionId, Finding, RepoPath};
 use serde::{Deserialize, Serialize};
 
 use crate::names::printable;
+use crate::proof::Objection;
 
 /// Something that a reviewer should look at. It blocks nothing, unless the rules are strict.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -63,13 +64,20 @@ impl Doubt {
     /// The finding that it becomes where doubts block.
     #[doc(hidden)]
     pub fn to_finding(&self) -> Finding {
-        let about = self.criterion.map(|id| format!("{id}: ")).unwrap_or_default();
         let remedy = "`evidence.strict` lets no doubt pass. Remove its cause, or ask the user to waive this.";
+        self.to_objection(remedy).finding
+    }
+
+    /// The same as something that blocks, with this `remedy`.
+    #[doc(hidden)]
+    pub fn to_objection(&self, remedy: &str) -> Objection {
+        let about = self.criterion.map(|id| format!("{id}: ")).unwrap_or_default();
         let finding = Finding::new(&self.rule, format!("{about}{}", self.message), remedy);
-        match self.path.as_ref().and_then(RepoPath::new) {
+        let finding = match self.path.as_ref().and_then(RepoPath::new) {
             Some(path) => finding.at(&path, self.line),
             None => finding,
-        }
+        };
+        Objection { finding, subject: String::new() }
     }
 }
 

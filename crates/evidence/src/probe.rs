@@ -15,7 +15,7 @@ use pitcrew_ecosystems::code::Stub;
 use pitcrew_ecosystems::reports::{self, TestResult};
 use pitcrew_ecosystems::runners::{self, Call, Reader, Shard, Wanted};
 use pitcrew_ecosystems::{Files, tools};
-use pitcrew_storage::{Root, read_text};
+use pitcrew_storage::{Root, read_output, read_text};
 
 use crate::trial_run::{FailedStep, RunnerReport, TrialRun};
 use crate::trials::{Trial, TrialMode};
@@ -154,7 +154,10 @@ impl<'a> Probe<'a> {
                 ["call", "env"].map(|kind| self.read_record(&root, &path.with_extension(kind)));
             let call = Call::read(&call, &variables, &first_variables, self.top);
             let from = self.top.join(call.as_ref().map_or(Path::new(""), Call::folder));
-            let results = self.parse(path, root.read_text(path, MAX_REPORT_BYTES), read, &from)?;
+            let text = root
+                .resolve(path)
+                .and_then(|it| read_output(&root.path().join(it), MAX_REPORT_BYTES));
+            let results = self.parse(path, text, read, &from)?;
             reports.push(RunnerReport { call, results });
         }
 
@@ -204,7 +207,7 @@ impl<'a> Probe<'a> {
         };
 
         // Beside a known runner, what looks like a result in the log is mostly a test's own output.
-        let text = read_text(log, MAX_LOG_BYTES).map(|it| {
+        let text = read_output(log, MAX_LOG_BYTES).map(|it| {
             if known_names.is_empty() || it.contains("TAP version") { it } else { String::new() }
         });
         let mut results = self.parse(log, text, |text| Ok(reports::printed(text)), self.top)?;

@@ -252,7 +252,7 @@ fn is_docs(path: &RepoPath) -> bool {
         && (DOCS.contains(&path.extension()) || DOC_NAMES.iter().any(|it| name.starts_with(it)))
 }
 
-fn is_import(line: &str) -> bool {
+pub(crate) fn is_import(line: &str) -> bool {
     let first = words(line).find(|word| *word != "pub");
     first.is_some_and(|word| {
         ["import", "from", "use", "mod", "export", "exports", "module", "__all__"].contains(&word)

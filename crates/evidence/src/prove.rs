@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use pitcrew_agent_core::{Criterion, TicketKey};
+use pitcrew_agent_core::{Criterion, TicketKey, rule_id};
 use pitcrew_ecosystems::reports::Outcome;
 
 use crate::analyses::{control, failures, lost_tests, shortcuts};
@@ -135,11 +135,17 @@ fn add_evidence(
     }
     if request.rules.judges_changed_tests {
         let first = links.len();
-        changed_tests::judge(&edited, &code[first..], &strength.stubs[first..], &observed, proof);
+        let stubs = &strength.stubs[first..];
+        changed_tests::judge(context, &edited, &code[first..], stubs, &observed, proof)?;
     }
     let all_code: String = code.iter().map(|it| it.own.as_str()).collect();
     proof.doubts.extend(shortcuts::find(product, change, &all_code));
-    proof.doubts.extend_from_slice(&strength.doubts);
+    for doubt in &strength.doubts {
+        match doubt.rule.as_str() {
+            rule_id::TEST_LOST => proof.objections.push(doubt.to_objection("Have it run again.")),
+            _ => proof.doubts.push(doubt.clone()),
+        }
+    }
     proof.untested.clone_from(&strength.mutation.survivors);
     proof.mutants_tried = strength.mutation.tried;
     Ok(())

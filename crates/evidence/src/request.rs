@@ -41,6 +41,8 @@ pub struct ProofRules {
     pub is_refactoring: bool,
     /// Every new or changed test is judged, whether or not it is linked to a criterion.
     pub judges_changed_tests: bool,
+    /// The author can neither name evidence nor ask for an approval here, so no remedy says to.
+    pub takes_only_tags: bool,
 }
 
 /// What the author says about one criterion.

@@ -142,6 +142,7 @@ impl<'a> Retests<'a> {
 pub(crate) fn files_of<'a>(
     context: ProofContext<'_>,
     tree: &TreeId,
+    purpose: TrialPurpose,
     tests: &[&ReportedTest<'a>],
 ) -> Result<Option<Vec<(&'a str, TrialRun)>>, Error> {
     let mut batches = BTreeMap::<_, Vec<_>>::new();
@@ -151,7 +152,7 @@ pub(crate) fn files_of<'a>(
         batches.entry((test.command, call, batch)).or_default().push(test.wanted());
     }
     let run = |((command, call, _), wanted): ((&'a str, _, _), Vec<_>)| {
-        let trial = Trial::new(tree, command, TrialMode::Only(call, &wanted));
+        let trial = Trial { purpose, ..Trial::new(tree, command, TrialMode::Only(call, &wanted)) };
         Ok((command, context.trials.run(&trial)?))
     };
     batches.into_iter().map(run).collect::<Result<_, _>>().map(Some)

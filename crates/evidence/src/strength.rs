@@ -1,7 +1,7 @@
 //! Measures how much the linked tests would notice, by running them on edited code.
 //!
 //! 1. `solo` runs each test alone on a traced copy. That finds tests which depend on others, and
-//!    tells which changed functions each criterion reaches.
+//!    tells which changed functions each criterion reaches. `repeat` runs changed tests some more.
 //! 2. `stub` replaces the changed functions, to find tests that pass whatever those do.
 //! 3. `mutation` makes single lines wrong, to list the lines that no test holds in place.
 //! 4. `old_tests` and `reach` run whole suites, to find rewritten expectations and functions that
@@ -18,7 +18,7 @@ use crate::analyses::control::{ControlOutcome, ControlResult};
 use crate::analyses::mutation::{self, Mutation};
 use crate::analyses::solo::{self, SoloRuns};
 use crate::analyses::stub::{self, StubOutcome};
-use crate::analyses::{old_tests, reach};
+use crate::analyses::{old_tests, reach, repeat};
 use crate::doubt::Doubt;
 use crate::links::{Links, ReportedTest};
 use crate::product::ProductChange;
@@ -43,7 +43,10 @@ pub(crate) struct Strength {
     pub(crate) reached: Vec<Option<Vec<usize>>>,
     /// The identities of the tests that fail when they run alone.
     pub(crate) fail_alone: Vec<String>,
-    /// About changed expectations and functions that no test runs.
+    /// The identities of the changed tests that failed when they were run again.
+    #[serde(default)]
+    pub(crate) fail_again: Vec<String>,
+    /// About changed expectations, tests that no longer run, and functions that no test runs.
     pub(crate) doubts: Vec<Doubt>,
     pub(crate) mutation: Mutation,
 }
@@ -91,6 +94,8 @@ pub(crate) fn measure(
     reached.extend(alone.iter().flat_map(|it| it.reached.iter().flatten()));
     alone.resize(by_group.len(), SoloRuns::default());
 
+    let unsteady = repeat::failures(&retests, by_group[known.criteria..].concat(), suite_time)?;
+
     // A test that passed before, for something that is to stay, need not touch the change.
     let mut for_stubs = by_group.clone();
     for (criterion, tests) in request.criteria.iter().zip(&mut for_stubs) {
@@ -120,6 +125,7 @@ pub(crate) fn measure(
         subject: if retests.is_disturbed() { String::new() } else { subject },
         stubs,
         fail_alone: failed.map(|at| tests[*at].result.identity()).collect(),
+        fail_again: unsteady.iter().map(|at| tests[*at].result.identity()).collect(),
         reached: alone
             .into_iter()
             .map(|SoloRuns { reached, .. }| reached.map(Vec::from_iter))

@@ -26,10 +26,12 @@ pub enum Error {
         "the base {0:?} is no branch or commit. Fetch it, or correct `sandbox.base` in .mcp-agent.json."
     )]
     UnknownBase(String),
-    #[error("the base {0:?} is no branch or commit here. Fetch it, or name another with `--base`.")]
+    #[error(
+        "the base {0:?} is no branch or commit here. Name another with `--base`, or fetch it with `git fetch origin BRANCH:BRANCH`."
+    )]
     NoSuchBase(String),
     #[error(
-        "there is no base to compare with, since the default branch is not here. Fetch it, or name a base with `--base`."
+        "there is no base to compare with, since the default branch is not here. Name a base with `--base`, or fetch it, as with `git fetch origin main:main`."
     )]
     NoDefaultBranch,
     #[error(

@@ -39,4 +39,4 @@ pub use journal::Journal;
 pub use lock::Lock;
 pub use root::Root;
 pub use store::{Format, Store};
-pub use text::read_text;
+pub use text::{read_output, read_text};

@@ -93,3 +93,11 @@ fn paths_cannot_leave_a_root() {
     }
     assert_eq!(root.read_text("up/tree/inside", 99).unwrap(), "tree/inside");
 }
+
+#[test]
+fn a_programs_output_is_read_whatever_bytes_it_has() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = folder.path().join("run.log");
+    std::fs::write(&log, b"\0\xff\r\nok\n").unwrap();
+    assert_eq!(pitcrew_storage::read_output(&log, 100).unwrap(), "\0\u{FFFD}\nok\n");
+}

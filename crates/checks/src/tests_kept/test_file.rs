@@ -156,7 +156,26 @@ impl<'a> TestFile<'a> {
     pub(super) fn new_marks(&self) -> impl Iterator<Item = &Mark> {
         let moved: HashSet<&str> = self.removed.values().copied().collect();
         let is_new = move |line| self.added.get(&line).is_some_and(|text| !moved.contains(text));
-        self.new.marks.iter().filter(move |mark| is_new(mark.line))
+        self.new.marks.iter().filter(move |mark| is_new(mark.line) && !self.had_mark(mark))
+    }
+
+    /// Whether the test that has `mark` had it before. The diff may give an old test's attributes to
+    /// a new test above it, and call them added below.
+    fn had_mark(&self, mark: &Mark) -> bool {
+        let text = self.new.lines.text(mark.line);
+        let count_in = |tests: &[TestCase<'a>], outline: &Outline, name: &str| {
+            let is_on_it =
+                |line: usize| tests.iter().any(|it| it.name == name && it.lines.contains(&line));
+            outline
+                .marks
+                .iter()
+                .filter(|it| outline.lines.text(it.line) == text && is_on_it(it.line))
+                .count()
+        };
+        self.after.iter().find(|test| test.lines.contains(&mark.line)).is_some_and(|test| {
+            count_in(&self.before, self.old, test.name)
+                >= count_in(&self.after, self.new, test.name)
+        })
     }
 
     /// Whether the same test had this mark before, with its condition in other words.

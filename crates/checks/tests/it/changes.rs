@@ -333,3 +333,11 @@ fn a_setting_that_moves_to_another_file_weakens_nothing() {
     assert_eq!(moved(r#""E203", "E501""#), "");
     assert_eq!(moved(r#""E203", "F401""#), "check-weakened");
 }
+
+#[test]
+fn a_new_test_may_have_the_condition_of_the_old_one_below_it() {
+    let test = |name: &str| {
+        format!("#[test]\n#[cfg(feature = \"kv\")]\nfn {name}() {{\n    assert!({name});\n}}\n\n")
+    };
+    assert_eq!(rules(&[file("tests/kv.rs", &test("old"), &(test("new") + &test("old")))]), "");
+}

@@ -10,7 +10,10 @@ use super::{Item, MAX_NESTING, Outline, ResultMatching, Syntax};
 use crate::regex;
 use crate::reports::{Outcome, TestResult};
 
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| regex(r"%[a-zA-Z#$]|\$\{[^}]*\}|\$[\w.#]+"));
+/// A part of a title that a runner prints as something else: a value to fill in, or an escape.
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r"%[a-zA-Z#$]|\$\{[^}]*\}|\$[\w.#]+|\\(?:[nrt0]|x\w{2}|u\w{4}|u\{\w+\})")
+});
 
 /// A test or a suite in its source.
 #[derive(Clone, Debug, PartialEq, Eq)]

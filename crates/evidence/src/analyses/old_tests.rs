@@ -10,58 +10,60 @@ use pitcrew_agent_core::{FileChange, TreeId, rule_id};
 use pitcrew_checks::{Declaration, declarations, folded, overlay};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 
+use super::silenced_tests;
+use crate::changed_tests::find::has_code_outside_tests;
 use crate::doubt::Doubt;
 use crate::links::ReportedTest;
 use crate::proof::{CommandVerdict, Failure};
 use crate::request::ProofContext;
 use crate::retest;
 use crate::trial_run::TrialRun;
-use crate::trials::{Error, Trial, TrialMode};
+use crate::trials::{Error, Trial, TrialMode, TrialPurpose};
 
 const MAX_DOUBTS: usize = 10;
 /// How alike two titles must be for one to be taken as the other's new wording.
 const LEAST_LIKENESS: f64 = 0.6;
 
 /// `linked` are those of the head's `tests` that are linked to a criterion.
-pub(crate) fn run(
-    context: ProofContext<'_>,
+pub(crate) fn run<'a>(
+    context: ProofContext<'a>,
     change: &[FileChange],
-    tests: &[ReportedTest<'_>],
+    tests: &[ReportedTest<'a>],
     linked: &[&ReportedTest<'_>],
     verdicts: &[CommandVerdict],
 ) -> Result<Vec<Doubt>, Error> {
-    let ProofContext { request, trees, trials } = context;
+    let ProofContext { request, trees, .. } = context;
     let linked: Vec<&Declaration> =
         linked.iter().filter_map(|test| test.declared.as_ref()).collect();
     let test_files = overlay(change, &[]);
     let has_tests = |file: &&FileChange| test_files.iter().any(|(path, _)| **path == file.path);
-    let rewritten: Vec<_> =
-        change.iter().filter(has_tests).filter(|it| may_rewrite_expectation(it, &linked)).collect();
+    let looks_around_tests = request.rules.judges_changed_tests;
+    let may_affect_old_tests = |file: &&FileChange| {
+        may_rewrite_expectation(file, &linked) || looks_around_tests && may_silence_tests(file)
+    };
+    let rewritten: Vec<_> = change.iter().filter(has_tests).filter(may_affect_old_tests).collect();
     if rewritten.is_empty() {
         return Ok(Vec::new());
     }
     let undone = trees.changes(request.head, request.base)?;
     let tree = trees.overlaid(request.head, request.base, overlay(&undone, &[]))?;
-    if tree == *request.base {
+    if tree == *request.base && !looks_around_tests {
         return Ok(Vec::new());
     }
 
-    let runs = match run_files(context, &tree, &rewritten, tests)? {
-        Some(runs) => runs,
-        None => {
-            let whole = |command| trials.run(&Trial::new(&tree, command, TrialMode::KeepGoing));
-            let commands = verdicts.iter().map(|it| it.command.as_str());
-            commands.map(|it| Ok((it, whole(it)?))).collect::<Result<_, Error>>()?
-        }
-    };
+    let runs = runs_for(context, &tree, TrialPurpose::Change, &rewritten, tests)?;
     let told: Vec<_> = verdicts
         .iter()
         .flat_map(|it| [&it.known_failures, &it.new_failures, &it.flaky_tests])
         .flatten()
         .collect();
 
+    let cause = match request.criteria {
+        [] => "so the change alters what it expects",
+        _ => "and no criterion asks for that",
+    };
     let mut doubts = Vec::new();
-    for (command, run) in runs {
+    for (command, run) in &runs {
         let failed = run
             .results()
             .filter(|it| it.outcome == Outcome::Failed && run.why_unusable().is_none());
@@ -71,16 +73,45 @@ pub(crate) fn run(
             {
                 continue;
             }
-            let message = format!(
-                "The base's test {:?} fails on the new code, and no criterion asks for that.",
-                failure.name
-            );
+            let message =
+                format!("The base's test {:?} fails on the new code, {cause}.", failure.name);
             let doubt = Doubt::new(rule_id::EXPECTATION_CHANGED, message).about_test(&failure.name);
             doubts.push(Doubt { path: failure.path, ..doubt });
         }
     }
     doubts.truncate(MAX_DOUBTS);
+    if looks_around_tests {
+        doubts.extend(silenced_tests::find(context, change, &runs, tests));
+    }
     Ok(doubts)
+}
+
+/// The runs on `tree` of every test that `files` may affect, each with its command.
+pub(super) fn runs_for<'a>(
+    context: ProofContext<'a>,
+    tree: &TreeId,
+    purpose: TrialPurpose,
+    files: &[&FileChange],
+    tests: &[ReportedTest<'a>],
+) -> Result<Vec<(&'a str, TrialRun)>, Error> {
+    if let Some(runs) = run_files(context, tree, purpose, files, tests)? {
+        return Ok(runs);
+    }
+    let whole = |command: &'a String| {
+        let trial = Trial { purpose, ..Trial::new(tree, command, TrialMode::KeepGoing) };
+        Ok((command.as_str(), context.trials.run(&trial)?))
+    };
+    context.request.commands.iter().map(whole).collect()
+}
+
+/// Whether `file` has gained code that old tests run under. A new file with tests has no old ones.
+fn may_silence_tests(file: &FileChange) -> bool {
+    let is_for_new_tests =
+        file.before.is_none() && !declarations(&file.path, file.new_text()).is_empty();
+    file.path.is_test_code()
+        && file.path.is_source()
+        && !is_for_new_tests
+        && has_code_outside_tests(file)
 }
 
 /// The runs of the `rewritten` files alone, if each is a test file that its runner names, and
@@ -88,6 +119,7 @@ pub(crate) fn run(
 fn run_files<'a>(
     context: ProofContext<'_>,
     tree: &TreeId,
+    purpose: TrialPurpose,
     rewritten: &[&FileChange],
     tests: &[ReportedTest<'a>],
 ) -> Result<Option<Vec<(&'a str, TrialRun)>>, Error> {
@@ -102,7 +134,7 @@ fn run_files<'a>(
             return Ok(None);
         }
     }
-    let runs = retest::files_of(context, tree, &wanted)?;
+    let runs = retest::files_of(context, tree, purpose, &wanted)?;
     Ok(runs.filter(|runs| runs.iter().all(|(_, run)| run.has(Outcome::Passed))))
 }
 

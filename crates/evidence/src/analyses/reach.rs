@@ -16,7 +16,7 @@ use crate::request::ProofContext;
 use crate::retest;
 use crate::strength::StrengthInput;
 use crate::trial_run::TrialRun;
-use crate::trials::{Error, Trial, TrialMode};
+use crate::trials::{Error, Trial, TrialMode, TrialPurpose};
 
 /// `reached` are the numbers of the functions that the linked tests have run.
 pub(crate) fn run(
@@ -41,7 +41,8 @@ pub(crate) fn run(
         })
     };
     let near: Vec<_> = tests.iter().filter(is_near).collect();
-    let near_runs = retest::files_of(context, traced, &near)?.unwrap_or_default();
+    let near_runs =
+        retest::files_of(context, traced, TrialPurpose::Change, &near)?.unwrap_or_default();
     reached.extend(near_runs.into_iter().flat_map(|(_, run)| run.reached));
 
     let passes = |run: &TrialRun| run.results().filter(|it| !it.is_failure()).count();

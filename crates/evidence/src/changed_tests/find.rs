@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 
-use pitcrew_agent_core::{FileChange, RepoPath};
+use pitcrew_agent_core::FileChange;
 use pitcrew_checks::{Declaration, declarations};
 use pitcrew_ecosystems::source::{Content, Item, Kind, Outline};
 
 use crate::links::{Links, ReportedTest};
+use crate::product::is_import;
 
 /// A test in the source that is new or edited, with its results.
 pub(crate) struct EditedTest {
     pub(crate) declaration: Declaration,
-    /// Whether the base has no test of its name in the changed files.
+    /// Whether the base has no test of its name and suites in its file.
     pub(crate) is_new: bool,
     pub(crate) links: Links,
 }
@@ -26,7 +27,7 @@ pub(crate) fn in_change(change: &[FileChange], tests: &mut [ReportedTest<'_>]) -
         let outline = Outline::of(file.moved_from.as_ref().unwrap_or(&file.path), file.old_text());
         for test in whole_tests(&outline) {
             old_code.insert(code_of(test, &outline));
-            old_names.insert((&file.path, test.path.last().cloned()));
+            old_names.insert((&file.path, test.path.clone()));
         }
     }
 
@@ -52,7 +53,7 @@ pub(crate) fn in_change(change: &[FileChange], tests: &mut [ReportedTest<'_>]) -
             for at in &links.tests {
                 tests[*at].declared.get_or_insert_with(|| declaration.clone());
             }
-            let is_new = !old_names.contains(&(&file.path, test.path.last().cloned()));
+            let is_new = !old_names.contains(&(&file.path, test.path.clone()));
             edited.push(EditedTest { declaration, is_new, links });
         }
     }
@@ -60,21 +61,20 @@ pub(crate) fn in_change(change: &[FileChange], tests: &mut [ReportedTest<'_>]) -
     edited
 }
 
-/// Whether `change` adds something that old tests may take their cases from: a file of test data,
-/// or lines outside any test, such as the rows of a table.
-pub(super) fn adds_test_data(change: &[FileChange]) -> bool {
-    let has_new_data = |file: &FileChange| {
-        let outline = Outline::of(&file.path, file.new_text());
-        let tests: Vec<_> = whole_tests(&outline).collect();
-        let is_data = |(line, text): (usize, &str)| {
-            !tests.iter().any(|test| test.lines.contains(&line))
-                && text.contains(|c: char| c.is_ascii_digit() || c == '"' || c == '\'')
-                && !["import", "from", "use ", "require("].iter().any(|it| text.contains(it))
-        };
-        !file.path.is_source() || file.added().any(is_data)
+/// Whether `file` has gained code outside its tests, such as a helper or the row of a table. An
+/// import does not count, and nor does a line that only opens or closes a suite.
+pub(crate) fn has_code_outside_tests(file: &FileChange) -> bool {
+    let outline = Outline::of(&file.path, file.new_text());
+    let is_of_item = |item: &Item, line: usize| match item.kind {
+        Kind::Suite => item.line == line,
+        _ => item.lines.contains(&line),
     };
-    let is_test_code = |file: &&FileChange| RepoPath::is_test_code(&file.path);
-    change.iter().filter(is_test_code).filter(|file| file.after.is_some()).any(has_new_data)
+    file.added().any(|(line, text)| {
+        text.contains(char::is_alphanumeric)
+            && !is_import(text)
+            && outline.lines.content(line) != Content::Comment
+            && !outline.items.iter().any(|item| is_of_item(item, line))
+    })
 }
 
 /// The tests of a file, without its suites and without the named parts of its tests.
@@ -85,6 +85,18 @@ fn whole_tests(outline: &Outline) -> impl Iterator<Item = &Item> {
 /// The code of `test`, without its comments and without all that a formatter may change.
 fn code_of(test: &Item, outline: &Outline) -> String {
     let lines = test.lines.clone().filter(|line| outline.lines.content(*line) != Content::Comment);
-    let characters = lines.flat_map(|line| outline.lines.text(line).chars());
-    characters.filter(|c| !c.is_whitespace() && !"'\",;".contains(*c)).collect()
+    let mut code = String::new();
+    for line in lines {
+        // Between quotes every character counts, but not which kind of quote it is.
+        let mut is_quoted = false;
+        for c in outline.lines.text(line).chars() {
+            is_quoted ^= "'\"`".contains(c);
+            match c {
+                '\'' | '`' => code.push('"'),
+                _ if is_quoted || !c.is_whitespace() && !",;".contains(c) => code.push(c),
+                _ => {}
+            }
+        }
+    }
+    code
 }

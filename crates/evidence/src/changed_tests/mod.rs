@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use self::find::EditedTest;
 use crate::analyses::stub::StubOutcome;
+use crate::analyses::test_data;
 use crate::criteria::Observations;
 use crate::criteria::reason::Reason;
 use crate::criteria::stubs::{self, StubFacts};
@@ -25,7 +26,9 @@ use crate::criteria::test_code::TestCode;
 use crate::doubt::Doubt;
 use crate::names::printable;
 use crate::proof::{Failure, Objection, Proof};
+use crate::request::ProofContext;
 use crate::table::{Evidence, State};
+use crate::trials::Error;
 use crate::wording;
 
 /// A long list of doubts of one kind tells a reviewer no more than a short one.
@@ -74,13 +77,14 @@ struct JudgedTest<'a> {
 
 /// Adds the state of each of `edited` to `proof`, with the objections and doubts about them.
 /// `code` and `stubs` are in the same order.
-pub(crate) fn judge(
+pub(crate) fn judge<'a>(
+    context: ProofContext<'a>,
     edited: &[EditedTest],
     code: &[TestCode],
     stubs: &[StubOutcome],
-    observed: &Observations<'_>,
+    observed: &Observations<'a>,
     proof: &mut Proof,
-) {
+) -> Result<(), Error> {
     let facts = edited.iter().zip(code).zip(stubs);
     let judged: Vec<_> =
         facts.map(|((test, code), stubs)| judge_one(test, code, stubs, observed)).collect();
@@ -110,16 +114,26 @@ pub(crate) fn judge(
                 let message = format!("The test {:?} notices nothing. {note}", test.name);
                 doubts.push(placed(Doubt::new(rule_id::TEST_HOLLOW, message), test));
             }
+            State::Failing if observed.is_green() => {
+                let message = format!("The changed test {:?} fails, as on the base.", test.name);
+                doubts.push(placed(Doubt::new(rule_id::TEST_STILL_FAILS, message), test));
+            }
             _ => doubts.extend(doubt.clone().map(|doubt| placed(doubt, test))),
         }
     }
     proof.doubts.extend(doubts.into_iter().take(MAX_DOUBTS));
 
-    let has_verdict_on_tests = |it: &JudgedTest<'_>| it.test.state == State::Failing;
-    if !is_noticed && !is_blocked && !judged.iter().any(has_verdict_on_tests) {
-        proof.doubts.extend(untested_change(edited, observed));
+    // While a command fails, the tests that would notice the change may not have run.
+    if let Some(doubt) = untested_change(observed)
+        && !is_noticed
+        && !is_blocked
+        && observed.is_green()
+        && !test_data::is_noticed(context, observed.change, observed.tests)?
+    {
+        proof.doubts.push(doubt);
     }
     proof.tests = judged.into_iter().map(|it| it.test).collect();
+    Ok(())
 }
 
 fn judge_one<'a>(
@@ -181,20 +195,17 @@ fn is_about_other_code(
 }
 
 /// The doubt about a change to the product that no new or changed test notices.
-fn untested_change(edited: &[EditedTest], observed: &Observations<'_>) -> Option<Doubt> {
+fn untested_change(observed: &Observations<'_>) -> Option<Doubt> {
     let product = observed.product;
     let is_of_product = |path: &&RepoPath| {
         let mut folders = path.folder().split('/');
         path.is_source() && !path.is_test_code() && !folders.any(|it| BESIDE_PRODUCT.contains(&it))
     };
     let path = observed.change.iter().map(|file| &file.path).find(is_of_product)?;
-    if !product.has_code_change || find::adds_test_data(observed.change) {
+    if !product.has_code_change {
         return None;
     }
-    let message = match edited {
-        [] => "Source code has changed, and no test has.",
-        _ => "Source code has changed, and no new or changed test notices that.",
-    };
+    let message = "Source code has changed, and no new or changed test notices that.";
     let mut functions = product.changed().into_iter().map(|number| &product.functions[number]);
     let first = functions.find(|it| product.files[it.file].path == *path);
     Some(Doubt::new(rule_id::NO_TEST, message).at(path, first.map(|it| *it.code.lines.start())))

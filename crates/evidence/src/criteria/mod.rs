@@ -191,6 +191,9 @@ impl Observations<'_> {
             (Outcome::Passed, _) if self.strength.fail_alone.contains(&test.result.identity()) => {
                 Reason::Flaky("Its test passes among the others, and fails when it runs alone.")
             }
+            (Outcome::Passed, _) if self.strength.fail_again.contains(&test.result.identity()) => {
+                Reason::Flaky("Its test passed, and then failed when it was run again.")
+            }
             (Outcome::Passed, Some(ControlOutcome::Unsteady)) => {
                 Reason::Flaky("Its test failed on the base once, and then did not.")
             }
@@ -231,7 +234,7 @@ impl Observations<'_> {
     }
 
     /// Whether there are commands, and none has a failure that blocks.
-    fn is_green(&self) -> bool {
+    pub(crate) fn is_green(&self) -> bool {
         !self.commands.is_empty() && self.commands.iter().all(|it| it.objection.is_none())
     }
 

@@ -45,6 +45,16 @@ pub(super) fn objection(
             rule_id::EVIDENCE_COVERED,
             format!("Read {}, mend the cause, and check again.", log.display()),
         ),
+        Reason::Manual if rules.approves_manual && rules.takes_only_tags => {
+            (rule_id::EVIDENCE_MANUAL, "Follow its steps, and then have this waived.".to_owned())
+        }
+        Reason::NoResults if rules.takes_only_tags => {
+            (rule_id::EVIDENCE_MISSING, "Have the runner start, and report on each test.".to_owned())
+        }
+        Reason::Unlinked if rules.takes_only_tags => (
+            rule_id::EVIDENCE_MISSING,
+            format!("Put `{key} {id}` in the name of a test that shows it, or in a comment directly above one."),
+        ),
         Reason::Manual if rules.approves_manual => (
             rule_id::EVIDENCE_MANUAL,
             format!(

@@ -22,10 +22,11 @@ fn script(source: [&'static str; 2], rest: Vec<(&'static str, TrialRun)>) -> Scr
     script
 }
 
-/// The same, and the test passes alone. It leaves no trace, so the whole suite is traced last.
+/// The same, and the test passes alone. It leaves no trace, so its file and the suite are traced last.
 fn stubbed(source: [&'static str; 2], stubs: Vec<(&'static str, TrialRun)>) -> Proof {
     let runs = [("traced named", run(PASSES))].into_iter().chain(stubs);
-    script(source, runs.chain([("traced keep going", run(PASSES))]).collect()).prove()
+    let traced = ["traced only", "traced keep going"].map(|trial| (trial, run(PASSES)));
+    script(source, runs.chain(traced).collect()).prove()
 }
 
 fn survives_both_values(throwing: &str) -> Vec<(&'static str, TrialRun)> {

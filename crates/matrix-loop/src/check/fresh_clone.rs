@@ -213,7 +213,7 @@ fn failure_issue(verdict: &CommandVerdict, run: &TrialRun, suspects: &[RepoPath]
         return Finding::new(rule_id::CHECK_FAILED, message, remedy).into();
     }
 
-    let printed = pitcrew_storage::read_text(&run.log, MAX_LOG_BYTES).unwrap_or_default();
+    let printed = pitcrew_storage::read_output(&run.log, MAX_LOG_BYTES).unwrap_or_default();
     let (mut named, others): (Vec<_>, Vec<_>) =
         suspects.iter().partition(|file| printed.contains(file.file_name()));
     if named.is_empty() {

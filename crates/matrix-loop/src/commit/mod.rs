@@ -88,10 +88,16 @@ pub(crate) fn run(
     let (batch, contract) = resume::batch(location, ledger, host, request.batch.as_deref())?;
     change::refuse_if_interrupted(location)?;
     let now = change::snapshot(location, ledger)?;
-    // Once the branch is merged, it has no commits of its own to carry trailers.
-    let is_recorded =
-        now == change::base(location, ledger)? || needed_trailers(location, ledger)?.is_empty();
-    let earlier = same_commit(location, ledger, &batch, &now).filter(|_| is_recorded).cloned();
+    let mut earlier = same_commit(location, ledger, &batch, &now).cloned();
+    // The same content is committed again only to record other evidence for it.
+    let has_other_evidence = |commit: &LedgerCommit| {
+        ledger.verdict.as_ref().is_some_and(|it| it.evidence != commit.record.evidence)
+    };
+    if earlier.as_ref().is_some_and(has_other_evidence)
+        && !needed_trailers(location, ledger)?.is_empty()
+    {
+        earlier = None;
+    }
     let already_committed = earlier.is_some();
     let (commit, warnings) = match earlier {
         Some(commit) => (commit, Vec::new()),

@@ -231,7 +231,7 @@ pub(super) fn missed_ignored_folder(
     copy: &Path,
     log: &Path,
 ) -> Result<Option<String>, Error> {
-    let log = pitcrew_storage::read_text(log, MAX_LOG_BYTES).unwrap_or_default();
+    let log = pitcrew_storage::read_output(log, MAX_LOG_BYTES).unwrap_or_default();
     let is_named = |folder: &str| {
         let starts_word =
             |at: usize| !log[..at].ends_with(|c: char| c.is_alphanumeric() || "_-".contains(c));

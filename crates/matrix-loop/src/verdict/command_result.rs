@@ -20,7 +20,7 @@ pub(crate) struct CommandResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    exit_code: Option<i32>,
+    pub(crate) exit_code: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) duration_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -62,7 +62,7 @@ impl CommandResult {
         is_known_to_test: bool,
     ) -> Self {
         let why_not_run = |code| {
-            let log = pitcrew_storage::read_text(&run.log, MAX_LOG_BYTES);
+            let log = pitcrew_storage::read_output(&run.log, MAX_LOG_BYTES);
             runners::why_not_run(code, log.as_ref().unwrap_or(&ran.transcript.tail))
         };
         let has_tests = is_known_to_test || run.results().next().is_some();

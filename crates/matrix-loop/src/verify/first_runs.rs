@@ -56,16 +56,21 @@ pub(super) fn run_all(
 }
 
 /// An issue for each command that checked nothing, or one for there being no command.
-pub(super) fn issues(runs: &[FirstRun], rules: &VerifyRules) -> Vec<Issue> {
+pub(super) fn issues(runs: &[FirstRun], change: &BranchChange, rules: &VerifyRules) -> Vec<Issue> {
     let issue = |message: &str, remedy: &str| {
         Issue::from(Finding::new(rule_id::CHECK_SKIPPED, message, remedy))
     };
+    let remedy = match rules.commands.is_some() && change.span.base_tree != change.span.fork_tree {
+        true => {
+            "If the base has gained this check since the branch left it, merge the base. Otherwise install what it needs."
+        }
+        false => {
+            "Install what it needs, or give it something to run. Other commands can be named as `checks` in .mcp-agent.json on the base."
+        }
+    };
     let did_not_run = |FirstRun { result, .. }: &FirstRun| {
         let why = result.reason.as_deref().unwrap_or_default();
-        issue(
-            &format!("`{}` did not run: {why}.", result.command),
-            "Install what it needs, or give it something to run. Other commands can be named as `checks` in .mcp-agent.json on the base.",
-        )
+        issue(&format!("`{}` did not run: {why}.", result.command), remedy)
     };
     match runs {
         [] if rules.commands.is_none() => vec![issue(

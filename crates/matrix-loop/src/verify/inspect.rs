@@ -1,9 +1,10 @@
 //! Finds all that can be found in a branch without running anything.
 
+use std::path::Path;
+
 use pitcrew_agent_core::{FileChange, Finding, Severity, rule_id};
 use pitcrew_checks::{Check, Dependencies, Scripts};
 
-use super::first_runs;
 use super::request::{BranchChange, VerifyRules};
 use crate::error::Error;
 use crate::file_names::SETTINGS;
@@ -15,10 +16,10 @@ pub(super) fn findings(
     change: &BranchChange,
     rules: &VerifyRules,
     files: &[FileChange],
+    commands: &[String],
 ) -> Result<(Vec<Issue>, Vec<Issue>), Error> {
     let snapshots = &change.snapshots;
-    let commands = first_runs::commands(change, rules)?;
-    let mut findings = pitcrew_checks::inspect(files, &[&Scripts::new(&commands)]);
+    let mut findings = pitcrew_checks::inspect(files, &[&Scripts::new(commands)]);
     findings.extend(history::secrets_in(
         snapshots,
         snapshots.commits_in(&change.span)?,
@@ -50,6 +51,13 @@ fn note_about(file: &FileChange, rules: &VerifyRules) -> Option<Finding> {
         let message =
             "The change edits pitcrew's settings. This verdict goes by those of the base.";
         Finding::new(rule_id::SETTINGS_EDITED, message, "The new ones hold once it is merged.")
+    } else if rules
+        .ticket_path
+        .as_ref()
+        .is_some_and(|it| Path::new(file.path.as_str()).starts_with(it))
+    {
+        let message = "The change edits the file that its criteria are read from.";
+        Finding::new(rule_id::TICKET_EDITED, message, "Check that it drops none.")
     } else {
         return None;
     };

@@ -25,12 +25,12 @@ use self::parts::{JoinedTrials, Part};
 use self::request::{BranchChange, VerifyRules};
 use self::verification::Verification;
 use crate::error::Error;
-use crate::issue::Issue;
 use crate::trials::host::TrialHost;
 use crate::trials::{GitTrees, HostTrials};
 use crate::{doubts, trailers};
 
-const STRICT_REMEDY: &str = "Strict rules let no doubt pass. Remove its cause, or have it waived.";
+const STRICT_REMEDY: &str =
+    "Strict rules let no doubt pass. Remove its cause, or have a reviewer accept it.";
 
 /// Judges `change`. If there are `parts`, they have run its commands.
 pub fn verify(
@@ -48,16 +48,16 @@ pub fn verify(
         found.conclude();
         return Ok(found);
     }
-    (found.issues, found.notes) = inspect::findings(change, rules, &files)?;
+    let lines = first_runs::commands(change, rules)?;
+    (found.issues, found.notes) = inspect::findings(change, rules, &files, &lines)?;
 
     let mut trials = HostTrials::of_branch(host, snapshots, head);
-    let lines = first_runs::commands(change, rules)?;
     let joined = parts::join(parts, change, &lines)?;
     let runs = match &joined {
         Some(joined) => joined.first_runs(),
         None => first_runs::run_all(&mut trials, change, &lines)?,
     };
-    found.issues.extend(first_runs::issues(&runs, rules));
+    found.issues.extend(first_runs::issues(&runs, change, rules));
     found.commands = runs.iter().map(|it| it.result.clone()).collect();
 
     let joined = JoinedTrials { joined: joined.as_ref(), change, others: &trials };
@@ -65,10 +65,8 @@ pub fn verify(
     found.warnings.extend(trials.warning());
     found.add(proof);
     doubts::finish(&mut found.issues, &mut found.doubts, &Default::default());
-    for doubt in found.doubts.iter().filter(|_| rules.blocks_doubts || rules.proof.is_strict) {
-        let mut finding = doubt.to_finding();
-        STRICT_REMEDY.clone_into(&mut finding.remediation);
-        found.issues.push(Issue::from(finding));
+    if rules.blocks_doubts {
+        found.issues.extend(found.doubts.iter().map(|it| it.to_objection(STRICT_REMEDY).into()));
     }
     found.conclude();
     Ok(found)
@@ -91,6 +89,7 @@ fn proof(
     request.criteria = &criteria;
     request.rules = rules.proof;
     request.rules.judges_changed_tests = true;
+    request.rules.takes_only_tags = true;
 
     let mut cache = ProofCache::default();
     for FirstRun { result, run } in runs {

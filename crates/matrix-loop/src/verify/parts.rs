@@ -103,10 +103,12 @@ pub fn run_shard(
 impl Part {
     /// Reads the part that a shard has written to `file`.
     pub fn read(file: &Path) -> Result<Self, Error> {
-        let part: Self = Store::at(file).load()?;
-        match part.shard {
-            Some(_) => Ok(part),
-            None => Err(Error::Parts(format!("there is no part at {}", file.display()))),
+        match Store::<Self>::at(file).load() {
+            Ok(part) if part.shard.is_some() => Ok(part),
+            Ok(_) | Err(pitcrew_storage::Error::Damaged { .. }) => {
+                Err(Error::Parts(format!("{} is missing, or is no whole part", file.display())))
+            }
+            Err(error) => Err(error.into()),
         }
     }
 }
@@ -118,6 +120,7 @@ pub(super) fn join(
     lines: &[String],
 ) -> Result<Option<Joined>, Error> {
     parts.sort_by_key(|part| part.shard);
+    parts.dedup_by_key(|part| (part.shard, part.tree.clone()));
     let shards: Vec<Shard> = parts.iter().filter_map(|part| part.shard).collect();
     let Some(count) = shards.first().map(|shard| shard.count()) else { return Ok(None) };
     for (part, shard) in parts.iter().zip(&shards) {
@@ -147,8 +150,9 @@ fn add_up(shards: &[&CommandRuns]) -> CommandRuns {
         Some(Vec::from_iter(runs)).filter(|it| !it.is_empty()).map(|it| TrialRun::joined(&it))
     };
     let results = shards.iter().map(|it| &it.first.result);
-    // A shard that could not run its tests must not hide behind those that could.
+    // A shard may have got no tests. One that could not run its tests must not hide behind others.
     let worst = results.min_by_key(|it| match it.status {
+        CommandStatus::Skipped if it.exit_code == Some(0) => 3,
         CommandStatus::Skipped => 0,
         CommandStatus::Failed => 1,
         CommandStatus::Passed => 2,

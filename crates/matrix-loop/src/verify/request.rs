@@ -27,6 +27,8 @@ pub struct VerifyRules {
     pub blocks_doubts: bool,
     /// The change's ticket, if it has one.
     pub ticket: Option<TicketKey>,
+    /// The file or folder of the project that the ticket was read from, if it was.
+    pub ticket_path: Option<String>,
     /// That ticket's criteria.
     pub criteria: Vec<Criterion>,
     /// The files and folders that define the forge's CI. A folder ends in `/`.

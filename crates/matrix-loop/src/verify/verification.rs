@@ -48,9 +48,9 @@ pub struct Verification {
     pub(super) base_commit: String,
     /// What could not be done for this verdict.
     pub warnings: Vec<String>,
-    /// The sentence that tells how to waive a finding, where that can be done.
+    /// The sentence that tells how a finding is waived.
     #[serde(skip)]
-    pub how_to_waive: Option<&'static str>,
+    pub how_to_waive: Option<String>,
 }
 
 impl Verification {
@@ -131,7 +131,7 @@ impl Verification {
     fn filled(&self, template: &str, table: String) -> String {
         let test_table = ChangedTest::table(&self.tests);
         let context =
-            context! { table, test_table, how_to_waive => self.how_to_waive, ..value(self) };
+            context! { table, test_table, how_to_waive => &self.how_to_waive, ..value(self) };
         secret::redact(&render(template, context)).trim().to_owned()
     }
 }

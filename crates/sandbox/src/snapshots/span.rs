@@ -89,12 +89,12 @@ impl Snapshots {
     }
 }
 
-/// The default branch. In a repository that has a single branch, that is the one.
+/// The default branch. In a repository that has a single branch and no remote, that is the one.
 fn default_base(refs: &Refs) -> Result<Tip, Error> {
     let known = refs.default_names().find_map(|name| copy_to_compare_with(refs, &name));
     let all = store::names(&refs.repository)?;
     let mut branches = all.iter().filter_map(|name| name.strip_prefix("refs/heads/"));
-    let only = branches.next().filter(|_| branches.next().is_none());
+    let only = branches.next().filter(|_| branches.next().is_none() && refs.remotes.is_none());
     known.or_else(|| copy_to_compare_with(refs, only?)).ok_or(Error::NoDefaultBranch)
 }
 

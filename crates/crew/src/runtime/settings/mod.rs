@@ -204,6 +204,7 @@ impl Settings {
         rules.proof.requires_failure = self.evidence.require_failure;
         rules.proof.approves_manual = self.evidence.approve_manual;
         rules.proof.is_strict = self.evidence.strict;
+        rules.blocks_doubts = self.evidence.strict;
         rules
     }
 

@@ -18,7 +18,7 @@ pub(super) struct Branch {
     git: Git,
     pub(super) tree: Tree,
     span: BranchSpan,
-    /// The content of the base as it is now. The rules come from there, and not from the commit at
+    /// The content of the base as it is now. The settings come from there, and not from the commit at
     /// which the branch left it, since an author could choose an old one with looser rules.
     pub(super) rules_tree: String,
     pub(super) settings: Settings,
@@ -63,6 +63,11 @@ impl Branch {
 
     pub(super) fn snapshots(&self) -> Result<Snapshots, Error> {
         Ok(Snapshots::new(self.git.clone(), self.tree.clone())?)
+    }
+
+    /// Whether the branch's newest commit has the file `path`.
+    pub(super) fn has_committed(&self, path: &str) -> Result<bool, Error> {
+        Ok(self.snapshots()?.bytes(&self.span.head_tree, path).is_some())
     }
 
     pub(super) fn change(&self) -> Result<BranchChange, Error> {
@@ -129,7 +134,7 @@ fn span_in_ci(
     };
 
     let snapshots = open()?;
-    let span = span_from(&snapshots, base).map_err(|error| match fetched {
+    let mut span = span_from(&snapshots, base).map_err(|error| match fetched {
         Err(cause) => {
             Error::NoHistory { cause: Box::new(cause), advice: job.full_history_advice() }
         }
@@ -138,6 +143,9 @@ fn span_in_ci(
     let newest =
         branch.filter(|_| job.pull.is_some()).and_then(|it| span_from(&snapshots, Some(it)).ok());
     let rules_tree = newest.as_ref().unwrap_or(&span).base_tree.clone();
+    if let Some(name) = named.or(branch) {
+        name.clone_into(&mut span.base_name);
+    }
     Ok((span, rules_tree))
 }
 

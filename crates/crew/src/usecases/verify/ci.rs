@@ -14,15 +14,24 @@ use crate::runtime::workspace::Workspace;
 
 /// The label that waives every finding. After a colon it may name one rule or one finding.
 const WAIVE: &str = "pitcrew-waive";
-const HOW_TO_WAIVE: &str = "Someone who may push can waive a finding with the label `pitcrew-waive:ID` or `pitcrew-waive:RULE`.";
+pub(super) const HOW_TO_WAIVE: &str = "In CI, someone who may push can waive a finding with the label `pitcrew-waive:ID` or `pitcrew-waive:RULE`.";
+pub(super) const OTHER_COMMIT: &str =
+    "the commit that is checked out is not the CI job's, so the job's base and labels are not used";
 /// Tells the comment of `verify` from all others.
 const MARKER: &str = "verify";
 
-/// The CI job that is running, if it is about this repository. A job may also run `verify` in
-/// another one, as the tests of a tool do.
-pub(super) fn job(workspace: &Workspace, request: &VerifyRequest) -> Result<Option<CiJob>, Error> {
-    let variable = |name: &str| env::var(name).ok().filter(|_| request.follows_ci);
-    let Some(job) = pitcrew_ci::detect(&variable)? else { return Ok(None) };
+/// The CI job that this process runs in.
+pub(super) fn running_job(request: &VerifyRequest) -> Result<Option<CiJob>, Error> {
+    Ok(pitcrew_ci::detect(&|name| env::var(name).ok().filter(|_| request.follows_ci))?)
+}
+
+/// Gives `job` back if it is about what is checked out. A job may also run `verify` in another
+/// repository, or after making a commit of its own.
+pub(super) fn if_about_here(
+    workspace: &Workspace,
+    job: Option<CiJob>,
+) -> Result<Option<CiJob>, Error> {
+    let Some(job) = job else { return Ok(None) };
     let snapshots = Snapshots::new(workspace.git(), workspace.repo.here().clone())?;
     let here = snapshots.commit();
     let is_about_here = [&job.checked_out, &job.head_commit].contains(&&here)
@@ -38,7 +47,6 @@ pub(super) async fn waive(
     verification: &mut Verification,
 ) {
     let Some(pull) = job.pull.filter(|_| verification.exit_code != 0) else { return };
-    verification.how_to_waive = Some(HOW_TO_WAIVE);
     match waivers(workspace, backends, job, pull, &mut verification.warnings).await {
         Ok(waivers) => verification.waive(&waivers),
         Err(error) => verification.warnings.push(format!("no label waives anything: {error}")),

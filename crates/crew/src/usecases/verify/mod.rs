@@ -8,7 +8,7 @@ mod ticket;
 pub(crate) mod verified;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pitcrew_ci::CiJob;
 use pitcrew_matrix_loop::{Part, PartWritten, Shard, Verification, VerifyRules};
@@ -19,8 +19,8 @@ use self::request::VerifyRequest;
 use self::verified::Verified;
 use crate::backends::Backends;
 use crate::error::Error;
-use crate::runtime::confined;
 use crate::runtime::workspace::Workspace;
+use crate::runtime::{confined, ticket_state};
 
 /// Judges the branch, and writes the files that `request` asks for.
 pub(crate) async fn verify(
@@ -28,28 +28,46 @@ pub(crate) async fn verify(
     backends: &Backends,
     request: VerifyRequest,
 ) -> Result<Verified, Error> {
-    let workspace = &workspace.unrecorded();
-    let job = ci::job(workspace, &request)?;
-    let branch = find_branch(workspace, &request, job.as_ref()).await?;
-    let mut rules = rules(backends, &branch, &request);
+    let running = ci::running_job(&request)?;
+    let found = find_verdict(&workspace.unrecorded(), backends, &request, running.as_ref()).await;
+    // An error may quote the checked code too.
+    let verification = found.map_err(|error| match &running {
+        Some(job) => Error::InCi(job.as_text(&error.to_string())),
+        None => error,
+    })?;
+    let verified = Verified::new(verification, running);
+    verified.write(&request.files)?;
+    Ok(verified)
+}
+
+async fn find_verdict(
+    workspace: &Workspace,
+    backends: &Backends,
+    request: &VerifyRequest,
+    running: Option<&CiJob>,
+) -> Result<Verification, Error> {
+    let job = ci::if_about_here(workspace, running.cloned())?;
+    let branch = find_branch(workspace, request, job.as_ref()).await?;
+    let mut rules = rules(backends, &branch, request);
     let mut warnings = branch.settings.warnings.clone();
-    let ticket = ticket::find(workspace, backends, &request, &branch, job.as_ref(), &mut warnings);
-    if let Some((key, criteria)) = ticket.await? {
-        rules.ticket = Some(key);
-        rules.criteria = criteria;
+    warnings.extend((running.is_some() && job.is_none()).then(|| ci::OTHER_COMMIT.to_owned()));
+    let ticket = ticket::find(workspace, backends, request, &branch, job.as_ref(), &mut warnings);
+    if let Some(ticket) = ticket.await? {
+        rules.criteria = ticket_state::peek_readiness(workspace, &ticket)?.criteria;
+        rules.ticket = Some(ticket.key);
+        rules.ticket_path = Some(ticket.origin);
     }
 
     let mut verification = judge(workspace, backends, branch, rules, request.parts.clone()).await?;
     verification.warnings.splice(..0, warnings);
+    verification.how_to_waive = Some(ci::HOW_TO_WAIVE.to_owned());
     if let Some(job) = &job {
         ci::waive(workspace, backends, job, &mut verification).await;
     }
     if request.comment {
         ci::comment(workspace, backends, job.as_ref(), &mut verification).await;
     }
-    let verified = Verified::new(verification, job);
-    verified.write(&request.files)?;
-    Ok(verified)
+    Ok(verification)
 }
 
 /// Runs one `shard` of the branch's suite, and writes what a later join needs to `part`.
@@ -61,8 +79,11 @@ pub(crate) async fn run_shard(
     part: PathBuf,
 ) -> Result<PartWritten, Error> {
     let workspace = &workspace.unrecorded();
-    request.parts = vec![part.clone()];
-    let job = ci::job(workspace, &request)?;
+    // The shards that ran here before have left their parts beside this one.
+    let beside = std::path::absolute(&part).ok().and_then(|it| fs::read_dir(it.parent()?).ok());
+    let beside = beside.into_iter().flatten().flatten().map(|entry| entry.path());
+    request.parts = beside.filter(|file| is_json(file) && Part::read(file).is_ok()).collect();
+    let job = ci::if_about_here(workspace, ci::running_job(&request)?)?;
     let branch = find_branch(workspace, &request, job.as_ref()).await?;
     let rules = rules(backends, &branch, &request);
     let backends = backends.clone();
@@ -85,7 +106,7 @@ async fn find_branch(
 
 fn rules(backends: &Backends, branch: &Branch, request: &VerifyRequest) -> VerifyRules {
     let mut rules = branch.settings.verify_rules();
-    rules.blocks_doubts = request.strict;
+    rules.blocks_doubts |= request.strict;
     rules.ci_paths = backends.ci_paths();
     rules
 }
@@ -118,7 +139,7 @@ fn read_parts(paths: Vec<PathBuf>) -> Result<Vec<Part>, Error> {
     let mut parts = Vec::new();
     for path in paths {
         let mut files: Vec<_> = inside(path.clone()).into_iter().flat_map(inside).collect();
-        files.retain(|file| *file == path || file.extension().is_some_and(|it| it == "json"));
+        files.retain(|file| *file == path || is_json(file));
         if files.is_empty() {
             return Err(Error::NoParts(path));
         }
@@ -127,4 +148,8 @@ fn read_parts(paths: Vec<PathBuf>) -> Result<Vec<Part>, Error> {
         }
     }
     Ok(parts)
+}
+
+fn is_json(file: &Path) -> bool {
+    file.extension().is_some_and(|it| it == "json")
 }

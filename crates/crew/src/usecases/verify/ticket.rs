@@ -1,8 +1,8 @@
 //! Finds the ticket of a branch, if it has one.
 
-use pitcrew_agent_core::{Criterion, Ticket, TicketKey};
+use pitcrew_agent_core::{Ticket, TicketKey};
 use pitcrew_ci::CiJob;
-use pitcrew_downstream::{Error as TrackerError, LocalTickets, Tracker, pasted};
+use pitcrew_downstream::{Error as TrackerError, LocalTickets, Specs, Tracker, pasted};
 use pitcrew_storage::Root;
 
 use super::branch::Branch;
@@ -10,10 +10,10 @@ use super::request::VerifyRequest;
 use crate::backends::Backends;
 use crate::error::Error;
 use crate::runtime::services::Services;
+use crate::runtime::tickets;
 use crate::runtime::workspace::Workspace;
-use crate::runtime::{ticket_state, tickets};
 
-/// The ticket's key and criteria. A ticket that the user names must be read. One that is only
+/// The branch's ticket. One that the user names must be read. One that is only
 /// suggested by the branch's name or by its pull request gives a warning if it cannot be.
 pub(super) async fn find(
     workspace: &Workspace,
@@ -22,18 +22,16 @@ pub(super) async fn find(
     branch: &Branch,
     job: Option<&CiJob>,
     warnings: &mut Vec<String>,
-) -> Result<Option<(TicketKey, Vec<Criterion>)>, Error> {
+) -> Result<Option<Ticket>, Error> {
     let named = request.ticket.as_deref().filter(|it| !it.trim().is_empty());
     let named = named.map(|it| tickets::named(workspace, Some(it))).transpose()?;
     let ticket = match (named, &request.text) {
         (named, Some(text)) => Some(pasted(named.as_ref().map(|(key, _)| key), text)?),
-        (Some((_, Some(spec))), None) => Some(spec),
-        (Some((key, None)), None) => Some(read(workspace, backends, branch, &key, warnings).await?),
+        (Some((key, Some(spec))), None) if Specs::is_key(&key) => Some(spec),
+        (Some((key, _)), None) => Some(read(workspace, backends, branch, &key, warnings).await?),
         (None, None) => suggested(workspace, backends, branch, job, warnings).await?,
     };
-    let Some(ticket) = ticket.map(Ticket::redacted) else { return Ok(None) };
-    let criteria = ticket_state::peek_readiness(workspace, &ticket)?.criteria;
-    Ok(Some((ticket.key, criteria)))
+    Ok(ticket.map(Ticket::redacted))
 }
 
 /// The ticket of the sandbox or of the branch's name, or else the issue that the pull request closes.
@@ -84,7 +82,8 @@ async fn closed_issue(
 }
 
 /// The ticket `key`. If it is a file that the branch has edited or deleted, the base's version is
-/// taken, so that a branch cannot drop a criterion.
+/// taken, and a file that the branch has added gives way to the tracker. So a branch cannot drop a
+/// criterion.
 async fn read(
     workspace: &Workspace,
     backends: &Backends,
@@ -96,6 +95,15 @@ async fn read(
     copy_base_tickets(branch, key, folder.path())?;
     let on_base = LocalTickets::new(Root::open(folder.path())?).ticket(key).await.ok();
     let here = LocalTickets::new(workspace.repo.checkout().root()?).ticket(key).await.ok();
+    if let (None, Some(added)) = (&on_base, &here)
+        && branch.has_committed(&added.origin)?
+        && let Some(tracker) = Services::of(workspace, backends)?.tracker(key)?
+    {
+        return match tracker.ticket(key).await {
+            Err(TrackerError::NotFound { .. }) => Ok(added.clone()),
+            ticket => Ok(ticket?),
+        };
+    }
     match on_base.filter(|it| here.is_none_or(|here| here.words() != it.words())) {
         Some(ticket) => {
             warnings.push(format!(

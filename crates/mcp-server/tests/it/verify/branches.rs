@@ -25,7 +25,7 @@ fn committed_and_uncommitted_work_is_judged_and_the_checkout_stays_as_it_is() {
     let verdict = verify(&project, &[]);
     assert_eq!(verdict["status"], "passed");
     assert_eq!(verdict["files_checked"], serde_json::json!(["src/prices.sh", "tests/rate.case"]));
-    assert!(verdict["commit"].is_null());
+    assert!(verdict["commit"].is_null() && each(&verdict, "doubts", "rule").is_empty());
     assert_eq!(contents(), before);
 
     let commit = project.commit(&[]);
@@ -59,7 +59,7 @@ fn a_branch_cannot_loosen_its_own_gate() {
 #[test]
 fn source_with_no_test_is_a_doubt_that_blocks_only_if_asked_to() {
     let project = shop(&[("tests/old.case", "was broken:src/prices.sh:discount=\n")]);
-    project.commit(&LOWER_RATE[..1]);
+    project.commit(&[LOWER_RATE[0], ("tests/notes.txt", "No test reads this.\n")]);
     let verdict = verify(&project, &[]);
     assert_eq!(verdict["status"], "passed");
     assert_eq!(each(&verdict, "doubts", "rule"), ["no-test"]);
@@ -97,7 +97,7 @@ fn each_dead_end_names_its_cause_and_its_fix() {
         &["Nothing has changed since main.", "`--base`", "[exit 1]"],
     );
     assert_snapshot!(run(&project, &["verify", "--base=nowhere"]), @r#"
-    [stderr] error: the base "nowhere" is no branch or commit here. Fetch it, or name another with `--base`.
+    [stderr] error: the base "nowhere" is no branch or commit here. Name another with `--base`, or fetch it with `git fetch origin BRANCH:BRANCH`.
     [exit 3]
     "#);
     project.git(&["branch", "--move", "main", "stable"]);

@@ -84,3 +84,13 @@ fn a_test_that_only_passes_through_the_changed_code_is_covered() {
     assert_eq!(each(&verdict, "tests", "state"), ["covered"]);
     assert_eq!(each(&verdict, "doubts", "rule"), ["no-test"]);
 }
+
+#[test]
+fn a_test_that_code_around_it_switches_off_is_lost() {
+    let project = shop();
+    project.write("src/lib.rs", &OLD.replace('5', "4"));
+    let hidden = format!("fn never_called() {{\n{OF_OLD_CODE}}}\n");
+    project.write("tests/bill.rs", &[&hidden, "#[test]\nfn other() {}\n"].concat());
+    let verdict = json_of(&mut with_rust(&project, &["verify"]));
+    assert_eq!(each(&verdict, "issues", "rule"), ["test-lost"]);
+}

@@ -28,6 +28,7 @@ fn a_ticket_comes_from_a_flag_a_text_or_the_branchs_name() {
     project.commit(&[(".tickets/SHOP-1.md", &TICKET.replace("- The sign shows it\n", ""))]);
     let edited = verify(&project, &[]);
     assert_eq!(each(&edited, "evidence", "state"), ["proven", "missing"]);
+    assert_eq!(states(&["--ticket=.tickets/SHOP-1.md"]), "proven missing");
     assert_has(&edited["warnings"].to_string(), &["differs from the base's"]);
 }
 
