@@ -122,6 +122,7 @@ fn add_evidence(
         tests,
         groups: &groups,
         criteria: links.len(),
+        new_tests: edited.iter().filter(|test| test.is_new).count(),
         controls,
     };
     cache.strength.0 = strength::measure(context, &known, &cache.strength.0)?;

@@ -62,6 +62,8 @@ pub(crate) struct StrengthInput<'a> {
     pub(crate) groups: &'a [&'a Links],
     /// How many of the groups are criteria.
     pub(crate) criteria: usize,
+    /// How many of the groups after those are new tests. The rest are edited ones.
+    pub(crate) new_tests: usize,
     pub(crate) controls: &'a BTreeMap<usize, ControlResult>,
 }
 
@@ -96,14 +98,16 @@ pub(crate) fn measure(
 
     let unsteady = repeat::failures(&retests, by_group[known.criteria..].concat(), suite_time)?;
 
-    // A test that passed before, for something that is to stay, need not touch the change.
+    // A test that passed before need not touch the change if it is old, or is for something that
+    // is to stay.
     let mut for_stubs = by_group.clone();
-    for (criterion, tests) in request.criteria.iter().zip(&mut for_stubs) {
-        let is_old_behaviour =
-            tests.iter().all(|at| matches!(controls[at].control, ControlOutcome::Passed));
-        if is_old_behaviour
-            && (request.rules.is_refactoring || !wording::asks_for_new_behaviour(&criterion.text))
-        {
+    for (position, tests) in for_stubs.iter_mut().enumerate() {
+        let may_be_about_old_code = match request.criteria.get(position) {
+            Some(it) => request.rules.is_refactoring || !wording::asks_for_new_behaviour(&it.text),
+            None => position >= known.criteria + known.new_tests,
+        };
+        let has_passed = |at: &usize| matches!(controls[at].control, ControlOutcome::Passed);
+        if may_be_about_old_code && tests.iter().all(has_passed) {
             tests.clear();
         }
     }

@@ -82,9 +82,26 @@ fn whole_tests(outline: &Outline) -> impl Iterator<Item = &Item> {
     outline.items.iter().filter(|item| matches!(item.kind, Kind::Test | Kind::PossibleTest))
 }
 
+/// The lines around `test` that it may take its cases from. A test with a computed title stands in a
+/// loop, whose table is somewhere in its suite, or else in its file.
+fn table_lines<'a>(test: &'a Item, outline: &'a Outline) -> impl Iterator<Item = usize> + 'a {
+    let is_around = |it: &&Item| it.kind == Kind::Suite && it.lines.contains(&test.line);
+    let suite = outline.items.iter().rfind(is_around);
+    let around = suite.map_or(1..=outline.lines.iter().count(), |it| it.lines.clone());
+    let is_in_loop = test.kind == Kind::PossibleTest || test.name().contains("${");
+    let inner: Vec<_> = match is_in_loop {
+        true => outline.items.iter().filter(|it| !is_around(it)).collect(),
+        false => Vec::new(),
+    };
+    around.take_while(move |_| is_in_loop).filter(move |line| {
+        !inner.iter().any(|it| it.lines.contains(line)) && !is_import(outline.lines.text(*line))
+    })
+}
+
 /// The code of `test`, without its comments and without all that a formatter may change.
 fn code_of(test: &Item, outline: &Outline) -> String {
-    let lines = test.lines.clone().filter(|line| outline.lines.content(*line) != Content::Comment);
+    let lines = test.lines.clone().chain(table_lines(test, outline));
+    let lines = lines.filter(|line| outline.lines.content(*line) != Content::Comment);
     let mut code = String::new();
     for line in lines {
         // Between quotes every character counts, but not which kind of quote it is.

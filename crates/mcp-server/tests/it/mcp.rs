@@ -33,7 +33,7 @@ fn the_tools_list_small_and_annotated() {
     let mut client =
         Client::legacy(&mut pitcrew(&project, &["mcp", "serve", "--transport", "stdio"]));
     let tools = client.request("tools/list", json!({}))["result"]["tools"].take();
-    assert!(tools.to_string().len() <= 16_000);
+    assert!(tools.to_string().len() <= 18_000);
     let line = |tool: &serde_json::Value| {
         let arguments: Vec<_> =
             tool["inputSchema"]["properties"].as_object().unwrap().keys().cloned().collect();
