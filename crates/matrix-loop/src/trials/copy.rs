@@ -88,7 +88,7 @@ impl Copier<'_> {
         files: &Files<'_>,
         is_set_up: bool,
     ) -> Result<PreparedFolder, Error> {
-        let scratch = self.host.scratch()?;
+        let scratch = self.scratch_for(trial)?;
         let can_install = self.installs.get() && is_set_up;
         if can_install && let Some(mut copy) = self.installed_copy(trial, files, &scratch)? {
             // The coder may have installed a part of the project that no manifest led us to.
@@ -107,6 +107,17 @@ impl Copier<'_> {
             && self.manifests(trial.tree)? != self.manifests(self.head)?)
         .then(|| OTHER_DEPENDENCIES.to_owned());
         Ok(PreparedFolder { access: self.access(&copy, None), folder: copy.place, obstacle })
+    }
+
+    /// The folder of the copy for `trial`. A branch runs in the copy itself, so a base with other
+    /// manifests gets a second one. Otherwise every turn between the two would cost an install.
+    fn scratch_for(&self, trial: &Trial<'_>) -> Result<PathBuf, Error> {
+        let scratch = self.host.scratch()?;
+        let needs_own = self.sandbox.is_none()
+            && self.installs.get()
+            && trial.tree != self.head
+            && self.manifests(trial.tree)? != self.manifests(self.head)?;
+        Ok(if needs_own { scratch.join("base") } else { scratch })
     }
 
     /// A copy with its own dependencies, unless they cannot be installed.
