@@ -107,8 +107,12 @@ impl Judge<'_> {
         if matches!(state.input, Stream::Piped | Stream::Names) {
             self.raise(rule::PIPE_TO_SHELL, name);
         }
-        if !matches!(file, ".venv/bin/activate" | "venv/bin/activate") {
-            self.raise(rule::INLINE_CODE, &format!("{name} {file}"));
+        let is_activation =
+            ["env/bin/activate", "env/Scripts/activate"].iter().any(|it| file.ends_with(it));
+        let is_just_written =
+            self.redirected.contains(&paths::lexical(&state.shell.folder.join(file)));
+        if !is_activation || is_just_written {
+            self.raise(rule::SOURCED, &format!("{name} {file}"));
         }
         self.read(file, &state.shell);
     }

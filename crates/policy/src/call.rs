@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::judge::{Judge, Shell, Stream};
 use crate::syntax::{MAX_DEPTH, Word};
+use crate::variables::lists;
 use crate::walk::EndStates;
 use crate::{Decision, rule, table};
 
@@ -15,8 +16,11 @@ const LOOKERS: &[&str] = &[
 ];
 const GIT_LOOKERS: &[&str] =
     &["blame", "diff", "grep", "log", "ls-files", "rev-parse", "show", "status"];
-const PROJECT_FOLDERS: &[&str] = &["node_modules/.bin", ".venv/bin", "venv/bin"];
-const PROJECT_WRAPPERS: &[&str] = &["gradlew", "mvnw"];
+/// Package managers put the programs of a project's dependencies in these folders.
+const TOOL_FOLDERS: &[&str] = &["node_modules/.bin", ".venv/bin", "venv/bin", "vendor/bin"];
+/// Frameworks put these programs in the project itself, at its top or in `bin`.
+const LAUNCHERS: &str = "gradlew mvnw manage.py artisan console rails rake bundle rspec rubocop brakeman \
+    standardrb phpunit composer.phar";
 
 /// The shell's state and the input for one call, and what the call leaves for the next.
 pub(crate) struct CallState {
@@ -92,23 +96,30 @@ impl Judge<'_> {
     fn program(&mut self, arguments: &[String], state: &mut CallState) {
         let program = &arguments[0];
         let name = program_name(&arguments[0]);
-        if let Some((folder, _)) =
-            program.rsplit_once('/').filter(|(it, _)| !SYSTEM_FOLDERS.contains(it))
-        {
-            if Path::new(program).is_relative() {
-                self.read(folder, &state.shell);
-            }
-            let folder = folder.trim_start_matches("./");
-            let is_wrapper = folder == "." && PROJECT_WRAPPERS.contains(&name);
-            if !PROJECT_FOLDERS.contains(&folder) && !is_wrapper {
-                self.raise(rule::UNKNOWN_PROGRAM, program);
-            }
+        let folder = program.rsplit_once('/').map(|(folder, _)| folder);
+        let folder = folder.filter(|it| !SYSTEM_FOLDERS.contains(it));
+        let is_inside = folder.is_some() && self.is_inside(program, &state.shell);
+        if let Some(folder) = folder.filter(|_| Path::new(program).is_relative()) {
+            self.read(folder, &state.shell);
+        }
+        // A virtual environment's `python` is a link that leads out of the sandbox.
+        let is_tool = is_installed_tool(program)
+            && folder.is_some_and(|it| !it.is_empty() && self.is_inside(it, &state.shell));
+        // `scripts/test` is not the shell's `test`.
+        let is_own = is_inside && !is_tool && (name == "test" || table::find(name).is_none());
+        if folder.is_some() && !is_tool && !is_own {
+            self.raise(rule::UNKNOWN_PROGRAM, program);
         }
         // A program may have its own `-C`, which the shell does not follow.
         let mut own = CallState::new(Shell::at(state.shell.folder.clone()), state.input.clone());
-        let was_acting = std::mem::replace(&mut self.is_acting, !only_looks(name, &arguments[1..]));
+        let acts = is_own || !only_looks(name, &arguments[1..]);
+        let was_acting = std::mem::replace(&mut self.is_acting, acts);
         match table::find(name) {
+            _ if is_own => self.own_file(program, &arguments[1..], &mut own),
             Some(entry) => self.apply(entry, name, &arguments[1..], &mut own),
+            None if is_tool && self.declares(name) => {
+                self.project_program(program, &arguments[1..], &mut own)
+            }
             None => self.unknown(program, &arguments[1..], state),
         }
         if self.context.in_sight.is_some() {
@@ -122,6 +133,12 @@ impl Judge<'_> {
         self.raise(rule::UNKNOWN_PROGRAM, name);
         arguments.iter().for_each(|word| self.mention(word, &state.shell));
     }
+}
+
+/// Whether the file at `path` is taken to be the tool that its name says.
+pub(crate) fn is_installed_tool(path: &str) -> bool {
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    TOOL_FOLDERS.iter().any(|it| Path::new(folder).ends_with(it)) || lists(LAUNCHERS, name)
 }
 
 /// Whether it changes no file but those that its arguments name as written.

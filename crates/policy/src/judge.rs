@@ -1,6 +1,6 @@
 //! What is known while one command line is judged.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::rule::{self, Rule};
@@ -23,6 +23,12 @@ pub(crate) struct Judge<'a> {
     pub(crate) is_acting: bool,
     /// Whether an earlier command may have moved a folder that is there now.
     pub(crate) has_moved_files: bool,
+    /// The files that earlier redirects have written.
+    pub(crate) redirected: BTreeSet<PathBuf>,
+    /// The files that earlier programs were told to make, as by `go build -o app`.
+    pub(crate) built: BTreeSet<PathBuf>,
+    /// A variable that was set on this line and names a live environment, as `APP_ENV=prod` does.
+    pub(crate) live_setting: Option<String>,
     /// Every branch that may be checked out by now.
     pub(crate) heads: Vec<String>,
     /// The states in which a loop may have been left or cut short.
@@ -63,6 +69,9 @@ impl<'a> Judge<'a> {
             is_waived: false,
             is_acting: false,
             has_moved_files: false,
+            redirected: BTreeSet::new(),
+            built: BTreeSet::new(),
+            live_setting: None,
             heads: Vec::from_iter(context.git.head.clone().or_else(|| context.git.branch.clone())),
             jumps: Vec::new(),
             depth: 0,

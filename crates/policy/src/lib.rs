@@ -19,7 +19,8 @@
 //! assert_eq!(verdict.word, "HEAD:main");
 //! ```
 //!
-//! It runs nothing. It reads folders and links, to expand globs and to see where a path leads.
+//! It runs nothing. It reads folders and links, to expand globs and to see where a path leads, and
+//! files such as the `Makefile`, to see which tasks the project declares.
 
 mod builtins;
 mod call;
@@ -27,10 +28,13 @@ mod context;
 mod expand;
 mod glob;
 mod judge;
+mod manifests;
+mod names;
 mod options;
 mod paths;
 mod policy;
 mod programs;
+mod properties;
 mod rule;
 mod syntax;
 mod table;

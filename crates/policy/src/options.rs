@@ -2,9 +2,9 @@
 
 use crate::call::CallState;
 use crate::judge::Judge;
-use crate::rule;
 use crate::table::{Entry, Role};
 use crate::variables::lists;
+use crate::{paths, rule};
 
 /// A program's arguments, sorted. Its options have been judged, and its operands not yet.
 pub(crate) struct Call<'a> {
@@ -54,6 +54,11 @@ impl<'a> Call<'a> {
 
     /// Takes the options in one `word`, and from `rest` a value that follows it.
     fn take_options(&mut self, word: &'a str, rest: &mut &'a [String]) {
+        if let Some(setting) = self.joined_property(word) {
+            let name = word[..word.len() - setting.len()].to_owned();
+            let value = Some(setting.trim_start_matches('='));
+            return self.options.push(GivenOption { name, role: Role::Property, value });
+        }
         let mut value_of = |role: Role, attached: Option<&'a str>| match role {
             Role::Flag | Role::Ruled(_) => attached,
             _ => attached.or_else(|| rest.split_off_first().map(String::as_str)),
@@ -102,6 +107,13 @@ impl<'a> Call<'a> {
             }
             self.options.push(GivenOption { name, role, value: None });
         }
+    }
+
+    /// The setting in a word such as `-Dtest=CartTest`.
+    fn joined_property(&self, word: &'a str) -> Option<&'a str> {
+        let lists = self.entry.options.iter().filter(|(role, _)| *role == Role::Property);
+        let mut options = lists.flat_map(|(_, list)| list.split(' '));
+        options.find_map(|option| word.strip_prefix(option)).filter(|it| !it.is_empty())
     }
 
     /// An option that is spelt out wins over one that a `*` stands for.
@@ -176,6 +188,8 @@ impl Judge<'_> {
                 self.raise(rule, name);
             }
             value.iter().for_each(|value| self.argument(*role, value, state));
+            let output = value.filter(|_| *role == Role::Write);
+            self.built.extend(output.map(|it| paths::lexical(&state.shell.folder.join(it))));
         }
         match call.entry.handler {
             Some(handler) => handler(self, &call, state),
@@ -203,10 +217,15 @@ impl Judge<'_> {
                 self.read(word, &state.shell);
                 state.shell.folder.push(word);
             }
-            Role::Task => self.task(word, state),
+            Role::Task => self.task("", word, state),
+            Role::Job => self.job(word, state),
+            Role::Property => self.property(word, &state.shell),
             Role::Module => self.module(word),
-            Role::Reporter if word.contains(['/', '.']) => self.module(word),
-            Role::Reporter => {}
+            Role::Reporter => match word.split_once(':') {
+                Some(("xml" | "html" | "json" | "lcov", path)) => self.write(path, &state.shell),
+                _ if word.contains(['/', '.']) => self.module(word),
+                _ => {}
+            },
         }
     }
 }

@@ -44,6 +44,15 @@ impl Judge<'_> {
         }
     }
 
+    pub(crate) fn is_inside(&self, path: &str, shell: &Shell) -> bool {
+        real(&shell.folder.join(path)).starts_with(&self.sandbox)
+    }
+
+    /// Remembers that the line itself fills this file, so that it is not then run unseen.
+    pub(crate) fn note_redirect(&mut self, path: &str, shell: &Shell) {
+        self.redirected.insert(lexical(&shell.folder.join(path)));
+    }
+
     /// Judges a word that may or may not be a path. `/etc/hosts` is one, and the route `/orders` is
     /// not.
     pub(crate) fn mention(&mut self, word: &str, shell: &Shell) {

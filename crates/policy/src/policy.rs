@@ -31,11 +31,11 @@ impl Policy {
     /// use pitcrew_policy::{CommandPolicy, Context, Decision, Policy};
     ///
     /// let mut policy = Policy::default();
-    /// policy.add(Decision::Allow, "just test *", None)?;
+    /// policy.add(Decision::Allow, "docker compose up *", None)?;
     /// policy.add(Decision::Deny, "cargo bench", Some("It takes an hour."))?;
     ///
     /// let decide = |line| policy.command(line, &Context::new(".")).decision;
-    /// assert_eq!(decide("just test cart"), Decision::Allow);
+    /// assert_eq!(decide("docker compose up db"), Decision::Allow);
     /// assert_eq!(decide("timeout 60 cargo -q bench"), Decision::Deny);
     /// # Ok::<(), pitcrew_policy::InvalidPattern>(())
     /// ```

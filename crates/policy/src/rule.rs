@@ -13,6 +13,7 @@ pub(crate) struct Rule {
     alternative: &'static str,
 }
 
+// Several rules may share an id, each with its own words. A table names the first of them.
 macro_rules! rules {
     ($($name:ident $id:literal $decision:ident $reason:literal $alternative:expr;)*) => {
         $(pub(crate) const $name: &Rule = &Rule {
@@ -53,14 +54,34 @@ rules! {
     MALFORMED "malformed" Ask "is not shell that the policy can read"
         "Write it as plain bash, with every quote and bracket closed.";
     UNKNOWN_PROGRAM "unknown-program" Ask "is not a program or subcommand that the policy knows" PERSON;
+    MISSING_FILE "unknown-program" Ask "is not a file in the sandbox"
+        "Check the path. If a build makes the file, run that build as a command of its own first.";
     UNKNOWN_OPTION "unknown-option" Ask "is not an argument that the policy knows here"
-        "Leave it out, spell it in full, or ask the user to run the command.";
+        "Leave it out, or ask the user to run the command.";
     UNKNOWN_VALUE "unknown-value" Ask "has a value that cannot be known beforehand" "Write the value out.";
-    VARIABLE "variable" Ask "is a variable that may change which programs run" PERSON;
+    VARIABLE "variable" Ask "is a variable that may change which programs run, or what they reach" PERSON;
+    SETTING "variable" Ask "is a setting that may change which programs run, or what they reach" PERSON;
     INLINE_CODE "inline-code" Ask "runs code that the policy cannot judge"
         "Put the code in a test or a script in the sandbox, and run that.";
-    RUNS_PROGRAM "runs-program" Ask "starts another program" "Run that program as a command of its own.";
+    READS_INPUT "inline-code" Ask "runs the code that it reads from its input"
+        "Name a file of the sandbox as its operand, as in `bash scripts/test.sh`.";
+    SOURCED "inline-code" Ask "runs a file in the shell itself, which may change what later commands mean"
+        "Run a script with `bash FILE`, or set the variables in front of the command that needs them.";
+    JUST_WRITTEN "inline-code" Ask "is written by the same line that runs it"
+        "Run its commands directly, so that they can be judged.";
+    RUNS_PROGRAM "runs-program" Ask "may start another program"
+        "Run that program as a command of its own, or ask the user to run this one.";
+    LOADS_MODULE "runs-program" Ask "is loaded as code, and the policy does not know it as a dependency"
+        "Load it from the tool's config file or from the test, or ask the user to run the command.";
     NETWORK "network" Ask "reaches the network or installs from it" PERSON;
+    GLOBAL_INSTALL "global-install" Ask "changes what is installed outside the project"
+        "Use the project's own dependencies, or ask the user to run it.";
+    CREDENTIALS "credentials" Ask "may show, store or use a credential" "Ask the user to run it.";
+    WRITES_FORGE "forge-write" Ask "changes something on GitHub or GitLab"
+        "Open the ticket's pull request with `pitcrew publish`, and leave other changes to the user.";
+    MAY_WRITE_FORGE "forge-write" Ask "may change something on GitHub or GitLab, unless its method is GET"
+        "Read with a GET request, or ask the user to run it.";
+    DATABASE "database" Ask "may lose data, or change a database that is not for development" PERSON;
     PRIVILEGED "privileged" Ask "runs as another user" "Run the command plainly, or ask the user to run it.";
     RECONFIGURE "reconfigure" Ask "changes git, a tool's settings or the guards themselves" PERSON;
     LINKS "links" Ask "makes or follows links, which may leave the sandbox" "Copy the file, or name it directly.";

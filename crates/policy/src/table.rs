@@ -8,12 +8,20 @@ use crate::rule::Rule;
 
 const TABLES: &[&str] = &[
     include_str!("../tables/compiled.txt"),
+    include_str!("../tables/deno.txt"),
+    include_str!("../tables/dotnet.txt"),
     include_str!("../tables/files.txt"),
+    include_str!("../tables/forges.txt"),
     include_str!("../tables/git.txt"),
     include_str!("../tables/javascript.txt"),
+    include_str!("../tables/jvm.txt"),
+    include_str!("../tables/native.txt"),
+    include_str!("../tables/php.txt"),
     include_str!("../tables/python.txt"),
+    include_str!("../tables/ruby.txt"),
     include_str!("../tables/rust.txt"),
     include_str!("../tables/system.txt"),
+    include_str!("../tables/tasks.txt"),
 ];
 
 /// What a word is to the program that gets it.
@@ -30,6 +38,10 @@ pub(crate) enum Role {
     Folder,
     /// A script or a build target.
     Task,
+    /// A name that the project chose, such as a tox environment. Only a risky one is asked about.
+    Job,
+    /// A build setting, as `NAME=value`. It may be joined to its option, as in `-DskipTests`.
+    Property,
     /// A package or a file of the project's, to be loaded as code.
     Module,
     /// The name of an output format. A path in its place is code to load.
@@ -99,6 +111,8 @@ fn role(name: &str) -> Option<Role> {
         "write" => Role::Write,
         "folder" => Role::Folder,
         "task" => Role::Task,
+        "job" => Role::Job,
+        "property" => Role::Property,
         "module" => Role::Module,
         "reporter" => Role::Reporter,
         _ => Role::Ruled(Rule::named(name.strip_prefix('!')?)?),

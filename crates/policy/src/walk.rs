@@ -203,6 +203,7 @@ impl Judge<'_> {
             Redirect::Write { target, truncates } => {
                 for path in self.expand(target, &state.shell) {
                     self.write(&path, &state.shell);
+                    self.note_redirect(&path, &state.shell);
                     if shows_old_version(body, &path) {
                         self.raise(rule::DISCARD, &format!("git show > {path}"));
                     }

@@ -85,25 +85,25 @@ fn tightening_holds_at_once_and_loosening_after_each_trust() {
         let settings = json!({"policy": {"allow": allow, "deny": deny}, "sandbox": {"setup": ["npm ci", "./setup.sh"]}});
         project.write(".mcp-agent.json", &settings.to_string());
     };
-    settings(&["just test"]);
+    settings(&["buck2 test"]);
     assert_snapshot!(run(&project, &["check-command", "cargo bench"]), @"
     deny (team-deny): `cargo bench` is denied by the team's policy. It takes an hour.
     Warning: `policy.allow` has no effect until a person runs `pitcrew trust`
     Next: Ask the user to run it.
     [exit 2]
     ");
-    assert_eq!(rule(&project, "project", "just test"), "unknown-program");
+    assert_eq!(rule(&project, "project", "buck2 test"), "unknown-program");
     assert_snapshot!(run(&project, &["trust"]), @r#"
     You have approved this from .mcp-agent.json in <temp>/project:
-    - A coder may run: "just test"
+    - A coder may run: "buck2 test"
     - pitcrew runs, confined: "./setup.sh"
 
     Next: nothing. The approval lapses when this list changes, and `pitcrew trust --revoke` withdraws it.
     "#);
-    assert_eq!(rule(&project, "project", "just test"), "team-allow");
+    assert_eq!(rule(&project, "project", "buck2 test"), "team-allow");
     assert_eq!(rule(&project, "project", "pitcrew trust"), "person-only");
 
-    settings(&["just test", "rm *"]);
+    settings(&["buck2 test", "rm *"]);
     assert_eq!(rule(&project, "project", "rm x"), "delete");
     run(&project, &["trust"]);
     run(&project, &["trust", "--revoke"]);

@@ -4,7 +4,13 @@ use crate::call::CallState;
 use crate::judge::Judge;
 use crate::options::Call;
 use crate::rule;
-use crate::table::Role;
+use crate::table::{self, Role};
+use crate::variables::lists;
+
+/// These Maven goals sound like everyday work, but fetch what the project does not declare.
+const FETCHING_GOALS: &str = "dependency:get dependency:copy dependency:unpack archetype:*";
+/// These write to version control, or show the user's settings.
+const RISKY_GOALS: &str = "scm:* help:effective-settings help:system help:evaluate";
 
 /// What follows `--` goes to the project's own program or test harness.
 pub(super) fn cargo_run(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
@@ -31,7 +37,19 @@ pub(super) fn go(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) 
             || call.name == "go run" && host.contains('.') && !host.starts_with('.')
     };
     call.operands.iter().filter(is_remote).for_each(|package| judge.raise(rule::NETWORK, package));
-    judge.operands(call, state);
+    // The linker may strip symbols and set variables. Its other options can name a program.
+    let is_harmless =
+        |word: &str| lists("-s -w -X", word) || !word.starts_with(['-', '@', '"', '\'']);
+    if !call.values("-ldflags").flat_map(str::split_whitespace).all(is_harmless) {
+        judge.raise(rule::RUNS_PROGRAM, "-ldflags");
+    }
+    match call.operands.split_first().filter(|_| call.name == "go run") {
+        Some((package, rest)) => {
+            judge.argument(Role::Read, package, state);
+            judge.project_program(package, rest, state);
+        }
+        None => judge.operands(call, state),
+    }
 }
 
 pub(super) fn make(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
@@ -40,7 +58,7 @@ pub(super) fn make(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState
         if target.contains(['$', ';', '`', '|', '&', '>']) {
             judge.raise(rule::INLINE_CODE, target);
         }
-        judge.argument(Role::Task, target, state);
+        judge.task(call.name, target, state);
     }
 }
 
@@ -55,9 +73,64 @@ pub(super) fn jvm(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState)
             judge.raise(rule::PUBLISH, task);
         }
         // `group:artifact:goal` fetches a plugin.
-        if task.contains('.') {
+        if task.contains('.') && call.name.starts_with("mvn") || lists(FETCHING_GOALS, task) {
             judge.raise(rule::NETWORK, task);
         }
-        judge.argument(Role::Task, task, state);
+        if lists(RISKY_GOALS, task) {
+            judge.raise(rule::RISKY, task);
+        }
+        // In Gradle's `:uploads:test`, all but the last part names a module.
+        let last = task.rsplit(':').next().filter(|_| call.name.starts_with("gradle"));
+        judge.task(call.name, last.unwrap_or(task), state);
+    }
+}
+
+/// A subcommand that Cargo lacks may be an alias in the project's `.cargo/config.toml`.
+pub(super) fn cargo(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    let unlisted = call.operands.split_first().filter(|(first, _)| {
+        !first.starts_with('+') && table::find(&format!("cargo {first}")).is_none()
+    });
+    let Some((name, rest)) = unlisted else { return super::subcommand(judge, call, state) };
+    match judge.cargo_alias(name, &state.shell) {
+        Some(words) => {
+            let passed = words.iter().skip_while(|word| *word != "--").skip(1);
+            let passed: Vec<_> = passed.chain(rest).cloned().collect();
+            judge.spawn(&[&["cargo".to_owned()], &words[..], rest].concat(), state);
+            let runs_own_program = words.first().is_some_and(|it| lists("run r", it));
+            judge.project_program(name, if runs_own_program { &passed } else { &[] }, state);
+        }
+        None if name == "xtask" => judge.project_program(name, rest, state),
+        None => super::subcommand(judge, call, state),
+    }
+}
+
+/// MSBuild's options may start with a slash. What follows `--` goes to the project's own program.
+pub(super) fn dotnet(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    let (own, passed) = call.operands.split_at(call.before_dashes.unwrap_or(call.operands.len()));
+    for word in own {
+        match word.strip_prefix('/').and_then(|it| it.split_once(':')) {
+            Some(("p" | "property", setting)) => judge.property(setting, &state.shell),
+            Some((option, _)) if !option.contains('/') => judge.raise(rule::UNKNOWN_OPTION, word),
+            _ => judge.argument(Role::Read, word, state),
+        }
+    }
+    judge.own_arguments(passed, state);
+}
+
+/// What follows `--` goes to make or Ninja, and `--target` takes any number of names.
+pub(super) fn cmake(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    let builds = call.has("-build");
+    // A build's first operand is its folder, unless a preset gives that.
+    let folders = usize::from(builds && !call.has("-preset")).min(call.operands.len());
+    let (folder, words) = call.operands.split_at(folders);
+    folder.iter().for_each(|it| judge.argument(Role::Write, it, state));
+    for word in words.iter().filter(|it| it.trim_start_matches("-j").parse::<u32>().is_err()) {
+        match word.starts_with('-') {
+            true if word == "-j" => {}
+            true => judge.raise(rule::UNKNOWN_OPTION, word),
+            false if builds && word.contains('=') => judge.task("", word, state),
+            false if builds => judge.job(word, state),
+            false => judge.argument(Role::Write, word, state),
+        }
     }
 }

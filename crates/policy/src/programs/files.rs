@@ -71,6 +71,11 @@ pub(super) fn r#move(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallSta
     judge.has_moved_files = true;
 }
 
+pub(super) fn tee(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    judge.operands(call, state);
+    call.operands.iter().for_each(|path| judge.note_redirect(path, &state.shell));
+}
+
 /// The word after `-f` and its like is a path.
 pub(super) fn test(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     for pair in call.operands.windows(2) {

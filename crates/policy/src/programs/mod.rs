@@ -3,10 +3,13 @@
 mod builds;
 mod files;
 mod find;
+mod forges;
 mod git;
+mod own;
 mod packages;
 mod push;
 mod scripts;
+mod tasks;
 mod wrappers;
 
 use crate::call::CallState;
@@ -36,6 +39,24 @@ pub(crate) fn handler(name: &str) -> Option<Handler> {
         "git-apply" => git::apply,
         "date" => files::date,
         "cargo-run" => builds::cargo_run,
+        "cargo" => builds::cargo,
+        "cmake" => builds::cmake,
+        "dotnet" => builds::dotnet,
+        "tasks" => tasks::runner,
+        "rake-test" => tasks::rake_test,
+        "hatch" => tasks::hatch,
+        "composer" => |judge, call, state| tasks::framework("composer", judge, call, state),
+        "tox" => tasks::tox,
+        "migration" => tasks::migration,
+        "framework" => |judge, call, state| tasks::framework(call.name, judge, call, state),
+        "django" => |judge, call, state| tasks::framework("django-admin", judge, call, state),
+        "rails" => |judge, call, state| tasks::framework("rails", judge, call, state),
+        "forge-read" => forges::read,
+        "forge-api" => forges::api,
+        "pip-install" => packages::pip_install,
+        "deno" => packages::deno,
+        "python-run" => wrappers::python_run,
+        "tee" => files::tee,
         "lints" => builds::lints,
         "go" => builds::go,
         "make" => builds::make,

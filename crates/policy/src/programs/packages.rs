@@ -1,21 +1,11 @@
-//! Package scripts, build targets and the programs that packages bring.
-//!
-//! What a script does is the coder's to edit, so it is judged by its name alone.
+//! Package managers, their scripts, and the programs that packages bring.
 
-use crate::call::{CallState, program_name};
+use crate::call::CallState;
 use crate::judge::Judge;
 use crate::options::Call;
-use crate::rule;
 use crate::table::{self, Role};
 use crate::variables::lists;
-
-const EVERYDAY: &str = "all build* test* check* lint* fmt format* type* tsc vet verify validate compile* assemble \
-    classes package jar unit integration e2e spec cover* bench* doc docs javadoc generate gen codegen ci help \
-    dev start preview tasks dependencies dependency tree spotless* jacoco* clippy mypy";
-const NEVER_EVERYDAY: &str = "deploy* ship upload* push destroy* nuke drop* wipe purge* delete* remove* rm \
-    uninstall reset* migrate* migration* rollback exec login";
-/// These words are everyday work only as a kind of build or test, as in `build:release`.
-const DOUBTFUL: &str = "release* prod production clean* distclean install prune seed";
+use crate::{names, rule};
 
 /// Packages whose program has another name.
 const PROGRAMS: &[(&str, &str)] = &[
@@ -26,20 +16,6 @@ const PROGRAMS: &[(&str, &str)] = &[
 ];
 
 impl Judge<'_> {
-    pub(crate) fn task(&mut self, name: &str, state: &CallState) {
-        if let Some((variable, value)) = name.split_once('=') {
-            return self.export(variable, value, &state.shell);
-        }
-        self.mention(name, &state.shell);
-        if has_word(name, "publish* unpublish") {
-            self.raise(rule::PUBLISH, name);
-        }
-        let is_declared = self.context.scripts.iter().any(|script| script == name);
-        if is_risky(name) || !is_declared && !has_word(name, EVERYDAY) {
-            self.raise(rule::RISKY, name);
-        }
-    }
-
     /// A module that a tool is told to load: only a declared package's, or the tool's own by name.
     pub(crate) fn module(&mut self, name: &str) {
         let is_of = |package: &String| {
@@ -47,32 +23,8 @@ impl Judge<'_> {
         };
         let is_declared = self.context.dependencies.iter().any(is_of) && !name.contains("..");
         if !is_declared && !name.starts_with("no:") {
-            self.raise(rule::RUNS_PROGRAM, name);
+            self.raise(rule::LOADS_MODULE, name);
         }
-    }
-
-    /// A program of the project's own, whose options the policy cannot know.
-    pub(crate) fn project_program(
-        &mut self,
-        name: &str,
-        arguments: &[String],
-        state: &mut CallState,
-    ) {
-        // `node_modules/rimraf/bin.js` is rimraf.
-        let package = name
-            .rsplit_once("node_modules/")
-            .and_then(|(_, it)| it.trim_start_matches(".bin/").split('/').next());
-        if let Some(rule) = package.and_then(|package| table::find(package)?.always) {
-            self.raise(rule, name);
-        }
-        let subcommands = arguments
-            .iter()
-            .take_while(|word| !word.starts_with('-') && !word.contains(['/', '.']));
-        let words = [program_name(name)].into_iter().chain(subcommands.map(String::as_str));
-        words
-            .filter(|word| is_risky(word) && !has_word(word, "test spec"))
-            .for_each(|it| self.raise(rule::RISKY, it));
-        self.passed_on(arguments, state);
     }
 
     pub(super) fn passed_on(&mut self, arguments: &[String], state: &mut CallState) {
@@ -82,7 +34,7 @@ impl Judge<'_> {
         }
     }
 
-    fn declares(&self, program: &str) -> bool {
+    pub(crate) fn declares(&self, program: &str) -> bool {
         let package =
             PROGRAMS.iter().find(|(name, _)| *name == program).map(|(_, package)| *package);
         self.context.dependencies.iter().any(|it| it == program || Some(it.as_str()) == package)
@@ -112,11 +64,11 @@ pub(super) fn script(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallSta
         judge.argument(Role::Read, first, state);
         judge.project_program(first, rest, state);
     } else if !is_script
-        && (judge.declares(first) || table::find(first).is_some() && !has_word(first, EVERYDAY))
+        && (judge.declares(first) || table::find(first).is_some() && !names::is_everyday(first))
     {
         run_package(judge, &call.operands, state);
     } else {
-        judge.task(first, state);
+        judge.task("", first, state);
         judge.passed_on(rest, state);
     }
 }
@@ -156,20 +108,30 @@ fn run_package(judge: &mut Judge<'_>, command: &[String], state: &mut CallState)
     }
 }
 
-fn is_risky(name: &str) -> bool {
-    has_word(name, NEVER_EVERYDAY)
-        || has_word(name, "publish*")
-        || has_word(name, DOUBTFUL)
-            && !["build", "test", "check", "lint", "assemble"].iter().any(|it| {
-                name.trim_start_matches(':').starts_with(it) || name.contains(&format!(":{it}"))
-            })
+/// Installing the project itself, or what its files declare, brings no new package.
+pub(super) fn pip_install(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    for target in call.operands.iter().map(String::as_str).chain(call.values("-e --editable")) {
+        let folder = target.split('[').next().unwrap_or(target);
+        let is_local =
+            folder.starts_with('.') || folder.contains('/') && !folder.contains([':', '@']);
+        if is_local {
+            judge.read(folder, &state.shell);
+        } else {
+            judge.raise(rule::NETWORK, &format!("{} {target}", call.name));
+        }
+    }
 }
 
-/// Whether `list` has one of the words of `db:reset`, `test-all` or `spotlessCheck`.
-fn has_word(name: &str, list: &str) -> bool {
-    let spaced: String = name
-        .chars()
-        .flat_map(|c| c.is_uppercase().then_some(' ').into_iter().chain(c.to_lowercase()))
-        .collect();
-    spaced.split(|c: char| !c.is_alphanumeric()).any(|word| lists(list, word))
+/// Deno fetches and runs an operand that is an address.
+pub(super) fn deno(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    let is_remote = |word: &&String| lists("npm:* jsr:* http:* https:* data:*", word);
+    // Where options end at the first operand, the later ones are the script's arguments.
+    let runs_one = call.entry.stops;
+    let modules = call.operands.iter().take(if runs_one { 1 } else { usize::MAX });
+    modules.filter(is_remote).for_each(|word| judge.raise(rule::UNDECLARED, word));
+    if runs_one {
+        super::wrappers::interpreter(judge, call, state);
+    } else {
+        judge.operands(call, state);
+    }
 }

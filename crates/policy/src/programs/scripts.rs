@@ -32,13 +32,16 @@ pub(super) fn awk(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState)
 }
 
 pub(super) fn jq(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
-    judge_programs(judge, call, |filter| {
-        let mut words = filter.split(|c: char| !c.is_alphanumeric() && !"._\"".contains(c));
-        !words.any(|word| {
-            matches!(word.split(['.', '"']).next(), Some("env" | "ENV" | "import" | "include"))
-        })
-    });
+    judge_programs(judge, call, only_filters);
     judge.operands(call, state);
+}
+
+/// Whether a jq filter reads neither the environment nor another file.
+pub(super) fn only_filters(filter: &str) -> bool {
+    let mut words = filter.split(|c: char| !c.is_alphanumeric() && !"._\"".contains(c));
+    !words.any(|word| {
+        matches!(word.split(['.', '"']).next(), Some("env" | "ENV" | "import" | "include"))
+    })
 }
 
 fn judge_programs(judge: &mut Judge<'_>, call: &Call<'_>, is_harmless: impl Fn(&str) -> bool) {

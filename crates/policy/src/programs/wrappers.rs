@@ -1,6 +1,6 @@
 //! Programs that run another command, or code.
 
-use crate::call::{CallState, program_name};
+use crate::call::{CallState, is_installed_tool, program_name};
 use crate::judge::{Judge, Stream};
 use crate::options::Call;
 use crate::table::Role;
@@ -9,6 +9,8 @@ use crate::{rule, table};
 /// Stands in for the names that `xargs` and `find` fill in.
 pub(super) const SOME_FILE: &str = "./some-file";
 const MAX_WRAPPER_WORDS: usize = 8;
+/// With these options, an interpreter checks a file's syntax and does not run it.
+const SYNTAX_CHECKS: &[(&str, &str)] = &[("node", "-c --check"), ("ruby", "-c"), ("php", "-l")];
 
 /// The command follows the operands that the entry lists, such as the time of `timeout`.
 pub(super) fn wrapper(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
@@ -105,11 +107,14 @@ pub(super) fn shell(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallStat
         }
         (_, Stream::Text(script)) if reads_input => {
             judge.line(&script, state.shell.clone(), Stream::Nothing);
-            judge.raise(rule::INLINE_CODE, call.name);
+            judge.raise(rule::READS_INPUT, call.name);
+        }
+        (Some((script, rest)), _) if !reads_input && !call.has("-n") => {
+            judge.own_file(script, rest, state)
         }
         _ => {
             if !call.has("-n") {
-                judge.raise(rule::INLINE_CODE, call.name);
+                judge.raise(rule::READS_INPUT, call.name);
             }
             call.operands.iter().for_each(|word| judge.mention(word, &state.shell));
         }
@@ -119,8 +124,8 @@ pub(super) fn shell(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallStat
 /// Runs a file of the project's, like a test does, or a module that has an entry of its own.
 pub(super) fn interpreter(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let Some((first, rest)) = call.operands.split_first() else {
-        if !call.has("--test -v -V --version") {
-            judge.raise(rule::INLINE_CODE, call.name);
+        if !call.has("--test -v -V --version --run") {
+            judge.raise(rule::READS_INPUT, call.name);
         }
         return;
     };
@@ -129,14 +134,40 @@ pub(super) fn interpreter(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut Ca
         match table::find(&module) {
             Some(entry) => judge.apply(entry, &module, rest, state),
             None if table::find(first).is_some() => judge.spawn(&call.operands, state),
+            None if judge.has_python_module(first, state) => {
+                judge.project_program(first, rest, state)
+            }
             None => judge.unknown(&module, rest, state),
         }
     } else if first == "-" || first.starts_with("/dev/") || first.starts_with("data:") {
         judge.raise(rule::INLINE_CODE, call.name);
-    } else if !call.has("-c -e -p --eval --print") || call.has("--check") {
-        judge.project_program(first, rest, state);
+    } else if SYNTAX_CHECKS.iter().any(|(name, options)| call.name == *name && call.has(options)) {
+        call.operands.iter().for_each(|file| judge.argument(Role::Read, file, state));
+    } else if !call.options.iter().any(|option| option.role == Role::Ruled(rule::INLINE_CODE)) {
+        let name = program_name(first);
+        match table::find(name).filter(|_| is_installed_tool(first)) {
+            Some(entry) => judge.apply(entry, name, rest, state),
+            None => judge.project_program(first, rest, state),
+        }
         judge.argument(Role::Read, first, state);
     }
+}
+
+/// `uv run` and its kin take a Python file, or a module after `-m`, as well as a program.
+pub(super) fn python_run(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    let start: &[&str] = match call.operands.first() {
+        Some(_) if call.has("-m --module") => &["python", "-m"],
+        Some(first) if first.ends_with(".py") || call.has("--script") => &["python"],
+        Some(first)
+            if table::find(first).is_none() && judge.has_entry_point(first, &state.shell) =>
+        {
+            judge.apply_team_rules(&call.operands, state);
+            return judge.project_program(first, &call.operands[1..], state);
+        }
+        _ => return wrapper(judge, call, state),
+    };
+    let start = start.iter().map(|word| (*word).to_owned());
+    judge.spawn(&start.chain(call.operands.iter().cloned()).collect::<Vec<_>>(), state);
 }
 
 pub(super) fn pitcrew(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {

@@ -66,6 +66,11 @@ impl Cursor<'_> {
             units.extend(text.chars().map(Unit::Quoted));
             return Ok(());
         }
+        // The number of processors is as harmless as any other number.
+        if self.eat("$(nproc)") {
+            units.push(Unit::Quoted('2'));
+            return Ok(());
+        }
         let start = self.rest;
         let substitution = || Cursor::new(start).fail(rule::SUBSTITUTION);
         if !self.eat("$") {

@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::fs;
 
 use crate::{Sandbox, corpus};
@@ -18,7 +19,9 @@ fn every_table_entry_loads_and_keeps_its_examples() {
         .map(|it| fs::read_to_string(it).unwrap())
         .collect();
     let headers = tables.split("\n[").skip(1).map(|section| section.split_once("]\n").unwrap().0);
+    let mut seen = HashSet::new();
     for name in headers.flat_map(|names| names.split(',')).filter(|name| !name.starts_with('(')) {
+        assert!(seen.insert(name.trim()), "{name} has two entries");
         assert_ne!(
             sandbox.judge(&format!("{} --version", name.trim())).rule,
             "malformed",

@@ -5,6 +5,7 @@
 mod bash;
 mod cases;
 mod context;
+mod project;
 mod properties;
 mod released;
 

@@ -164,10 +164,10 @@ fn settings_that_would_undo_confinement_or_make_no_sense_are_refused() {
 
 #[test]
 fn an_approval_that_was_stored_without_these_settings_still_holds() {
-    let settings = r#"{"policy": {"allow": ["bash test.sh"]}}"#;
-    let project = sandboxed("echo ran", &[(".mcp-agent.json", settings)]);
-    let trusted = json!({"trusted": {"allow": ["bash test.sh"], "commands": []}});
+    let settings = r#"{"policy": {"allow": ["bash setup.sh"]}}"#;
+    let project = sandboxed("true", &[(".mcp-agent.json", settings), ("setup.sh", "echo ran")]);
+    let trusted = json!({"trusted": {"allow": ["bash setup.sh"], "commands": []}});
     let config = json!({"version": 1, "projects": {project.path().to_str().unwrap(): trusted}});
     project.write("../home/pitcrew/config.json", &config.to_string());
-    assert_eq!(printed(&exec(&project, &[], "bash test.sh")), "ran");
+    assert_eq!(printed(&exec(&project, &[], "bash setup.sh")), "ran");
 }

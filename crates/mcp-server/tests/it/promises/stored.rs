@@ -92,5 +92,5 @@ fn rules_trust_and_the_log_are_whole() {
         &["R1 (2 uses): Prices are in cents [pattern: f64]"],
     );
     assert_has(&run(&project, &["rules"]), &["AGENTS.md: your"]);
-    assert_eq!(json(&project, &["check-command", "--", "just test cart"])["decision"], "allow");
+    assert_eq!(json(&project, &["check-command", "--", "just test cart"])["rule"], "team-allow");
 }

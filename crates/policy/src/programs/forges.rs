@@ -1,0 +1,45 @@
+//! `gh` and `glab`, when they only read.
+
+use crate::call::CallState;
+use crate::judge::Judge;
+use crate::options::Call;
+use crate::variables::lists;
+use crate::{names, rule};
+
+/// The token goes to the host that a command names, so only these may be named.
+const PUBLIC_FORGES: &[&str] = &["https://github.com/", "https://gitlab.com/"];
+const HEADERS: &str = "accept:* x-github-api-version:*";
+const SECRET_PATHS: &str =
+    "secret* variables token* keys hooks triggers runners integrations secure";
+
+pub(super) fn read(judge: &mut Judge<'_>, call: &Call<'_>, _: &mut CallState) {
+    let repositories = call.values("-R --repo").chain(
+        call.operands.iter().map(String::as_str).filter(|_| call.name.ends_with("repo view")),
+    );
+    let names_host = |it: &&str| it.split('/').next().is_some_and(|top| top.contains(['.', ':']));
+    let addresses = call.operands.iter().map(String::as_str).filter(|it| it.contains("://"));
+    for address in repositories.filter(names_host).chain(addresses) {
+        if !PUBLIC_FORGES.iter().any(|forge| address.starts_with(forge)) {
+            judge.raise(rule::NETWORK, address);
+        }
+    }
+    for filter in call.values("-q --jq").filter(|it| !super::scripts::only_filters(it)) {
+        judge.raise(rule::INLINE_CODE, filter);
+    }
+}
+
+/// With a field and no method, the request is a POST.
+pub(super) fn api(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    let default = if call.has("-f --raw-field") { "POST" } else { "GET" };
+    if !call.values("-X --method").last().unwrap_or(default).eq_ignore_ascii_case("GET") {
+        judge.raise(rule::MAY_WRITE_FORGE, call.name);
+    }
+    // Another header may change the method or the host.
+    for header in call.values("-H --header").filter(|it| !lists(HEADERS, &it.to_lowercase())) {
+        judge.raise(rule::UNKNOWN_OPTION, header);
+    }
+    for path in call.operands.iter().filter(|path| names::has_word(path, SECRET_PATHS)) {
+        judge.raise(rule::CREDENTIALS, path);
+    }
+    read(judge, call, state);
+}
