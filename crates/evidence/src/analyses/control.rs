@@ -8,7 +8,9 @@
 //! 3. The same run is made on a clean copy of the whole change. A test may fail in any copy, for
 //!    want of something that only the sandbox has. So the base's result counts only if the test
 //!    passes here.
-//! 4. Steps 2 and 3 are tried with up to three groupings, the cheapest first:
+//! 4. Steps 2 and 3 are tried with up to four groupings, the cheapest first:
+//!    - If all changed tests are judged, the runner is first asked for just those, by name. They may
+//!      lie in many files, or in one that holds most of the suite.
 //!    - The runner is started as the command started it, for the files of these tests alone.
 //!    - If that crashed on the base, each test without a result is run by itself, so that the
 //!      crash is not blamed on the wrong one.
@@ -60,6 +62,8 @@ pub(crate) struct ControlResult {
 /// How much one trial runs, in the order in which they are tried.
 #[derive(Clone, Copy, PartialEq)]
 enum Grouping {
+    /// Like `Batch`, and the runner is asked for those tests by name.
+    Named,
     /// The linked tests that one start of a runner can run together.
     Batch,
     /// One test, whose batch crashed on the base before it had a result.
@@ -73,6 +77,7 @@ struct Group<'a> {
     /// The start of a runner that is repeated for these tests. If there is none, the whole command
     /// is run.
     call: Option<&'a Call>,
+    is_by_name: bool,
     /// Positions among all tests.
     members: Vec<usize>,
 }
@@ -114,7 +119,10 @@ pub(crate) fn run<'a>(
         crashed: BTreeSet::new(),
         settled: BTreeMap::new(),
     };
-    for grouping in [Grouping::Batch, Grouping::Single, Grouping::Command] {
+    let by_name = request.rules.judges_changed_tests.then_some(Grouping::Named);
+    for grouping in
+        by_name.into_iter().chain([Grouping::Batch, Grouping::Single, Grouping::Command])
+    {
         let groups = runs.groups(wanted, grouping);
         // All runs on one tree come together, so that the copy is rebuilt as seldom as can be.
         let on_base: Vec<_> =
@@ -133,7 +141,7 @@ impl<'a> ControlRuns<'a> {
             let ReportedTest { command, call, result, .. } = self.tests[at];
             let batch = call.and_then(|call| call.batch_of(result));
             let key = match grouping {
-                Grouping::Batch if batch.is_some() => (command, call, batch),
+                Grouping::Named | Grouping::Batch if batch.is_some() => (command, call, batch),
                 Grouping::Single if self.crashed.contains(&at) => {
                     (command, call, Some(at.to_string()))
                 }
@@ -142,9 +150,10 @@ impl<'a> ControlRuns<'a> {
             };
             groups.entry(key).or_default().push(at);
         }
+        let is_by_name = grouping == Grouping::Named;
         groups
             .into_iter()
-            .map(|((command, call, _), members)| Group { command, call, members })
+            .map(|((command, call, _), members)| Group { command, call, is_by_name, members })
             .collect()
     }
 
@@ -164,10 +173,12 @@ impl<'a> ControlRuns<'a> {
         for &at in &group.members {
             let test = &self.tests[at];
             let is_lost = run.has(Outcome::Crashed) && run.outcome_of(test.result).is_none();
-            if is_lost && grouping == Grouping::Batch {
-                self.crashed.insert(at);
-            } else {
-                controls.push((at, self.read_base_run(&run, test, grouping)));
+            match (grouping, self.read_base_run(&run, test, grouping)) {
+                (Grouping::Batch, _) if is_lost => _ = self.crashed.insert(at),
+                // A wider run may show more.
+                (Grouping::Named, _) if is_lost => {}
+                (Grouping::Named, ControlOutcome::Unknown { .. }) => {}
+                (_, control) => controls.push((at, control)),
             }
         }
 
@@ -278,7 +289,11 @@ impl<'a> ControlRuns<'a> {
 
     fn try_on(&self, tree: &TreeId, group: &Group<'_>) -> Result<TrialRun, Error> {
         let wanted: Vec<_> = group.members.iter().map(|at| self.tests[*at].wanted()).collect();
-        let mode = group.call.map_or(TrialMode::KeepGoing, |call| TrialMode::Only(call, &wanted));
+        let mode = match group.call {
+            Some(call) if group.is_by_name => TrialMode::Named(call, &wanted),
+            Some(call) => TrialMode::Only(call, &wanted),
+            None => TrialMode::KeepGoing,
+        };
         let purpose = if tree == self.context.request.head {
             TrialPurpose::Change
         } else {
