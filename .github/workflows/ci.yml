@@ -22,6 +22,17 @@ jobs:
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
+  stress:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: cargo xtask stress --short fuzz growth
+
   verify:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-24.04

@@ -24,6 +24,8 @@ use crate::trials::{Error, TrialPurpose};
 const LEAST_TIME: Duration = Duration::from_secs(3);
 /// The time for all mutants is the time of the suite, divided by this.
 const SUITE_PARTS: u32 = 4;
+/// A gate on every branch has less time for advice.
+const SUITE_PARTS_OF_GATE: u32 = 10;
 const MAX_SURVIVORS: usize = 7;
 /// Where no stub could be made, this many mutants are tried in its place, however long they take.
 const IN_PLACE_OF_STUBS: usize = 4;
@@ -46,7 +48,9 @@ pub(crate) fn run(
 ) -> Result<Mutation, Error> {
     let tests = Vec::from_iter(criteria.iter().flatten().copied().collect::<BTreeSet<_>>());
     let head = retests.context.request.head;
-    let mut time_left = LEAST_TIME.max(suite_time / SUITE_PARTS);
+    let is_gate = retests.context.request.rules.judges_changed_tests;
+    let parts = if is_gate { SUITE_PARTS_OF_GATE } else { SUITE_PARTS };
+    let mut time_left = LEAST_TIME.max(suite_time / parts);
     let mut mutation = Mutation::default();
     let mutants = product.files.iter().flat_map(mutants_of).filter(|_| !tests.is_empty());
     for (started, (file, mutant, code)) in mutants.enumerate() {
