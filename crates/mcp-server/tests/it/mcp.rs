@@ -76,6 +76,7 @@ fn the_tools_list_small_and_annotated() {
     run_squad(post, project_path, rulesFiles, text, ticket) idempotent openWorld
     show_rules(paths, project_path, rulesFiles, ticket) readOnly
     sync(abort, project_path, rebase, ticket) idempotent openWorld
+    verify(base, project_path, strict, text, ticket) idempotent openWorld
     default_agent(project_path, prompt, ticket)
     ");
 }
