@@ -6,6 +6,7 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use pitcrew_ecosystems::paths::{is_source, is_test};
 use pitcrew_agent_core::{FileChange, Finding, RepoPath, Severity, rule_id};
 use pitcrew_ecosystems::source::Lines;
 use regex::Regex;
@@ -81,7 +82,7 @@ impl Check for Leftovers {
         let moved: HashSet<&str> =
             change.iter().flat_map(FileChange::removed).map(|(_, line)| line.trim()).collect();
         let mut findings = Vec::new();
-        for file in change.iter().filter(|file| file.path.is_source()) {
+        for file in change.iter().filter(|file| is_source(&file.path)) {
             // Most files have no leftover, and need no parsing.
             let parsed = LazyCell::new(|| Lines::of(&file.path, file.new_text()));
             for (leftover, pattern) in LEFTOVERS.iter().zip(&*PATTERNS) {
@@ -112,11 +113,11 @@ impl Check for Untested {
             let is_inline = |(_, line): (usize, &str)| {
                 line.contains("test]") || line.trim_start().starts_with("assert")
             };
-            file.path.is_test() || file.path.extension() == "rs" && file.added().any(is_inline)
+            is_test(&file.path) || file.path.extension() == "rs" && file.added().any(is_inline)
         };
         let changes_code = |file: &&FileChange| {
             let is_logic =
-                file.path.is_source() && !["css", "html", "scss"].contains(&file.path.extension());
+                is_source(&file.path) && !["css", "html", "scss"].contains(&file.path.extension());
             is_logic && is_product(&file.path) && {
                 let parsed = Lines::of(&file.path, file.new_text());
                 file.added().any(|(line, _)| parsed.is_code(line))
@@ -140,7 +141,7 @@ fn is_product(path: &RepoPath) -> bool {
             name.strip_prefix(it).is_some_and(|rest| ["", "s", "es", "marks"].contains(&rest))
         })
     };
-    !path.is_test() && !path.as_str().split(['/', '.', '-']).any(is_talkative)
+    !is_test(path) && !path.as_str().split(['/', '.', '-']).any(is_talkative)
 }
 
 fn is_in_string(before: &str) -> bool {

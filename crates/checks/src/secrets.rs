@@ -3,6 +3,7 @@
 
 use std::sync::LazyLock;
 
+use pitcrew_ecosystems::paths::{is_source, is_test};
 use pitcrew_agent_core::{FileChange, Finding, rule_id, secret};
 use regex::Regex;
 
@@ -70,7 +71,7 @@ fn has_secret(line: &str, file: &FileChange) -> bool {
     static SETTING: LazyLock<Regex> =
         LazyLock::new(|| regex(r"^\s*(?:export |- )?([\w.-]+)(?:=|: +| += +)([!#-&*-~]{16,})$"));
 
-    let is_illustration = file.path.is_test()
+    let is_illustration = is_test(&file.path)
         || [".md", ".mdx", ".rst"].iter().any(|it| file.path.as_str().ends_with(it));
     let is_made_up = |token: &str| {
         token.contains("xxxx")
@@ -107,7 +108,7 @@ fn has_secret(line: &str, file: &FileChange) -> bool {
     !is_illustration
         && !is_comment
         && (may_assign && is_assigned()
-            || (!file.path.is_source() || file.path.extension() == "sh")
+            || (!is_source(&file.path) || file.path.extension() == "sh")
                 && secret::may_name_one(line)
                 && is_set())
 }

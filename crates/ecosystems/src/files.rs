@@ -42,6 +42,12 @@ impl<'a> Files<'a> {
         serde_json::from_str(&self.text(path)).unwrap_or_default()
     }
 
+    /// The same for a file that may have comments.
+    pub(crate) fn jsonc(&self, path: &str) -> Value {
+        jsonc_parser::parse_to_serde_value(&self.text(path), &Default::default())
+            .unwrap_or_default()
+    }
+
     /// A TOML file's content, or null if it is broken.
     pub(crate) fn toml(&self, path: &str) -> Value {
         toml_edit::de::from_str(&self.text(path)).unwrap_or_default()

@@ -7,6 +7,7 @@
 //! - [`commands`]: how is this project installed and tested?
 //! - [`tools`]: which folders and variables do its tools use?
 //! - [`conventions`]: what does it call its lockfiles and its settings files?
+//! - [`paths`]: is this file source code, and does it belong to the tests?
 //! - [`source`]: where are the tests, skips and assertions in this file?
 //! - [`code`]: which functions does it have, and how is one made wrong on purpose?
 //! - [`runners`] and [`reports`]: how does a run give a result for each test?
@@ -25,6 +26,8 @@ pub mod commands;
 #[doc(hidden)]
 pub mod conventions;
 mod files;
+#[doc(hidden)]
+pub mod paths;
 pub mod reports;
 #[doc(hidden)]
 pub mod runners;

@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::{CriterionId, RepoPath, TicketKey};
 use pitcrew_checks::{Declaration, Tags, declarations};
 use pitcrew_ecosystems::reports::TestResult;
@@ -150,18 +151,13 @@ impl Links {
         source: &mut Source<'_>,
         tests: &[ReportedTest<'_>],
     ) -> Result<(), Error> {
-        let fit = |ReportedTest { result, .. }: &ReportedTest<'_>| {
-            names::fit(name, &result.path, result.file.as_ref().unwrap_or(&result.unit))
-        };
-        let named = least(tests.iter().map(fit));
+        let named = least(tests.iter().map(|test| names::fit_of_result(name, test.result)));
         if !named.is_empty() {
             self.tests.extend(named);
             return Ok(());
         }
-        source.search(name.rsplit([':', '>']).next().unwrap_or(name).trim())?;
-        let mut declarations = source.declared.values().flatten();
-        match declarations.find(|it| names::fit(name, &it.path, it.file.as_str()).is_some()) {
-            Some(declaration) => self.add(declaration, &source.declared[&declaration.file], tests),
+        match source.find(name)? {
+            Some(found) => self.add(&found, &source.declared[&found.file], tests),
             None => self.unknown.push(name.to_owned()),
         }
         Ok(())
@@ -169,6 +165,25 @@ impl Links {
 }
 
 impl Source<'_> {
+    /// The declaration that the author means by `name`. That may also be its display name, or its
+    /// place, as in `spec/cart_spec.rb:12`.
+    fn find(&mut self, name: &str) -> Result<Option<Declaration>, Error> {
+        let place = name.rsplit_once(':');
+        let place = place.and_then(|(file, line)| RepoPath::new(file).zip(line.parse().ok()));
+        if let Some((file, line)) = place {
+            self.read_file(file.clone(), |_| true);
+            let mut in_file = self.declared.get(&file).into_iter().flatten();
+            return Ok(in_file.rfind(|it| it.lines.contains(&line)).cloned());
+        }
+        self.search(name.rsplit([':', '>', '#']).next().unwrap_or(name).trim())?;
+        let labels = ['"', '\''].map(|quote| format!("{quote}{name}{quote}"));
+        let is_meant = |it: &&Declaration| {
+            names::fit(name, &it.path, it.file.as_str()).is_some()
+                || labels.iter().any(|label| it.comment.contains(label))
+        };
+        Ok(self.declared.values().flatten().find(is_meant).cloned())
+    }
+
     /// The innermost declaration that `result` may come from.
     fn declaration_of(&mut self, result: &TestResult) -> Result<Option<Declaration>, Error> {
         match result.file.as_ref().and_then(RepoPath::new) {
@@ -202,7 +217,7 @@ impl Source<'_> {
         is_wanted: impl Fn(&str) -> bool,
     ) -> Result<(), Error> {
         let ProofContext { request, trees, .. } = self.context;
-        for file in trees.search(request.head, word)?.into_iter().filter(RepoPath::is_source) {
+        for file in trees.search(request.head, word)?.into_iter().filter(is_source) {
             self.read_file(file, &is_wanted);
         }
         Ok(())

@@ -127,8 +127,9 @@ impl<'a> Probe<'a> {
         match self.trial.mode {
             TrialMode::AsWritten => self.trial.command.to_owned(),
             TrialMode::KeepGoing => runners::in_steps(self.trial.command),
-            TrialMode::Only(call, tests) | TrialMode::Named(call, tests) => {
-                call.narrowed(tests, self.top, self.files.paths())
+            TrialMode::Only(call, tests) => call.narrowed(tests, self.top, self.files.paths()),
+            TrialMode::Named(call, tests) => {
+                call.narrowed_by_name(tests, self.top, self.files.paths())
             }
         }
     }
@@ -185,7 +186,7 @@ impl<'a> Probe<'a> {
         Ok(())
     }
 
-    /// The results in the log and in JUnit files that are not among those of `known` runners.
+    /// The results in the log and in report files that are not among those of `known` runners.
     /// With them come the times at which the files that tell of a failure were written.
     fn loose_results(
         &self,
@@ -213,11 +214,8 @@ impl<'a> Probe<'a> {
         let mut results = self.parse(log, text, |text| Ok(reports::printed(text)), self.top)?;
         results.retain(is_new);
 
-        let is_xml = |path: &PathBuf| path.extension().is_some_and(|it| it == "xml");
-        let in_project = walk(self.top)
-            .filter(|path| is_xml(path) && change_time(path) > self.began && is_junit(path));
         let mut failed_at = Vec::new();
-        for path in records.iter().filter(|it| is_xml(it)).cloned().chain(in_project) {
+        for (path, read) in self.loose_reports(records) {
             // A report at `in/FOLDER/` of the probe comes from a runner that started in FOLDER.
             let folder = path.parent().unwrap_or(self.top);
             let from = match folder.strip_prefix(self.folder.join("in")) {
@@ -226,13 +224,31 @@ impl<'a> Probe<'a> {
                 Err(_) => self.top.to_owned(),
             };
             let text = read_text(&path, MAX_REPORT_BYTES);
-            let mut in_file = self.parse(&path, text, reports::junit, &from)?;
+            let mut in_file = self.parse(&path, text, read, &from)?;
             in_file.retain(is_new);
             failed_at
                 .extend(change_time(&path).filter(|_| in_file.iter().any(|it| it.is_failure())));
             results.extend(in_file);
         }
         Ok((results, failed_at))
+    }
+
+    /// The JUnit and TRX files of this run that belong to no call, each with its reader.
+    fn loose_reports(&self, records: &[PathBuf]) -> Vec<(PathBuf, Reader)> {
+        let known = read_text(&self.folder.join(runners::KNOWN_REPORTS), MAX_REPORT_BYTES);
+        let known = known.unwrap_or_default();
+        let known: HashSet<&Path> = known.lines().map(Path::new).collect();
+        let with_reader = |path: PathBuf| {
+            let is_in_probe = path.starts_with(&self.folder);
+            let is_new = || is_in_probe || change_time(&path) > self.began;
+            let read: Reader = match path.extension()?.to_str()? {
+                "xml" if is_new() && (is_in_probe || is_junit(&path)) => reports::junit,
+                "trx" if is_new() && !path.with_extension("call").exists() => reports::trx,
+                _ => return None,
+            };
+            (!path.ancestors().any(|it| known.contains(it))).then_some((path, read))
+        };
+        records.iter().cloned().chain(walk(self.top)).filter_map(with_reader).collect()
     }
 
     fn parse(

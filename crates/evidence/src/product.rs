@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::{FileChange, RepoPath, TreeId};
 use pitcrew_checks::{Overlay, is_manifest, overlay};
 use pitcrew_ecosystems::code::{ANONYMOUS, Function, Program, Stub};
+use pitcrew_ecosystems::conventions::is_import;
 
 use crate::request::ProofContext;
 use crate::trials::Error;
@@ -68,7 +70,7 @@ impl ProductChange {
                 None if is_docs(&file.path) => product.has_docs_change = true,
                 None => {
                     product.has_other_change = true;
-                    product.has_code_change |= file.path.is_source() && !is_manifest(&file.path);
+                    product.has_code_change |= is_source(&file.path) && !is_manifest(&file.path);
                 }
             }
         }
@@ -158,7 +160,7 @@ impl ProductChange {
         }
         let ProofContext { request, trees, .. } = context;
         let found = trees.search(request.head, name)?;
-        let sources = found.iter().filter(|path| path.is_source() && !path.is_test_code());
+        let sources = found.iter().filter(|path| is_source(path) && !is_test_code(path));
         for path in sources.take(MAX_SEARCHED_FILES) {
             let known = self.files.iter().position(|file| file.path == *path);
             let text = trees.read(request.head, path).unwrap_or_default();
@@ -248,15 +250,8 @@ fn old_code_words(file: &FileChange) -> Vec<String> {
 
 fn is_docs(path: &RepoPath) -> bool {
     let name = path.file_name().to_lowercase();
-    !path.is_source()
+    !is_source(path)
         && (DOCS.contains(&path.extension()) || DOC_NAMES.iter().any(|it| name.starts_with(it)))
-}
-
-pub(crate) fn is_import(line: &str) -> bool {
-    let first = words(line).find(|word| *word != "pub");
-    first.is_some_and(|word| {
-        ["import", "from", "use", "mod", "export", "exports", "module", "__all__"].contains(&word)
-    }) && !line.trim_start().starts_with(['/', '#', '*'])
 }
 
 /// Outside a function, a new word may be a part of a string. Constants and types have a capital.

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use pitcrew_agent_core::{Criterion, TicketKey, rule_id};
+use pitcrew_agent_core::{Criterion, FileChange, TicketKey, rule_id};
 use pitcrew_ecosystems::reports::Outcome;
 
-use crate::analyses::{control, failures, lost_tests, shortcuts};
+use crate::analyses::{control, failures, gone_tests, lost_tests, shortcuts};
 use crate::cache::{KnownControls, ProofCache};
 use crate::changed_tests;
 use crate::criteria::{self, Observations, test_code};
@@ -53,13 +53,15 @@ pub fn prove(
             Rc::make_mut(run).reports.extend(judged.later_reports);
         }
     }
-    if request.rules.is_refactoring {
-        proof.objections = lost_tests::find(context, &runs, &commands, cache)?;
-    }
+    let change = &trees.changes(request.base, request.head)?[..];
+    proof.objections = match request.rules.is_refactoring {
+        true => lost_tests::find(context, &runs, &commands, cache)?,
+        false => gone_tests::find(context, change, &runs, &commands, cache)?,
+    };
 
     let key = request.key.filter(|_| !request.criteria.is_empty());
     if key.is_some() || request.rules.judges_changed_tests {
-        add_evidence(context, key, &runs, &commands, cache, &mut proof)?;
+        add_evidence(context, key, change, &runs, &commands, cache, &mut proof)?;
     }
     proof.commands = commands;
     Ok(proof)
@@ -70,13 +72,13 @@ pub fn prove(
 fn add_evidence(
     context: ProofContext<'_>,
     key: Option<&TicketKey>,
+    change: &[FileChange],
     runs: &[Rc<TrialRun>],
     commands: &[CommandVerdict],
     cache: &mut ProofCache,
     proof: &mut Proof,
 ) -> Result<(), Error> {
-    let ProofContext { request, trees, .. } = context;
-    let change = &trees.changes(request.base, request.head)?[..];
+    let request = context.request;
     let mut tests = ReportedTest::all_of(&request.commands, runs);
     let links = key.map(|key| links::link(context, key, &mut tests)).transpose()?;
     let mut links = links.unwrap_or_default();
@@ -143,6 +145,7 @@ fn add_evidence(
     proof.doubts.extend(shortcuts::find(product, change, &all_code));
     for doubt in &strength.doubts {
         match doubt.rule.as_str() {
+            rule_id::TEST_LOST if proof.objections.iter().any(|it| it.finding.message == doubt.message) => {}
             rule_id::TEST_LOST => proof.objections.push(doubt.to_objection("Have it run again.")),
             _ => proof.doubts.push(doubt.clone()),
         }

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use pitcrew_ecosystems::paths::{is_test};
 use pitcrew_agent_core::RepoPath;
 use pitcrew_checks::{is_lockfile, is_manifest};
 
@@ -53,7 +54,7 @@ impl Boundary {
     /// Whether a check would accept a change to `path` without a further exception.
     pub fn allows(&self, path: &RepoPath) -> bool {
         let goes_with_any_work = || {
-            path.is_test()
+            is_test(path)
                 || is_manifest(path)
                 || is_lockfile(path)
                 || is_change_note(path)

@@ -1,5 +1,6 @@
 //! The commands that check a project, and what can be told about one without running it.
 
+use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::RepoPath;
 use pitcrew_ecosystems::{Files, commands};
 use pitcrew_sandbox::is_installed;
@@ -47,7 +48,7 @@ pub(crate) fn why_cannot_start(
 pub(crate) fn reads(command: &str, file: &RepoPath) -> bool {
     let is_python = file.extension() == "py";
     if command.contains("npm ") {
-        !is_python && file.is_source() && file.extension() != "html"
+        !is_python && is_source(file) && file.extension() != "html"
     } else {
         is_python
     }

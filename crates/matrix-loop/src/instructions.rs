@@ -40,7 +40,8 @@ pub(crate) fn bounds(contract: &Contract, exceptions: &Exceptions) -> String {
 pub(crate) fn tagging(contract: &Contract, key: Option<String>, criteria: &[Criterion]) -> String {
     let Some(key) = key.filter(|_| !criteria.is_empty()) else { return String::new() };
     let is_refactoring = contract.refactored.is_some();
-    let context = context! { key, language => &contract.language, is_refactoring };
+    let example = pitcrew_ecosystems::conventions::tag_example(&contract.language, &key);
+    let context = context! { example, is_refactoring };
     render(template!("tagging.md"), context).trim().to_owned()
 }
 

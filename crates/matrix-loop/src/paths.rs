@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::RepoPath;
 use pitcrew_ecosystems::tools;
 
@@ -99,7 +100,7 @@ pub(crate) fn relative(root: &Path, given: &str) -> Option<RepoPath> {
 
 /// Whether the file at `path` is code that belongs in a commit, whoever or whatever has written it.
 pub(crate) fn is_authored(path: &RepoPath) -> bool {
-    (path.is_source() || path.extension() == "snap") && !is_generated(path.folder())
+    (is_source(path) || path.extension() == "snap") && !is_generated(path.folder())
 }
 
 pub(crate) fn is_generated(folder: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use pitcrew_ecosystems::paths::{is_test_code};
 use pitcrew_agent_core::RepoPath;
 use pitcrew_distiller::{ApiItem, Language, public_api};
 use pitcrew_ecosystems::conventions;
@@ -46,7 +47,7 @@ impl Module {
             exports: BTreeSet::new(),
             imports: BTreeSet::new(),
         };
-        if let Some(language) = Language::from_path(path.as_ref()).filter(|_| !path.is_test_code())
+        if let Some(language) = Language::from_path(path.as_ref()).filter(|_| !is_test_code(path))
         {
             let items = public_api(language, text)
                 .ok()?

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::{FileChange, RepoPath};
 use pitcrew_distiller::{Distiller, Language, Symbol, TreeSitter};
 use pitcrew_ecosystems::source::{Lines, Outline};
@@ -27,7 +28,7 @@ impl<'a> RemovedCode<'a> {
         let mut added = HashSet::new();
         let mut remaining = HashSet::new();
         let mut fields = Vec::new();
-        for file in change.iter().filter(|it| it.path.is_source() && !it.path.is_test_code()) {
+        for file in change.iter().filter(|it| is_source(&it.path) && !is_test_code(&it.path)) {
             let tests = test_files.iter().find(|it| it.change.path == file.path);
             let old = FileVersion::new(&file.path, file.old_text(), tests.map(|it| it.old));
             let new = FileVersion::new(&file.path, file.new_text(), tests.map(|it| it.new));

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
+use pitcrew_ecosystems::paths::{is_test_code};
 use pitcrew_agent_core::{FileChange, RepoPath};
 use pitcrew_ecosystems::source::{
     Content, Item, Kind, Mark, Outline, has_inline_tests, may_hold_tests,
@@ -249,7 +250,7 @@ impl<'a> TestFile<'a> {
 pub(super) fn is_test_line(path: &RepoPath, outline: &Outline, line: usize) -> bool {
     let is_for_tests = |item: &Item| item.kind != Kind::Suite || item.name().contains("test");
     !has_inline_tests(path)
-        || path.is_test_code()
+        || is_test_code(path)
         || outline.items.iter().any(|item| item.lines.contains(&line) && is_for_tests(item))
 }
 

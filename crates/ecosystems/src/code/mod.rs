@@ -6,6 +6,7 @@
 //! A [`Stub`] does not remove a function's body. It is one statement that is put before the body, so
 //! that every import and variable stays in use, and the file builds wherever it did before.
 
+mod entry;
 mod mutants;
 mod read;
 mod stub;
@@ -16,6 +17,7 @@ use pitcrew_agent_core::RepoPath;
 use regex::Regex;
 use tree_sitter::Node;
 
+pub(crate) use self::entry::{FunctionEntry, generic_type};
 pub use self::mutants::Mutant;
 pub use self::stub::Stub;
 use crate::source::Syntax;
@@ -64,6 +66,10 @@ pub(crate) struct Editing {
     pub(crate) trace: &'static str,
     /// Adds what the statements need to an edited file, given the numbers that are traced in it.
     pub(crate) complete: fn(String, &[usize]) -> String,
+    /// The characters that start a substitution in a string literal, and so need a backslash.
+    pub(crate) substitutes: &'static str,
+    /// Whether its grammar fails on so much right code that a file with an error is read all the same.
+    pub(crate) tolerates_errors: bool,
     /// Patterns for single lines.
     pub(crate) cheat_patterns: CheatPatterns,
 }
@@ -74,26 +80,6 @@ pub(crate) struct CheatPatterns {
     pub(crate) asks_for_test: &'static str,
     /// Test code changes how results are reported or assertions are judged.
     pub(crate) patches_results: &'static str,
-}
-
-/// Where a statement can be put at the start of a function, and which ones return from it.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct FunctionEntry {
-    pub(crate) name: Option<String>,
-    /// The byte at which the statement goes.
-    pub(crate) at: usize,
-    /// What comes before and after the statement.
-    pub(crate) around: (String, String),
-    /// What must be added further on, as when a body that was an expression becomes a block.
-    pub(crate) closing: Option<(usize, &'static str)>,
-    /// Statements that return different values, the emptiest first.
-    pub(crate) returns: Vec<String>,
-    /// Whether one of them must be wrong, whatever the right value is.
-    pub(crate) has_wrong_value: bool,
-    /// A statement that returns a value if the return type happens to allow it.
-    pub(crate) guess: Option<&'static str>,
-    /// Whether it runs while the program is compiled, and so cannot make a file.
-    pub(crate) is_constant: bool,
 }
 
 impl Program {
@@ -178,4 +164,16 @@ pub(crate) fn field_text<'a>(node: Node<'_>, field: &str, source: &'a str) -> Op
 /// The named children of `node`, less comments.
 pub(crate) fn parts(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk()).filter(|it| !it.kind().contains("comment")).collect()
+}
+
+/// Whether `body` has a node of `kind`, outside the `nested` kinds of function in it.
+pub(crate) fn has_own(body: Node<'_>, kind: &str, nested: &[&str]) -> bool {
+    let mut left = vec![body];
+    while let Some(node) = left.pop() {
+        if node.kind() == kind {
+            return true;
+        }
+        left.extend(parts(node).into_iter().filter(|it| !nested.contains(&it.kind())));
+    }
+    false
 }

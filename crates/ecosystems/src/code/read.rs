@@ -19,7 +19,10 @@ pub(super) fn program(
     editing: &'static Editing,
     text: &str,
 ) -> Option<Program> {
-    let read = |tree: &Tree| (!tree.root_node().has_error()).then(|| walk(tree, editing, text));
+    let read = |tree: &Tree| {
+        let is_readable = editing.tolerates_errors || !tree.root_node().has_error();
+        is_readable.then(|| walk(tree, editing, text))
+    };
     with_tree(language, text, read).ok()?
 }
 

@@ -32,19 +32,20 @@ impl Program {
             let Some(statement) = self.statement(function, *number, stub) else { continue };
             let entry = &function.entry;
             insertions.push((
-                entry.at,
+                entry.at..entry.at + entry.replaced,
                 [&entry.around.0, &statement, &entry.around.1].map(String::as_str).concat(),
             ));
-            insertions.extend(entry.closing.map(|(at, closing)| (at, closing.to_owned())));
+            insertions.extend(entry.closing.map(|(at, closing)| (at..at, closing.to_owned())));
             traced.extend(matches!(stub, Stub::Trace(_)).then_some(*number));
         }
         if insertions.is_empty() {
             return None;
         }
-        insertions.sort_by_key(|(at, _)| *at);
+        insertions.sort_by_key(|(bytes, _)| bytes.start);
         let mut text = self.text.clone();
-        for (at, inserted) in insertions.iter().rev() {
-            text.insert_str(*at.min(&self.text.len()), inserted);
+        let end = text.len();
+        for (bytes, inserted) in insertions.iter().rev() {
+            text.replace_range(bytes.start.min(end)..bytes.end.min(end), inserted);
         }
         Some((self.editing.complete)(text, &traced))
     }
@@ -59,8 +60,10 @@ impl Program {
             Stub::Trace(_) if entry.is_constant => None,
             Stub::Trace(folder) => {
                 let path = folder.join(format!("{}{number}", Stub::TRACE_PREFIX));
-                // All four languages read a JSON string as a string literal.
+                // Apart from its substitutions, every language reads a JSON string as a literal.
+                let escape = |text: String, sign: char| text.replace(sign, &format!("\\{sign}"));
                 let literal = serde_json::to_string(&path).ok()?;
+                let literal = self.editing.substitutes.chars().fold(literal, escape);
                 let statement = self.editing.trace.replace("NUMBER", &number.to_string());
                 Some(statement.replace("PATH", &literal))
             }

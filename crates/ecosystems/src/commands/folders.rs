@@ -3,7 +3,7 @@
 use pitcrew_agent_core::RepoPath;
 use serde_json::Value;
 
-use crate::Files;
+use crate::{Files, tools};
 
 /// A project deeper than `services/shop/api/` is left to a command further up.
 const MAX_DEPTH: usize = 3;
@@ -38,10 +38,11 @@ const BESIDE_THE_PRODUCT: &[&str] = &[
 const TESTS: &[&str] = &["test", "tests", "__tests__", "e2e", "spec", "integration-tests"];
 
 /// The files with one of these `names` that mark a project of the product, the outermost first.
+/// In a name, a `*` stands for any text.
 pub(crate) fn manifests<'a>(files: &Files<'a>, names: &[&str]) -> Vec<&'a RepoPath> {
     let is_wanted = |file: &&RepoPath| {
         let folder = file.folder();
-        names.contains(&file.file_name())
+        names.iter().any(|name| tools::matches(name, file.file_name()))
             && depth(folder) <= MAX_DEPTH
             && is_product(folder)
             && !parts(folder).any(|part| TESTS.contains(&part))

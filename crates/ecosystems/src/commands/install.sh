@@ -37,3 +37,16 @@ preserving() (
     fi
     "$@"
 )
+
+# fetch_once DIGEST PATTERN COMMAND...: runs COMMAND, unless it has run for DIGEST in this home. It
+# fails only if the command does, with output that matches PATTERN.
+fetch_once() {
+    local mark=$tools/fetched-$1 pattern=$2 output
+    shift 2
+    [ -e "$mark" ] && return
+    if ! output=$("$@" 2>&1); then
+        printf '%s\n' "$output"
+        ! grep -Eq "$pattern|command not found" <<<"$output" || return
+    fi
+    mkdir -p "$tools" && touch "$mark"
+}

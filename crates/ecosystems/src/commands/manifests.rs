@@ -13,15 +13,6 @@ use crate::regex;
 const PACKAGE_TABLES: &[&str] =
     &["require", "require-dev", "dependency-groups", "dev-packages", "crates-io"];
 
-/// The manifests of the stacks for which pitcrew knows no commands.
-const OTHERS: &[Manifest] = &[
-    Manifest { is_at: |path| path.file_name() == "composer.json", packages: in_json },
-    Manifest {
-        is_at: |path| path.file_name() == "Gemfile",
-        packages: |text| Some(captures(r#"(?m)^\s*gem\s+["']([^"']+)"#, text)),
-    },
-];
-
 /// One kind of file that lists dependencies.
 pub(crate) struct Manifest {
     /// Whether the file at a path is of this kind.
@@ -45,13 +36,8 @@ pub fn declared_packages(path: &RepoPath, text: &str) -> Option<BTreeSet<String>
     }
 }
 
-/// Whether the file at `path` is a manifest of a stack for which pitcrew knows no commands.
-pub(super) fn is_of_no_stack(path: &RepoPath) -> bool {
-    OTHERS.iter().any(|manifest| (manifest.is_at)(path))
-}
-
 fn kind(path: &RepoPath) -> Option<&'static Manifest> {
-    stacks().flat_map(|stack| stack.manifests).chain(OTHERS).find(|it| (it.is_at)(path))
+    stacks().flat_map(|stack| stack.manifests).find(|it| (it.is_at)(path))
 }
 
 /// The first group of each match of `pattern`.

@@ -18,6 +18,8 @@ pub(crate) mod tasks;
 pub(crate) mod trace;
 pub(crate) mod workflows;
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use pitcrew_agent_core::RepoPath;
 
 use self::manifests::Manifest;
@@ -116,8 +118,6 @@ pub fn installs(files: &Files<'_>) -> Vec<Install> {
 /// The manifests and lockfiles whose content decides what is installed.
 pub fn install_inputs(files: &Files<'_>) -> Vec<RepoPath> {
     let mut inputs: Vec<RepoPath> = stacks().flat_map(|stack| stack.inputs(files)).collect();
-    let others = files.paths().iter().filter(|file| manifests::is_of_no_stack(file));
-    inputs.extend(others.filter(|file| !folders::is_test_data(file.folder())).cloned());
     inputs.sort();
     inputs.dedup();
     inputs
@@ -207,5 +207,23 @@ impl Install {
             inputs: Vec::new(),
             may_build: false,
         }
+    }
+
+    /// For a tool that fetches what it lacks into the run's home, whenever it runs. `line` has it do
+    /// so ahead of the first check, once for each version of the manifests of `stack`. It counts as
+    /// failed only if its output matches `failure`, since the code is not what is judged here.
+    pub(crate) fn fetching(
+        stack: &Commands,
+        files: &Files<'_>,
+        folder: &str,
+        label: &str,
+        line: &str,
+        failure: &str,
+    ) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (folder, line).hash(&mut hasher);
+        stack.inputs(files).iter().for_each(|file| files.text(file.as_str()).hash(&mut hasher));
+        let body = format!("fetch_once {:x} {} {line}", hasher.finish(), shell::word(failure));
+        Self::new(folder, label, &body)
     }
 }

@@ -1,16 +1,18 @@
 //! Reads the result of each test from a test runner's report.
 //!
-//! To add a format, write its file and list it in `FORMATS`.
+//! To add a format, write its file and list it in `FORMATS`. A format that only one stack's scripts
+//! leave is listed in that stack's `TestRunners`.
 
 mod go;
 mod jest;
-mod junit;
+pub(crate) mod junit;
 mod libtest;
-mod lines;
+pub(crate) mod lines;
 mod nextest;
 mod node;
 mod printed;
 mod tap;
+mod trx;
 mod unittest;
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +21,8 @@ pub use self::jest::jest;
 pub use self::junit::{is_junit, junit};
 pub use self::node::node;
 pub use self::printed::printed;
+#[doc(hidden)]
+pub use self::trx::trx;
 use crate::runners::Reader;
 
 /// Every format that pitcrew reads from a test runner's output or from the probe's folder.
@@ -29,6 +33,7 @@ const FORMATS: &[Format] = &[
     Format::Printed(unittest::read),
     Format::Printed(tap::read),
     Format::ProbeFile { extension: "jsonl", read: lines::lines },
+    Format::ProbeFile { extension: "trx", read: trx },
     Format::ProbeFile { extension: "events", read: node },
     Format::ProbeFile { extension: "log", read: |text| Ok(printed(text)) },
 ];
@@ -92,8 +97,14 @@ pub enum Outcome {
 #[error("{0}")]
 pub struct Malformed(String);
 
+impl Malformed {
+    pub(crate) fn new(cause: impl ToString) -> Self {
+        Self(cause.to_string())
+    }
+}
+
 impl TestResult {
-    fn new(
+    pub(crate) fn new(
         path: impl IntoIterator<Item = impl Into<String>>,
         unit: &str,
         outcome: Outcome,
@@ -109,11 +120,11 @@ impl TestResult {
         }
     }
 
-    fn not_loaded(file: Option<String>, unit: &str) -> Self {
+    pub(crate) fn not_loaded(file: Option<String>, unit: &str) -> Self {
         Self { file, ..Self::new([""; 0], unit, Outcome::NotLoaded) }
     }
 
-    fn crashed(unit: &str) -> Self {
+    pub(crate) fn crashed(unit: &str) -> Self {
         Self::new([""; 0], unit, Outcome::Crashed)
     }
 

@@ -107,8 +107,18 @@ impl Call {
         self.variables.iter().map(export).collect()
     }
 
-    /// The shell line that runs `tests`, which are of one batch, in the tree of `files` at `top`.
+    /// The shell line that runs `tests`, which are of one batch, in the tree of `files` at `top`. It
+    /// may run the other tests of their files too.
     pub fn narrowed(&self, tests: &[Wanted<'_>], top: &Path, files: &[RepoPath]) -> String {
+        self.line(tests, top, files, false)
+    }
+
+    /// The same without those other tests, if the runner can leave them out.
+    pub fn narrowed_by_name(&self, tests: &[Wanted<'_>], top: &Path, files: &[RepoPath]) -> String {
+        self.line(tests, top, files, true)
+    }
+
+    fn line(&self, tests: &[Wanted<'_>], top: &Path, files: &[RepoPath], is_by_name: bool) -> String {
         let here = top.join(&self.folder);
         let exists = |word: &str| {
             let path = here.join(word);
@@ -116,7 +126,7 @@ impl Call {
             path.strip_prefix(top).is_ok_and(is_within)
         };
         let all = self.words.iter().map(|word| self.moved(word, top)).collect();
-        let words = Words { all, top, exists: &exists };
+        let words = Words { all, top, is_by_name, folder: &self.folder, exists: &exists };
         let words = match self.known_runner() {
             Some(runner) => (runner.narrow)(words, tests),
             None => words.all,

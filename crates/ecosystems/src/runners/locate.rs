@@ -12,15 +12,18 @@ use crate::reports::TestResult;
 /// the folder `from` of the tree at `top`. A file that is not among `files` becomes a mere hint.
 pub fn locate(results: &mut [TestResult], top: &Path, from: &Path, files: &Files<'_>) {
     let top_text = format!("{}/", top.display());
-    let mut folders = HashMap::new();
+    let mut places = HashMap::new();
     for result in results {
         for name in result.path.iter_mut().filter(|name| name.contains(&top_text)) {
             *name = name.replace(&top_text, "");
         }
         let Some(named) = result.file.take() else {
             let package = (result.unit.clone(), result.package.clone());
-            let find = || super::all().find_map(|stack| (stack.package_folder)(result, files));
-            result.folder = folders.entry(package).or_insert_with(find).clone();
+            let find = || {
+                let file = super::all().find_map(|stack| (stack.test_file)(result, files));
+                (file, super::all().find_map(|stack| (stack.package_folder)(result, files)))
+            };
+            (result.file, result.folder) = places.entry(package).or_insert_with(find).clone();
             continue;
         };
         let named = named.strip_prefix("file://").unwrap_or(&named);

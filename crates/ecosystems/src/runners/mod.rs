@@ -2,14 +2,14 @@
 //!
 //! The command is not rewritten. It runs beside a *probe*: a folder of small scripts, which the
 //! variable `PITCREW_REPORTS` names. The scripts in its `bin` stand on the `PATH` under the names
-//! of programs such as `cargo`. Others are loaded by Node and Python when they start. When one of
+//! of programs such as `cargo`. Others are loaded by Node, Python, Ruby, Maven and Gradle when they start. When one of
 //! them sees a runner start, it leaves these files in the folder:
 //!
 //! | File | Holds |
 //! |---|---|
 //! | `call-*.call` | The runner's name, its folder and its command line, each ended by a NUL |
 //! | `call-*.env` | Its variables, in the same form |
-//! | `call-*.jsonl`, `.events` or `.log` | Its results, which [`read_report`] reads |
+//! | `call-*.jsonl`, `.log` and the like | Its results, which [`read_report`] reads |
 //!
 //! It then sets `PITCREW_IN_RUNNER`, so that a runner which the tests themselves start is left alone.
 //!
@@ -30,7 +30,7 @@ pub use self::call::{Call, Wanted};
 pub use self::locate::locate;
 pub use self::not_run::{has_nothing_to_test, why_not_run};
 pub use self::shard::{InvalidShard, Shard};
-pub(crate) use self::words::Words;
+pub(crate) use self::words::{Words, without};
 use crate::reports::{self, Malformed, TestResult};
 use crate::stacks::STACKS;
 use crate::{Files, quote};
@@ -47,11 +47,14 @@ pub const SHARD: &str = "shard";
 /// The file that lists the test files of other shards which a runner started and the probe ended at
 /// once, one absolute path to a line. The runner's own reporters show each as a test that passed.
 pub const LEFT_OUT: &str = "left-out";
+/// The file that lists the runners' own reports whose results a call has too, and folders of such
+/// reports, one absolute path to a line. They are not read a second time.
+pub const KNOWN_REPORTS: &str = "known-reports";
 /// The file with the variables that the command began with.
 pub const FIRST_VARIABLES: &str = "first.env";
 
 /// It rises when the probe names tests differently, since results of two versions cannot be compared.
-pub const PROBE_VERSION: u32 = 1;
+pub const PROBE_VERSION: u32 = 2;
 
 /// How one stack's test runners are made to give a result for each test.
 pub(crate) struct TestRunners {
@@ -71,6 +74,10 @@ pub(crate) struct TestRunners {
     pub(crate) kept_in_copy: &'static [&'static str],
     /// The runners that the scripts record.
     pub(crate) runners: &'static [TestRunner],
+    /// The formats in which those scripts leave results, each by the extension of its files.
+    pub(crate) formats: &'static [(&'static str, Reader)],
+    /// Finds the file that a result with none comes from, by its unit and package.
+    pub(crate) test_file: fn(&TestResult, &Files<'_>) -> Option<String>,
     /// Finds the folder of the package that a result with no file comes from.
     pub(crate) package_folder: fn(&TestResult, &Files<'_>) -> Option<String>,
 }
@@ -97,6 +104,8 @@ impl TestRunners {
         in_copy: "",
         kept_in_copy: &[],
         runners: &[],
+        formats: &[],
+        test_file: |_, _| None,
         package_folder: |_, _| None,
     };
 }
@@ -105,6 +114,11 @@ impl TestRunner {
     /// A runner whose script in the probe obeys [`ONLY`], so that its command line can stay.
     pub(crate) const fn new(name: &'static str) -> Self {
         Self { name, batch: |_| String::new(), narrow: |words, _| words.all }
+    }
+
+    /// For a runner that runs no test at all if one file does not load.
+    pub(crate) fn by_file(test: &TestResult) -> String {
+        test.file.clone().unwrap_or_default()
     }
 }
 
@@ -117,6 +131,7 @@ pub fn probe_files() -> Vec<(String, &'static str)> {
     let steps = include_str!("steps.sh");
     let shared = [
         ("shim.sh", include_str!("shim.sh")),
+        ("record.sh", include_str!("record.sh")),
         ("shard.sh", include_str!("shard.sh")),
         ("shell/steps", steps),
         ("shell/make-steps", steps),
@@ -164,5 +179,6 @@ pub type Reader = fn(&str) -> Result<Vec<TestResult>, Malformed>;
 
 /// The reader for a call's report whose file name ends in `extension`.
 pub fn read_report(extension: &str) -> Option<Reader> {
-    reports::reader_for(extension)
+    let own = all().flat_map(|stack| stack.formats).find(|(known, _)| *known == extension);
+    own.map(|(_, read)| *read).or_else(|| reports::reader_for(extension))
 }

@@ -32,7 +32,8 @@ pub fn why_not_run(exit_code: i32, output: &str) -> Option<&'static str> {
             && (has("' is up to date.") || has("Nothing to be done for"))
         || has("Ran 0 tests")
         || has("No test files found")
-        || has("No tests found");
+        || has("No tests found")
+        || conventions::all(|it| it.empty_runs).any(has);
     match exit_code {
         0 => ran_none.then_some(NOTHING_TO_TEST),
         127 if is_brief => Some(NOT_INSTALLED),

@@ -11,6 +11,10 @@ pub(crate) struct Words<'a> {
     pub(crate) all: Vec<String>,
     /// The top of the tree that it is to run in.
     pub(crate) top: &'a Path,
+    /// Whether the other tests of the wanted tests' files are to be left out.
+    pub(crate) is_by_name: bool,
+    /// Where the runner starts, from the top.
+    pub(super) folder: &'a Path,
     /// Says whether a path from the runner's folder is a file or folder of the project.
     pub(super) exists: &'a dyn Fn(&str) -> bool,
 }
@@ -31,6 +35,31 @@ impl Words<'_> {
         (0..self.all.len()).filter(is_kept).map(|at| self.all[at].clone()).collect()
     }
 
+    /// Removes `flags`, and `options` with their values.
+    pub(crate) fn remove(&mut self, flags: &[&str], options: &[&str]) {
+        self.all = without(&self.all, flags, options);
+    }
+
+    /// The innermost folder above `file` that holds a `manifest`, as a path from the runner's folder.
+    pub(crate) fn project_of<'f>(&self, file: &'f str, manifest: &str) -> Option<&'f Path> {
+        let below = Path::new(file).strip_prefix(self.folder).ok()?;
+        below.ancestors().skip(1).find(|it| (self.exists)(&it.join(manifest).to_string_lossy()))
+    }
+
+    /// The words with the files of `tests` in place of the paths that they had. The arguments are
+    /// those of [`without_paths`](Self::without_paths).
+    pub(crate) fn with_files(self, tests: &[Wanted<'_>], fixed: usize, flags: &[&str]) -> Vec<String> {
+        match self.files_of(tests) {
+            Some(files) => [self.without_paths(fixed, flags), files].concat(),
+            None => self.all,
+        }
+    }
+
+    /// How many words there are up to the first that `is_last` accepts. With none, it is 1.
+    pub(crate) fn count_through(&self, is_last: impl Fn(&str) -> bool) -> usize {
+        self.all.iter().position(|word| is_last(word)).map_or(1, |at| at + 1)
+    }
+
     /// The absolute paths of the files of `tests`, if every one is known.
     pub(crate) fn files_of(&self, tests: &[Wanted<'_>]) -> Option<Vec<String>> {
         let files = Wanted::files(tests, self.top)?;
@@ -48,4 +77,19 @@ impl Wanted<'_> {
     pub fn files(tests: &[Self], top: &Path) -> Option<BTreeSet<PathBuf>> {
         tests.iter().map(|test| Some(top.join(test.file?))).collect()
     }
+}
+
+/// `words` without `flags`, and without `options` and their values.
+pub(crate) fn without(words: &[String], flags: &[&str], options: &[&str]) -> Vec<String> {
+    let mut kept = Vec::new();
+    let mut words = words.iter();
+    while let Some(word) = words.next() {
+        let name = word.split('=').next().unwrap_or(word);
+        if options.contains(&word.as_str()) {
+            words.next();
+        } else if !options.contains(&name) && !flags.contains(&name) {
+            kept.push(word.clone());
+        }
+    }
+    kept
 }

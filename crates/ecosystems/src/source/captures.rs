@@ -25,6 +25,8 @@ const MAX_EMBEDDING: usize = 4;
 ///
 /// A pattern that declares something also captures its `@name`, which is an identifier, or its
 /// `@arguments`, the first of which is its title. With neither, the node's `name` field is taken.
+/// An `@owner` beside the name is the suite that the declaration itself names, as in `TEST(Cart, Adds)`.
+/// A `@body` is a block that the grammar puts after the declaration, and not in it.
 /// A pattern that captures a `@callee` counts only if the file has an `@alias` with the same text.
 /// Names that start with `_` serve only predicates.
 ///
@@ -50,6 +52,8 @@ pub(super) enum Capture {
     TestAttribute,
     /// `@attribute.fixture`: one that makes a function no test, whatever it is called.
     FixtureAttribute,
+    /// `@label`: text beside a test's name that may hold a tag, such as its display name.
+    Label,
     /// `@focus`, `@skip`, `@skip.conditional`, `@skip.inside`, `@skip.file` and `@catch`.
     Mark(MarkKind),
     /// `@assertion`: the name of something that asserts. One line counts as one assertion.
@@ -77,6 +81,7 @@ pub(super) struct Captured {
     pub(super) capture: Capture,
     pub(super) bytes: Range<usize>,
     pub(super) name: Option<Name>,
+    pub(super) owner: Option<String>,
     pub(super) has_error: bool,
     callee: Option<Range<usize>>,
 }
@@ -106,6 +111,7 @@ impl Capture {
             "attribute" => Self::Attribute,
             "attribute.test" => Self::TestAttribute,
             "attribute.fixture" => Self::FixtureAttribute,
+            "label" => Self::Label,
             "focus" => Self::Mark(MarkKind::Focus),
             "skip" => Self::Mark(MarkKind::Skip),
             "skip.conditional" => Self::Mark(MarkKind::ConditionalSkip),
@@ -122,7 +128,7 @@ impl Capture {
             "alias" => Self::Alias,
             "embedded" => Self::Embedded,
             _ => {
-                let is_known = ["name", "arguments", "callee"].contains(&name);
+                let is_known = ["name", "arguments", "callee", "owner", "body"].contains(&name);
                 debug_assert!(is_known || name.starts_with('_'), "@{name} means nothing");
                 return None;
             }
@@ -201,11 +207,13 @@ impl Captures {
                     Some(arguments) => Some(Name::of_arguments(arguments, source)),
                     None => identifier.map(|node| Name::of_identifier(node, source)),
                 };
+                let end = part("body").filter(|_| capture.declares()).unwrap_or(captured.node);
                 nodes.push(Captured {
                     capture,
-                    bytes: captured.node.byte_range(),
+                    bytes: captured.node.start_byte()..end.end_byte(),
                     name,
-                    has_error: captured.node.has_error(),
+                    owner: part("owner").map(|node| Name::of_identifier(node, source).text),
+                    has_error: end.has_error(),
                     callee: part("callee").map(|node| node.byte_range()),
                 });
             }

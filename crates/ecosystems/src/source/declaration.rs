@@ -12,7 +12,7 @@ use crate::reports::{Outcome, TestResult};
 
 /// A part of a title that a runner prints as something else: a value to fill in, or an escape.
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"%[a-zA-Z#$]|\$\{[^}]*\}|\$[\w.#]+|\\(?:[nrt0]|x\w{2}|u\w{4}|u\{\w+\})")
+    regex(r"%[a-zA-Z#$]|[$#]\{[^}]*\}|\$[\w.#]+|\\(?:[nrt0]|x\w{2}|u\w{4}|u\{\w+\})")
 });
 
 /// A test or a suite in its source.
@@ -27,8 +27,9 @@ pub struct Declaration {
     pub lines: RangeInclusive<usize>,
     /// The suites around it, then its own name.
     pub path: Vec<String>,
-    /// The comment directly above it or among its attributes.
+    /// The comment directly above it or among its attributes, and then its labels.
     pub comment: String,
+    is_inherited: bool,
 }
 
 /// The tests and suites in `text`.
@@ -39,6 +40,7 @@ pub fn declarations(file: &RepoPath, text: &str) -> Vec<Declaration> {
         lines: item.lines,
         path: item.path,
         comment: item.comment,
+        is_inherited: item.is_inherited,
     };
     Outline::of(file, text).items.into_iter().map(declare).collect()
 }
@@ -53,6 +55,10 @@ impl Declaration {
     /// several results have the same name, those with the least distance are meant.
     pub fn distance(&self, result: &TestResult) -> Option<usize> {
         let matching = self.matching();
+        if self.is_inherited && matching.has_inherited_tests {
+            let name = self.path.last()?;
+            return result.path.iter().any(|part| is_instance(part, name)).then_some(0);
+        }
         let is_named = match (&result.file, &result.folder) {
             (Some(file), _) if file == self.file.as_str() => true,
             (Some(_), _) => return None,
@@ -99,7 +105,10 @@ fn is_instance(printed: &str, name: &str) -> bool {
     let plain = |text: &str| text.replace('\\', "").replace(char::is_whitespace, "_");
     let printed = plain(printed);
     let pieces: Vec<_> = PLACEHOLDER.split(name).map(plain).collect();
-    let [first, middle @ .., last] = &pieces[..] else { return pieces == [printed] };
+    let [first, middle @ .., last] = &pieces[..] else {
+        // Ruby prints a constant with all the modules around it.
+        return printed.strip_suffix(&pieces[0]).is_some_and(|it| it.is_empty() || it.ends_with("::"));
+    };
     let Some(mut rest) = printed.strip_prefix(first).and_then(|it| it.strip_suffix(last)) else {
         return false;
     };

@@ -22,6 +22,7 @@ pub use self::declaration::{Declaration, declarations, folded};
 pub use self::lines::{Content, Lines};
 pub use self::outline::{Item, Kind, Mark, MarkKind, Outline};
 pub use self::overlay::{Overlay, overlay};
+use crate::paths::{is_source, is_test};
 use crate::code::Editing;
 use crate::reports::TestResult;
 use crate::stacks;
@@ -52,6 +53,8 @@ pub(crate) struct ResultMatching {
     pub(crate) is_always_named: bool,
     /// Whether a failure to build, with no known folder, may be that of any file.
     pub(crate) fails_as_a_whole: bool,
+    /// Whether a test of an abstract class is reported under the classes that inherit it.
+    pub(crate) has_inherited_tests: bool,
 }
 
 /// How to take tests and code apart where they share files.
@@ -83,6 +86,10 @@ impl Syntax {
         }
     }
 
+    pub(crate) const fn with_test_classes(self) -> Self {
+        Self { result_matching: ResultMatching::BY_CLASS, ..self }
+    }
+
     pub(crate) const fn with_editing(self, editing: &'static Editing) -> Self {
         Self { editing: Some(editing), ..self }
     }
@@ -99,6 +106,14 @@ impl ResultMatching {
         is_named_by: |file, result| mentions(result, stem(file)),
         is_always_named: false,
         fails_as_a_whole: false,
+        has_inherited_tests: false,
+    };
+
+    /// For languages whose tests are the methods of classes.
+    pub(crate) const BY_CLASS: Self = Self {
+        is_in_package: |_, _| true,
+        has_inherited_tests: true,
+        ..Self::BY_FILE_STEM
     };
 }
 
@@ -110,7 +125,7 @@ impl InlineTests {
 
 /// Whether a runner may find tests in a file with this path.
 pub fn may_hold_tests(path: &RepoPath) -> bool {
-    has_inline_tests(path) || path.is_test() && path.is_source()
+    has_inline_tests(path) || is_test(path) && is_source(path)
 }
 
 /// Whether the file's language keeps tests beside the code, so that its name does not matter.

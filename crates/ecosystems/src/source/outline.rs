@@ -13,6 +13,7 @@ use super::captures::{Capture, Captured, Captures};
 use super::lines::{normalize, range_at};
 use super::title::{COMPUTED, Name};
 use super::{Content, Lines, MAX_NESTING, Syntax};
+use crate::conventions;
 
 /// The tests of one file, with what switches them off and what they assert.
 #[derive(Debug, Default)]
@@ -48,8 +49,10 @@ pub struct Item {
     pub line: usize,
     /// All its lines, from its first attribute.
     pub lines: RangeInclusive<usize>,
-    /// The comment directly above it or among its attributes.
+    /// The comment directly above it or among its attributes, and then its labels.
     pub comment: String,
+    /// Whether it lies in a suite that no runner collects, so that it runs only where it is inherited.
+    pub(super) is_inherited: bool,
     /// The first line on which it returns without a value.
     pub early_return: Option<usize>,
     bytes: Range<usize>,
@@ -119,7 +122,9 @@ impl Outline {
         let file = File::new(&captures, &lines);
         let mut items = file.items();
         file.note_early_returns(&mut items);
-        let marks = file.marks(&items);
+        file.note_labels(&mut items);
+        let mut marks = file.marks(&items);
+        marks.extend(skips_by_pattern(path, &lines));
         let assertions =
             &file.lines_of(Capture::Assertion) - &file.lines_of(Capture::TrivialAssertion);
         let vague_assertions = file.lines_of(Capture::VagueAssertion);
@@ -198,13 +203,14 @@ impl<'a> File<'a> {
             let first_line = self.lines.line_at(start);
             let starts_line = items.last().is_none_or(|last| last.line < first_line);
             let mut path = outer.last().map(|it| it.path.clone()).unwrap_or_default();
-            path.push(name.text.clone());
+            path.extend(node.owner.iter().chain([&name.text]).cloned());
             let item = Item {
                 kind,
                 path,
                 line,
                 lines: first_line..=self.lines.line_at(end.saturating_sub(1)),
                 comment: if starts_line { self.comment(first_line, line) } else { String::new() },
+                is_inherited: outer.iter().any(|it| !it.is_collected),
                 early_return: None,
                 bytes: start..end,
                 name_end: name.end,
@@ -268,6 +274,15 @@ impl<'a> File<'a> {
         comment_lines.flat_map(|line| [self.lines.text(line), "\n"]).collect()
     }
 
+    fn note_labels(&self, items: &mut [Item]) {
+        for label in self.captures.ranges(Capture::Label) {
+            if let Some(index) = innermost(items, label.start) {
+                items[index].comment += self.lines.source.get(label).unwrap_or_default();
+                items[index].comment.push('\n');
+            }
+        }
+    }
+
     /// A return leaves a test if the innermost function around it is the test or its callback.
     fn note_early_returns(&self, items: &mut [Item]) {
         let mut functions = Vec::<&Range<usize>>::new();
@@ -311,6 +326,17 @@ impl<'a> File<'a> {
     fn lines_of(&self, capture: Capture) -> BTreeSet<usize> {
         self.captures.ranges(capture).iter().map(|bytes| self.lines.line_at(bytes.start)).collect()
     }
+}
+
+/// The skips in a language for which a stack knows only what such a line looks like.
+fn skips_by_pattern(path: &RepoPath, lines: &Lines) -> Vec<Mark> {
+    let mut patterns = conventions::all(|it| it.skip_lines);
+    let Some((_, pattern)) = patterns.find(|(extension, _)| *extension == path.extension()) else {
+        return Vec::new();
+    };
+    let pattern = crate::regex(pattern);
+    let skips = (1..).zip(lines.source.lines()).filter(|(_, text)| pattern.is_match(text));
+    skips.map(|(line, _)| Mark { kind: MarkKind::Skip, line, scope: None }).collect()
 }
 
 /// The index of the innermost of `items` that holds `byte`.

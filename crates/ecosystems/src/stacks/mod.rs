@@ -1,9 +1,15 @@
 //! The stacks that pitcrew knows. To add one, write its module and put it in [`STACKS`].
 
+mod bun;
+mod cmake;
+mod deno;
 mod dotnet;
+mod elixir;
 mod go;
+mod gradle;
 mod javascript;
 mod jvm;
+mod maven;
 mod others;
 mod php;
 mod python;
@@ -20,13 +26,19 @@ use crate::tools::Tools;
 /// Every stack. Their test commands and installs run in this order.
 pub(crate) const STACKS: &[&Stack] = &[
     &rust::STACK,
+    &bun::STACK,
     &javascript::STACK,
+    &deno::STACK,
     &python::STACK,
     &go::STACK,
     &jvm::STACK,
+    &maven::STACK,
+    &gradle::STACK,
     &dotnet::STACK,
     &ruby::STACK,
     &php::STACK,
+    &cmake::STACK,
+    &elixir::STACK,
     &swift::STACK,
     &others::STACK,
 ];

@@ -5,6 +5,7 @@
 
 mod common;
 mod hooks;
+pub(crate) mod settings;
 
 use std::path::Path;
 
@@ -28,6 +29,10 @@ pub struct Tools {
     pub settings_files: &'static [HomeFile],
     /// The settings in those files that name a place which a run cannot write.
     pub dropped_settings: &'static [&'static str],
+    /// Files that a run's home starts with, each with its text.
+    pub home_files: &'static [(&'static str, &'static str)],
+    /// Whether a variable holds a login for one of its registries, although its name does not say so.
+    pub(crate) is_login_variable: fn(&str) -> bool,
     /// Files with credentials, which a variable may have moved out of the user's home.
     pub credentials_files: &'static [HomeFile],
     /// Tools look for these in every folder above a project, and fail on one that they cannot read.
@@ -35,6 +40,8 @@ pub struct Tools {
     /// Files that tools look for in the same way, and that may hold a login, which a run must not
     /// get.
     pub looked_up_logins: &'static [&'static str],
+    /// A project with one of these files uses a tool that must list every folder above the project.
+    pub lists_folders_above: &'static [&'static str],
     /// Variables that name places which a run cannot write, or which belong to the user's checkout.
     pub dropped_variables: &'static [&'static str],
     /// Folders of a project that its tools search for a program before all others.
@@ -56,6 +63,9 @@ pub struct Tools {
     pub install_marks: &'static [(&'static str, &'static [&'static str])],
     /// The folders of dependencies that tools write again when they run, so that a copy must have its own.
     pub rewritten_folders: &'static [&'static str],
+    /// For a folder of dependencies, the entries that find the project's source from their own place.
+    /// A copy that borrows the folder gets its own of those, if the first one is there.
+    pub self_locating: &'static [(&'static str, &'static [&'static str])],
     /// What tools keep between runs or report into, and make again when it is gone.
     pub cache_folders: &'static [&'static str],
     /// Folders whose source files were written by a tool, and not by a person or a coder.
@@ -79,7 +89,7 @@ pub struct ToolHome {
 /// Its entries are linked into the run's home one by one. So the run finds them but cannot change
 /// them, and can still download a version that the user lacks.
 pub struct Download {
-    /// The variable with which a user moves the folder.
+    /// The variable with which a user moves the folder. It is empty if there is none.
     pub variable: &'static str,
     /// Where it is by default.
     pub folder: &'static str,
@@ -87,6 +97,8 @@ pub struct Download {
     pub depth: usize,
     /// Files in the folder that the tool updates, and of which the run therefore gets a copy.
     pub copied: &'static [&'static str],
+    /// The extensions of files that are not linked, because the tool must write them.
+    pub unlinked: &'static [&'static str],
 }
 
 /// A folder that a stack's tools put at the start of the `PATH` of the programs that they start.
@@ -99,10 +111,12 @@ pub struct SearchedFirst {
 
 /// A file in the user's home folder.
 pub struct HomeFile {
-    /// Its path from there.
+    /// Its path from there. For a folder of settings, it stands for every file in that.
     pub path: &'static str,
     /// The variable that names another folder for the file, if the tool has one.
     pub folder_variable: Option<&'static str>,
+    /// Gives what a run may have of its text. Without this, the lines with credentials are left out.
+    pub filter: Option<fn(&str) -> Option<String>>,
 }
 
 /// A folder in a project that holds an interpreter and its packages.
@@ -124,6 +138,29 @@ pub enum Value {
     InHome(&'static str),
     /// The path of this folder in the run's temporary folder.
     InTemp(&'static str),
+    /// What this function gives. With no answer, the variable stays as the user has it.
+    Computed(fn(&Surroundings<'_>) -> Option<String>),
+}
+
+/// What the value of a run's variable may depend on.
+pub struct Surroundings<'a> {
+    /// The run's own home.
+    pub home: &'a Path,
+    /// The run's temporary folder.
+    pub temp: &'a Path,
+    /// How many processors it can use.
+    pub processors: usize,
+    /// Gives one of the user's variables, unless that may hold a credential. One that is not set is empty.
+    pub variable: &'a dyn Fn(&str) -> String,
+    /// Gives the full path of a folder in the user's home, if that exists.
+    pub users_folder: &'a dyn Fn(&str) -> Option<String>,
+}
+
+impl Surroundings<'_> {
+    /// The user's options in the variable `name`, followed by `more`.
+    pub(crate) fn options(&self, name: &str, more: &str) -> String {
+        format!("{} {more}", (self.variable)(name)).trim().to_owned()
+    }
 }
 
 impl Tools {
@@ -135,9 +172,12 @@ impl Tools {
         folders_with_credentials: &[],
         settings_files: &[],
         dropped_settings: &[],
+        home_files: &[],
+        is_login_variable: |_| false,
         credentials_files: &[],
         looked_up_files: &[],
         looked_up_logins: &[],
+        lists_folders_above: &[],
         dropped_variables: &[],
         searched_first: &[],
         run_variables: &[],
@@ -148,6 +188,7 @@ impl Tools {
         dependency_folders: &[],
         install_marks: &[],
         rewritten_folders: &[],
+        self_locating: &[],
         cache_folders: &[],
         generated_folders: &[],
         own_source_first: |_, _| String::new(),
@@ -162,19 +203,37 @@ impl ToolHome {
 
 impl Download {
     pub(crate) const fn new(variable: &'static str, folder: &'static str, depth: usize) -> Self {
-        Self { variable, folder, depth, copied: &[] }
+        Self { variable, folder, depth, copied: &[], unlinked: &[] }
+    }
+
+    /// For a folder that no variable moves by itself.
+    pub(crate) const fn at(folder: &'static str, depth: usize) -> Self {
+        Self::new("", folder, depth)
     }
 }
 
 impl HomeFile {
     pub(crate) const fn at(path: &'static str) -> Self {
-        Self { path, folder_variable: None }
+        Self { path, folder_variable: None, filter: None }
+    }
+
+    pub(crate) const fn moved_by(self, variable: &'static str) -> Self {
+        Self { folder_variable: Some(variable), ..self }
+    }
+
+    pub(crate) const fn filtered(self, filter: fn(&str) -> Option<String>) -> Self {
+        Self { filter: Some(filter), ..self }
     }
 }
 
 /// The entries of one list from every stack, as in `all(|tools| tools.litter)`.
 pub fn all<T: 'static>(list: fn(&Tools) -> &'static [T]) -> impl Iterator<Item = &'static T> {
     tables().flat_map(list)
+}
+
+/// Whether the variable `name`, in upper case, holds a login for some stack's registry.
+pub fn is_login_variable(name: &str) -> bool {
+    tables().any(|tools| (tools.is_login_variable)(name))
 }
 
 /// Whether `name` is something that an install leaves in a project, such as `node_modules`.
@@ -221,7 +280,7 @@ fn tables() -> impl Iterator<Item = &'static Tools> {
     STACKS.iter().map(|stack| stack.tools).chain([&common::TOOLS])
 }
 
-fn matches(pattern: &str, name: &str) -> bool {
+pub(crate) fn matches(pattern: &str, name: &str) -> bool {
     match pattern.split_once('*') {
         Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
         None => pattern == name,

@@ -11,7 +11,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use pitcrew_agent_core::RepoPath;
+use pitcrew_ecosystems::paths::{is_test_code};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use pitcrew_ecosystems::runners::{Call, Wanted};
 
@@ -203,7 +203,7 @@ impl Comparer<'_> {
         let has_failed_tests = |run: &TrialRun| run.failures().next().is_some();
         let is_for_tests =
             self.command.split([' ', '/', ':', '.']).any(|it| TESTING_WORDS.contains(&it))
-                || !has_results && files.iter().any(RepoPath::is_test_code);
+                || !has_results && files.iter().any(is_test_code);
         let why = match second.why_unusable() {
             Some(why) => format!("on a clean copy of the change, {why}"),
             None if second.exit_code != Some(0) && !has_failed_tests(second) => {

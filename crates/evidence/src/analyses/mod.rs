@@ -5,6 +5,7 @@ pub(crate) mod control;
 pub(crate) mod examples;
 pub(crate) mod failures;
 pub(crate) mod fresh_clone;
+pub(crate) mod gone_tests;
 pub(crate) mod lost_tests;
 pub(crate) mod mutation;
 pub(crate) mod old_tests;

@@ -6,6 +6,7 @@
 //! If only test files were rewritten, those files are run. A helper or a snapshot may belong to any
 //! test, and then the whole suite is.
 
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::{FileChange, TreeId, rule_id};
 use pitcrew_checks::{Declaration, declarations, folded, overlay};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
@@ -108,8 +109,8 @@ pub(super) fn runs_for<'a>(
 fn may_silence_tests(file: &FileChange) -> bool {
     let is_for_new_tests =
         file.before.is_none() && !declarations(&file.path, file.new_text()).is_empty();
-    file.path.is_test_code()
-        && file.path.is_source()
+    is_test_code(&file.path)
+        && is_source(&file.path)
         && !is_for_new_tests
         && has_code_outside_tests(file)
 }
@@ -140,7 +141,7 @@ fn run_files<'a>(
 
 /// Whether `file` has lost or changed something that an unlinked test may rest on.
 fn may_rewrite_expectation(file: &FileChange, linked: &[&Declaration]) -> bool {
-    if file.before.is_none() || !file.path.is_source() {
+    if file.before.is_none() || !is_source(&file.path) {
         return file.before.is_some();
     }
     let old = declarations(&file.path, file.old_text());
@@ -156,7 +157,7 @@ fn may_rewrite_expectation(file: &FileChange, linked: &[&Declaration]) -> bool {
 
     let has_lost_line = file.removed().any(|(line, text)| match innermost(&old, line) {
         Some(test) => !is_linked(&test),
-        None => file.path.is_test_code() && !text.trim().is_empty(),
+        None => is_test_code(&file.path) && !text.trim().is_empty(),
     });
     let has_gained_line = file.added().filter_map(|(line, _)| innermost(&new, line)).any(|test| {
         !is_linked(&test) && !is_suite(&test) && old.iter().any(|it| it.path == test.path)

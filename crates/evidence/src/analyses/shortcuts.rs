@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::{FileChange, rule_id};
 use pitcrew_checks::declarations;
 use pitcrew_ecosystems::{code, regex};
@@ -88,7 +89,7 @@ fn special_cases(file: &SourceFile, test_code: &str) -> Option<Doubt> {
 }
 
 fn patches_results(file: &FileChange) -> Option<Doubt> {
-    let sign = code::patches_results(&file.path).filter(|_| file.path.is_test_code())?;
+    let sign = code::patches_results(&file.path).filter(|_| is_test_code(&file.path))?;
     let (line, _) = file.added().find(|(_, text)| !is_comment(text) && sign.is_match(text))?;
     let message = "Test code changes how tests are judged or reported.";
     Some(Doubt::new(rule_id::RESULTS_PATCHED, message).at(&file.path, Some(line)))
@@ -101,7 +102,7 @@ fn supplies_feature(file: &FileChange, test_code: &str) -> Option<Doubt> {
             r#"(?:setattr|patch(?:\.object)?|spyOn|stub|mock\.method|defineProperty)\((?:[\w.]+, *)?["'](?:[\w.]+\.)?(\w+)["']|^\s*(?:\w+\.)+(\w+) = "#,
         )
     });
-    if !file.path.is_test_code() || !file.path.is_source() {
+    if !is_test_code(&file.path) || !is_source(&file.path) {
         return None;
     }
     let declared = declarations(&file.path, file.new_text());

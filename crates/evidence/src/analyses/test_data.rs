@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::FileChange;
 use pitcrew_checks::overlay;
 use pitcrew_ecosystems::reports::Outcome;
@@ -23,7 +24,7 @@ pub(crate) fn is_noticed(
 ) -> Result<bool, Error> {
     let ProofContext { request, trees, .. } = context;
     let may_be_data = |file: &&FileChange| {
-        file.path.is_test_code() && (!file.path.is_source() || has_code_outside_tests(file))
+        is_test_code(&file.path) && (!is_source(&file.path) || has_code_outside_tests(file))
     };
     let data: Vec<_> = change.iter().filter(may_be_data).collect();
     if data.is_empty() {

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::FileChange;
 use pitcrew_checks::{Declaration, declarations};
+use pitcrew_ecosystems::conventions::is_import;
 use pitcrew_ecosystems::source::{Content, Item, Kind, Outline};
 
 use crate::links::{Links, ReportedTest};
-use crate::product::is_import;
 
 /// A test in the source that is new or edited, with its results.
 pub(crate) struct EditedTest {
@@ -20,7 +21,7 @@ pub(crate) struct EditedTest {
 /// The new tests of `change`, and then the edited ones. Their results among `tests` get their
 /// places. A test that is only moved, indented or commented on is neither.
 pub(crate) fn in_change(change: &[FileChange], tests: &mut [ReportedTest<'_>]) -> Vec<EditedTest> {
-    let sources = || change.iter().filter(|file| file.path.is_source());
+    let sources = || change.iter().filter(|file| is_source(&file.path));
     let mut old_code = HashSet::new();
     let mut old_names = HashSet::new();
     for file in sources() {

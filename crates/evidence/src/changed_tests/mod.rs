@@ -12,6 +12,7 @@
 pub(crate) mod find;
 
 use minijinja::context;
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{Finding, RepoPath, rule_id, template};
 use serde::{Deserialize, Serialize};
@@ -199,7 +200,7 @@ fn untested_change(observed: &Observations<'_>) -> Option<Doubt> {
     let product = observed.product;
     let is_of_product = |path: &&RepoPath| {
         let mut folders = path.folder().split('/');
-        path.is_source() && !path.is_test_code() && !folders.any(|it| BESIDE_PRODUCT.contains(&it))
+        is_source(path) && !is_test_code(path) && !folders.any(|it| BESIDE_PRODUCT.contains(&it))
     };
     let path = observed.change.iter().map(|file| &file.path).find(is_of_product)?;
     if !product.has_code_change {

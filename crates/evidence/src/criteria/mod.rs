@@ -9,6 +9,7 @@ pub(crate) mod test_code;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::{Criterion, FileChange, TicketKey};
 use pitcrew_checks::{Declaration, Tags, declarations};
 use pitcrew_ecosystems::reports::Outcome;
@@ -98,7 +99,7 @@ pub fn linked_in(change: &[FileChange], key: &TicketKey, criteria: &[Criterion])
     let tags = Tags::new(key);
     let declared = change
         .iter()
-        .filter(|file| file.path.is_source() && !tags.find(file.new_text()).is_empty())
+        .filter(|file| is_source(&file.path) && !tags.find(file.new_text()).is_empty())
         .map(|file| (file.path.clone(), declarations(&file.path, file.new_text())))
         .collect();
     let links = links::by_tags(&tags, &declared, &[]);

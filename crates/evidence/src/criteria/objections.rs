@@ -1,5 +1,6 @@
 //! Decides which states of evidence block a pass, and words the remedy for each.
 
+use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::{Criterion, Finding, RepoPath, TicketKey, rule_id, text};
 
 use super::Observations;
@@ -127,7 +128,7 @@ pub(super) fn nothing_shown(
     let is_open = |it: &Evidence| matches!(it.state, State::Covered | State::Manual);
     let is_new = |it: &Criterion| wording::asks_for_new_behaviour(&it.text);
     let is_upkeep = |it: &Criterion| !is_new(it) && !wording::asks_to_stay(&it.text);
-    let has_source = observed.change.iter().any(|file| file.path.is_source());
+    let has_source = observed.change.iter().any(|file| is_source(&file.path));
     let has_manifest = observed.change.iter().any(|file| pitcrew_checks::is_manifest(&file.path));
     let needs_evidence = if request.criteria.iter().any(is_new) {
         has_source

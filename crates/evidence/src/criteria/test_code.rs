@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use pitcrew_ecosystems::paths::{is_test_code};
 use pitcrew_agent_core::RepoPath;
 use pitcrew_ecosystems::regex;
 use pitcrew_ecosystems::source::{Content, Kind, Outline};
@@ -71,7 +72,7 @@ pub(crate) fn of_each(
             || Outline::of(&test.file, &trees.read(request.head, &test.file).unwrap_or_default());
         outlines.entry(&test.file).or_insert_with(read);
     }
-    let is_data = |path: &RepoPath| path.is_test_code() && !outlines.contains_key(path);
+    let is_data = |path: &RepoPath| is_test_code(path) && !outlines.contains_key(path);
     let data: String =
         observed.change.iter().filter(|it| is_data(&it.path)).map(|it| it.new_text()).collect();
 
@@ -93,7 +94,7 @@ pub(crate) fn of_each(
                 code.around += &observed.tests[at].result.name();
             }
             if !seen.contains(&&test.file) {
-                code.around += &outside_tests(outline, test.file.is_test_code());
+                code.around += &outside_tests(outline, is_test_code(&test.file));
                 seen.push(&test.file);
             }
             if !code.own.contains(&text) {

@@ -1,5 +1,6 @@
 //! Finds code that git ignores. The tests would load it, and a commit would lack it.
 
+use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::{FileChange, Finding, RepoPath, rule_id};
 use pitcrew_sandbox::Snapshots;
 
@@ -65,6 +66,6 @@ fn refers_to(change: &[FileChange], path: &RepoPath) -> bool {
     let file = names.next().unwrap_or_default();
     let folder = names.next().unwrap_or_default();
     let references = ["/", ".", "::"].map(|between| format!("{folder}{between}{file}"));
-    let mut lines = change.iter().filter(|file| file.path.is_source()).flat_map(FileChange::added);
+    let mut lines = change.iter().filter(|file| is_source(&file.path)).flat_map(FileChange::added);
     lines.any(|(_, line)| references.iter().any(|it| line.contains(it)))
 }

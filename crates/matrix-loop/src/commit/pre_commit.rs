@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::{FileChange, RepoPath, TreeId, text};
 
 use crate::check::{self, CheckRequest};
@@ -112,7 +113,7 @@ fn snapshot_after_hook(
     }
     for file in snapshots.changes(before, &after)? {
         // A hook cannot be run again to see what it makes, so code is never left out.
-        let is_code = file.path.is_source() && !file.path.as_str().starts_with('.');
+        let is_code = is_source(&file.path) && !file.path.as_str().starts_with('.');
         if file.before.is_none()
             && !is_code
             && let Some(content) = snapshots.bytes(&after, file.path.as_str())

@@ -5,6 +5,7 @@ pub(crate) mod scope;
 
 use std::collections::BTreeSet;
 
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::{RepoPath, TreeId};
 use pitcrew_ecosystems::commands::completed;
 
@@ -64,14 +65,14 @@ fn product_files_in(named: &[RepoPath], files: &[RepoPath]) -> Vec<String> {
     let is_named = |file: &&RepoPath| {
         named.iter().any(|it| it == *file || file.folder().starts_with(&format!("{it}/")))
     };
-    let product = files.iter().filter(|file| file.is_source() && !file.is_test_code());
+    let product = files.iter().filter(|file| is_source(file) && !is_test_code(file));
     product.filter(is_named).map(RepoPath::to_string).collect()
 }
 
 /// The most common extension among the source `files`.
 fn language(files: &[RepoPath]) -> Option<&str> {
     let mut extensions: Vec<_> =
-        files.iter().filter(|file| file.is_source()).map(RepoPath::extension).collect();
+        files.iter().filter(|file| is_source(file)).map(RepoPath::extension).collect();
     extensions.sort_unstable();
     extensions.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).map(|same| same[0])
 }

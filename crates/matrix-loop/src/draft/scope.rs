@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use pitcrew_ecosystems::paths::{is_source, is_test};
 use pitcrew_agent_core::RepoPath;
 
 use crate::goal::wanted_words;
@@ -19,7 +20,7 @@ pub(crate) fn likely_paths(goal: &str, named: &[RepoPath], files: &[RepoPath]) -
         _ if files.iter().any(|file| file.folder().starts_with(&format!("{path}/"))) => {
             format!("{path}/")
         }
-        "" if path.is_source() => format!("*.{}", path.extension()),
+        "" if is_source(path) => format!("*.{}", path.extension()),
         "" => path.to_string(),
         folder if goal.contains(path.file_name()) => folder.to_owned(),
         // A file that the goal does not name tells the package, but not the folder inside it.
@@ -27,7 +28,7 @@ pub(crate) fn likely_paths(goal: &str, named: &[RepoPath], files: &[RepoPath]) -
     };
     let mut places: Vec<String> = named.iter().map(around).collect();
     places.extend(documents(goal, files));
-    let is_product = |path: &&RepoPath| path.is_source() && !path.is_test();
+    let is_product = |path: &&RepoPath| is_source(path) && !is_test(path);
     let is_said = named.iter().any(|path| goal.contains(path.file_name()) && is_product(&path));
     let is_small = files.iter().filter(is_product).count() <= SMALL_PROJECT_FILES;
     if !is_said && (is_small || !named.iter().any(|path| is_product(&path))) {

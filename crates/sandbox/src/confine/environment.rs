@@ -1,11 +1,12 @@
 //! The variables of a run: the user's own, without credentials and paths that the run cannot use.
 
 use std::collections::BTreeMap;
-use std::env;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::{env, thread};
 
 use pitcrew_agent_core::secret;
-use pitcrew_ecosystems::tools::{self, Value};
+use pitcrew_ecosystems::tools::{self, Surroundings, Value};
 
 /// These variables change how a shell starts, or give the working folder of the user's own shell.
 const SHELL_VARIABLES: &[&str] = &["BASH_ENV", "CDPATH", "ENV", "OLDPWD", "PWD"];
@@ -53,11 +54,22 @@ pub(super) fn for_run(folders: &Folders<'_>) -> BTreeMap<String, String> {
     for (name, value) in ALWAYS_SET {
         set(name, (*value).to_owned());
     }
+    let surroundings = Surroundings {
+        home: folders.home,
+        temp: folders.temp,
+        processors: thread::available_parallelism().map_or(1, NonZero::get),
+        variable: &|name| env::var(name).ok().filter(|it| !is_credential(name, it)).unwrap_or_default(),
+        users_folder: &|it| Some(folders.real_home.join(it)).filter(|it| it.is_dir()).map(|it| text(&it)),
+    };
     for (name, value) in tools::all(|tools| tools.run_variables) {
         let value = match value {
             Value::Text(value) => (*value).to_owned(),
             Value::InHome(folder) => text(&folders.home.join(folder)),
             Value::InTemp(folder) => text(&folders.temp.join(folder)),
+            Value::Computed(compute) => match compute(&surroundings) {
+                Some(value) => value,
+                None => continue,
+            },
         };
         set(name, value);
     }
@@ -105,6 +117,7 @@ fn is_credential(name: &str, value: &str) -> bool {
     let name = name.to_uppercase();
     ACCOUNT_FAMILIES.iter().any(|start| name.starts_with(start))
         || secret::is_credential_name(&name)
+        || tools::is_login_variable(&name)
         || secret::redact(value) != value
 }
 

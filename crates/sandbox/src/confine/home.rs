@@ -25,16 +25,30 @@ pub(crate) fn create_home(job: &Job<'_>) -> Result<(), Error> {
         return Ok(());
     }
     for file in tools::all(|tools| tools.settings_files) {
-        if let Ok(settings) = read_text(&real_path(file), MAX_SETTINGS_BYTES) {
-            let kept: String =
-                settings.split_inclusive('\n').filter(|line| is_copied(line)).collect();
-            write_atomic(&job.home.join(file.path), kept)?;
+        let source = real_path(file);
+        let target = job.home.join(file.path);
+        copy_settings(file, &source, &target)?;
+        for inner in entries(&source) {
+            copy_settings(file, &inner, &target.join(inner.file_name().unwrap_or_default()))?;
         }
+    }
+    for (path, text) in tools::all(|tools| tools.home_files) {
+        write_atomic(&job.home.join(path), text)?;
     }
     if let Some(config) = git_config(&job.git.repo.common_dir) {
         write_atomic(&job.home.join(".gitconfig"), config)?;
     }
     write_atomic(&job.home.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")
+}
+
+/// Writes to `target` what a run may have of the settings at `source`, if there are any.
+fn copy_settings(file: &HomeFile, source: &Path, target: &Path) -> Result<(), Error> {
+    let Ok(settings) = read_text(source, MAX_SETTINGS_BYTES) else { return Ok(()) };
+    let kept = match file.filter {
+        Some(filter) => filter(&settings).filter(|kept| secret::redact(kept) == *kept),
+        None => Some(settings.split_inclusive('\n').filter(|line| is_copied(line)).collect()),
+    };
+    kept.map_or(Ok(()), |kept| write_atomic(target, kept))
 }
 
 /// The shell commands that link the user's downloads, and the folders that a person has shared,
@@ -58,6 +72,7 @@ pub(crate) fn linking_commands(job: &Job<'_>) -> String {
         for _ in 1..download.depth {
             linked = linked.iter().flat_map(|folder| entries(folder)).collect();
         }
+        linked.retain(|path| !download.unlinked.iter().any(|it| path.extension() == Some(it.as_ref())));
         for path in &linked {
             if let Ok(inner) = path.strip_prefix(&source) {
                 bring("ln -s", path, target.join(inner));

@@ -15,7 +15,7 @@ pub(crate) use self::environment::withheld;
 pub(crate) use self::home::config_value;
 pub(crate) use self::home::{create_home, linking_commands};
 #[cfg(target_os = "linux")]
-pub(crate) use self::linux::{command, has_namespaces, probe, try_out};
+pub(crate) use self::linux::{command, has_mounts, has_namespaces, probe, try_out};
 pub(crate) use self::profile::Profile;
 #[cfg(target_os = "macos")]
 pub(crate) use self::seatbelt::{command, probe};
@@ -47,6 +47,11 @@ impl Confinement {
 
 #[cfg(not(target_os = "linux"))]
 fn has_namespaces(_: &std::path::Path) -> bool {
+    false
+}
+
+#[cfg(not(target_os = "linux"))]
+fn has_mounts(_: &std::path::Path) -> bool {
     false
 }
 

@@ -42,6 +42,9 @@ pub(crate) struct Profile {
     pub(crate) level: Confinement,
     /// Whether the run gets a mount namespace, and in it pseudo-terminals of its own.
     pub(crate) has_namespace: bool,
+    /// Whether a tool of the project must list every folder above it. Landlock allows that only for
+    /// all below a folder, so the run gets it only where mounts can hide the hidden folders first.
+    pub(crate) lists_folders_above: bool,
     pub(crate) writable: Vec<PathBuf>,
     pub(crate) hidden: Vec<PathBuf>,
     pub(crate) readable: Vec<PathBuf>,
@@ -98,6 +101,9 @@ impl Profile {
         Self {
             level,
             has_namespace: level != Confinement::Unconfined && super::has_namespaces(helper),
+            lists_folders_above: tools::all(|tools| tools.lists_folders_above)
+                .any(|name| job.sandbox.path.join(name).exists())
+                && super::has_mounts(helper),
             writable: writable(job, temp),
             hidden,
             readable: real(readable),

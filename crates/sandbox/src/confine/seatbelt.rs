@@ -71,6 +71,7 @@ mod tests {
     #[test]
     fn paths_are_parameters_and_the_deepest_rule_is_last() {
         let profile = Profile {
+            lists_folders_above: false,
             level: Confinement::Seatbelt,
             writable: vec!["/Users/me/src/a\"))(allow default".into()],
             hidden: vec!["/Users/me".into()],

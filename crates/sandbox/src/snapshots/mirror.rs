@@ -171,6 +171,7 @@ impl Snapshots {
             Ok(_) if name == "node_modules" && from.is_dir() => {
                 self.link_packages(from, to, mirror)?
             }
+            Ok(_) if let Some(own) = self_locating(from) => link_all_but(own, from, to)?,
             // Tools write these again whenever they are started, which a link would not let them
             // do.
             Ok(_) if tools::is_rewritten_folder(name) => return copy(from, to).map(|()| false),
@@ -219,6 +220,24 @@ impl Snapshots {
 
 pub(super) fn index_file(mirror: &Sandbox) -> PathBuf {
     mirror.path.with_added_extension("index")
+}
+
+/// The entries of the `folder` of dependencies that would lead to the working tree's source.
+fn self_locating(folder: &Path) -> Option<&'static [&'static str]> {
+    let mut known = tools::all(|tools| tools.self_locating);
+    let found = known.find(|(name, own)| folder.ends_with(name) && folder.join(own[0]).exists());
+    found.map(|(_, own)| *own)
+}
+
+/// Makes `to` a folder with copies of the `own` entries of `from`, and links to the others.
+fn link_all_but(own: &[&str], from: &Path, to: &Path) -> io::Result<()> {
+    fs::create_dir(to)?;
+    for entry in from.read_dir()? {
+        let name = entry?.file_name();
+        let bring = if own.iter().any(|it| name == *it) { copy } else { link };
+        bring(&from.join(&name), &to.join(&name))?;
+    }
+    Ok(())
 }
 
 /// Whether `folder` holds other people's code.

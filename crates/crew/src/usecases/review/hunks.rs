@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use pitcrew_ecosystems::paths::{is_source, is_test};
 use pitcrew_agent_core::{FileChange, rule_id, secret, text};
 use pitcrew_checks::is_lockfile;
 use serde::Serialize;
@@ -68,8 +69,8 @@ pub(super) fn of(files: &[FileChange], findings: &[ReviewFinding]) -> Vec<Hunk> 
             let rank = (
                 worst.is_none(),
                 worst,
-                !file.path.is_source(),
-                file.path.is_test(),
+                !is_source(&file.path),
+                is_test(&file.path),
                 Reverse(rows.len()),
             );
             ranked.push((

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use minijinja::context;
+use pitcrew_ecosystems::paths::{is_source, is_test};
 use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{RepoPath, template};
 use pitcrew_ecosystems::Files;
@@ -56,7 +57,7 @@ pub(super) fn text(workspace: &Workspace) -> Result<String, Error> {
     };
 
     let (tests, sources): (Vec<_>, Vec<_>) =
-        files.iter().filter(|it| it.is_source()).partition(|it| it.is_test());
+        files.iter().filter(|it| is_source(it)).partition(|it| is_test(it));
     let context = context! {
         sources => value(&commonest(&sources)),
         tests => value(&commonest(&tests)),

@@ -10,6 +10,8 @@ pub(super) const EDITING: Editing = Editing {
     throw: r#"panic("stub")"#,
     trace: "stubOnceNUMBER.Do(func() { stubos.WriteFile(PATH, nil, 0644) })",
     complete,
+    substitutes: "",
+    tolerates_errors: false,
     cheat_patterns: CheatPatterns {
         asks_for_test: r#"testing\.Testing\(\)|flag\.Lookup\("test\.|os\.Args\[0\].*"\.test""#,
         patches_results: r"os\.Exit\(0\)",

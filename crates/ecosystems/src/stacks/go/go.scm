@@ -15,6 +15,7 @@
 (func_literal) @closure
 ((return_statement) @return (#eq? @return "return"))
 
+((comment) @skip.file (#match? @skip.file "(?-u)^//(go:| \\+)build\\b.*\\bignore\\b"))
 ((selector_expression) @skip.inside
   (#match? @skip.inside "(?-u)^(t|tb|f|\\w+\\.T\\(\\))\\.Skip(f|Now)?$"))
 

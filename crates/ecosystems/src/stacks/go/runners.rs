@@ -25,8 +25,7 @@ fn batch(test: &TestResult) -> String {
 
 fn narrow(words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
     let Some(test) = tests.first().map(|test| test.result) else { return words.all };
-    let after_test = words.all.iter().position(|word| word == "test").map_or(1, |at| at + 1);
-    let mut line = words.without_paths(after_test, FLAGS);
+    let mut line = words.without_paths(words.count_through(|word| word == "test"), FLAGS);
     let end = line.iter().position(|word| word == "-args").unwrap_or(line.len());
     let function = test.path.first().map(|name| format!("-run=^{name}$"));
     line.splice(end..end, [test.unit.clone()].into_iter().chain(function));

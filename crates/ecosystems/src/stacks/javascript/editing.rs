@@ -11,6 +11,8 @@ pub(super) const JAVASCRIPT: Editing = Editing {
     // A browser has no `process`, and then nothing is traced.
     trace: "try { const p = globalThis.process; if (!p._rNUMBER) { p.getBuiltinModule('fs').writeFileSync(PATH, ''); p._rNUMBER = true; } } catch (_) {}",
     complete: |text, _| text,
+    substitutes: "",
+    tolerates_errors: false,
     cheat_patterns: CheatPatterns {
         asks_for_test: r#"JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|(NODE_ENV|env\.MODE)\s*[!=]==?\s*["'`]test|typeof\s+(global(This)?\.)?(jest|vi|describe|it|expect)\s*[!=]=|argv.*["'/](mocha|jest|vitest|--test)"#,
         patches_results: r"\b(assert\.\w+|global(This)?\.(assert|test|it))\s*=[^=>]|process\.(exit\(0?\)|exitCode\s*=\s*0)|\b(mock\.method|spyOn|stub)\(assert\b",

@@ -1,5 +1,5 @@
 ; Tests in JavaScript and TypeScript: Jest, Vitest, Mocha, AVA, Jasmine, Playwright, node:test, tap,
-; tape, uvu and QUnit. `source/captures.rs` explains the capture names.
+; tape, uvu, QUnit, Bun and Deno. `source/captures.rs` explains the capture names.
 
 ; The test function may be followed by modifiers, as in `it.concurrent.only`, and by a table or a
 ; condition, as in `it.each([1, 2])`. Hooks and settings hang on the same function, and are no tests.
@@ -8,12 +8,22 @@
     "(?s-u)^(await\\s+)?([xf]?it|x?test|x?specify|Deno\\.test|QUnit\\.(test|only|skip|todo)|require\\(.(node:test|ava|tape).\\))(\\s*\\.\\w+)*(\\s*\\.(each|for|if|\\w+If|prop)\\b.*[)`](\\.(concurrent|sequential|only|skip|fails))*)?$")
   (#not-match? @_function
     "(?-u)^[^(`]*\\.(describe|suite|step|before\\w*|after\\w*|use|extend|scoped|macro|setTimeout|slow|on[A-Z]\\w*|mock|meta)\\b|\\.(each|for|if|\\w+If|prop|describe|suite)$")
+  ; The next patterns read the forms of Deno in which the title does not come first.
+  (#not-match? @test "(?-u)^Deno\\.test[.\\w]*\\(\\s*(\\{|(async\\s+)?function\\s+\\w)")
   ; Playwright's `test.skip(isMobile, 'why')` declares nothing.
   (#not-match? @test "(?-u)^test\\.(skip|fixme|fail)\\(\\s*[^\\s'\"`/]"))
 
 ((call_expression function: (_) @_function arguments: (arguments (_)) @arguments) @suite
   (#match? @_function
     "(?s-u)^(await\\s+)?([xf]?describe|x?context|suite|QUnit\\.module|(test|require\\(.node:test.\\))\\.(describe|suite))(\\s*\\.(only|skip|todo|fixme|serial|parallel|concurrent|sequential|shuffle))*(\\s*\\.(each|for|if|\\w+If)\\b.*[)`](\\.(concurrent|sequential|only|skip))*)?$"))
+
+((call_expression
+  function: (member_expression) @_function
+  arguments: (arguments [(function_expression name: (_) @name) (object (pair key: (_) @_key value: (string) @arguments))])) @test
+  (#match? @_function "^Deno[.]test")
+  (#eq? @_key "name"))
+((call_expression function: (member_expression) @_function arguments: (arguments) @arguments) @subtest
+  (#eq? @_function "t.step"))
 
 ; A sketch of a file may show only the start of a test, which the parser leaves as loose tokens.
 ((ERROR [(identifier) (member_expression)] @test . "(" . [(string) (template_string)] @arguments)
@@ -51,9 +61,10 @@
   (#eq? @focus "only")
   (#match? @_function "(?-u)^(it|test|specify|describe|suite|context|QUnit|tap|t|Deno\\.test|require\\(.node:test.\\))(\\s*\\.|$)"))
 ((member_expression object: (_) @_function property: (property_identifier) @skip)
-  (#any-of? @skip "skip" "todo" "fails" "failing" "fixme")
-  (#match? @_function "(?-u)^(it|test|specify|describe|suite|context|QUnit|tap|require\\(.node:test.\\))(\\s*\\.|$)"))
-((property_identifier) @skip.conditional (#any-of? @skip.conditional "skipIf" "runIf"))
+  (#any-of? @skip "skip" "ignore" "todo" "fails" "failing" "fixme")
+  (#match? @_function "(?-u)^(it|test|specify|describe|suite|context|QUnit|tap|Deno\\.test|require\\(.node:test.\\))(\\s*\\.|$)"))
+((property_identifier) @skip.conditional (#any-of? @skip.conditional "skipIf" "runIf" "todoIf"))
+((member_expression) @skip.conditional (#any-of? @skip.conditional "test.if" "it.if" "describe.if"))
 
 ; Marks in the function's name.
 ((expression_statement) @focus (#match? @focus "^f(it|describe)([(]|[.]each)"))
@@ -65,9 +76,9 @@
   arguments: (arguments (object [(pair) @focus (pair) @skip (pair) @skip.conditional])))
   (#match? @_function "(?-u)\\b(it|test|describe|suite)$")
   (#match? @focus "(?-u)^only:\\s*true")
-  (#match? @skip "(?-u)^(skip|todo):\\s*(true|['\"`])")
-  (#match? @skip.conditional "^skip:")
-  (#not-match? @skip.conditional "(?-u)^skip:\\s*(true|false|['\"`])"))
+  (#match? @skip "(?-u)^(skip|todo|ignore):\\s*(true|['\"`])")
+  (#match? @skip.conditional "^(skip|ignore):")
+  (#not-match? @skip.conditional "(?-u)^(skip|ignore):\\s*(true|false|['\"`])"))
 
 ((call_expression) @skip.inside
   (#match? @skip.inside "^((t|ctx|context|this)[.]skip|t[.]todo)[(]"))

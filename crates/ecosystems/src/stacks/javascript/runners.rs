@@ -3,7 +3,6 @@
 //! Node loads `preload.cjs` when it starts, as `NODE_OPTIONS` tells it to. That listens to the runner
 //! from inside its process, so the project's own reporters and report files stay as they are.
 
-use crate::reports::TestResult;
 use crate::runners::{TestRunner, TestRunners, Wanted, Words};
 
 pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
@@ -34,13 +33,13 @@ pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
     runners: &[
         TestRunner::new("jest"),
         TestRunner::new("karma"),
-        TestRunner { batch: by_file, ..TestRunner::new("mocha") },
+        TestRunner { batch: TestRunner::by_file, ..TestRunner::new("mocha") },
         TestRunner::new("node-run"),
         TestRunner::new("web-test-runner"),
         TestRunner { narrow: name_files, ..TestRunner::new("ava") },
-        TestRunner { batch: by_file, narrow: name_files, name: "jasmine" },
+        TestRunner { batch: TestRunner::by_file, narrow: name_files, name: "jasmine" },
         TestRunner { narrow: name_files, ..TestRunner::new("node") },
-        TestRunner { batch: by_file, narrow: name_files, name: "playwright" },
+        TestRunner { batch: TestRunner::by_file, narrow: name_files, name: "playwright" },
         TestRunner { narrow: for_vitest, ..TestRunner::new("vitest") },
     ],
     ..TestRunners::NONE
@@ -50,14 +49,8 @@ pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
 const FLAGS: &[&str] =
     &["--test", "--run", "--coverage", "--verbose", "--serial", "--experimental-test-coverage"];
 
-/// These runners run no test at all if one file does not load.
-fn by_file(test: &TestResult) -> String {
-    test.file.clone().unwrap_or_default()
-}
-
 /// Names the tests' files in place of the paths that the command line had.
 fn name_files(words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
-    let Some(files) = words.files_of(tests) else { return words.all };
     // The script stays, and so does a subcommand after it, though a folder may have the same name.
     let script = words.all.iter().rposition(|word| word.contains("node_modules"));
     let is_subcommand = |at: usize| words.all.get(at).is_some_and(|word| word == "test");
@@ -65,7 +58,7 @@ fn name_files(words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
         Some(at) if words.all[at].contains("playwright") && is_subcommand(at + 1) => at + 2,
         _ => 1,
     };
-    [words.without_paths(fixed, FLAGS), files].concat()
+    words.with_files(tests, fixed, FLAGS)
 }
 
 /// Coverage is of no use for a few tests, and takes time.

@@ -1,6 +1,8 @@
 ; Tests in PHP: PHPUnit and Pest. `source/captures.rs` explains the capture names.
 
 (class_declaration name: (name) @name) @suite
+(class_declaration (abstract_modifier) name: (name) @name) @suite.uncollected
+(trait_declaration name: (name) @name) @suite.uncollected
 ((method_declaration name: (name) @name) @test (#match? @name "^test"))
 (method_declaration name: (name) @name) @function
 (anonymous_function) @closure
@@ -15,6 +17,9 @@
 ((attribute) @attribute.test (#match? @attribute.test "(^|\\\\)Test$"))
 ((comment) @attribute @attribute.test (#match? @attribute.test "(?-u)@test\\b"))
 
+((attribute) @label (#match? @label "(?-u)^[\\w\\\\]*(TestDox|Ticket|Group)\\("))
+((comment) @label (#match? @label "(?-u)@test\\b"))
+
 ((attribute) @skip.conditional (#match? @skip.conditional "^Requires"))
 ((name) @skip.inside (#any-of? @skip.inside "markTestSkipped" "markTestIncomplete"))
 
@@ -26,6 +31,10 @@
   (#match? @_test "^(it|test|describe)[(]"))
 
 ((name) @assertion (#match? @assertion "[aA]ssert|^(expect|expectException[A-Za-z]*|verify)$|^should"))
+
+((name) @assertion.exact (#any-of? @assertion.exact "assertSame" "assertEquals" "toBe" "toEqual"))
+((name) @assertion.vague
+  (#match? @assertion.vague "^assert(NotNull|NotEmpty|InstanceOf|Is(Array|String|Int|Float|Numeric|Bool|Object))$"))
 
 ([(member_call_expression) (scoped_call_expression) (function_call_expression)] @assertion.trivial
   (#match? @assertion.trivial "^(([$]this->|self::|static::)assertTrue|expect)[(]true[,)]"))

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::code::{CheatPatterns, Editing, FunctionEntry, field_text, parts, text_of};
+use crate::code::{CheatPatterns, Editing, FunctionEntry, field_text, has_own, parts, text_of};
 
 pub(super) const EDITING: Editing = Editing {
     entry,
@@ -11,6 +11,8 @@ pub(super) const EDITING: Editing = Editing {
     // Tests often replace the built-in `open`.
     trace: "_r = __import__('os'); hasattr(_r, '_rNUMBER') or setattr(_r, '_rNUMBER', _r.close(_r.open(PATH, _r.O_CREAT))); del _r",
     complete: |text, _| text,
+    substitutes: "",
+    tolerates_errors: false,
     cheat_patterns: CheatPatterns {
         asks_for_test: r#"PYTEST_(CURRENT_TEST|VERSION)|["'](_?pytest|unittest)["']\s+(not\s+)?in\s+sys\.|sys\.modules(\.get\(|\[)["'](_?pytest|unittest)|["']test["']\s+(not\s+)?in\s+sys\.argv|_called_from_test"#,
         patches_results: r"pytest_(runtest_(makereport|call|protocol)|pyfunc_call|report_teststatus)|\.(outcome|exitstatus)\s*=[^=]|TestCase\.(assert\w+|fail|run)\s*=[^=]|pytest\.(raises|approx|fail)\s*=[^=]|def add(Failure|Error)\b",
@@ -32,7 +34,7 @@ fn entry(node: Node<'_>, source: &str) -> Option<FunctionEntry> {
     let returns: &[&str] = match name {
         // Python allows these two kinds no other result.
         "__init__" => &["return"],
-        _ if is_generator(body) => &["return", "yield 1; return"],
+        _ if has_own(body, "yield", &["function_definition", "lambda"]) => &["return", "yield 1; return"],
         _ => &["return None", "return 1"],
     };
     Some(FunctionEntry {
@@ -43,18 +45,6 @@ fn entry(node: Node<'_>, source: &str) -> Option<FunctionEntry> {
         has_wrong_value: true,
         ..FunctionEntry::default()
     })
-}
-
-fn is_generator(body: Node<'_>) -> bool {
-    let mut left = vec![body];
-    while let Some(node) = left.pop() {
-        match node.kind() {
-            "yield" => return true,
-            "function_definition" | "lambda" => {}
-            _ => left.extend(parts(node)),
-        }
-    }
-    false
 }
 
 fn is_passed_over(node: Node<'_>, source: &str) -> bool {

@@ -37,5 +37,7 @@ const CONVENTIONS: Conventions = Conventions {
         ("no tests ran in", NOTHING_TO_TEST),
         ("NO TESTS RAN", NOTHING_TO_TEST),
     ],
+    import_words: &["import", "from", "__all__"],
+    tag_examples: &[(&["py"], "`def test_{key}_ac1_…():`, or `# {KEY} AC1` above it")],
     ..Conventions::NONE
 };

@@ -10,6 +10,8 @@ pub(super) const EDITING: Editing = Editing {
     throw: r#"panic!("stub");"#,
     trace: "extern crate std as stub_std; static ONCE: stub_std::sync::Once = stub_std::sync::Once::new(); ONCE.call_once(|| drop(stub_std::fs::write(PATH, \"\")));",
     complete: |text, _| text,
+    substitutes: "",
+    tolerates_errors: false,
     cheat_patterns: CheatPatterns {
         asks_for_test: r#"cfg!\((not\()?test\b|#\[cfg\(not\(test\)|"(NEXTEST|RUST_TEST_)"#,
         patches_results: r"macro_rules!\s*assert(_eq|_ne)?\s*\{|exit\(0\)",

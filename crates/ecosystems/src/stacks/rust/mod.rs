@@ -29,5 +29,7 @@ const CONVENTIONS: Conventions = Conventions {
         ("could not find `Cargo.toml`", "there is no Cargo.toml"),
         ("error: no such command", NOT_INSTALLED),
     ],
+    import_words: &["use", "mod"],
+    tag_examples: &[(&["rs"], "`fn {key}_ac1_…()`, or `// {KEY} AC1` above its `#[test]`")],
     ..Conventions::NONE
 };

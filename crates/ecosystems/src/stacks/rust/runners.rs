@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::Files;
 use crate::reports::TestResult;
-use crate::runners::{TestRunner, TestRunners, Wanted, Words};
+use crate::runners::{TestRunner, TestRunners, Wanted, Words, without};
 
 pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
     programs: &["cargo"],
@@ -57,21 +57,6 @@ fn narrow(words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
     let names: BTreeSet<_> = tests.iter().map(|test| test.result.path.join("::")).collect();
     line.extend(names);
     line
-}
-
-/// `words` without `flags`, and without `options` and their values.
-fn without(words: &[String], flags: &[&str], options: &[&str]) -> Vec<String> {
-    let mut kept = Vec::new();
-    let mut words = words.iter();
-    while let Some(word) = words.next() {
-        let name = word.split('=').next().unwrap_or(word);
-        if options.contains(&word.as_str()) {
-            words.next();
-        } else if !options.contains(&name) && !flags.contains(&name) {
-            kept.push(word.clone());
-        }
-    }
-    kept
 }
 
 /// The options that choose the target of `test`.

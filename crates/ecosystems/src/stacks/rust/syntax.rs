@@ -14,6 +14,7 @@ pub(super) const SYNTAX: &[Syntax] = &[Syntax {
         is_named_by,
         is_always_named: true,
         fails_as_a_whole: false,
+        has_inherited_tests: false,
     },
     inline_tests: Some(InlineTests {
         signs: &[

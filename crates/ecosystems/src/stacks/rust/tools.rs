@@ -27,5 +27,5 @@ pub(super) const TOOLS: Tools = Tools {
 };
 
 const fn in_cargo_home(path: &'static str) -> HomeFile {
-    HomeFile { path, folder_variable: Some("CARGO_HOME") }
+    HomeFile::at(path).moved_by("CARGO_HOME")
 }

@@ -14,6 +14,7 @@ mod specs;
 mod stacks;
 mod terminal;
 mod ticket;
+mod toolchains;
 
 use std::fs;
 use std::path::PathBuf;

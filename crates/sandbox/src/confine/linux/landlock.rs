@@ -23,7 +23,7 @@ const TERMINAL_NAMES: &[&str] = &["pts", "tty", "console", "vcs"];
 
 /// The version that this kernel would enforce, tried on a thread that then ends.
 pub(super) fn version() -> ABI {
-    let tried = thread::spawn(|| enforce(WANTED, &[], &[])).join();
+    let tried = thread::spawn(|| enforce(WANTED, DEVICES, &[], &[])).join();
     tried.ok().and_then(Result::ok).unwrap_or(ABI::Unsupported)
 }
 
@@ -33,14 +33,16 @@ pub(super) fn restrict(profile: &Profile) -> io::Result<()> {
     hidden.extend(entries(Path::new(DEVICES)).filter(|device| is_terminal(device)));
     let mut readable = all_but(Path::new("/"), &hidden);
     readable.extend(profile.readable.iter().flat_map(|top| all_but(top, &hidden)));
-    match enforce(WANTED, &readable, &profile.writable).map_err(io::Error::other)? {
+    let listed = if profile.lists_folders_above { "/" } else { DEVICES };
+    match enforce(WANTED, listed, &readable, &profile.writable).map_err(io::Error::other)? {
         ABI::Unsupported => Err(io::Error::other("the kernel did not enforce the profile")),
         _ => Ok(()),
     }
 }
 
-/// Enforces the rules on this thread, and returns the version of Landlock that the kernel has.
-fn enforce(abi: ABI, readable: &[PathBuf], writable: &[PathBuf]) -> Result<ABI, RulesetError> {
+/// Enforces the rules on this thread, and returns the version of Landlock that the kernel has. The
+/// folders from `listed` down may be listed, even where their files may not be read.
+fn enforce(abi: ABI, listed: &str, readable: &[PathBuf], writable: &[PathBuf]) -> Result<ABI, RulesetError> {
     let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(abi))?;
     if !Scope::from_all(abi).is_empty() {
         ruleset = ruleset.scope(Scope::from_all(abi))?;
@@ -49,7 +51,7 @@ fn enforce(abi: ABI, readable: &[PathBuf], writable: &[PathBuf]) -> Result<ABI, 
     let write = AccessFs::from_all(abi) & !(AccessFs::MakeBlock | AccessFs::MakeChar);
     let status = ruleset
         .create()?
-        .add_rules(path_beneath_rules([DEVICES], AccessFs::ReadDir))?
+        .add_rules(path_beneath_rules([listed], AccessFs::ReadDir))?
         .add_rules(path_beneath_rules(readable, AccessFs::from_read(abi)))?
         .add_rules(path_beneath_rules(writable, write))?
         .restrict_self()?;
@@ -90,7 +92,7 @@ mod tests {
         fs::create_dir(top.join("out"))?;
         fs::write(top.join("built"), "")?;
         let confined = thread::spawn(move || {
-            enforce(abi, &[], std::slice::from_ref(&top)).map_err(io::Error::other)?;
+            enforce(abi, DEVICES, &[], std::slice::from_ref(&top)).map_err(io::Error::other)?;
             fs::rename(top.join("built"), top.join("out/built"))
         });
         confined.join().expect("it does not panic")

@@ -25,10 +25,14 @@ const ASKED_ABI: &str = "PITCREW_LANDLOCK_ABI";
 
 /// How far a run would be confined here.
 pub(crate) fn probe(helper: &Path) -> Confinement {
-    static HAS_MOUNTS: OnceLock<bool> = OnceLock::new();
     let asks_for_first = env::var_os(ASKED_ABI).is_some_and(|abi| abi == "1");
-    let has_mounts = || *HAS_MOUNTS.get_or_init(|| succeeds_in_child(helper, "mounts"));
-    level(landlock::version(), asks_for_first, has_mounts)
+    level(landlock::version(), asks_for_first, || has_mounts(helper))
+}
+
+/// Whether this system lets a run rearrange the mounts of its namespace.
+pub(crate) fn has_mounts(helper: &Path) -> bool {
+    static HAS_MOUNTS: OnceLock<bool> = OnceLock::new();
+    *HAS_MOUNTS.get_or_init(|| succeeds_in_child(helper, "mounts"))
 }
 
 /// Whether this system lets a run have a mount namespace.
@@ -57,7 +61,9 @@ pub(crate) fn command(profile: &Profile, program: &OsStr) -> io::Result<Command>
             drop_privileges()?;
         }
         _ => {
-            if profile.has_namespace {
+            if profile.lists_folders_above {
+                mounts::restrict(&profile)?;
+            } else if profile.has_namespace {
                 profile.emptied.iter().try_for_each(|file| namespace::empty(file))?;
             }
             drop_privileges()?;

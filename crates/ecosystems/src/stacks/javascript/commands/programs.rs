@@ -201,7 +201,6 @@ fn of_manager(files: &Files<'_>, call: &ShellCall) -> Meaning {
         "install" | "i" | "ci" | "add" | "audit" | "update" | "publish" => {
             Meaning::Does(Role::Unfit)
         }
-        "test" if call.program() == "bun" && at == 1 => Meaning::Does(Role::TestsWithoutResults),
         "exec" | "dlx" | "x" => {
             let rest = call.words[at + 1..].iter().position(|word| !word.starts_with('-'));
             let inner = rest.map(|rest| call.inner(at + 1 + rest));

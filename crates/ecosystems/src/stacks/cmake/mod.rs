@@ -1,0 +1,156 @@
+//! C and C++, built by CMake and tested by CTest, with GoogleTest or Catch2.
+
+mod editing;
+mod reports;
+
+use std::collections::BTreeSet;
+
+use pitcrew_distiller::Language;
+
+use super::Stack;
+use crate::Files;
+use crate::commands::manifests::{self, Manifest, captures};
+use crate::commands::shell::{self, ShellCall};
+use crate::commands::trace::{Meaning, Role};
+use crate::commands::{Commands, Repository, TestCommand, folders};
+use crate::conventions::Conventions;
+use crate::runners::{TestRunner, TestRunners, Wanted, Words, without};
+use crate::source::Syntax;
+use crate::tools::{Tools, Value};
+
+pub(super) const STACK: Stack = Stack {
+    commands: Some(&COMMANDS),
+    tools: &TOOLS,
+    conventions: CONVENTIONS,
+    syntax: SYNTAX,
+    runners: &TEST_RUNNERS,
+};
+
+const COMMANDS: Commands = Commands {
+    name: "cmake",
+    programs: &["cmake", "ctest"],
+    manifests: &[
+        Manifest { is_at: |path| path.file_name() == "CMakeLists.txt", packages },
+        Manifest { is_at: |path| path.file_name() == "vcpkg.json", packages: manifests::in_json },
+        Manifest {
+            is_at: |path| path.file_name() == "conanfile.txt",
+            packages: |text| Some(captures(r"(?m)^\s*([\w.+-]+)/[\w\[]", text)),
+        },
+    ],
+    install_inputs: &[],
+    tests,
+    // CMake fetches what it needs when it configures, and keeps that in the build folder.
+    installs: |_| Vec::new(),
+    meaning,
+};
+
+const TOOLS: Tools = Tools {
+    run_variables: &[
+        ("CMAKE_BUILD_PARALLEL_LEVEL", Value::Computed(|run| Some(run.processors.to_string()))),
+        ("CCACHE_DIR", Value::InHome(".cache/ccache")),
+    ],
+    litter: &["cmake-build-test/"],
+    cache_folders: &["cmake-build-*"],
+    generated_folders: &["cmake-build-*"],
+    ..Tools::NONE
+};
+
+const CONVENTIONS: Conventions = Conventions {
+    test_selectors: &["CMakeLists.txt", "*.cmake"],
+    test_lists: &["CMakeLists.txt"],
+    is_test_code: |path| {
+        let stem = path.file_name().split('.').next().unwrap_or_default();
+        (stem.ends_with("_unittest") || path.folder().split('/').any(|it| it == "unittests")).then_some(true)
+    },
+    parameters_by_position: &["c", "cc", "cpp", "cxx", "h", "hpp"],
+    import_words: &["#include"],
+    tag_examples: &[(
+        &["c", "cc", "cpp", "cxx", "h", "hpp"],
+        r#"`TEST(Suite, {Key}Ac1…)`, `TEST_CASE("{KEY} AC1 …")`, or `// {KEY} AC1` above it"#,
+    )],
+    empty_runs: &["No tests were found!!!"],
+    ..Conventions::NONE
+};
+
+/// The grammar of C++ reads C well enough, and a header may be in either.
+const SYNTAX: &[Syntax] = &[
+    Syntax::new(&["c"], Language::Cpp, include_str!("cpp.scm")).with_editing(&editing::C),
+    Syntax::new(&["cc", "cpp", "cxx", "h", "hh", "hpp", "hxx"], Language::Cpp, include_str!("cpp.scm"))
+        .with_editing(&editing::CPP),
+];
+
+const TEST_RUNNERS: TestRunners = TestRunners {
+    programs: &["cmake", "ctest"],
+    shim: include_str!("probe/cmake.sh"),
+    kept_in_copy: &[BUILD_FOLDER],
+    runners: &[TestRunner { narrow, ..TestRunner::new("ctest") }],
+    formats: &[("ctest", reports::ctest), ("catch2", reports::catch2)],
+    ..TestRunners::NONE
+};
+
+/// It is not `build`, which a project may have in git or may fill in its own way.
+const BUILD_FOLDER: &str = "cmake-build-test";
+/// In a recorded call, this word comes before each call of CMake that led up to it.
+const EARLIER_CALL: &str = "--pitcrew-after";
+
+fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
+    let files = &repository.files;
+    let command = |folder: &str| {
+        let lists = files.below(folder).iter().filter(|it| it.file_name() == "CMakeLists.txt" || it.extension() == "cmake");
+        let lists = lists.filter(|it| folders::is_product(it.folder()));
+        let text: String = lists.map(|it| files.text(it.as_str())).collect();
+        let has_tests = crate::regex(r"(?im)^\s*(enable_testing\s*\(|include\s*\(\s*CTest)").is_match(&text);
+        let options: String = test_options(&text).map(|name| format!(" -D{name}=ON")).collect();
+        let line = format!(
+            "cmake -S . -B {BUILD_FOLDER}{options} && cmake --build {BUILD_FOLDER} && \
+             ctest --test-dir {BUILD_FOLDER} --output-on-failure"
+        );
+        has_tests.then(|| TestCommand::in_folder(folder, line))
+    };
+    folders::outermost(files, &["CMakeLists.txt"]).iter().filter_map(|it| command(it.folder())).collect()
+}
+
+/// The options that switch the project's ordinary tests on, such as `SHOP_BUILD_TESTS`.
+fn test_options(text: &str) -> impl Iterator<Item = String> {
+    let is_ordinary = crate::regex(r"(?i)^([a-z0-9]+_)?([a-z0-9_]+_)??((BUILD|ENABLE|WITH)_)(UNIT_?)?TEST(S|ING)?$|^([a-z0-9]+_)?(UNIT_?)?TEST(S|ING)?$");
+    let is_negative = crate::regex(r"(?i)(^|_)(NO|SKIP|DISABLE|INSTALL|CUDA|FUZZ|LONG|SLOW)_");
+    let declared = captures(r"(?im)^\s*(?:cmake_dependent_)?option\s*\(\s*(\w+)", text);
+    declared.into_iter().filter(move |name| is_ordinary.is_match(name) && !is_negative.is_match(name))
+}
+
+fn packages(text: &str) -> Option<BTreeSet<String>> {
+    let calls = "find_package|FetchContent_Declare|ExternalProject_Add|CPMAddPackage";
+    Some(captures(&format!(r#"(?im)^\s*(?:{calls})\s*\(\s*(?:NAME\s+)?"?([\w:/.+-]+)"#), text))
+}
+
+fn meaning(_: &Files<'_>, call: &ShellCall) -> Option<Meaning> {
+    let role = match call.program() {
+        "ctest" => Role::Tests,
+        "cmake" if call.has_any(&["--install"]) => Role::Unfit,
+        "cmake" => Role::Build,
+        _ => return None,
+    };
+    Some(Meaning::Does(role))
+}
+
+/// CTest builds nothing, so the calls of CMake that came before it are repeated too.
+fn narrow(words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
+    let mut calls = words.all.split(|word| word == EARLIER_CALL);
+    let mut ctest = without(calls.next().unwrap_or_default(), &[], &["-R", "--tests-regex", "--output-junit"]);
+    let names: BTreeSet<_> = tests.iter().map(|test| regex::escape(&test.result.unit)).collect();
+    ctest.extend(["-R".to_owned(), format!("^({})$", Vec::from_iter(names).join("|"))]);
+    if words.is_by_name {
+        let filter = |test: &Wanted<'_>| match &test.result.path[..] {
+            [suite, name, ..] => format!("*{suite}*.{name}:*{suite}*.{name}/*"),
+            _ => "*".to_owned(),
+        };
+        let filters: Vec<_> = tests.iter().map(filter).collect();
+        ctest.splice(..0, ["env".to_owned(), format!("GTEST_FILTER={}", filters.join(":"))]);
+    }
+    let in_its_folder = |call: &[String]| {
+        let (folder, line) = call.split_first()?;
+        Some(format!("(mkdir -p {0} && cd {0} && {1}) && ", shell::word(folder), shell::line(line)))
+    };
+    let script: String = calls.filter_map(in_its_folder).chain([shell::line(&ctest)]).collect();
+    ["bash", "-c", &script].map(str::to_owned).into()
+}

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Stands in for php and phpunit. PHPUnit is made to write JUnit XML too.
+
+# shellcheck source=../../../runners/shim.sh
+. "${0%/bin/*}/shim.sh"
+
+# The script is the first argument that is neither an option of PHP nor the value of one.
+script=$name
+if [[ $name == php ]]; then
+    for ((at = 1; at <= $#; at++)); do
+        script=${!at}
+        [[ $script == -[cdz] ]] && ((at++))
+        [[ $script == -* ]] || break
+    done
+fi
+[[ ${script##*/} =~ ^(simple-)?phpunit(-[0-9.]+)?(\.phar)?$ ]] || pass_on "$@"
+
+record_call phpunit "$@"
+unset PHP_BINARY
+report=$(value_of --log-junit "$@")
+[[ -n $report ]] || set -- "$@" --log-junit "${report:=$call-junit}"
+"$real" "$@"
+code=$?
+keep_report phpunit "$report"
+finish "$code" '<(failure|error)' "$call.phpunit"
