@@ -89,6 +89,12 @@ impl Declaration {
         }
     }
 
+    /// Its own name, unless it has none and goes by its code, as RSpec's `it { … }` does.
+    #[doc(hidden)]
+    pub fn title(&self) -> &str {
+        self.path.last().filter(|name| !name.starts_with('{')).map_or("", String::as_str)
+    }
+
     /// Whether a runner fills in a part of its name.
     pub fn is_pattern(&self) -> bool {
         self.path.last().is_some_and(|name| PLACEHOLDER.is_match(name))

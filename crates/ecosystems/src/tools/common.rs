@@ -17,6 +17,7 @@ pub(super) const TOOLS: Tools = Tools {
     looked_up_files: &[".editorconfig", ".gitignore", ".ignore", ".tool-versions"],
     litter: &[".DS_Store"],
     cache_folders: &["coverage"],
+    build_marks: &["CACHEDIR.TAG"],
     generated_folders: &[
         "__generated__",
         "build",

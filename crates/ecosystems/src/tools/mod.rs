@@ -68,6 +68,8 @@ pub struct Tools {
     pub self_locating: &'static [(&'static str, &'static [&'static str])],
     /// What tools keep between runs or report into, and make again when it is gone.
     pub cache_folders: &'static [&'static str],
+    /// Entries by which a folder with a common name, such as `target`, is known to be a tool's build.
+    pub(crate) build_marks: &'static [&'static str],
     /// Folders whose source files were written by a tool, and not by a person or a coder.
     pub generated_folders: &'static [&'static str],
     /// Gives the shell lines that have a run use the source in a folder, given its files.
@@ -190,6 +192,7 @@ impl Tools {
         rewritten_folders: &[],
         self_locating: &[],
         cache_folders: &[],
+        build_marks: &[],
         generated_folders: &[],
         own_source_first: |_, _| String::new(),
     };
@@ -266,8 +269,9 @@ pub fn is_made_again(path: &Path, exists: &dyn Fn(&Path) -> bool) -> bool {
     let is_known = is_dependency_folder(&name)
         || is_cache_folder(&name)
         || all(|tools| tools.litter).any(|pattern| *pattern == name);
-    let mut marks = all(|tools| tools.environments).map(|it| it.marker).chain(["CACHEDIR.TAG"]);
-    is_known && name.contains(['.', '_']) || marks.any(|mark| exists(&path.join(mark)))
+    let environments = all(|tools| tools.environments).map(|it| it.marker);
+    let mut marks = environments.chain(all(|tools| tools.build_marks).copied());
+    is_known && name.contains(['.', '_', '-']) || marks.any(|mark| exists(&path.join(mark)))
 }
 
 /// The shell lines that have a run use the packages among `files` from `top`, and not from a copy

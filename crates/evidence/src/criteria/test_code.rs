@@ -85,7 +85,7 @@ pub(crate) fn of_each(
                 continue;
             };
             let outline = &outlines[&test.file];
-            let title = test.path.last().map_or("", String::as_str);
+            let title = test.title();
             let text = lines(outline, test.lines.clone()).replacen(title, "", 1);
             code.assertions += outline.assertions.range(test.lines.clone()).count();
             code.vague_assertions += outline.vague_assertions.range(test.lines.clone()).count();

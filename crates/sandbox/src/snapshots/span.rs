@@ -102,10 +102,11 @@ fn default_base(refs: &Refs) -> Result<Tip, Error> {
 /// which are not pushed count as the change.
 fn copy_to_compare_with(refs: &Refs, branch: &str) -> Option<Tip> {
     let is_checked_out = store::branch(&refs.repository).as_deref() == Some(branch);
-    match branch {
-        "HEAD" => None,
-        _ if is_checked_out => refs.on_remote(branch).or_else(|| refs.local(branch)),
-        _ => refs.newer_copy(branch),
+    match () {
+        // `HEAD~1` counts from the checkout, although the remote has a `HEAD` too.
+        () if branch.split(['~', '^', '@']).next() == Some("HEAD") => None,
+        () if is_checked_out => refs.on_remote(branch).or_else(|| refs.local(branch)),
+        () => refs.newer_copy(branch),
     }
 }
 

@@ -67,6 +67,7 @@ const TOOLS: Tools = Tools {
     ],
     cache_folders: &["obj", "TestResults"],
     generated_folders: &["obj"],
+    build_marks: &["project.assets.json", "Debug", "Release"],
     ..Tools::NONE
 };
 

@@ -59,6 +59,7 @@ const TOOLS: Tools = Tools {
     ],
     litter: &[".gradle/", ".kotlin/"],
     cache_folders: &[".gradle", ".kotlin"],
+    build_marks: &["classes/java", "classes/kotlin", "tmp/compileJava", "test-results/test"],
     ..Tools::NONE
 };
 

@@ -41,6 +41,7 @@ const TOOLS: Tools = Tools {
     home_files: &[(".mavenrc", include_str!("probe/mavenrc.sh"))],
     dropped_variables: &["MAVEN_SKIP_RC", "MAVEN_USER_HOME"],
     run_variables: &[("MAVEN_OPTS", Value::Computed(with_users_repository))],
+    build_marks: &["maven-status"],
     ..Tools::NONE
 };
 
@@ -79,7 +80,7 @@ fn installs(repository: &Repository<'_>) -> Vec<Install> {
     let install = |(folder, maven)| {
         let line = format!("{maven} -B -q --fail-at-end -Dmaven.main.skip -Dmaven.test.skip test");
         let label = format!("{maven} -Dmaven.test.skip test");
-        let failure = "Could not transfer|Cannot access|Failed to fetch";
+        let failure = "Could not transfer|Cannot access|Failed to fetch|Non-resolvable|Plugin .* not be resolved";
         Install::fetching(&COMMANDS, files, folder, &label, &line, failure)
     };
     projects(files).map(install).collect()

@@ -10,7 +10,7 @@
   (#any-of? @_method "it" "xit" "fit" "test" "specify" "xspecify" "scenario" "xscenario" "example" "xexample"))
 
 ; An example of one line has no title, and goes by its code.
-((call !receiver !arguments method: (identifier) @_method block: (block body: (_) @name)) @test
+((call !receiver !arguments method: (identifier) @_method block: (block) @name) @test
   (#any-of? @_method "it" "xit" "fit" "specify"))
 
 ((call

@@ -41,7 +41,7 @@ module PitcrewProbe
     def pitcrew_path
       groups = example_group.parent_groups.reverse.flat_map { |group| group.metadata[:description_args] }
       # RSpec makes up the title of `it { … }` from its result, so the code of the block serves as one.
-      code = -> { PitcrewProbe.source_line(metadata[:file_path], metadata[:line_number])[/\{\s*(.*\S)\s*\}/, 1] }
+      code = -> { PitcrewProbe.source_line(metadata[:file_path], metadata[:line_number])[/\{.*\}/] }
       title = metadata[:description_args].first || code.call || "example #{metadata[:scoped_id][/\d+\z/]}"
       [*groups, title].map { |part| part.to_s.gsub(/:0x\h+/, '') }
     end
