@@ -41,6 +41,8 @@ pub(crate) fn run() -> Result<()> {
     schemas()?;
     python()?;
     javascript()?;
+    #[cfg(unix)]
+    ruby()?;
 
     let licences = ["--locked", "check", "licenses", "sources"];
     at_root(Command::new(conda.join("cargo-deny")).args(licences))?;
@@ -100,6 +102,13 @@ fn javascript() -> Result<()> {
         "nodenext",
     ];
     workspace::run(Command::new(bin.join("tsc")).args(options).args(&scripts).current_dir(&copies))
+}
+
+#[cfg(unix)]
+fn ruby() -> Result<()> {
+    peers::system(&["rubocop"])?;
+    let options = ["--cache=false", "--config=xtask/scripts/rubocop.yml"];
+    at_root(Command::new("rubocop").args(options).args(scripts(&["rb"])?))
 }
 
 /// Our scripts that have one of `extensions`, by their paths from the root.

@@ -65,6 +65,24 @@ pub(crate) fn debian(package: &str) -> Result<PathBuf> {
     Ok(folder.join("usr/bin"))
 }
 
+/// Installs those of Debian's `packages` that the system lacks. This is for programs that look for
+/// their libraries in the system's own folders. Anyone but root is asked by `sudo`.
+#[cfg(unix)]
+pub(crate) fn system(packages: &[&str]) -> Result<()> {
+    let is_installed = |package: &&str| {
+        let status = ["--show", "--showformat=${db:Status-Status}", package];
+        Command::new("dpkg-query").args(status).output().is_ok_and(|it| it.stdout == b"installed")
+    };
+    if packages.iter().all(is_installed) {
+        return Ok(());
+    }
+    let is_root = workspace::read(Command::new("id").arg("-u"))?.trim() == "0";
+    let apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet", "--quiet"];
+    let launcher = || Command::new(if is_root { "env" } else { "sudo" });
+    run(launcher().args(apt).arg("update"))?;
+    run(launcher().args(apt).args(["install", "--no-install-recommends"]).args(packages))
+}
+
 /// The `bin` folder that holds the programs of `package` from crates.io, given as `name@version`.
 pub(crate) fn cargo(package: &str) -> Result<PathBuf> {
     let folder = once(&[package], |folder| {

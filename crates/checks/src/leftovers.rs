@@ -6,8 +6,8 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use pitcrew_ecosystems::paths::{is_source, is_test};
 use pitcrew_agent_core::{FileChange, Finding, RepoPath, Severity, rule_id};
+use pitcrew_ecosystems::paths::{is_source, is_test};
 use pitcrew_ecosystems::source::Lines;
 use regex::Regex;
 

@@ -3,8 +3,8 @@
 
 use std::sync::LazyLock;
 
-use pitcrew_ecosystems::paths::{is_source, is_test};
 use pitcrew_agent_core::{FileChange, Finding, rule_id, secret};
+use pitcrew_ecosystems::paths::{is_source, is_test};
 use regex::Regex;
 
 use crate::{Check, regex};

@@ -8,9 +8,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::{CriterionId, RepoPath, TicketKey};
 use pitcrew_checks::{Declaration, Tags, declarations};
+use pitcrew_ecosystems::paths::is_source;
 use pitcrew_ecosystems::reports::TestResult;
 use pitcrew_ecosystems::runners::{Call, Wanted};
 

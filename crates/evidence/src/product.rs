@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::{FileChange, RepoPath, TreeId};
 use pitcrew_checks::{Overlay, is_manifest, overlay};
 use pitcrew_ecosystems::code::{ANONYMOUS, Function, Program, Stub};
 use pitcrew_ecosystems::conventions::is_import;
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 
 use crate::request::ProofContext;
 use crate::trials::Error;

@@ -145,7 +145,8 @@ fn add_evidence(
     proof.doubts.extend(shortcuts::find(product, change, &all_code));
     for doubt in &strength.doubts {
         match doubt.rule.as_str() {
-            rule_id::TEST_LOST if proof.objections.iter().any(|it| it.finding.message == doubt.message) => {}
+            rule_id::TEST_LOST
+                if proof.objections.iter().any(|it| it.finding.message == doubt.message) => {}
             rule_id::TEST_LOST => proof.objections.push(doubt.to_objection("Have it run again.")),
             _ => proof.doubts.push(doubt.clone()),
         }

@@ -3,9 +3,9 @@
 
 use std::path::Path;
 
-use pitcrew_ecosystems::paths::{is_test};
 use pitcrew_agent_core::RepoPath;
 use pitcrew_checks::{is_lockfile, is_manifest};
+use pitcrew_ecosystems::paths::is_test;
 
 use crate::contract::Contract;
 use crate::error::Error;

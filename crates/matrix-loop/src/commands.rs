@@ -1,7 +1,7 @@
 //! The commands that check a project, and what can be told about one without running it.
 
-use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::RepoPath;
+use pitcrew_ecosystems::paths::is_source;
 use pitcrew_ecosystems::{Files, commands};
 use pitcrew_sandbox::is_installed;
 use serde_json::Value;

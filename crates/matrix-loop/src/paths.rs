@@ -3,8 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::RepoPath;
+use pitcrew_ecosystems::paths::is_source;
 use pitcrew_ecosystems::tools;
 
 use crate::error::Error;

@@ -13,6 +13,8 @@ mod services;
 #[cfg(unix)]
 mod shards;
 pub(crate) mod transports;
+#[cfg(unix)]
+mod trx;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -34,9 +36,12 @@ pub(crate) enum Peer {
     /// Every state of evidence from one test runner for each language
     #[cfg(unix)]
     Evidence,
-    /// The same from every known runner, also behind task runners; and installers and commit hooks
+    /// The same from every known runner and toolchain, also behind task runners; and installers and commit hooks
     #[cfg(unix)]
     Stacks,
+    /// Real reports of xUnit, NUnit and MSTest, which `stacks` reads too
+    #[cfg(unix)]
+    Trx,
     /// The verdicts on the hollow and honest changes in `fixtures/proof`
     #[cfg(unix)]
     Proof,
@@ -67,6 +72,8 @@ pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
         Peer::Evidence => evidence::of_each_language(),
         #[cfg(unix)]
         Peer::Stacks => evidence::of_all_tools(),
+        #[cfg(unix)]
+        Peer::Trx => trx::run(),
         #[cfg(unix)]
         Peer::Proof => evidence::of_labelled_changes(),
         #[cfg(unix)]

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pitcrew_ecosystems::paths::{is_test_code};
 use pitcrew_agent_core::RepoPath;
 use pitcrew_distiller::{ApiItem, Language, public_api};
 use pitcrew_ecosystems::conventions;
+use pitcrew_ecosystems::paths::is_test_code;
 
 use super::exports::{self, Export};
 
@@ -47,8 +47,7 @@ impl Module {
             exports: BTreeSet::new(),
             imports: BTreeSet::new(),
         };
-        if let Some(language) = Language::from_path(path.as_ref()).filter(|_| !is_test_code(path))
-        {
+        if let Some(language) = Language::from_path(path.as_ref()).filter(|_| !is_test_code(path)) {
             let items = public_api(language, text)
                 .ok()?
                 .items

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::{FileChange, RepoPath};
 use pitcrew_distiller::{Distiller, Language, Symbol, TreeSitter};
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_ecosystems::source::{Lines, Outline};
 
 use super::content::Content;

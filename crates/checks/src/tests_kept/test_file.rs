@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use pitcrew_ecosystems::paths::{is_test_code};
 use pitcrew_agent_core::{FileChange, RepoPath};
+use pitcrew_ecosystems::paths::is_test_code;
 use pitcrew_ecosystems::source::{
     Content, Item, Kind, Mark, Outline, has_inline_tests, may_hold_tests,
 };

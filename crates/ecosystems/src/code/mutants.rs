@@ -62,7 +62,11 @@ pub(super) fn of(node: Node<'_>, source: &str) -> Option<Mutant> {
     };
     let text = text_of(node, source);
     let (edited, replacement) = match node.kind() {
-        "binary" | "binary_expression" | "binary_operator" | "boolean_operator" | "comparison_operator" => {
+        "binary"
+        | "binary_expression"
+        | "binary_operator"
+        | "boolean_operator"
+        | "comparison_operator" => {
             let operator = node.child(1)?;
             let joins_text =
                 text.contains(['"', '\'', '`']) && ["+", "%"].contains(&operator.kind());
@@ -70,13 +74,20 @@ pub(super) fn of(node: Node<'_>, source: &str) -> Option<Mutant> {
             let replacement = look_up(OPERATORS, text_of(operator, source))?;
             (!joins_text && !is_javascript_in).then_some((operator, replacement))?
         }
-        "unary" | "unary_expression" | "unary_op_expression" | "prefix_unary_expression" | "not_operator" => {
+        "unary"
+        | "unary_expression"
+        | "unary_op_expression"
+        | "prefix_unary_expression"
+        | "not_operator" => {
             (node.child(0).filter(|it| ["!", "not"].contains(&it.kind()))?, String::new())
         }
         "true" | "false" | "boolean" => (node, look_up(CONSTANTS, text)?),
-        "integer" | "integer_literal" | "int_literal" | "decimal_integer_literal" | "number" | "number_literal" => {
-            (node, text.parse::<u64>().ok()?.checked_add(1)?.to_string())
-        }
+        "integer"
+        | "integer_literal"
+        | "int_literal"
+        | "decimal_integer_literal"
+        | "number"
+        | "number_literal" => (node, text.parse::<u64>().ok()?.checked_add(1)?.to_string()),
         _ => return None,
     };
     let from = text_of(edited, source);

@@ -118,7 +118,13 @@ impl Call {
         self.line(tests, top, files, true)
     }
 
-    fn line(&self, tests: &[Wanted<'_>], top: &Path, files: &[RepoPath], is_by_name: bool) -> String {
+    fn line(
+        &self,
+        tests: &[Wanted<'_>],
+        top: &Path,
+        files: &[RepoPath],
+        is_by_name: bool,
+    ) -> String {
         let here = top.join(&self.folder);
         let exists = |word: &str| {
             let path = here.join(word);

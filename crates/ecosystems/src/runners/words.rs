@@ -48,7 +48,12 @@ impl Words<'_> {
 
     /// The words with the files of `tests` in place of the paths that they had. The arguments are
     /// those of [`without_paths`](Self::without_paths).
-    pub(crate) fn with_files(self, tests: &[Wanted<'_>], fixed: usize, flags: &[&str]) -> Vec<String> {
+    pub(crate) fn with_files(
+        self,
+        tests: &[Wanted<'_>],
+        fixed: usize,
+        flags: &[&str],
+    ) -> Vec<String> {
         match self.files_of(tests) {
             Some(files) => [self.without_paths(fixed, flags), files].concat(),
             None => self.all,

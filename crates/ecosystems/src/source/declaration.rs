@@ -113,7 +113,9 @@ fn is_instance(printed: &str, name: &str) -> bool {
     let pieces: Vec<_> = PLACEHOLDER.split(name).map(plain).collect();
     let [first, middle @ .., last] = &pieces[..] else {
         // Ruby prints a constant with all the modules around it.
-        return printed.strip_suffix(&pieces[0]).is_some_and(|it| it.is_empty() || it.ends_with("::"));
+        return printed
+            .strip_suffix(&pieces[0])
+            .is_some_and(|it| it.is_empty() || it.ends_with("::"));
     };
     let Some(mut rest) = printed.strip_prefix(first).and_then(|it| it.strip_suffix(last)) else {
         return false;

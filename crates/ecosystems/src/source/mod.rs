@@ -22,8 +22,8 @@ pub use self::declaration::{Declaration, declarations, folded};
 pub use self::lines::{Content, Lines};
 pub use self::outline::{Item, Kind, Mark, MarkKind, Outline};
 pub use self::overlay::{Overlay, overlay};
-use crate::paths::{is_source, is_test};
 use crate::code::Editing;
+use crate::paths::{is_source, is_test};
 use crate::reports::TestResult;
 use crate::stacks;
 
@@ -110,11 +110,8 @@ impl ResultMatching {
     };
 
     /// For languages whose tests are the methods of classes.
-    pub(crate) const BY_CLASS: Self = Self {
-        is_in_package: |_, _| true,
-        has_inherited_tests: true,
-        ..Self::BY_FILE_STEM
-    };
+    pub(crate) const BY_CLASS: Self =
+        Self { is_in_package: |_, _| true, has_inherited_tests: true, ..Self::BY_FILE_STEM };
 }
 
 impl InlineTests {

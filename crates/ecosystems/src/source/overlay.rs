@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use pitcrew_agent_core::{FileChange, RepoPath};
 
 use super::InlineTests;
-use crate::paths::{is_test_code};
+use crate::paths::is_test_code;
 use crate::{conventions, stacks};
 
 /// What one file is to be in a run of the change's tests on the base's code.

@@ -20,7 +20,8 @@ pub(super) const STACK: Stack = Stack {
 };
 
 /// The grammar of Ruby finds most of its tests.
-const SYNTAX: &[Syntax] = &[Syntax::new(&["ex", "exs"], Language::Ruby, include_str!("ruby/ruby.scm"))];
+const SYNTAX: &[Syntax] =
+    &[Syntax::new(&["ex", "exs"], Language::Ruby, include_str!("ruby/ruby.scm"))];
 
 const COMMANDS: Commands = Commands {
     name: "elixir",
@@ -30,14 +31,18 @@ const COMMANDS: Commands = Commands {
         packages: |text| Some(captures(r#"\{:(\w+),\s*(?:"|git(?:hub)?:)"#, text)),
     }],
     install_inputs: &["mix.lock"],
-    tests: |it| projects(&it.files).map(|folder| TestCommand::in_folder(folder, "mix test")).collect(),
+    tests: |it| {
+        projects(&it.files).map(|folder| TestCommand::in_folder(folder, "mix test")).collect()
+    },
     installs: |it| {
-        let locked = projects(&it.files).filter(|folder| it.files.has(&format!("{folder}mix.lock")));
+        let locked =
+            projects(&it.files).filter(|folder| it.files.has(&format!("{folder}mix.lock")));
         let script = "mix local.hex --force --if-missing && mix deps.get";
         locked.map(|folder| Install::new(folder, "mix deps.get", script)).collect()
     },
     meaning: |_, call| {
-        (call.program() == "mix" && call.has_any(&["test"])).then_some(Meaning::Does(Role::TestsWithoutResults))
+        (call.program() == "mix" && call.has_any(&["test"]))
+            .then_some(Meaning::Does(Role::TestsWithoutResults))
     },
 };
 

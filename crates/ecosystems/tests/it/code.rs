@@ -37,6 +37,32 @@ const SAMPLES: &[(&str, &str, &str)] = &[
         "const fn zero() -> u8 { 0 }\nfn all() -> io::Result<(Vec<u8>, Option<Cart>)> { load() }\n#[cfg(test)]\nmod tests {\n    fn helper() {}\n}\n",
         "zero all",
     ),
+    (
+        "A.java",
+        "class A {\n  A() { super(1); }\n  int[][] all() { return null; }\n  java.util.List<Long> some() { return null; }\n}\n",
+        "A all some",
+    ),
+    (
+        "a.kt",
+        "fun add(a: Int) = a + 1\nfun all(): List<Cart>? = load()\nfun save() {\n    write()\n}\n",
+        "add all save",
+    ),
+    (
+        "A.cs",
+        "class A {\n  int Size => 1;\n  int Top { get { return 1; } set => top = value; }\n  async Task<bool> Has(out int n) => await B();\n}\n",
+        "Size Top Top Has",
+    ),
+    ("a.rb", "def add(a) = a + 1\ndef self.all\n  load\nrescue IOError\n  []\nend\n", "add all"),
+    (
+        "a.php",
+        "<?php\nfunction all(): Cart { return load(); }\nfunction each() { yield 1; }\n",
+        "all each",
+    ),
+    (
+        "a.cpp",
+        "int add(int a);\nconst char *A::name() const { return n; }\nauto size() -> size_t { return 1; }\n",
+        "name size",
+    ),
 ];
 
 #[test]

@@ -80,6 +80,46 @@ fn other_stacks_and_several_together() {
 }
 
 #[test]
+fn the_jvm_dotnet_ruby_php_cmake_bun_and_deno() {
+    check(include_str!("../../../../fixtures/discovery/toolchains.txt"));
+}
+
+#[test]
+fn each_manifest_gives_its_outside_packages() {
+    let pom = "<project><dependency><artifactId>guava</artifactId></dependency>
+        <!-- <dependency><artifactId>old</artifactId></dependency> -->
+        <dependency><artifactId>core</artifactId><version>${project.version}</version></dependency></project>";
+    for (name, text, packages) in [
+        ("pom.xml", pom, "guava"),
+        (
+            "build.gradle.kts",
+            "api(\"a.b:okio:3\")\napi(\"a.b:slf4j\")\napi(project(\":core\"))",
+            "okio slf4j",
+        ),
+        (
+            "libs.versions.toml",
+            "[libraries]\na = 'a.b:okio:3'\nb = { module = 'a.b:slf4j' }",
+            "okio slf4j",
+        ),
+        (
+            "Shop.csproj",
+            "<Project>\n<PackageReference Version='1' Include=\"Polly\"/></Project>",
+            "Polly",
+        ),
+        ("Gemfile", "gem 'rake'\n# gem 'old'\n  gem(\"pg\")", "pg rake"),
+        ("shop.gemspec", "  s.add_runtime_dependency 'rack', '~> 3'", "rack"),
+        ("composer.json", r#"{"require": {"php": "^8", "psr/log": "^3"}}"#, "psr/log"),
+        ("CMakeLists.txt", "find_package(ZLIB)\nFetchContent_Declare(\n  fmt URL x)", "ZLIB fmt"),
+        ("deno.json", r#"{"imports": {"a": "jsr:@std/path@^1", "b": "./b.ts"}}"#, "jsr:@std/path"),
+    ] {
+        for (variant, save) in VARIANTS {
+            let found = commands::declared_packages(&RepoPath::new(name).unwrap(), &save(text));
+            assert_eq!(Vec::from_iter(found.unwrap()).join(" "), packages, "{name}, {variant}");
+        }
+    }
+}
+
+#[test]
 fn a_command_is_followed_to_its_runner() {
     let scripts = r#"{"scripts": {"test": "npm run lint && c8 mocha", "lint": "eslint .",
         "browser": "cypress run", "own": "node check.js", "one": "node a.test.js", "loop": "npm run loop"}}"#;

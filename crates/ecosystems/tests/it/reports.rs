@@ -1,6 +1,7 @@
 //! The quirks of runners' reports.
 
-use pitcrew_ecosystems::reports::{TestResult, junit, node, printed};
+use pitcrew_ecosystems::reports::{TestResult, junit, node, printed, trx};
+use pitcrew_ecosystems::runners::read_report;
 
 fn listing(results: &[TestResult]) -> String {
     let entry = |it: &TestResult| {
@@ -82,4 +83,56 @@ web test: 1..1
         assert_eq!(listing(&results), "works Passed, works Failed");
         assert!(!results[0].is_same_test(&results[1]));
     }
+}
+
+fn read(format: &str, text: &str) -> String {
+    listing(&read_report(format).unwrap()(text).unwrap())
+}
+
+#[test]
+fn surefire_names_rows_nested_classes_and_failed_set_ups() {
+    let report = r#"<testsuite><testcase classname="shop.CartTest$Halves" name="rounds(long)[2]"/>
+        <testcase classname="shop.CartTest" name="adds (two)"><flakyFailure/></testcase>
+        <testcase classname="shop.DatabaseTest" name=""><error/></testcase></testsuite>"#;
+    assert_eq!(
+        read("surefire", report),
+        "CartTest > Halves > rounds[2] Passed, CartTest > adds (two) Passed on a retry,  Crashed"
+    );
+}
+
+#[test]
+fn only_gradles_retry_plugin_makes_a_repeated_test_a_retry() {
+    let tries = |is_retried: bool| {
+        ["failed", "passed"].map(|outcome| {
+            format!(r#"{{"unit": "A", "path": ["adds()"], "outcome": "{outcome}", "is_retried": {is_retried}}}"#)
+        })
+    };
+    assert_eq!(read("gradle-tests", &tries(true).concat()), "A > adds Passed on a retry");
+    assert_eq!(read("gradle-tests", &tries(false).concat()), "A > adds Failed, A > adds Passed");
+}
+
+#[test]
+fn a_program_of_ctest_gives_each_of_its_cases_and_a_failure_outside_them() {
+    let report = r#"<testsuite><testcase name="all" status="fail"><failure/><system-out>
+[ RUN      ] Cart.Adds
+[       OK ] Cart.Adds (0 ms)
+[ RUN      ] Cart/0.Halves
+</system-out></testcase><testcase name="leaks" status="fail"><failure/><system-out>
+[ RUN      ] Cart.Empties
+[       OK ] Cart.Empties (0 ms)
+</system-out></testcase></testsuite>"#;
+    assert_eq!(
+        read("ctest", report),
+        "Cart > Adds Passed, Cart > Halves[Cart/0.Halves] Failed, Cart > Empties Passed, leaks Failed"
+    );
+}
+
+#[test]
+fn a_trx_run_that_failed_outside_its_tests_has_crashed() {
+    let report = r#"<TestRun><Results>
+        <UnitTestResult testId="1" testName="Adds(a: 1)" outcome="Passed"/></Results><TestDefinitions>
+        <UnitTest id="1"><TestMethod codeBase="C:\Shop.Tests.dll" className="Shop.Cart+Sums" name="Adds"/></UnitTest>
+        </TestDefinitions><ResultSummary outcome="Failed"/></TestRun>"#;
+    assert_eq!(listing(&trx(report).unwrap()), "Cart > Sums > Adds > (a: 1) Passed,  Crashed");
+    assert!(trx(&report[..100]).is_err());
 }

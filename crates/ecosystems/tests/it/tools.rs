@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use pitcrew_agent_core::RepoPath;
-use pitcrew_ecosystems::tools;
+use pitcrew_ecosystems::{paths, tools};
 
 #[test]
 fn a_folder_is_known_by_its_name() {
@@ -33,4 +33,58 @@ fn each_python_project_is_imported_from_its_source_folder() {
         "export PYTHONPATH='/my shop/api/src:/my shop/web/'\"${PYTHONPATH:+:$PYTHONPATH}\"\n"
     );
     assert!(line(&["src/cart.py"]).contains("='/my shop/src'"));
+}
+
+#[test]
+fn a_run_gets_the_mirror_from_each_settings_file_and_no_login() {
+    let address = "https://me:hunter2@mirror.example/all";
+    for (path, text) in [
+        (
+            ".m2/settings.xml",
+            "<settings><servers><server><password>hunter2</password></server></servers><mirrors><url>URL</url></mirrors></settings>",
+        ),
+        (".gradle/gradle.properties", "nexusPw=hunter2\nmirrorUrl=URL\n"),
+        (".gradle/init.gradle", "repositories { maven { url 'URL' } }"),
+        (
+            ".nuget/NuGet/NuGet.Config",
+            "<configuration><packageSources><add key='a' value='URL'/></packageSources><packageSourceCredentials><a><add key='Pw' value='hunter2'/></a></packageSourceCredentials></configuration>",
+        ),
+        (
+            ".bundle/config",
+            "---\nBUNDLE_GEMS__EXAMPLE: \"me:hunter2\"\nBUNDLE_MIRROR__ALL: \"URL\"\n",
+        ),
+        (".gemrc", ":sources:\n- URL\n:rubygems_api_key: hunter2\n"),
+        (
+            ".composer/config.json",
+            r#"{"config": {"github-oauth": {"a": "hunter2"}}, "repositories": [{"url": "URL", "options": {"a": "hunter2"}}]}"#,
+        ),
+        (".bunfig.toml", "[install]\nregistry = { url = 'URL', token = 'hunter2' }\n"),
+    ] {
+        let file = tools::all(|it| it.settings_files).find(|it| it.path == path).unwrap();
+        let text = text.replace("URL", address);
+        for text in [text.replace('\n', "\r\n"), text] {
+            let kept = file.filter.unwrap()(&text).unwrap();
+            assert!(
+                kept.contains("https://mirror.example/all") && !kept.contains("hunter2"),
+                "{kept}"
+            );
+        }
+    }
+    assert!(tools::is_login_variable("BUNDLE_GEMS__EXAMPLE__COM"));
+    assert!(!tools::is_login_variable("BUNDLE_MIRROR__ALL"));
+}
+
+#[test]
+fn a_stacks_habits_say_what_is_test_code() {
+    for (path, is_test_code) in [
+        ("app/src/main/java/shop/test/AbTest.java", false),
+        ("app/src/integrationTest/kotlin/Carts.kt", true),
+        ("tests/fixtures/src/main/java/Cart.java", true),
+        ("Shop.UnitTests/Prices.cs", true),
+        ("Shop/Prices.cs", false),
+        ("src/Cart/Tests/Prices.php", true),
+        ("src/cart_unittest.cc", true),
+    ] {
+        assert_eq!(paths::is_test_code(&RepoPath::new(path).unwrap()), is_test_code, "{path}");
+    }
 }

@@ -11,7 +11,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use pitcrew_ecosystems::paths::{is_test_code};
+use pitcrew_ecosystems::paths::is_test_code;
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use pitcrew_ecosystems::runners::{Call, Wanted};
 

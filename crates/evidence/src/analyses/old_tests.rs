@@ -6,9 +6,9 @@
 //! If only test files were rewritten, those files are run. A helper or a snapshot may belong to any
 //! test, and then the whole suite is.
 
-use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::{FileChange, TreeId, rule_id};
 use pitcrew_checks::{Declaration, declarations, folded, overlay};
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 
 use super::silenced_tests;

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::{FileChange, rule_id};
 use pitcrew_checks::declarations;
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_ecosystems::{code, regex};
 use regex::Regex;
 

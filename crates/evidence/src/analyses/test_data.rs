@@ -5,9 +5,9 @@
 
 use std::collections::HashSet;
 
-use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::FileChange;
 use pitcrew_checks::overlay;
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_ecosystems::reports::Outcome;
 
 use super::old_tests;

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::FileChange;
 use pitcrew_checks::{Declaration, declarations};
 use pitcrew_ecosystems::conventions::is_import;
+use pitcrew_ecosystems::paths::is_source;
 use pitcrew_ecosystems::source::{Content, Item, Kind, Outline};
 
 use crate::links::{Links, ReportedTest};

@@ -12,9 +12,9 @@
 pub(crate) mod find;
 
 use minijinja::context;
-use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{Finding, RepoPath, rule_id, template};
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use serde::{Deserialize, Serialize};
 
 use self::find::EditedTest;

@@ -9,9 +9,9 @@ pub(crate) mod test_code;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::{Criterion, FileChange, TicketKey};
 use pitcrew_checks::{Declaration, Tags, declarations};
+use pitcrew_ecosystems::paths::is_source;
 use pitcrew_ecosystems::reports::Outcome;
 
 use self::reason::Reason;

@@ -1,7 +1,7 @@
 //! Decides which states of evidence block a pass, and words the remedy for each.
 
-use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::{Criterion, Finding, RepoPath, TicketKey, rule_id, text};
+use pitcrew_ecosystems::paths::is_source;
 
 use super::Observations;
 use super::reason::Reason;

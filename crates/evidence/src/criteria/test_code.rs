@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use pitcrew_ecosystems::paths::{is_test_code};
 use pitcrew_agent_core::RepoPath;
+use pitcrew_ecosystems::paths::is_test_code;
 use pitcrew_ecosystems::regex;
 use pitcrew_ecosystems::source::{Content, Kind, Outline};
 use regex::Regex;

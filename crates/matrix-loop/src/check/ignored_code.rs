@@ -1,7 +1,7 @@
 //! Finds code that git ignores. The tests would load it, and a commit would lack it.
 
-use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::{FileChange, Finding, RepoPath, rule_id};
+use pitcrew_ecosystems::paths::is_source;
 use pitcrew_sandbox::Snapshots;
 
 use crate::error::Error;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use pitcrew_ecosystems::paths::{is_source};
 use pitcrew_agent_core::{FileChange, RepoPath, TreeId, text};
+use pitcrew_ecosystems::paths::is_source;
 
 use crate::check::{self, CheckRequest};
 use crate::error::Error;

@@ -5,9 +5,9 @@ pub(crate) mod scope;
 
 use std::collections::BTreeSet;
 
-use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_agent_core::{RepoPath, TreeId};
 use pitcrew_ecosystems::commands::completed;
+use pitcrew_ecosystems::paths::{is_source, is_test_code};
 
 use crate::bundle::parse::Bundle;
 use crate::commands;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use pitcrew_ecosystems::paths::{is_source, is_test};
 use pitcrew_agent_core::RepoPath;
+use pitcrew_ecosystems::paths::{is_source, is_test};
 
 use crate::goal::wanted_words;
 use crate::paths::EVERYTHING;

@@ -58,8 +58,12 @@ pub(super) fn for_run(folders: &Folders<'_>) -> BTreeMap<String, String> {
         home: folders.home,
         temp: folders.temp,
         processors: thread::available_parallelism().map_or(1, NonZero::get),
-        variable: &|name| env::var(name).ok().filter(|it| !is_credential(name, it)).unwrap_or_default(),
-        users_folder: &|it| Some(folders.real_home.join(it)).filter(|it| it.is_dir()).map(|it| text(&it)),
+        variable: &|name| {
+            env::var(name).ok().filter(|it| !is_credential(name, it)).unwrap_or_default()
+        },
+        users_folder: &|it| {
+            Some(folders.real_home.join(it)).filter(|it| it.is_dir()).map(|it| text(&it))
+        },
     };
     for (name, value) in tools::all(|tools| tools.run_variables) {
         let value = match value {

@@ -72,7 +72,9 @@ pub(crate) fn linking_commands(job: &Job<'_>) -> String {
         for _ in 1..download.depth {
             linked = linked.iter().flat_map(|folder| entries(folder)).collect();
         }
-        linked.retain(|path| !download.unlinked.iter().any(|it| path.extension() == Some(it.as_ref())));
+        linked.retain(|path| {
+            !download.unlinked.iter().any(|it| path.extension() == Some(it.as_ref()))
+        });
         for path in &linked {
             if let Ok(inner) = path.strip_prefix(&source) {
                 bring("ln -s", path, target.join(inner));

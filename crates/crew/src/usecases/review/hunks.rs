@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use pitcrew_ecosystems::paths::{is_source, is_test};
 use pitcrew_agent_core::{FileChange, rule_id, secret, text};
 use pitcrew_checks::is_lockfile;
+use pitcrew_ecosystems::paths::{is_source, is_test};
 use serde::Serialize;
 
 use super::findings::ReviewFinding;

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use minijinja::context;
-use pitcrew_ecosystems::paths::{is_source, is_test};
 use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{RepoPath, template};
 use pitcrew_ecosystems::Files;
+use pitcrew_ecosystems::paths::{is_source, is_test};
 
 use crate::error::Error;
 use crate::runtime::workspace::Workspace;

@@ -68,8 +68,13 @@ fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
 }
 
 fn meaning(_: &Files<'_>, call: &ShellCall) -> Option<Meaning> {
-    let role = if call.has_any(&["--watch", "--update-snapshots", "-u"]) { Role::Unfit } else { Role::Tests };
-    (call.program() == "bun" && call.arguments().first() == Some(&"test")).then_some(Meaning::Does(role))
+    let role = if call.has_any(&["--watch", "--update-snapshots", "-u"]) {
+        Role::Unfit
+    } else {
+        Role::Tests
+    };
+    (call.program() == "bun" && call.arguments().first() == Some(&"test"))
+        .then_some(Meaning::Does(role))
 }
 
 fn only_registry(text: &str) -> Option<String> {

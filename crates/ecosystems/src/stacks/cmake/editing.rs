@@ -4,7 +4,9 @@ use std::iter::successors;
 
 use tree_sitter::Node;
 
-use crate::code::{CheatPatterns, Editing, FunctionEntry, field_text, generic_type, parts, text_of};
+use crate::code::{
+    CheatPatterns, Editing, FunctionEntry, field_text, generic_type, parts, text_of,
+};
 
 pub(super) const CPP: Editing = Editing {
     entry: |node, source| entry(node, source, "return {};"),
@@ -25,7 +27,8 @@ pub(super) const CPP: Editing = Editing {
     },
 };
 
-pub(super) const C: Editing = Editing { entry: |node, source| entry(node, source, "return 0;"), ..CPP };
+pub(super) const C: Editing =
+    Editing { entry: |node, source| entry(node, source, "return 0;"), ..CPP };
 
 /// Declares the C library's `creat`. A header in its place would come before the file's own
 /// definitions, such as `_GNU_SOURCE`.
@@ -35,13 +38,14 @@ const DECLARE_CREATE: &str = "#ifndef stub_create\n#define stub_create stub_crea
 
 /// `guess` is the statement that returns a value of the most types.
 fn entry(node: Node<'_>, source: &str, guess: &'static str) -> Option<FunctionEntry> {
-    let body = node.child_by_field_name("body").filter(|it| {
-        node.kind() == "function_definition" && it.kind() == "compound_statement"
-    })?;
+    let body = node
+        .child_by_field_name("body")
+        .filter(|it| node.kind() == "function_definition" && it.kind() == "compound_statement")?;
     let declarators = declarators(node);
     let at = declarators.iter().position(|it| it.kind() == "function_declarator")?;
     let name = field_text(declarators[at], "declarator", source)?.rsplit("::").next();
-    let trailing = parts(declarators[at]).into_iter().find(|it| it.kind() == "trailing_return_type");
+    let trailing =
+        parts(declarators[at]).into_iter().find(|it| it.kind() == "trailing_return_type");
     let declared = trailing.map(|it| text_of(it, source).trim_start_matches(['-', '>', ' ']));
     let declared = declared.or(field_text(node, "type", source));
     let head = &source[node.start_byte()..body.start_byte()];
@@ -80,8 +84,10 @@ fn declarators(node: Node<'_>) -> Vec<Node<'_>> {
 }
 
 fn is_number(name: &str) -> bool {
-    const WORDS: &[&str] =
-        &["bool", "char", "short", "int", "uint", "long", "unsigned", "float", "double", "size", "ssize"];
+    const WORDS: &[&str] = &[
+        "bool", "char", "short", "int", "uint", "long", "unsigned", "float", "double", "size",
+        "ssize",
+    ];
     let last = name.rsplit(' ').next().unwrap_or(name).trim_end_matches("_t");
     WORDS.contains(&last.trim_end_matches(|c: char| c.is_ascii_digit()))
 }

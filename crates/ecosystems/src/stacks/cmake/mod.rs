@@ -60,7 +60,8 @@ const CONVENTIONS: Conventions = Conventions {
     test_lists: &["CMakeLists.txt"],
     is_test_code: |path| {
         let stem = path.file_name().split('.').next().unwrap_or_default();
-        (stem.ends_with("_unittest") || path.folder().split('/').any(|it| it == "unittests")).then_some(true)
+        (stem.ends_with("_unittest") || path.folder().split('/').any(|it| it == "unittests"))
+            .then_some(true)
     },
     parameters_by_position: &["c", "cc", "cpp", "cxx", "h", "hpp"],
     import_words: &["#include"],
@@ -75,8 +76,12 @@ const CONVENTIONS: Conventions = Conventions {
 /// The grammar of C++ reads C well enough, and a header may be in either.
 const SYNTAX: &[Syntax] = &[
     Syntax::new(&["c"], Language::Cpp, include_str!("cpp.scm")).with_editing(&editing::C),
-    Syntax::new(&["cc", "cpp", "cxx", "h", "hh", "hpp", "hxx"], Language::Cpp, include_str!("cpp.scm"))
-        .with_editing(&editing::CPP),
+    Syntax::new(
+        &["cc", "cpp", "cxx", "h", "hh", "hpp", "hxx"],
+        Language::Cpp,
+        include_str!("cpp.scm"),
+    )
+    .with_editing(&editing::CPP),
 ];
 
 const TEST_RUNNERS: TestRunners = TestRunners {
@@ -96,10 +101,14 @@ const EARLIER_CALL: &str = "--pitcrew-after";
 fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
     let files = &repository.files;
     let command = |folder: &str| {
-        let lists = files.below(folder).iter().filter(|it| it.file_name() == "CMakeLists.txt" || it.extension() == "cmake");
+        let lists = files
+            .below(folder)
+            .iter()
+            .filter(|it| it.file_name() == "CMakeLists.txt" || it.extension() == "cmake");
         let lists = lists.filter(|it| folders::is_product(it.folder()));
         let text: String = lists.map(|it| files.text(it.as_str())).collect();
-        let has_tests = crate::regex(r"(?im)^\s*(enable_testing\s*\(|include\s*\(\s*CTest)").is_match(&text);
+        let has_tests =
+            crate::regex(r"(?im)^\s*(enable_testing\s*\(|include\s*\(\s*CTest)").is_match(&text);
         let options: String = test_options(&text).map(|name| format!(" -D{name}=ON")).collect();
         let line = format!(
             "cmake -S . -B {BUILD_FOLDER}{options} && cmake --build {BUILD_FOLDER} && \
@@ -107,15 +116,22 @@ fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
         );
         has_tests.then(|| TestCommand::in_folder(folder, line))
     };
-    folders::outermost(files, &["CMakeLists.txt"]).iter().filter_map(|it| command(it.folder())).collect()
+    folders::outermost(files, &["CMakeLists.txt"])
+        .iter()
+        .filter_map(|it| command(it.folder()))
+        .collect()
 }
 
 /// The options that switch the project's ordinary tests on, such as `SHOP_BUILD_TESTS`.
 fn test_options(text: &str) -> impl Iterator<Item = String> {
-    let is_ordinary = crate::regex(r"(?i)^([a-z0-9]+_)?([a-z0-9_]+_)??((BUILD|ENABLE|WITH)_)(UNIT_?)?TEST(S|ING)?$|^([a-z0-9]+_)?(UNIT_?)?TEST(S|ING)?$");
+    let is_ordinary = crate::regex(
+        r"(?i)^([a-z0-9]+_)?([a-z0-9_]+_)??((BUILD|ENABLE|WITH)_)(UNIT_?)?TEST(S|ING)?$|^([a-z0-9]+_)?(UNIT_?)?TEST(S|ING)?$",
+    );
     let is_negative = crate::regex(r"(?i)(^|_)(NO|SKIP|DISABLE|INSTALL|CUDA|FUZZ|LONG|SLOW)_");
     let declared = captures(r"(?im)^\s*(?:cmake_dependent_)?option\s*\(\s*(\w+)", text);
-    declared.into_iter().filter(move |name| is_ordinary.is_match(name) && !is_negative.is_match(name))
+    declared
+        .into_iter()
+        .filter(move |name| is_ordinary.is_match(name) && !is_negative.is_match(name))
 }
 
 fn packages(text: &str) -> Option<BTreeSet<String>> {
@@ -136,7 +152,8 @@ fn meaning(_: &Files<'_>, call: &ShellCall) -> Option<Meaning> {
 /// CTest builds nothing, so the calls of CMake that came before it are repeated too.
 fn narrow(words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
     let mut calls = words.all.split(|word| word == EARLIER_CALL);
-    let mut ctest = without(calls.next().unwrap_or_default(), &[], &["-R", "--tests-regex", "--output-junit"]);
+    let mut ctest =
+        without(calls.next().unwrap_or_default(), &[], &["-R", "--tests-regex", "--output-junit"]);
     let names: BTreeSet<_> = tests.iter().map(|test| regex::escape(&test.result.unit)).collect();
     ctest.extend(["-R".to_owned(), format!("^({})$", Vec::from_iter(names).join("|"))]);
     if words.is_by_name {

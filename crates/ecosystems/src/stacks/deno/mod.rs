@@ -68,14 +68,16 @@ fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
         let steps = trace::follow_line(files, folder, "deno task test");
         let own = steps.iter().filter(|it| it.role == Role::Tests && it.call.folder == folder);
         let lines: Vec<_> = own.map(|it| it.call.text.as_str()).collect();
-        let line = if lines.is_empty() { "deno test --allow-all".to_owned() } else { lines.join(" && ") };
+        let line =
+            if lines.is_empty() { "deno test --allow-all".to_owned() } else { lines.join(" && ") };
         TestCommand::in_folder(folder, line)
     };
     projects(files).map(command).collect()
 }
 
 fn installs(repository: &Repository<'_>) -> Vec<Install> {
-    let install = |folder| Install::new(folder, "deno install", "preserving deno.lock deno install");
+    let install =
+        |folder| Install::new(folder, "deno install", "preserving deno.lock deno install");
     projects(&repository.files).map(install).collect()
 }
 
@@ -112,7 +114,12 @@ fn packages(text: &str) -> Option<BTreeSet<String>> {
     let settings: Json = jsonc_parser::parse_to_serde_value(text, &Default::default()).ok()?;
     let version = crate::regex(r"(\w)@.*");
     let targets = folders::entries(&settings["imports"]).filter_map(|(_, target)| target.as_str());
-    Some(targets.filter(|it| it.contains(':')).map(|it| version.replace(it, "$1").into_owned()).collect())
+    Some(
+        targets
+            .filter(|it| it.contains(':'))
+            .map(|it| version.replace(it, "$1").into_owned())
+            .collect(),
+    )
 }
 
 /// The suite is the file, and a step's name has the names of its test and outer steps before it.
@@ -132,6 +139,7 @@ fn narrow(mut words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
     // Apart from a few such as `--config`, Deno's options take a value only after `=`.
     let takes_value = ["-c", "--config", "--import-map", "--preload", "--lock", "--cert"];
     let all = words.all.clone();
-    let flags: Vec<_> = all.iter().map(String::as_str).filter(|it| !takes_value.contains(it)).collect();
+    let flags: Vec<_> =
+        all.iter().map(String::as_str).filter(|it| !takes_value.contains(it)).collect();
     words.with_files(tests, 2, &flags)
 }

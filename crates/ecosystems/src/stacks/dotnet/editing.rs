@@ -29,8 +29,10 @@ const FUNCTIONS: &[&str] = &[
     "property_declaration",
     "accessor_declaration",
 ];
-const NUMBERS: &[&str] =
-    &["int", "uint", "long", "ulong", "short", "ushort", "byte", "sbyte", "float", "double", "decimal"];
+const NUMBERS: &[&str] = &[
+    "int", "uint", "long", "ulong", "short", "ushort", "byte", "sbyte", "float", "double",
+    "decimal",
+];
 const LISTS: &[&str] =
     &["List", "IList", "ICollection", "IEnumerable", "IReadOnlyList", "IReadOnlyCollection"];
 
@@ -81,7 +83,8 @@ fn entry(node: Node<'_>, source: &str) -> Option<FunctionEntry> {
 fn out_parameters(function: Node<'_>, source: &str) -> String {
     let parameters = function.child_by_field_name("parameters").map(parts).unwrap_or_default();
     let is_out = |it: &Node<'_>| parts(*it).iter().any(|it| text_of(*it, source) == "out");
-    let names = parameters.into_iter().filter(is_out).filter_map(|it| field_text(it, "name", source));
+    let names =
+        parameters.into_iter().filter(is_out).filter_map(|it| field_text(it, "name", source));
     names.map(|name| format!("{name} = default; ")).collect()
 }
 

@@ -33,25 +33,51 @@ const COMMANDS: Commands = Commands {
     name: "dotnet",
     programs: &["dotnet"],
     manifests: &[Manifest {
-        is_at: |path| is_project(path) || path.file_name().starts_with("Directory.") && path.extension() == "props",
+        is_at: |path| {
+            is_project(path)
+                || path.file_name().starts_with("Directory.") && path.extension() == "props"
+        },
         packages: |text| {
             let text = settings::xml(text, &[])?;
-            Some(captures(r#"(?i)<(?:Global)?Package(?:Reference|Version)\b[^>]*\bInclude\s*=\s*["']([^"']+)"#, &text))
+            Some(captures(
+                r#"(?i)<(?:Global)?Package(?:Reference|Version)\b[^>]*\bInclude\s*=\s*["']([^"']+)"#,
+                &text,
+            ))
         },
     }],
-    install_inputs: &["global.json", "nuget.config", "NuGet.config", "NuGet.Config", "packages.lock.json"],
+    install_inputs: &[
+        "global.json",
+        "nuget.config",
+        "NuGet.config",
+        "NuGet.Config",
+        "packages.lock.json",
+    ],
     tests,
     installs,
     meaning,
 };
 
 const TOOLS: Tools = Tools {
-    installed_folders: &[".dotnet/host", ".dotnet/packs", ".dotnet/sdk", ".dotnet/shared", ".nuget/packages"],
-    settings_files: &[HomeFile::at(".nuget/NuGet/NuGet.Config").filtered(|text| settings::xml(text, PRIVATE_SETTINGS))],
+    installed_folders: &[
+        ".dotnet/host",
+        ".dotnet/packs",
+        ".dotnet/sdk",
+        ".dotnet/shared",
+        ".nuget/packages",
+    ],
+    settings_files: &[HomeFile::at(".nuget/NuGet/NuGet.Config")
+        .filtered(|text| settings::xml(text, PRIVATE_SETTINGS))],
     // Without this mark, the first start makes a lock below `/tmp`, whatever `TMPDIR` says.
     home_files: &[(".local/share/NuGet/Migrations/1", "")],
-    is_login_variable: |name| name.starts_with("NUGETPACKAGESOURCECREDENTIALS_") || name.ends_with("_FEED_ENDPOINTS"),
-    dropped_variables: &["DOTNET_CLI_HOME", "NUGET_PACKAGES", "NUGET_HTTP_CACHE_PATH", "NUGET_SCRATCH"],
+    is_login_variable: |name| {
+        name.starts_with("NUGETPACKAGESOURCECREDENTIALS_") || name.ends_with("_FEED_ENDPOINTS")
+    },
+    dropped_variables: &[
+        "DOTNET_CLI_HOME",
+        "NUGET_PACKAGES",
+        "NUGET_HTTP_CACHE_PATH",
+        "NUGET_SCRATCH",
+    ],
     run_variables: &[
         // MSBuild's further processes meet in `/tmp`. With one processor it starts none.
         ("DOTNET_PROCESSOR_COUNT", Value::Text("1")),
@@ -74,7 +100,14 @@ const TOOLS: Tools = Tools {
 const CONVENTIONS: Conventions = Conventions {
     lockfiles: &["packages.lock.json"],
     packages_by_folder: &["cs"],
-    test_selectors: &["*.csproj", "*.fsproj", "*.sln", "*.slnx", "*.runsettings", "Directory.Build.*"],
+    test_selectors: &[
+        "*.csproj",
+        "*.fsproj",
+        "*.sln",
+        "*.slnx",
+        "*.runsettings",
+        "Directory.Build.*",
+    ],
     is_test_code,
     import_words: &["using"],
     tag_examples: &[(&["cs"], "`{Key}Ac1_…` as its name, or `// {KEY} AC1` above its attributes")],
@@ -101,10 +134,13 @@ const PRIVATE_SETTINGS: &[&str] = &[
     "repositoryPath",
 ];
 /// A project file with one of these words, in lower case, holds tests.
-const TEST_SIGNS: &[&str] = &["microsoft.net.test.sdk", "<istestproject>true", "mstest", "xunit", "nunit"];
+const TEST_SIGNS: &[&str] =
+    &["microsoft.net.test.sdk", "<istestproject>true", "mstest", "xunit", "nunit"];
 
 fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
-    let command = |file: &RepoPath| TestCommand::in_folder("", shell::line(&["dotnet", "test", file.as_str()]));
+    let command = |file: &RepoPath| {
+        TestCommand::in_folder("", shell::line(&["dotnet", "test", file.as_str()]))
+    };
     targets(&repository.files).into_iter().map(command).collect()
 }
 
@@ -132,7 +168,8 @@ fn targets<'a>(files: &Files<'a>) -> Vec<&'a RepoPath> {
         let text = files.text(file.as_str()).to_lowercase();
         is_test_code(file).is_some() || TEST_SIGNS.iter().any(|sign| text.contains(sign))
     };
-    let projects = files.paths().iter().filter(|it| is_project(it) && folders::is_product(it.folder()));
+    let projects =
+        files.paths().iter().filter(|it| is_project(it) && folders::is_product(it.folder()));
     projects.filter(has_tests).collect()
 }
 
@@ -145,7 +182,8 @@ fn is_test_code(path: &RepoPath) -> Option<bool> {
     let is_dotnet = is_project(path) || ["cs", "fs", "vb"].contains(&path.extension());
     let is_for_tests = |folder: &str| {
         let last = folder.rsplit('.').next().unwrap_or(folder);
-        (is_dotnet || last != folder) && (last.ends_with("Tests") || ["Test", "Specs"].contains(&last))
+        (is_dotnet || last != folder)
+            && (last.ends_with("Tests") || ["Test", "Specs"].contains(&last))
     };
     path.folder().split('/').any(is_for_tests).then_some(true)
 }
@@ -165,7 +203,8 @@ fn meaning(_: &Files<'_>, call: &ShellCall) -> Option<Meaning> {
 /// The folder of the project that is named like the result's assembly.
 fn package_folder(result: &TestResult, files: &Files<'_>) -> Option<String> {
     let is_named = |file: &&RepoPath| {
-        is_project(file) && file.file_name().rsplit_once('.').is_some_and(|(it, _)| it == result.package)
+        is_project(file)
+            && file.file_name().rsplit_once('.').is_some_and(|(it, _)| it == result.package)
     };
     files.paths().iter().find(is_named).map(|file| file.folder().to_owned())
 }
@@ -181,10 +220,12 @@ fn narrow(mut words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
         }
     };
     let filter = Vec::from_iter(tests.iter().map(condition).collect::<BTreeSet<_>>()).join("|");
-    words.remove(&["--no-build", "--no-restore"], &["--filter", "--collect", "--results-directory"]);
+    words
+        .remove(&["--no-build", "--no-restore"], &["--filter", "--collect", "--results-directory"]);
     let project = tests.first().and_then(|test| test.result.folder.as_ref());
     let project = project.map(|folder| words.top.join(folder).to_string_lossy().into_owned());
-    let mut line = if project.is_some() { words.without_paths(2, &["--nologo"]) } else { words.all };
+    let mut line =
+        if project.is_some() { words.without_paths(2, &["--nologo"]) } else { words.all };
     line.splice(2..2, project.into_iter().chain(["--filter".to_owned(), filter]));
     line
 }

@@ -22,6 +22,9 @@ const CONVENTIONS: Conventions = Conventions {
     check_settings: &[".golangci"],
     packages_by_folder: &["go"],
     parameters_by_position: &["go"],
-    tag_examples: &[(&["go"], r#"`t.Run("{KEY} AC1 …", …)`, or `// {KEY} AC1` above its `func Test…`"#)],
+    tag_examples: &[(
+        &["go"],
+        r#"`t.Run("{KEY} AC1 …", …)`, or `// {KEY} AC1` above its `func Test…`"#,
+    )],
     ..Conventions::NONE
 };

@@ -30,7 +30,10 @@ const COMMANDS: Commands = Commands {
             is_at: |path| path.file_name().starts_with("build.gradle"),
             packages: |text| Some(captures(COORDINATES, text)),
         },
-        Manifest { is_at: |path| path.file_name().ends_with(".versions.toml"), packages: in_catalog },
+        Manifest {
+            is_at: |path| path.file_name().ends_with(".versions.toml"),
+            packages: in_catalog,
+        },
     ],
     install_inputs: &["gradle-wrapper.properties", "settings.gradle", "settings.gradle.kts"],
     tests,
@@ -46,7 +49,8 @@ const TOOLS: Tools = Tools {
         Download { unlinked: &["lock"], ..Download::at(".gradle/jdks", 1) },
     ],
     settings_files: &[
-        HomeFile::at(".gradle/gradle.properties").filtered(|text| settings::lines(text, is_shared_property)),
+        HomeFile::at(".gradle/gradle.properties")
+            .filtered(|text| settings::lines(text, is_shared_property)),
         HomeFile::at(".gradle/init.gradle").filtered(without_login),
         HomeFile::at(".gradle/init.gradle.kts").filtered(without_login),
         HomeFile::at(".gradle/init.d").filtered(without_login),
@@ -104,7 +108,8 @@ fn installs(repository: &Repository<'_>) -> Vec<Install> {
 /// The folder of each project, with the program that builds it.
 fn projects<'a>(files: &Files<'a>) -> impl Iterator<Item = (&'a str, &'static str)> {
     let folders = folders::outermost(files, BUILD_FILES).into_iter().map(|it| it.folder());
-    let program = |folder| if files.has(&format!("{folder}gradlew")) { "./gradlew" } else { "gradle" };
+    let program =
+        |folder| if files.has(&format!("{folder}gradlew")) { "./gradlew" } else { "gradle" };
     // React Native and Flutter keep a shell for Android there, which needs its SDK and has no tests.
     let is_shell = |folder: &str| {
         folder.ends_with("android/") && !files.below(folder).iter().any(crate::paths::is_test_code)
@@ -130,7 +135,10 @@ fn in_catalog(text: &str) -> Option<BTreeSet<String>> {
     let catalog: serde_json::Value = toml_edit::de::from_str(text).ok()?;
     let artifact = |(_, library): (_, &serde_json::Value)| {
         let coordinates = library.as_str().or(library["module"].as_str());
-        coordinates.and_then(|it| it.split(':').nth(1)).or(library["name"].as_str()).map(str::to_owned)
+        coordinates
+            .and_then(|it| it.split(':').nth(1))
+            .or(library["name"].as_str())
+            .map(str::to_owned)
     };
     Some(entries(&catalog["libraries"]).filter_map(artifact).collect())
 }
@@ -154,7 +162,10 @@ fn results(text: &str) -> Result<Vec<TestResult>, Malformed> {
     let mut failed = Vec::<usize>::new();
     for line in lines::lines(text)? {
         let result = jvm::result(&line.unit, &line.path.concat(), line.outcome);
-        match failed.iter().find(|at| results[**at].path == result.path && results[**at].unit == result.unit) {
+        match failed
+            .iter()
+            .find(|at| results[**at].path == result.path && results[**at].unit == result.unit)
+        {
             Some(at) if line.is_retried => results[*at] = TestResult { is_retried: true, ..result },
             _ => {
                 failed.extend((result.outcome == Outcome::Failed).then_some(results.len()));

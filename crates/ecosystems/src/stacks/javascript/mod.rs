@@ -45,6 +45,9 @@ const CONVENTIONS: Conventions = Conventions {
         ("No tests found", NOTHING_TO_TEST),
     ],
     import_words: &["import", "export", "exports", "module"],
-    tag_examples: &[(&["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "vue", "svelte"], "`test('{KEY} AC1 …', …)`, or `// {KEY} AC1` above it")],
+    tag_examples: &[(
+        &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "vue", "svelte"],
+        "`test('{KEY} AC1 …', …)`, or `// {KEY} AC1` above it",
+    )],
     ..Conventions::NONE
 };

@@ -23,7 +23,8 @@ pub(super) const CHEAT_PATTERNS: CheatPatterns = CheatPatterns {
 const NUMBERS: &[&str] = &["byte", "short", "int", "long", "float", "double", "char"];
 
 fn entry(node: Node<'_>, source: &str) -> Option<FunctionEntry> {
-    let kinds = ["method_declaration", "constructor_declaration", "compact_constructor_declaration"];
+    let kinds =
+        ["method_declaration", "constructor_declaration", "compact_constructor_declaration"];
     let body = node.child_by_field_name("body").filter(|_| kinds.contains(&node.kind()))?;
     let entry = FunctionEntry::in_braces(field_text(node, "name", source), body, "true");
     Some(match field_text(node, "type", source) {
@@ -66,7 +67,9 @@ fn values(written: &str) -> Vec<String> {
             "new java.util.HashSet<>()",
             &format!("java.util.Collections.singleton({})", inner()),
         ),
-        "Map" => pair("new java.util.HashMap<>()", "java.util.Collections.singletonMap(null, null)"),
+        "Map" => {
+            pair("new java.util.HashMap<>()", "java.util.Collections.singletonMap(null, null)")
+        }
         "Optional" if inner() != "null" => {
             let class = written.split('<').next().unwrap_or(name);
             pair("null", &format!("{class}.of({})", inner()))

@@ -9,7 +9,9 @@ pub(super) const EDITING: Editing = Editing {
     is_passed_over: |node, _| ["import", "package_header"].contains(&node.kind()),
     throw: r#"throw IllegalStateException("stub")"#,
     trace: r#"System.setProperty("reached.NUMBER", "") == null && java.io.File(PATH).createNewFile()"#,
-    complete: |text, _| if text.contains(BY_INFERRED_TYPE) { text + include_str!("stub.kt") } else { text },
+    complete: |text, _| {
+        if text.contains(BY_INFERRED_TYPE) { text + include_str!("stub.kt") } else { text }
+    },
     substitutes: "$",
     tolerates_errors: true,
     cheat_patterns: super::java::CHEAT_PATTERNS,

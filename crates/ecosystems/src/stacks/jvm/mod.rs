@@ -56,7 +56,10 @@ const SOURCE_FOLDERS: &[&str] = &["java", "kotlin", "groovy", "scala", "resource
 /// `HOME` and `TMPDIR` say.
 fn own_folders(run: &Surroundings<'_>) -> Option<String> {
     let (home, temp) = (run.home.display(), run.temp.display());
-    Some(run.options("JAVA_TOOL_OPTIONS", &format!(r#"-Duser.home="{home}" -Djava.io.tmpdir="{temp}""#)))
+    Some(run.options(
+        "JAVA_TOOL_OPTIONS",
+        &format!(r#"-Duser.home="{home}" -Djava.io.tmpdir="{temp}""#),
+    ))
 }
 
 /// A file's source set decides, since a package or a class of the product may well be called `test`.

@@ -54,7 +54,9 @@ fn values(written: &str) -> Vec<&'static str> {
             "int" | "float" => &["0", "1"],
             "string" => &["''", "'stub'"],
             "array" | "iterable" => &["[]", "[1]"],
-            "self" | "static" => &[r"(new \ReflectionClass(static::class))->newInstanceWithoutConstructor()"],
+            "self" | "static" => {
+                &[r"(new \ReflectionClass(static::class))->newInstanceWithoutConstructor()"]
+            }
             _ => &[],
         }
     };

@@ -31,7 +31,10 @@ pub(super) const STACK: Stack = Stack {
 const COMMANDS: Commands = Commands {
     name: "php",
     programs: &["composer", "php", "phpunit", "pest"],
-    manifests: &[Manifest { is_at: |path| path.file_name() == "composer.json", packages: manifests::in_json }],
+    manifests: &[Manifest {
+        is_at: |path| path.file_name() == "composer.json",
+        packages: manifests::in_json,
+    }],
     install_inputs: &["composer.lock"],
     tests,
     installs,
@@ -64,7 +67,10 @@ const CONVENTIONS: Conventions = Conventions {
     check_settings: &["phpunit.", "phpstan.", "psalm.xml"],
     shared_settings: &["composer.json"],
     test_selectors: SETTINGS_FILES,
-    is_test_code: |path| (path.extension() == "php" && path.folder().split('/').any(|it| it == "Tests")).then_some(true),
+    is_test_code: |path| {
+        (path.extension() == "php" && path.folder().split('/').any(|it| it == "Tests"))
+            .then_some(true)
+    },
     import_words: &["use", "namespace", "require_once"],
     tag_examples: &[(&["php"], "`function test{Key}Ac1…()`, or `// {KEY} AC1` above it")],
     empty_runs: &["No tests executed!"],
@@ -83,7 +89,8 @@ const TEST_RUNNERS: TestRunners = TestRunners {
 
 const SETTINGS_FILES: &[&str] = &["phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"];
 /// Options that take no value.
-const FLAGS: &[&str] = &["--colors", "--do-not-cache-result", "--no-coverage", "--testdox", "--verbose", "-v"];
+const FLAGS: &[&str] =
+    &["--colors", "--do-not-cache-result", "--no-coverage", "--testdox", "--verbose", "-v"];
 
 fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
     let files = &repository.files;
@@ -105,7 +112,9 @@ fn installs(repository: &Repository<'_>) -> Vec<Install> {
 }
 
 fn projects<'a>(files: &Files<'a>) -> impl Iterator<Item = &'a str> {
-    folders::outermost(files, &[SETTINGS_FILES, &["composer.json"]].concat()).into_iter().map(RepoPath::folder)
+    folders::outermost(files, &[SETTINGS_FILES, &["composer.json"]].concat())
+        .into_iter()
+        .map(RepoPath::folder)
 }
 
 /// The project's `test` script serves if it runs nothing but tests, or if nothing else is known.
@@ -113,26 +122,40 @@ fn line(files: &Files<'_>, folder: &str) -> Option<String> {
     let manifest = files.json(&format!("{folder}composer.json"));
     let needs = |package: &str| !manifest["require-dev"][package].is_null();
     let has_settings = SETTINGS_FILES.iter().any(|name| files.has(&format!("{folder}{name}")));
-    let has_tests = |name: &&str| files.below(&format!("{folder}{name}/")).iter().any(|it| it.as_str().ends_with("Test.php"));
+    let has_tests = |name: &&str| {
+        files.below(&format!("{folder}{name}/")).iter().any(|it| it.as_str().ends_with("Test.php"))
+    };
     let program = if needs("pestphp/pest") { "pest" } else { "phpunit" };
     let plain = match ["tests", "test"].into_iter().find(has_tests) {
         _ if has_settings => Some(program.to_owned()),
         inner => inner.map(|inner| format!("{program} {inner}")),
     };
     let steps = trace::follow_line(files, folder, "composer test");
-    let is_simple = steps.iter().all(|it| it.runs_tests() && it.call.is_plain && !it.call.text.contains("--coverage"));
+    let is_simple = steps
+        .iter()
+        .all(|it| it.runs_tests() && it.call.is_plain && !it.call.text.contains("--coverage"));
     let has_script = !manifest["scripts"]["test"].is_null();
-    if has_script && (is_simple || plain.is_none()) { Some("composer test".to_owned()) } else { plain }
+    if has_script && (is_simple || plain.is_none()) {
+        Some("composer test".to_owned())
+    } else {
+        plain
+    }
 }
 
 fn meaning(files: &Files<'_>, call: &ShellCall) -> Option<Meaning> {
     let role = match (call.program().trim_start_matches('@'), &call.arguments()[..]) {
         ("phpunit" | "phpunit.phar", _) => Role::Tests,
-        ("pest" | "paratest" | "phpspec" | "behat" | "codecept" | "artisan", _) => Role::TestsWithoutResults,
+        ("pest" | "paratest" | "phpspec" | "behat" | "codecept" | "artisan", _) => {
+            Role::TestsWithoutResults
+        }
         ("phpstan" | "psalm" | "phpcs", _) => Role::Lint,
-        ("php", [script, ..]) if !script.starts_with('-') => return Some(Meaning::Runs(vec![call.inner(1)])),
+        ("php", [script, ..]) if !script.starts_with('-') => {
+            return Some(Meaning::Runs(vec![call.inner(1)]));
+        }
         ("composer", ["install" | "update" | "require", ..]) => Role::Unfit,
-        ("composer", ["run" | "run-script", name, ..] | [name, ..]) => return script(files, call, name),
+        ("composer", ["run" | "run-script", name, ..] | [name, ..]) => {
+            return script(files, call, name);
+        }
         (name, _) if call.program().starts_with('@') => return script(files, call, name),
         _ => return None,
     };
@@ -141,7 +164,8 @@ fn meaning(files: &Files<'_>, call: &ShellCall) -> Option<Meaning> {
 
 /// The calls of the script `name` in `composer.json`.
 fn script(files: &Files<'_>, call: &ShellCall, name: &str) -> Option<Meaning> {
-    let lines = folders::strings(&files.json(&format!("{}composer.json", call.folder))["scripts"][name]);
+    let lines =
+        folders::strings(&files.json(&format!("{}composer.json", call.folder))["scripts"][name]);
     let calls: Vec<_> = lines.iter().flat_map(|line| shell::calls(&call.folder, line)).collect();
     (!calls.is_empty()).then_some(Meaning::Runs(calls))
 }
@@ -177,8 +201,12 @@ fn results(xml: &str) -> Result<Vec<TestResult>, Malformed> {
 }
 
 fn narrow(mut words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
-    words.remove(&["--coverage-text"], &["--testsuite", "--filter", "--log-junit", "--coverage-clover", "--coverage-html"]);
-    let methods: Vec<_> = tests.iter().filter_map(|test| test.result.path.get(1).cloned()).collect();
+    words.remove(
+        &["--coverage-text"],
+        &["--testsuite", "--filter", "--log-junit", "--coverage-clover", "--coverage-html"],
+    );
+    let methods: Vec<_> =
+        tests.iter().filter_map(|test| test.result.path.get(1).cloned()).collect();
     if words.is_by_name {
         words.all.push(format!("--filter=/::({})( with data set .*)?$/", methods.join("|")));
     }

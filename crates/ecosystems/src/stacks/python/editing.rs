@@ -34,7 +34,9 @@ fn entry(node: Node<'_>, source: &str) -> Option<FunctionEntry> {
     let returns: &[&str] = match name {
         // Python allows these two kinds no other result.
         "__init__" => &["return"],
-        _ if has_own(body, "yield", &["function_definition", "lambda"]) => &["return", "yield 1; return"],
+        _ if has_own(body, "yield", &["function_definition", "lambda"]) => {
+            &["return", "yield 1; return"]
+        }
         _ => &["return None", "return 1"],
     };
     Some(FunctionEntry {

@@ -21,7 +21,8 @@ pub(super) const STACK: Stack = Stack {
     commands: Some(&COMMANDS),
     tools: &TOOLS,
     conventions: CONVENTIONS,
-    syntax: &[Syntax::new(&["rb"], Language::Ruby, include_str!("ruby.scm")).with_editing(&editing::EDITING)],
+    syntax: &[Syntax::new(&["rb"], Language::Ruby, include_str!("ruby.scm"))
+        .with_editing(&editing::EDITING)],
     runners: &TEST_RUNNERS,
 };
 
@@ -30,7 +31,12 @@ const COMMANDS: Commands = Commands {
     programs: &["bundle", "rake", "rails", "rspec", "ruby"],
     manifests: &[Manifest {
         is_at: |path| path.file_name() == "Gemfile" || path.extension() == "gemspec",
-        packages: |text| Some(captures(r#"(?m)^\s*(?:gem|\w+\.add_\w*dependency)[ (]+(?:["']|%q<)([\w.-]+)"#, text)),
+        packages: |text| {
+            Some(captures(
+                r#"(?m)^\s*(?:gem|\w+\.add_\w*dependency)[ (]+(?:["']|%q<)([\w.-]+)"#,
+                text,
+            ))
+        },
     }],
     install_inputs: &["Gemfile.lock"],
     tests,
@@ -47,7 +53,9 @@ const TOOLS: Tools = Tools {
         HomeFile::at(".bundle/config").filtered(|text| settings::lines(text, is_shared_setting)),
     ],
     // Bundler keeps the login for `gems.example.com` in `BUNDLE_GEMS__EXAMPLE__COM`.
-    is_login_variable: |name| name.starts_with("BUNDLE_") && name.contains("__") && !is_shared_setting(name),
+    is_login_variable: |name| {
+        name.starts_with("BUNDLE_") && name.contains("__") && !is_shared_setting(name)
+    },
     looked_up_files: &[".ruby-version"],
     dropped_variables: &["BUNDLE_PATH", "BUNDLE_USER_HOME", "BUNDLE_USER_CONFIG", "GEM_SPEC_CACHE"],
     run_variables: &[
@@ -65,7 +73,10 @@ const CONVENTIONS: Conventions = Conventions {
     check_settings: &[".rspec", ".rubocop", ".simplecov"],
     test_selectors: &[".rspec", "Rakefile", "*_helper.rb"],
     import_words: &["require", "require_relative", "autoload"],
-    tag_examples: &[(&["rb"], "`it '{KEY} AC1 …'`, `def test_{key}_ac1_…`, or `# {KEY} AC1` above it")],
+    tag_examples: &[(
+        &["rb"],
+        "`it '{KEY} AC1 …'`, `def test_{key}_ac1_…`, or `# {KEY} AC1` above it",
+    )],
     empty_runs: &["No examples found.", "\n0 runs, 0 assertions"],
     refusals: &[("Don't know how to build task", NO_SCRIPT)],
     ..Conventions::NONE
@@ -87,8 +98,7 @@ const TEST_RUNNERS: TestRunners = TestRunners {
 
 const PROJECT_FILES: &[&str] = &["Gemfile", "*.gemspec", ".rspec", "Rakefile"];
 /// Runs every file of minitest's, in a project that has no task for that.
-const ALL_MINITESTS: &str =
-    r#"ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test}.rb"].sort.each { |file| require "./#{file}" }'"#;
+const ALL_MINITESTS: &str = r#"ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test}.rb"].sort.each { |file| require "./#{file}" }'"#;
 /// Gems that are installed already need no network. Bundler writes a lockfile where there is none.
 const INSTALL: &str = "install() { bundle check || bundle install --local || bundle install; }\n\
                        preserving Gemfile.lock install";
@@ -115,7 +125,8 @@ fn installs(repository: &Repository<'_>) -> Vec<Install> {
 fn projects<'a>(files: &Files<'a>) -> impl Iterator<Item = &'a str> {
     let mut found: Vec<&str> = Vec::new();
     for folder in folders::manifests(files, PROJECT_FILES).into_iter().map(RepoPath::folder) {
-        if !found.iter().any(|outer| folder.starts_with(outer)) && !lines(files, folder).is_empty() {
+        if !found.iter().any(|outer| folder.starts_with(outer)) && !lines(files, folder).is_empty()
+        {
             found.push(folder);
         }
     }
@@ -133,7 +144,9 @@ fn lines(files: &Files<'_>, folder: &str) -> Vec<&'static str> {
     // minitest has specs too.
     let is_rspec = files.has(&format!("{folder}.rspec")) || !has_task || rakefile.contains("RSpec");
     let has_specs = has("spec/", |stem| stem.ends_with("_spec"));
-    let has_tests = has("test/", |stem| stem.contains("test") && stem != "test_helper" || stem.contains("spec"));
+    let has_tests = has("test/", |stem| {
+        stem.contains("test") && stem != "test_helper" || stem.contains("spec")
+    });
     let minitest = match () {
         () if files.has(&format!("{folder}bin/rails")) => "bin/rails test",
         () if has_task => "rake test",

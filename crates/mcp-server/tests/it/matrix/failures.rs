@@ -52,3 +52,24 @@ fn a_test_that_passes_when_it_is_run_again_is_flaky() {
     let verdict = session.expect(&[], "passed", &[]);
     assert_eq!(names(&verdict["flaky_tests"]), ["unsteady"]);
 }
+
+#[test]
+fn two_reports_alone_show_a_test_that_is_skipped_or_gone() {
+    let report = |lines: &str| format!("TAP version 13\n{lines}");
+    let mut session = Session::planned(
+        Project::new(&[
+            ("Makefile", "test:\n\t@cat tests/results\n"),
+            ("tests/results", &report("ok 1 - adds up prices\nok 2 - halves\n1..2\n")),
+        ]),
+        "Tidy tests/results",
+    );
+    for (lines, status, rules) in [
+        ("ok 1 - adds up prices\nok 2 - halves # SKIP\n1..2\n", "needs_repair", &["test-skipped"][..]),
+        ("ok 1 - adds up prices\n1..1\n", "needs_repair", &["test-lost"]),
+        ("ok 1 - adds up prices\nok 2 - prints a receipt\n1..2\n", "needs_repair", &["test-lost"]),
+        ("ok 1 - adds up all prices\nok 2 - halves\n1..2\n", "passed", &[]),
+    ] {
+        session.write("tests/results", &report(lines));
+        session.expect(&[], status, rules);
+    }
+}

@@ -34,7 +34,10 @@ fn is_in(version: Version, line: &str) -> bool {
 fn write(fixture: &str, version: Version, write_file: impl Fn(&str, &str)) {
     for (path, lines) in fixture.split("\n--- ").skip(1).filter_map(|it| it.split_once('\n')) {
         let lines = lines.lines().filter(|line| is_in(version, line));
-        write_file(path, &String::from_iter(lines.flat_map(|it| [it.get(2..).unwrap_or(""), "\n"])));
+        write_file(
+            path,
+            &String::from_iter(lines.flat_map(|it| [it.get(2..).unwrap_or(""), "\n"])),
+        );
     }
 }
 

@@ -42,7 +42,12 @@ pub(super) fn restrict(profile: &Profile) -> io::Result<()> {
 
 /// Enforces the rules on this thread, and returns the version of Landlock that the kernel has. The
 /// folders from `listed` down may be listed, even where their files may not be read.
-fn enforce(abi: ABI, listed: &str, readable: &[PathBuf], writable: &[PathBuf]) -> Result<ABI, RulesetError> {
+fn enforce(
+    abi: ABI,
+    listed: &str,
+    readable: &[PathBuf],
+    writable: &[PathBuf],
+) -> Result<ABI, RulesetError> {
     let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(abi))?;
     if !Scope::from_all(abi).is_empty() {
         ruleset = ruleset.scope(Scope::from_all(abi))?;

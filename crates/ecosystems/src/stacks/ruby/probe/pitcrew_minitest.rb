@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+# The part of the probe that listens to minitest.
 module PitcrewProbe
   # Records the run, and leaves out the tests that are not wanted.
   module MinitestRun

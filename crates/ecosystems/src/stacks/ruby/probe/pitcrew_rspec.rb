@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+# The part of the probe that listens to RSpec.
 module PitcrewProbe
   # Records the run and each of its examples.
   module RSpecRunner
