@@ -1,5 +1,6 @@
 //! Known and flaky failures, as the settings, the CLI and a confined run bear on them.
 
+use pitcrew_testkit::Project;
 use serde_json::{Value, json};
 
 use super::evidence::{RUNNER, TAGGED, counting};
