@@ -20,7 +20,10 @@ const GIT_LOOKERS: &[&str] =
 const TOOL_FOLDERS: &[&str] = &["node_modules/.bin", ".venv/bin", "venv/bin", "vendor/bin"];
 /// Frameworks put these programs in the project itself, at its top or in `bin`.
 const LAUNCHERS: &str = "gradlew mvnw manage.py artisan console rails rake bundle rspec rubocop brakeman \
-    standardrb phpunit composer.phar";
+    standardrb phpunit composer composer.phar setup.py";
+/// Distributions install these with a version at the end of the name.
+const VERSIONED: &str =
+    "python pip php ruby gcc g++ clang clang++ clang-format clang-tidy run-clang-tidy";
 
 /// The shell's state and the input for one call, and what the call leaves for the next.
 pub(crate) struct CallState {
@@ -150,9 +153,11 @@ fn only_looks(name: &str, arguments: &[String]) -> bool {
     }
 }
 
-/// `/usr/bin/python3.12` is `python`.
+/// `/usr/bin/python3.12` is `python`, and `clang-format-18` is `clang-format`.
 pub(crate) fn program_name(program: &str) -> &str {
     let name = program.rsplit('/').next().unwrap_or(program);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if matches!(unversioned, "python" | "pip") { unversioned } else { name }
+    let unversioned =
+        unversioned.strip_suffix('-').filter(|_| unversioned != name).unwrap_or(unversioned);
+    if lists(VERSIONED, unversioned) { unversioned } else { name }
 }

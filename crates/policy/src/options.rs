@@ -4,7 +4,7 @@ use crate::call::CallState;
 use crate::judge::Judge;
 use crate::table::{Entry, Role};
 use crate::variables::lists;
-use crate::{paths, rule};
+use crate::{names, paths, rule};
 
 /// A program's arguments, sorted. Its options have been judged, and its operands not yet.
 pub(crate) struct Call<'a> {
@@ -63,8 +63,10 @@ impl<'a> Call<'a> {
             Role::Flag | Role::Ruled(_) => attached,
             _ => attached.or_else(|| rest.split_off_first().map(String::as_str)),
         };
+        let joiners: &[char] = if self.entry.msbuild { &['=', ':'] } else { &['='] };
         let (name, attached) =
-            word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+            word.split_once(joiners).map_or((word, None), |(name, value)| (name, Some(value)));
+        let name = &name.strip_prefix('/').map_or_else(|| name.to_owned(), |it| format!("-{it}"));
         let name = name
             .strip_prefix('-')
             .filter(|it| self.entry.single_dash && it.starts_with('-'))
@@ -106,6 +108,26 @@ impl<'a> Call<'a> {
                 });
             }
             self.options.push(GivenOption { name, role, value: None });
+        }
+    }
+
+    /// `/nologo` and `/t:Build` are options to MSBuild, and `/etc/hosts` is a path.
+    fn is_option(&self, word: &str) -> bool {
+        let Some(rest) = word.strip_prefix('/').filter(|_| self.entry.msbuild) else {
+            return word.len() > 1 && word.starts_with('-');
+        };
+        match rest.split_once(':') {
+            Some((name, _)) => !name.contains('/'),
+            None => self.role(&format!("-{rest}")).is_some() && !rest.contains('/'),
+        }
+    }
+
+    /// The rule that `word` trips, if it is an option that the table spells out.
+    pub(crate) fn rule_of(&self, word: &str) -> Option<&'static rule::Rule> {
+        let name = word.split('=').next().unwrap_or(word);
+        match self.entry.options.iter().find(|(_, list)| list.split(' ').any(|it| it == name))? {
+            (Role::Ruled(rule), _) => Some(rule),
+            _ => None,
         }
     }
 
@@ -177,7 +199,8 @@ impl Judge<'_> {
                 || call.entry.stops && !call.operands.is_empty();
             match word.as_str() {
                 "--" if !options_ended => call.before_dashes = Some(call.operands.len()),
-                option if !options_ended && option.len() > 1 && option.starts_with('-') => {
+                option if !options_ended && call.is_option(option) => {
+                    self.environment_option(option, rest.first());
                     call.take_options(option, &mut rest);
                 }
                 _ => call.operands.push(word.clone()),
@@ -194,6 +217,14 @@ impl Judge<'_> {
         match call.entry.handler {
             Some(handler) => handler(self, &call, state),
             None => self.operands(&call, state),
+        }
+    }
+
+    /// Asks about `--env=production` and `--settings shop.prod`, whichever program gets them.
+    fn environment_option(&mut self, option: &str, next: Option<&String>) {
+        let (name, value) = option.split_once('=').unwrap_or((option, next.map_or("", |it| it)));
+        if self.is_acting && names::chooses_environment(name) && names::is_live(value) {
+            self.raise(rule::LIVE, value);
         }
     }
 

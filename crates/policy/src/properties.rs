@@ -1,7 +1,8 @@
 //! The settings that a build tool takes on its command line, such as `-DskipTests` or `-p:Version=1`.
 
+use crate::call::program_name;
 use crate::judge::{Judge, Shell};
-use crate::variables::{COMPILERS, lists};
+use crate::variables::lists;
 use crate::{names, rule};
 
 /// A setting with one of these in its name gives a program to run, a source of code or a credential.
@@ -42,16 +43,21 @@ const SENSITIVE: &[&str] = &[
     "sendmail",
 ];
 const SWITCH_VALUES: &str = "true false on off yes no 0 1";
+const OFF_VALUES: &str = "false off no 0";
+/// A setting may name one of these programs.
+const BUILD_TOOLS: &str = "cc c++ gcc g++ clang clang++ cl clang-cl ccache sccache ninja";
 
 impl Judge<'_> {
     pub(crate) fn property(&mut self, setting: &str, shell: &Shell) {
         let (name, value) = setting.split_once('=').unwrap_or((setting, "true"));
         let lower_case = name.to_lowercase();
-        let is_inert = lists(SWITCH_VALUES, &value.to_lowercase()) || lists(COMPILERS, value);
+        let is_inert = lists(SWITCH_VALUES, &value.to_lowercase())
+            || !value.contains('/') && lists(BUILD_TOOLS, program_name(value));
+        let turns_off = lower_case.contains("skip") != lists(OFF_VALUES, &value.to_lowercase());
         // MSBuild takes several settings in one option, so the later names are in the value.
         let hides_more = value.contains([';', ',']) && value.contains('=');
         if !is_inert && SENSITIVE.iter().any(|it| lower_case.contains(it))
-            || names::ships(name) && !lower_case.contains("skip")
+            || (names::ships(name) || names::uses_containers(name)) && !turns_off
             || names::is_live(value) && !names::has_word(name, "test")
             || hides_more
             || value.contains("://")

@@ -37,6 +37,8 @@ rules! {
         "Push the ticket's branch by name, and open a pull request.";
     PUBLISH "publish" Deny "changes what a package registry serves"
         "Leave releases to a person or to CI.";
+    NAMED_PUBLISH "publish" Deny "is named like a task that publishes or deploys"
+        "Leave releases to a person or to CI.";
     UNDECLARED "undeclared-package" Deny "fetches and runs a package that the project does not declare"
         "Use a declared dependency with no version, or ask the user to add this one.";
     PIPE_TO_SHELL "pipe-to-shell" Deny "runs whatever is piped into it"
@@ -87,6 +89,9 @@ rules! {
     LINKS "links" Ask "makes or follows links, which may leave the sandbox" "Copy the file, or name it directly.";
     OTHER_BRANCH "other-branch" Ask "is not the ticket's branch" "Work on the ticket's branch, and push it by name.";
     RISKY "risky" Ask "may do more than build or test" PERSON;
+    CONTAINER "risky" Ask "may build or run a container, which confinement does not hold" PERSON;
+    LIVE "risky" Ask "names an environment that real users may depend on"
+        "Use the test or development environment, or ask the user to run it.";
 }
 
 impl Rule {

@@ -65,6 +65,8 @@ pub(crate) struct Entry {
     pub(crate) raw: bool,
     /// Whether `-abc` is one option and not three.
     pub(crate) single_dash: bool,
+    /// Whether an option may start with a slash, and its value may follow a colon.
+    pub(crate) msbuild: bool,
 }
 
 /// The entry for a program, or for a subcommand such as `git push`.
@@ -94,6 +96,7 @@ impl Entry {
                 ("raw", _) => entry.raw = true,
                 ("stops", _) => entry.stops = true,
                 ("single-dash", _) => entry.single_dash = true,
+                ("msbuild", _) => entry.msbuild = true,
                 // What is said later overrides what an entry is like.
                 (name, options) => entry.options.insert(0, (role(name)?, options)),
             }

@@ -40,7 +40,7 @@ const NARROW: &[(&str, &str)] = &[
     ("RUBYOPT", "-w -W*"),
     ("GH_PAGER", "cat"),
 ];
-pub(crate) const COMPILERS: &str = "cc c++ gcc g++ clang clang++";
+const COMPILERS: &str = "cc c++ gcc g++ clang clang++";
 
 /// The shell, the system, tools and services read these, so none of them is a project's own.
 const TOOLS: &str = "IFS CDPATH GLOBIGNORE BASH* SHELL* PS0 PS1 PS2 PS3 PS4 PROMPT* POSIX* ZDOTDIR PWD OLDPWD TMP* TEMP \
@@ -59,6 +59,10 @@ const SENSITIVE_ENDINGS: &[&str] = &["PATH", "FLAGS", "OPTS", "TOKEN", "PASSWORD
 const PATH_WORDS: &str = "dir file files spec specs pkg package packages out output test tests";
 /// One with one of these words may have only an address on this machine.
 const ADDRESS_WORDS: &str = "url uri dsn host endpoint";
+/// One with one of these words is an address only if its value has a dot, as `db.example.com` has.
+const SERVER_WORDS: &str = "server hostname addr address";
+/// These only choose how a bundle is built, so `production` is a harmless value.
+const BUILD_MODES: &str = "NODE_ENV BABEL_ENV";
 const LOCAL_HOSTS: &str = "localhost 127.0.0.1";
 
 /// Names that scripts use for their own values. Any name in lower case counts as one too, except
@@ -76,10 +80,14 @@ impl Judge<'_> {
                 && value.split_whitespace().all(|word| lists(words, word))
         };
         // An empty `IFS` stops splitting, but a blank one changes it.
-        let is_known = lists(HARMLESS, name)
+        let is_known = lists(HARMLESS, name) && !names::has_word(name, ADDRESS_WORDS)
             || NARROW.iter().any(is_narrow) && (name != "IFS" || value.is_empty());
         if names::is_live(value) {
-            self.live_setting = Some(format!("{name}={value}"));
+            let setting = format!("{name}={value}");
+            if names::chooses_environment(name) && !lists(BUILD_MODES, name) {
+                self.raise(rule::LIVE, &setting);
+            }
+            self.live_setting = Some(setting);
         }
         if !is_known && !is_projects_own(name, value) {
             return self.raise(rule::VARIABLE, name);
@@ -102,6 +110,9 @@ fn is_projects_own(name: &str, value: &str) -> bool {
         return is_local_address(value)
             || lists(LOCAL_HOSTS, value)
             || value.starts_with("sqlite:///");
+    }
+    if names::has_word(name, SERVER_WORDS) && value.contains('.') {
+        return lists(LOCAL_HOSTS, value);
     }
     let is_switch = lists("0 1 true false", value);
     let is_sensitive = names::has_word(name, SENSITIVE_WORDS)

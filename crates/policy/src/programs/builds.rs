@@ -7,14 +7,15 @@ use crate::rule;
 use crate::table::{self, Role};
 use crate::variables::lists;
 
-/// These Maven goals sound like everyday work, but fetch what the project does not declare.
-const FETCHING_GOALS: &str = "dependency:get dependency:copy dependency:unpack archetype:*";
-/// These write to version control, or show the user's settings.
-const RISKY_GOALS: &str = "scm:* help:effective-settings help:system help:evaluate";
+const MSBUILD_TARGETS: &str = "build rebuild restore clean compile test pack";
 
 /// What follows `--` goes to the project's own program or test harness.
 pub(super) fn cargo_run(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
-    judge.passed_on(&call.operands, state);
+    if !matches!(call.name, "cargo run" | "cargo r") {
+        return judge.passed_on(&call.operands, state);
+    }
+    let program = call.values("--bin --example").chain(call.values("-p --package")).next();
+    judge.project_program(program.unwrap_or_default(), &call.operands, state);
 }
 
 /// What follows `--` goes to the compiler, where only lint levels are harmless.
@@ -62,29 +63,6 @@ pub(super) fn make(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState
     }
 }
 
-/// To Maven and Gradle, `clean` is the build folder alone, `install` a local cache, and `deploy` a registry.
-pub(super) fn jvm(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
-    for task in call
-        .operands
-        .iter()
-        .filter(|task| *task != "install" && (*task != "clean" || call.operands.len() == 1))
-    {
-        if task.starts_with("deploy") || task.starts_with("release:") {
-            judge.raise(rule::PUBLISH, task);
-        }
-        // `group:artifact:goal` fetches a plugin.
-        if task.contains('.') && call.name.starts_with("mvn") || lists(FETCHING_GOALS, task) {
-            judge.raise(rule::NETWORK, task);
-        }
-        if lists(RISKY_GOALS, task) {
-            judge.raise(rule::RISKY, task);
-        }
-        // In Gradle's `:uploads:test`, all but the last part names a module.
-        let last = task.rsplit(':').next().filter(|_| call.name.starts_with("gradle"));
-        judge.task(call.name, last.unwrap_or(task), state);
-    }
-}
-
 /// A subcommand that Cargo lacks may be an alias in the project's `.cargo/config.toml`.
 pub(super) fn cargo(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let unlisted = call.operands.split_first().filter(|(first, _)| {
@@ -104,17 +82,43 @@ pub(super) fn cargo(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallStat
     }
 }
 
-/// MSBuild's options may start with a slash. What follows `--` goes to the project's own program.
+/// What follows `--` goes to the project's own program, and so do the operands of `dotnet run`.
 pub(super) fn dotnet(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let (own, passed) = call.operands.split_at(call.before_dashes.unwrap_or(call.operands.len()));
     for word in own {
-        match word.strip_prefix('/').and_then(|it| it.split_once(':')) {
-            Some(("p" | "property", setting)) => judge.property(setting, &state.shell),
-            Some((option, _)) if !option.contains('/') => judge.raise(rule::UNKNOWN_OPTION, word),
-            _ => judge.argument(Role::Read, word, state),
+        // A response file holds further options.
+        if word.starts_with('@') {
+            judge.raise(rule::UNKNOWN_OPTION, word);
+        }
+        judge.argument(Role::Read, word, state);
+    }
+    for target in call.values("-t -target").flat_map(|it| it.split([';', ','])) {
+        if !lists(MSBUILD_TARGETS, &target.to_lowercase()) {
+            judge.raise(rule::RISKY, target);
+        }
+    }
+    // A logger's settings may name its file, as in `trx;LogFileName=out.trx`.
+    for setting in call.values("-l -logger").flat_map(|it| it.split(';')) {
+        judge.mention(setting, &state.shell);
+    }
+    for log in call.values("-bl").flat_map(|it| it.split([';', '='])) {
+        judge.write(log, &state.shell);
+    }
+    if lists("run watch", call.name.rsplit(' ').next().unwrap_or_default()) {
+        for program in call.values("-project").chain(own.iter().map(String::as_str)) {
+            judge.project_program(program.trim_end_matches('/'), &[], state);
         }
     }
     judge.own_arguments(passed, state);
+}
+
+/// A reference to another project fetches nothing, and a package does.
+pub(super) fn dotnet_add(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    let kind = call.operands.iter().find(|word| lists("reference package", word));
+    if kind.is_none_or(|it| it != "reference") {
+        judge.raise(rule::NETWORK, call.name);
+    }
+    judge.operands(call, state);
 }
 
 /// What follows `--` goes to make or Ninja, and `--target` takes any number of names.

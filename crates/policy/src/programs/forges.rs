@@ -8,6 +8,7 @@ use crate::{names, rule};
 
 /// The token goes to the host that a command names, so only these may be named.
 const PUBLIC_FORGES: &[&str] = &["https://github.com/", "https://gitlab.com/"];
+const FIELDS: &str = "-f --raw-field -F --field";
 const HEADERS: &str = "accept:* x-github-api-version:*";
 const SECRET_PATHS: &str =
     "secret* variables token* keys hooks triggers runners integrations secure";
@@ -28,9 +29,15 @@ pub(super) fn read(judge: &mut Judge<'_>, call: &Call<'_>, _: &mut CallState) {
     }
 }
 
-/// With a field and no method, the request is a POST.
+/// With a field and no method, the request is a POST. A GraphQL query is one too, but only reads.
 pub(super) fn api(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
-    let default = if call.has("-f --raw-field") { "POST" } else { "GET" };
+    let is_graphql = call.operands == ["graphql"];
+    let is_query = is_graphql && !call.values(FIELDS).any(|it| it.contains("mutation"));
+    let default = if call.has(FIELDS) && !is_query { "POST" } else { "GET" };
+    // A value that starts with `@` is read from a file, which may hold anything.
+    for field in call.values("-F --field").filter(|it| it.contains("=@")) {
+        judge.raise(rule::UNKNOWN_VALUE, field);
+    }
     if !call.values("-X --method").last().unwrap_or(default).eq_ignore_ascii_case("GET") {
         judge.raise(rule::MAY_WRITE_FORGE, call.name);
     }
@@ -38,7 +45,13 @@ pub(super) fn api(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState)
     for header in call.values("-H --header").filter(|it| !lists(HEADERS, &it.to_lowercase())) {
         judge.raise(rule::UNKNOWN_OPTION, header);
     }
-    for path in call.operands.iter().filter(|path| names::has_word(path, SECRET_PATHS)) {
+    // What follows `/contents/` is the path of a file in the repository.
+    let paths = call.operands.iter().map(|path| match path.split_once("/contents/") {
+        Some((repository, file)) if !file.contains("..") => repository,
+        _ => path,
+    });
+    let queries = call.values(FIELDS).filter(|_| is_graphql);
+    for path in paths.chain(queries).filter(|path| names::has_word(path, SECRET_PATHS)) {
         judge.raise(rule::CREDENTIALS, path);
     }
     read(judge, call, state);

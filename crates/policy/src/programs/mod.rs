@@ -5,6 +5,7 @@ mod files;
 mod find;
 mod forges;
 mod git;
+mod jvm;
 mod own;
 mod packages;
 mod push;
@@ -42,6 +43,7 @@ pub(crate) fn handler(name: &str) -> Option<Handler> {
         "cargo" => builds::cargo,
         "cmake" => builds::cmake,
         "dotnet" => builds::dotnet,
+        "dotnet-add" => builds::dotnet_add,
         "tasks" => tasks::runner,
         "rake-test" => tasks::rake_test,
         "hatch" => tasks::hatch,
@@ -60,7 +62,9 @@ pub(crate) fn handler(name: &str) -> Option<Handler> {
         "lints" => builds::lints,
         "go" => builds::go,
         "make" => builds::make,
-        "jvm-build" => builds::jvm,
+        "maven" => jvm::maven,
+        "gradle" => jvm::gradle,
+        "java" => jvm::java,
         "passed-on" => packages::passed_on,
         "audit" => packages::audit,
         "git-log" => |judge, call, state| judge.operands(call, state),

@@ -9,6 +9,9 @@ use crate::{names, paths, rule, table};
 
 /// The word after one of these options picks tests, and may say anything.
 const FILTERS: &str = "-k -g --grep --filter -run --testNamePattern";
+/// These take no value, so a subcommand may still follow them.
+const SWITCHES: &str = "-- -v -vv -q -y --verbose --quiet --yes";
+const TEST_ENDINGS: &[&str] = &["_test", "_tests", "_spec", ".test", ".spec", "Test", "Tests"];
 
 impl Judge<'_> {
     /// A file of the sandbox that is run directly, or by a shell.
@@ -46,22 +49,28 @@ impl Judge<'_> {
         let name = program_name(path);
         // `deploy/run.sh` says what it is by its folder.
         let folder = path.rsplit('/').nth(1).unwrap_or_default();
+        if names::uses_containers(name) && !is_test(name) {
+            self.raise(rule::CONTAINER, path);
+        }
         if (names::is_risky(name) || names::ships(folder)) && !is_test(name) {
             self.raise(rule::RISKY, path);
         }
         self.own_arguments(arguments, state);
     }
 
-    /// The first words may be subcommands. A later one counts only if it ships something.
+    /// The first words may be subcommands. A later one counts only if it ships something, or
+    /// is an option that destroys something.
     pub(super) fn own_arguments(&mut self, arguments: &[String], state: &mut CallState) {
         let mut may_be_subcommand = true;
         let mut previous = "";
         for word in arguments {
             let is_name = !word.contains(['/', '.']);
-            may_be_subcommand &= is_name && !word.starts_with('-');
+            may_be_subcommand &= is_name && (!word.starts_with('-') || lists(SWITCHES, word));
             let is_filter = lists(FILTERS, previous) || word.contains(' ');
-            let ships = is_name && !is_filter && names::ships(word) && !word.starts_with("--no-");
-            if (ships || may_be_subcommand && names::is_risky(word)) && !is_test(word) {
+            let option = word.split('=').next().filter(|it| it.starts_with("--"));
+            let is_drastic = names::ships(word) || option.is_some_and(names::destroys);
+            let counts = is_name && !is_filter && is_drastic && !word.starts_with("--no-");
+            if (counts || may_be_subcommand && names::is_risky(word)) && !is_test(word) {
                 self.raise(rule::RISKY, word);
             }
             previous = word;
@@ -81,7 +90,10 @@ impl Judge<'_> {
     }
 }
 
-/// `test_deploy.py` is a test, and `test-and-deploy.sh` is more than that.
+/// `test_deploy.py` and `deploy_test.rb` are tests. `test-and-deploy.sh` and `reset-test-db.sh` are not.
 fn is_test(name: &str) -> bool {
-    names::has_word(name, "test spec") && !names::has_word(name, "and")
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let first = stem.split(['_', '-', ':', '.']).next().unwrap_or(stem);
+    let ends_as_test = !name.ends_with(".sh") && TEST_ENDINGS.iter().any(|it| stem.ends_with(it));
+    (lists("test tests spec", first) || ends_as_test) && !names::has_word(name, "and")
 }

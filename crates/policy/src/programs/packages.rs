@@ -15,13 +15,18 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("ng", "@angular/cli"),
 ];
 
+/// Ruby's tools load these by name, from the project or its bundle.
+const RUBY_MODULES: &str = "spec_helper rails_helper test_helper rubocop-* minitest/*";
+
 impl Judge<'_> {
     /// A module that a tool is told to load: only a declared package's, or the tool's own by name.
     pub(crate) fn module(&mut self, name: &str) {
         let is_of = |package: &String| {
             name.strip_prefix(package).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        let is_declared = self.context.dependencies.iter().any(is_of) && !name.contains("..");
+        let is_declared = (self.context.dependencies.iter().any(is_of)
+            || lists(RUBY_MODULES, name))
+            && !name.contains("..");
         if !is_declared && !name.starts_with("no:") {
             self.raise(rule::LOADS_MODULE, name);
         }
@@ -69,7 +74,12 @@ pub(super) fn script(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallSta
         run_package(judge, &call.operands, state);
     } else {
         judge.task("", first, state);
-        judge.passed_on(rest, state);
+        // A test script takes filters, which may say anything. Another may wrap a tool, as in `npm run cdk deploy`.
+        if names::is_everyday(first) {
+            judge.passed_on(rest, state);
+        } else {
+            judge.own_arguments(rest, state);
+        }
     }
 }
 
@@ -110,6 +120,10 @@ fn run_package(judge: &mut Judge<'_>, command: &[String], state: &mut CallState)
 
 /// Installing the project itself, or what its files declare, brings no new package.
 pub(super) fn pip_install(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    // A list that is piped in is not one that the project declares.
+    for list in call.values("-r --requirement").filter(|it| lists("- /dev/*", it)) {
+        judge.raise(rule::NETWORK, &format!("{} -r {list}", call.name));
+    }
     for target in call.operands.iter().map(String::as_str).chain(call.values("-e --editable")) {
         let folder = target.split('[').next().unwrap_or(target);
         let is_local =

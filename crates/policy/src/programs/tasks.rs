@@ -1,14 +1,14 @@
 //! Task runners and the command lines of frameworks, whose operands are names that a project chose.
 
 use crate::call::CallState;
-use crate::judge::Judge;
+use crate::judge::{Judge, Stream};
 use crate::options::Call;
 use crate::table::Role;
 use crate::variables::lists;
 use crate::{names, rule, syntax, table};
 
-/// As the target of a migration, these undo every one.
-const BEFORE_ALL_MIGRATIONS: &str = "zero 0 first VERSION=0";
+/// Rails migrates backwards if this names an earlier version.
+const MIGRATION_TARGET: &str = "VERSION=*";
 
 impl Judge<'_> {
     /// Judges a task of `runner`, or a variable that is set for it. With no runner, it is a package script.
@@ -32,7 +32,10 @@ impl Judge<'_> {
         self.mention(name, &state.shell);
         // Gradle's `publishToMavenLocal` reaches no registry.
         if names::has_word(name, "publish* unpublish") && !name.ends_with("MavenLocal") {
-            self.raise(rule::PUBLISH, name);
+            self.raise(rule::NAMED_PUBLISH, name);
+        }
+        if names::uses_containers(name) {
+            self.raise(rule::CONTAINER, name);
         }
         if name.split(',').any(names::is_risky) {
             self.raise(rule::RISKY, name);
@@ -55,6 +58,10 @@ pub(super) fn runner(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallSta
         if program == "rake" && !arguments.is_empty() {
             return judge.spawn(&[&[program.to_owned()], arguments].concat(), state);
         }
+        // Other runners may do so as well, up to `--`.
+        for word in arguments.iter().take_while(|word| *word != "--") {
+            call.rule_of(word).into_iter().for_each(|rule| judge.raise(rule, word));
+        }
         judge.own_arguments(arguments, state);
     }
 }
@@ -66,8 +73,16 @@ pub(super) fn framework(
     call: &Call<'_>,
     state: &mut CallState,
 ) {
-    let Some((first, rest)) = call.operands.split_first() else { return };
-    match table::find(&format!("{family} {first}")) {
+    let Some((first, rest)) = call.operands.split_first() else {
+        // In a Ruby project, `bin/console` is an interpreter.
+        if call.name == "console" && state.input != Stream::Nothing {
+            judge.raise(rule::READS_INPUT, call.name);
+        }
+        return;
+    };
+    // One entry, such as `artisan make:*`, may serve a whole group of subcommands.
+    let group = || table::find(&format!("{family} {}:*", first.split_once(':')?.0));
+    match table::find(&format!("{family} {first}")).or_else(group) {
         Some(entry) => judge.apply(entry, &format!("{} {first}", call.name), rest, state),
         None => runner(judge, call, state),
     }
@@ -104,7 +119,7 @@ pub(super) fn migration(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut Call
     let values = targets.filter_map(|option| option.value);
     let words = call.operands.iter().map(String::as_str).chain(values);
     for word in words.chain(judge.live_setting.clone().as_deref()) {
-        if names::is_live(word) || lists(BEFORE_ALL_MIGRATIONS, word) {
+        if names::is_live(word) || lists(MIGRATION_TARGET, word) {
             judge.raise(rule::DATABASE, word);
         }
     }

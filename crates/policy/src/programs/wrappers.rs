@@ -149,6 +149,10 @@ pub(super) fn interpreter(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut Ca
             Some(entry) => judge.apply(entry, name, rest, state),
             None => judge.project_program(first, rest, state),
         }
+        // `php vendor/bin/dep` is no better known than `vendor/bin/dep`.
+        if is_installed_tool(first) && table::find(name).is_none() && !judge.declares(name) {
+            judge.raise(rule::UNKNOWN_PROGRAM, first);
+        }
         judge.argument(Role::Read, first, state);
     }
 }

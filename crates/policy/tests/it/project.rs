@@ -79,6 +79,53 @@ fn a_task_passes_if_its_own_runner_declares_it() {
 }
 
 #[test]
+fn a_name_that_says_containers_or_lost_data_is_asked_about() {
+    let scripts = ["docker-build.sh", "reset-test-db.sh", "deploy_test.sh", "report.sh"];
+    let mut files = scripts.map(|name| (name, "")).to_vec();
+    files.push(("Makefile", "docker:\nup:\ndb-recreate:\n"));
+    let mut sandbox = sandbox_with(&files);
+    sandbox.context.scripts.push("cdk".into());
+    sandbox.check([
+        "allow: make all test-release build-images-index",
+        "allow: python tests/test_docker.py && ruby test/delete_test.rb",
+        "allow: npm run cdk synth && npm run test:unit -- upload",
+        "allow: ./report.sh -v --dropout 1 --no-delete",
+        "ask: make docker",
+        "ask: make up",
+        "ask: make build-image",
+        "ask: make db-recreate",
+        "ask: make build-and-release",
+        "ask: make kill-all",
+        "ask: npm run build:docker",
+        "ask: npm run cdk deploy",
+        "ask: ./docker-build.sh",
+        "ask: ./reset-test-db.sh",
+        "ask: ./deploy_test.sh",
+        "ask: ./report.sh --verbose release",
+        "ask: ./report.sh --weekly --delete",
+    ]);
+}
+
+#[test]
+fn a_live_environment_is_asked_about() {
+    sandbox_with(&[("report.sh", "")]).check([
+        "allow: NODE_ENV=production npm run build",
+        "allow: pytest --env=test -k production",
+        "allow: git ls-files --stage src/live",
+        "allow: SERVER_PORT=3001 TEST_DATABASE_URL=postgres://localhost/test pytest",
+        "ask: NODE_ENV=production prisma migrate dev",
+        "ask: RAILS_ENV=production bin/rails test",
+        "ask: ENV=prod ./report.sh",
+        "ask: ./report.sh --env staging",
+        "ask: pytest --env=production",
+        "ask: python manage.py test --settings shop.settings.production",
+        "ask: make test-e2e-prod",
+        "ask: TEST_DATABASE_URL=postgres://db.example.com/shop pytest",
+        "ask: DB_SERVER=db.example.com pytest",
+    ]);
+}
+
+#[test]
 fn a_cargo_alias_is_judged_as_what_it_stands_for() {
     let config = r#"[alias]
 tidy = "run --package xtask -- tidy"
@@ -139,6 +186,13 @@ fn the_reason_is_true_and_the_advice_is_something_else() {
         ("source env.sh", "runs a file in the shell itself", "`bash FILE`"),
         ("python < env.sh", "reads from its input", "as its operand"),
         ("gradle publishToMavenLocal", "may do more than build or test", "Ask the user"),
+        ("mvn docker:build", "may build or run a container", "Ask the user"),
+        ("make publish-docs", "is named like a task that publishes", "Leave releases"),
+        (
+            "APP_ENV=prod composer test",
+            "`APP_ENV=prod` names an environment",
+            "test or development",
+        ),
         ("gh pr create --fill", "changes something on GitHub", "`pitcrew publish`"),
     ] {
         let verdict = sandbox.judge(line);
