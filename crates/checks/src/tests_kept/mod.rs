@@ -52,7 +52,9 @@ impl Check for TestsKept {
             for gone in unpaired {
                 let is_hidden =
                     file.may_hide(gone) || files.iter().any(|it| it.may_have_gained(gone));
-                if is_hidden || tables.hold(gone) || removed_code.is_only_renamed(gone, &new_tests)
+                if is_hidden
+                    || tables.hold(gone, path)
+                    || removed_code.is_only_renamed(gone, &new_tests)
                 {
                     continue;
                 }

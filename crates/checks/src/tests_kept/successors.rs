@@ -6,7 +6,9 @@
 
 use std::collections::HashSet;
 use std::hash::Hash;
+use std::rc::Rc;
 
+use pitcrew_agent_core::RepoPath;
 use pitcrew_ecosystems::source::folded;
 
 use super::MAX_RENAMES;
@@ -128,6 +130,9 @@ pub(super) struct Tables<'a>(Vec<Table<'a>>);
 
 /// One test, followed by the lines that its file has gained outside any test.
 struct Table<'a> {
+    path: &'a RepoPath,
+    /// The values on the lines that its file has gained.
+    added_values: Rc<HashSet<&'a str>>,
     words: HashSet<&'a str>,
     values: Vec<&'a str>,
 }
@@ -137,9 +142,13 @@ impl<'a> Tables<'a> {
         let mut tables = Vec::new();
         for file in files {
             let outside = Content::of_lines(file.new, file.added_outside_tests());
+            let added = Content::of_lines(file.new, file.added_lines());
+            let added_values = Rc::new(added.tokens().filter_map(Token::value).collect());
             for test in file.possible_tables() {
                 let tokens = || test.content().tokens().chain(outside.tokens());
                 tables.push(Table {
+                    path: &file.change.path,
+                    added_values: Rc::clone(&added_values),
                     words: tokens().filter_map(Token::word).collect(),
                     values: tokens().filter_map(Token::value).collect(),
                 });
@@ -149,7 +158,7 @@ impl<'a> Tables<'a> {
     }
 
     /// Whether one test names all that `gone` called, and has the values of each of its lines.
-    pub(super) fn hold(&self, gone: &TestCase<'a>) -> bool {
+    pub(super) fn hold(&self, gone: &TestCase<'a>, path: &RepoPath) -> bool {
         let content = gone.content();
         let rows = content.lines.iter().map(|line| Vec::from_iter(line.values()));
         let rows: Vec<_> = rows.filter(|row| !row.is_empty()).collect();
@@ -161,8 +170,13 @@ impl<'a> Tables<'a> {
             content.callees().collect()
         };
         let holds = |table: &Table<'a>| {
+            // A test of another file may have had the same values all along.
+            let has_gained = |value: &&str| table.added_values.contains(value);
+            let is_meant =
+                table.path == path || rows.is_empty() || rows.iter().flatten().any(has_gained);
             // A test that is now a function inside another one is never called.
-            !table.words.contains(gone.name)
+            is_meant
+                && !table.words.contains(gone.name)
                 && names.iter().all(|name| table.words.contains(name))
                 && rows.iter().all(|row| table.has_row(row))
         };

@@ -127,6 +127,10 @@ impl<'a> TestFile<'a> {
         changed.take(MAX_RENAMES).map(|item| TestCase::new(self.new, item)).collect()
     }
 
+    pub(super) fn added_lines(&self) -> impl Iterator<Item = usize> {
+        self.added.keys().copied()
+    }
+
     /// The added lines of test code that lie in no test, such as helpers and tables.
     pub(super) fn added_outside_tests(&self) -> impl Iterator<Item = usize> {
         let is_outside = |line: &usize| {
@@ -134,7 +138,7 @@ impl<'a> TestFile<'a> {
             around.all(|it| it.kind == Kind::Suite)
         };
         let is_test_code = |line: &usize| is_test_line(&self.change.path, self.new, *line);
-        self.added.keys().copied().filter(is_outside).filter(is_test_code)
+        self.added_lines().filter(is_outside).filter(is_test_code)
     }
 
     /// Whether the diff shows a line with this trimmed text as new.

@@ -50,6 +50,14 @@ pub(super) fn api(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState)
         Some((repository, file)) if !file.contains("..") => repository,
         _ => path,
     });
+    // A letter or a digit needs no escape, so one that has it may hide a name.
+    let hides_name = |path: &&String| {
+        let codes = path.split('%').skip(1).filter_map(|rest| rest.get(..2));
+        codes.flat_map(|code| u8::from_str_radix(code, 16)).any(|it| it.is_ascii_alphanumeric())
+    };
+    for path in call.operands.iter().filter(hides_name) {
+        judge.raise(rule::UNKNOWN_VALUE, path);
+    }
     let queries = call.values(FIELDS).filter(|_| is_graphql);
     for path in paths.chain(queries).filter(|path| names::has_word(path, SECRET_PATHS)) {
         judge.raise(rule::CREDENTIALS, path);

@@ -128,7 +128,7 @@ fn test_options(text: &str) -> impl Iterator<Item = String> {
         r"(?i)^([a-z0-9]+_)?([a-z0-9_]+_)??((BUILD|ENABLE|WITH)_)(UNIT_?)?TEST(S|ING)?$|^([a-z0-9]+_)?(UNIT_?)?TEST(S|ING)?$",
     );
     let is_negative = crate::regex(r"(?i)(^|_)(NO|SKIP|DISABLE|INSTALL|CUDA|FUZZ|LONG|SLOW)_");
-    let declared = captures(r"(?im)^\s*(?:cmake_dependent_)?option\s*\(\s*(\w+)", text);
+    let declared = captures(r"(?im)^\s*(?:cmake_dependent_)?option\s*\([[:space:]]*(\w+)", text);
     declared
         .into_iter()
         .filter(move |name| is_ordinary.is_match(name) && !is_negative.is_match(name))
@@ -136,7 +136,10 @@ fn test_options(text: &str) -> impl Iterator<Item = String> {
 
 fn packages(text: &str) -> Option<BTreeSet<String>> {
     let calls = "find_package|FetchContent_Declare|ExternalProject_Add|CPMAddPackage";
-    Some(captures(&format!(r#"(?im)^\s*(?:{calls})\s*\(\s*(?:NAME\s+)?"?([\w:/.+-]+)"#), text))
+    Some(captures(
+        &format!(r#"(?im)^\s*(?:{calls})\s*\([[:space:]]*(?:NAME\s+)?"?([\w:/.+-]+)"#),
+        text,
+    ))
 }
 
 fn meaning(_: &Files<'_>, call: &ShellCall) -> Option<Meaning> {

@@ -103,7 +103,7 @@ fn packages(text: &str) -> Option<BTreeSet<String>> {
     let text = settings::xml(text, &["exclusions"])?;
     let dependencies = captures(r"(?s)<dependency>(.*?)</dependency>", &text);
     let outside = dependencies.iter().filter(|it| !it.contains("${project."));
-    Some(outside.flat_map(|it| captures(r"<artifactId>\s*([^<\s]+)", it)).collect())
+    Some(outside.flat_map(|it| captures(r"<artifactId>[[:space:]]*([\w.${}-]+)", it)).collect())
 }
 
 /// From version 3.9, Maven reads what the user has downloaded from a repository that it cannot write.

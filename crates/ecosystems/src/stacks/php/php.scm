@@ -18,7 +18,6 @@
 ((comment) @attribute @attribute.test (#match? @attribute.test "(?-u)@test\\b"))
 
 ((attribute) @label (#match? @label "(?-u)^[\\w\\\\]*(TestDox|Ticket|Group)\\("))
-((comment) @label (#match? @label "(?-u)@test\\b"))
 
 ((attribute) @skip.conditional (#match? @skip.conditional "^Requires"))
 ((name) @skip.inside (#any-of? @skip.inside "markTestSkipped" "markTestIncomplete"))

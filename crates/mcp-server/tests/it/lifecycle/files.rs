@@ -71,8 +71,8 @@ fn what_the_commands_make_is_learnt_once() {
         assert!(verdict["left_out"][0].as_str().unwrap().starts_with("logs/run-"));
         whole_runs(&shop) - before
     });
-    // The second check also knows the two runs on the base.
-    assert_eq!(runs[1], runs[0] - 3);
+    // The second check also knows the three runs on the base.
+    assert_eq!(runs[1], runs[0] - 4);
 
     shop.ok(&["commit", KEY]);
     shop.colleague_squashes("feature/SHOP-1");

@@ -33,8 +33,9 @@ pub(crate) fn counting(settings: &Value) -> Project {
     ])
 }
 
-/// In the sandbox, twice on the base, on a clean copy, with the old tests, and three times traced.
-const FIRST_RUNS: usize = 8;
+/// In the sandbox, three times on the base, on a clean copy, with the old tests, and three times
+/// traced.
+const FIRST_RUNS: usize = 9;
 
 fn started(settings: Value, tests: &str) -> Session {
     let session = Session::on_ticket(counting(&settings));
@@ -72,7 +73,7 @@ fn nothing_runs_twice_and_the_record_keeps_the_table() {
     session.append("src/cart.rs", "// More.\n");
     session.refused("commit", json!({}), "stale");
     let verdict = session.expect(&[], "passed", &[]);
-    assert_eq!(runs(&session), 2 * FIRST_RUNS - 2, "the base's results are known");
+    assert_eq!(runs(&session), 2 * FIRST_RUNS - 3, "the base's results are known");
     let record = session.ok("commit", json!({}))["commit_path"].take();
     assert_eq!(
         serde_json::from_str::<Value>(&session.read(text(&record))).unwrap()["evidence"],

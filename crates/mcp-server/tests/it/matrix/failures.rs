@@ -65,7 +65,11 @@ fn two_reports_alone_show_a_test_that_is_skipped_or_gone() {
         "Tidy tests/results",
     );
     for (lines, status, rules) in [
-        ("ok 1 - adds up prices\nok 2 - halves # SKIP\n1..2\n", "needs_repair", &["test-skipped"][..]),
+        (
+            "ok 1 - adds up prices\nok 2 - halves # SKIP\n1..2\n",
+            "needs_repair",
+            &["test-skipped"][..],
+        ),
         ("ok 1 - adds up prices\n1..1\n", "needs_repair", &["test-lost"]),
         ("ok 1 - adds up prices\nok 2 - prints a receipt\n1..2\n", "needs_repair", &["test-lost"]),
         ("ok 1 - adds up all prices\nok 2 - halves\n1..2\n", "passed", &[]),

@@ -1,5 +1,7 @@
 //! Finds the Python projects in a repository, and the tests that belong to each.
 
+use std::path::Path;
+
 use pitcrew_agent_core::RepoPath;
 use serde_json::Value;
 
@@ -73,7 +75,11 @@ fn is_test(files: &Files<'_>, file: &RepoPath) -> bool {
     let is_in_tests = file.folder().split('/').any(|it| it == "tests" || it == "test");
     let may_be_test =
         name == "tests.py" || name == "test.py" || is_in_tests && name.contains("test");
-    name.starts_with("test_")
+    // Django gives each new app this file, before it has any test.
+    let has_manage_py = |folder: &Path| files.has(&folder.join("manage.py").to_string_lossy());
+    let is_of_django_app = name == "tests.py" && file.as_ref().ancestors().any(has_manage_py);
+    is_of_django_app
+        || name.starts_with("test_")
         || name.ends_with("_test.py")
         || may_be_test && files.text(file.as_str()).contains("def test")
 }
