@@ -12,6 +12,8 @@ use crate::repositories;
 const REPOSITORY: &str = "EnricoMi/publish-unit-test-result-action";
 const COMMIT: &str = "c9bbcabcaf28c5ce2a9f8b6ee91c62873071b2ce";
 const FOLDER: &str = "python/test/files/trx";
+/// The counters of the tests that ran and did not pass.
+const FAILURES: &str = "failed|aborted|error|timeout";
 const REPORTS: &[&str] = &[
     "mstest/pickles.trx",
     "nunit/FluentValidation.Tests.trx",
@@ -30,8 +32,11 @@ pub(super) fn run() -> Result<()> {
         let text = fs::read_to_string(folder.join(name))?;
         let results = trx(&text).with_context(|| format!("{name} cannot be read"))?;
         for (counter, outcome) in [("passed", Outcome::Passed), ("failed", Outcome::Failed)] {
-            let stated = regex(&format!(r#"<Counters[^>]* {counter}="(\d+)""#)).captures(&text);
-            let stated: usize = stated.context("the report has no counters")?[1].parse()?;
+            let kinds = if outcome == Outcome::Passed { counter } else { FAILURES };
+            let counters = regex(&format!(r#" (?:{kinds})="(\d+)""#));
+            let summary = text.split("<Counters").nth(1).and_then(|it| it.split('>').next());
+            let counts = counters.captures_iter(summary.context("the report has no counters")?);
+            let stated: usize = counts.flat_map(|it| it[1].parse::<usize>()).sum();
             let found = results.iter().filter(|it| it.outcome == outcome).count();
             ensure!(found == stated, "{name} says that {stated} {counter}, and {found} were read");
         }
