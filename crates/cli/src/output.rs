@@ -78,7 +78,15 @@ pub(crate) async fn with_progress<T>(work: impl Future<Output = T>) -> T {
     loop {
         match tokio::time::timeout(PROGRESS_INTERVAL, &mut work).await {
             Ok(result) => return result,
-            Err(_) => _ = writeln!(io::stderr(), "Running for {} s", started.elapsed().as_secs()),
+            Err(_) => {
+                let activity = pitcrew_crew::activity().map(|it| format!(": {it}"));
+                let seconds = started.elapsed().as_secs();
+                _ = writeln!(
+                    io::stderr(),
+                    "Running for {seconds} s{}",
+                    activity.unwrap_or_default()
+                );
+            }
         }
     }
 }

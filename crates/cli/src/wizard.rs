@@ -51,6 +51,10 @@ pub(crate) async fn ask(crew: &Crew, choices: &mut SetupChoices) -> Result<Proje
     for login in logins {
         choices.logins.extend(sign_in(login).await?);
     }
+    if choices.private_network.is_none() {
+        let question = "Give tests a private network? Ports never collide, and nothing gets out";
+        choices.private_network = confirm(question, false)?.then_some(true);
+    }
     Ok(project)
 }
 

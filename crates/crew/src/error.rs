@@ -37,6 +37,10 @@ pub enum Error {
         "`policy.requireConfinement` is set, and a run here would be {0}. Use Linux 6.2 or later with Landlock on (on Windows, WSL2), or have the user run the command."
     )]
     NotConfined(pitcrew_sandbox::Confinement),
+    #[error(
+        "`policy.requireConfinement` is set, and this system allows a run no private network. Allow unprivileged user namespaces, or have the user run the command."
+    )]
+    NoPrivateNetwork,
     #[error("{0} is no project's folder. Name one with `project_path` or `--project`.")]
     NoProject(PathBuf),
     #[error(

@@ -44,6 +44,8 @@ pub use crate::backends::Backends;
 pub use crate::crew::Crew;
 pub use crate::error::Error;
 pub use crate::project::Project;
+#[doc(hidden)]
+pub use crate::runtime::activity::activity;
 pub use crate::runtime::guard::command::Judgement;
 pub use crate::runtime::settings::settings_schema;
 pub use crate::serving::in_flight::CallsInFlight;

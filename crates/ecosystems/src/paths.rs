@@ -30,3 +30,13 @@ pub fn selects_tests(path: &RepoPath) -> bool {
 fn by_stack(path: &RepoPath) -> Option<bool> {
     STACKS.iter().find_map(|stack| (stack.conventions.is_test_code)(path))
 }
+
+/// Whether the file's path suggests that it sets up or alters a database.
+pub fn is_migration(path: &RepoPath) -> bool {
+    let text = path.as_str().to_lowercase();
+    let has_word =
+        ["migrat", "alembic/", "db/schema", "changelog/"].iter().any(|it| text.contains(it));
+    (has_word || ["sql", "prisma"].contains(&path.extension()))
+        && !is_test_code(path)
+        && path.extension() != "md"
+}

@@ -46,6 +46,10 @@ impl ProofCache {
         (!run.has_failed() && run.obstacle.is_none()).then_some(run)
     }
 
+    pub(crate) fn has_run(&self, tree: &TreeId, command: &str) -> bool {
+        self.runs.contains_key(&(tree.clone(), command.to_owned()))
+    }
+
     /// The known run of `command` on `tree`, or else a new one.
     pub(crate) fn run(
         &mut self,

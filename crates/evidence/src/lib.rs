@@ -44,6 +44,8 @@ pub use pitcrew_checks::Overlay;
 pub use pitcrew_ecosystems::runners::Shard;
 
 #[doc(hidden)]
+pub use crate::analyses::failed_tests::fail_again;
+#[doc(hidden)]
 pub use crate::analyses::fresh_clone::judge_fresh_clone;
 pub use crate::cache::{KnownControls, KnownStrength, ProofCache};
 pub use crate::changed_tests::ChangedTest;

@@ -112,11 +112,16 @@ pub(crate) fn measure(
         }
     }
     let mut stubs = stub::run(&retests, product, &for_stubs, &alone)?;
-    let mutation = mutation::run(&retests, product, &by_group, suite_time, &mut stubs)?;
+    let is_blocked = known.verdicts.iter().any(|it| it.objection.is_some());
+    // Advice can wait while a command fails.
+    let mutation = match is_blocked && !stubs.contains(&StubOutcome::Unknown) {
+        true => Mutation::default(),
+        false => mutation::run(&retests, product, &by_group, suite_time, &mut stubs)?,
+    };
 
     let mut doubts = Vec::new();
     // These two run whole suites, which is of no use while a command fails.
-    if known.verdicts.iter().all(|it| it.objection.is_none()) {
+    if !is_blocked {
         let linked = known.groups[..known.criteria].iter().flat_map(|it| &it.tests);
         let linked: Vec<_> = linked.map(|at| &tests[*at]).collect();
         doubts = old_tests::run(context, known.change, tests, &linked, known.verdicts)?;

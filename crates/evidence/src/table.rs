@@ -7,6 +7,7 @@ use pitcrew_checks::Declaration;
 use serde::{Deserialize, Serialize};
 
 use crate::names::printable;
+use crate::proof::Failure;
 use crate::request::ManualSteps;
 use crate::wording;
 
@@ -101,6 +102,19 @@ impl Evidence {
             tree: tree.clone(),
             base: base.clone(),
         }
+    }
+
+    /// This evidence for `tree`, on which only the tests that had failed were run. `failures` are
+    /// those that failed again.
+    #[doc(hidden)]
+    pub fn after_retry(&self, tree: &TreeId, failures: &[Failure]) -> Self {
+        let mut row = Self { tree: tree.clone(), ..self.clone() };
+        row.tests.retain(|test| failures.iter().any(|it| it.name == test.name));
+        if row.tests.is_empty() && row.state != State::Manual {
+            row.state = State::Missing;
+            row.note = Some("It is judged once the tests that failed before pass.".to_owned());
+        }
+        row
     }
 
     /// What can be said of a criterion when no test has been run: that one is `linked` to it, or

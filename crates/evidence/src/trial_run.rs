@@ -29,6 +29,9 @@ pub struct TrialRun {
     pub obstacle: Option<String>,
     /// The cause outside the code, such as confinement, that seems to have made it fail.
     pub likely_cause: Option<OutsideCause>,
+    /// Whether the team's settings gave it a database of its own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_own_state: bool,
 }
 
 /// The results that one start of a runner gave.

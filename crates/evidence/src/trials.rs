@@ -79,6 +79,8 @@ pub enum TrialPurpose {
     Stub,
     /// The change's code, with one line made wrong.
     Mutant,
+    /// The change's code, for tests that have failed. They may run where the change was made.
+    Retry,
 }
 
 impl<'a> Trial<'a> {

@@ -54,7 +54,7 @@ impl Guard {
             || headers.get_all(ORIGIN).iter().any(|it| !is_ours(it.as_bytes()))
     }
 
-    fn has_token(&self, headers: &HeaderMap) -> bool {
+    pub(crate) fn has_token(&self, headers: &HeaderMap) -> bool {
         let given =
             headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
         given.is_some_and(|(scheme, token)| {

@@ -20,6 +20,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod connections;
 mod guard;
 mod rest;
 mod session;
@@ -53,7 +54,7 @@ pub async fn serve_mcp(
         Arc::new(LocalSessionManager::default()),
         config,
     );
-    axum::serve(listener, guard.protect(routes.route_service("/mcp", streamable))).await
+    connections::serve(listener, routes.route_service("/mcp", streamable), guard).await
 }
 
 /// Serves each tool as `POST /api/TOOL`, with an OpenAPI document at `/openapi.json`.
@@ -62,5 +63,5 @@ pub async fn serve_rest(
     handler: impl ServerHandler + Clone,
     guard: Guard,
 ) -> io::Result<()> {
-    axum::serve(listener, guard.protect(rest::routes(handler))).await
+    connections::serve(listener, rest::routes(handler), guard).await
 }

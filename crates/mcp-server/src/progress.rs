@@ -40,7 +40,10 @@ pub(crate) async fn report<T>(
     loop {
         let message = tokio::select! {
             Ok(line) = lines.recv() => line,
-            () = tokio::time::sleep(INTERVAL) => format!("Running for {}s", started.elapsed().as_secs()),
+            () = tokio::time::sleep(INTERVAL) => {
+                let activity = pitcrew_crew::activity().map(|it| format!(": {it}"));
+                format!("Running for {}s{}", started.elapsed().as_secs(), activity.unwrap_or_default())
+            }
         };
         if let Some(token) = context.meta.get_progress_token() {
             let progress = ProgressNotificationParam::new(token, started.elapsed().as_secs_f64());

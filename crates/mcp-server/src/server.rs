@@ -25,7 +25,7 @@ use crate::{progress, prompts, tools};
 
 const INSTRUCTIONS: &str = "When the user says \"do PROJ-142\", call `do` with that ticket and follow \
     the last line of its reply. When the user corrects how you work, call `capture_behavior_feedback`.";
-const RUNNING: &str = "Still running.\n\nNext: make the same call again. It joins this run, and nothing \
+const COME_BACK: &str = "Next: make the same call again. It joins this run, and nothing \
     is done twice.";
 
 /// A tool's text, or that of its error.
@@ -158,7 +158,9 @@ impl Server {
             () = context.ct.cancelled() => Err(Error::Interrupted),
         };
         let running = || {
-            let text = if wants_json { notice("running", RUNNING) } else { RUNNING.to_owned() };
+            let activity = pitcrew_crew::activity().map(|it| format!(" Now: {it}."));
+            let text = format!("Still running.{}\n\n{COME_BACK}", activity.unwrap_or_default());
+            let text = if wants_json { notice("running", text) } else { text };
             Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into())
         };
         joined

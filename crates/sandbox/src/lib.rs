@@ -19,6 +19,7 @@
 mod base;
 mod branches;
 mod cleanup;
+mod clone;
 mod confine;
 mod error;
 mod exclude;
@@ -27,6 +28,7 @@ mod git;
 mod hooks;
 mod include;
 mod layout;
+mod network;
 mod operation;
 mod process;
 mod reflog;
@@ -45,6 +47,8 @@ mod worktrees;
 pub use base::BaseMovement;
 pub use branches::{Branch, Branches};
 pub use cleanup::remove_folder;
+#[doc(hidden)]
+pub use clone::{clone_folder, disk_bytes};
 pub use confine::Confinement;
 pub use error::Error;
 pub use facts::Facts;
@@ -52,6 +56,8 @@ pub use git::{Git, GitCall};
 #[doc(hidden)]
 pub use hooks::Hook;
 pub use layout::{Layout, real_path};
+#[doc(hidden)]
+pub use network::{Network, Reach};
 pub use process::{find_program, is_installed};
 pub use registry::Sandbox;
 pub use repo::Repo;

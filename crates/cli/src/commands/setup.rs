@@ -27,6 +27,9 @@ pub(crate) struct Arguments {
     /// Inside a ticket, skip the editor's own prompt for what the policy allows [default: as before, at first no]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     approve: Option<bool>,
+    /// Give your runs in this project a network of their own [default: as before, at first no]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    private_network: Option<bool>,
     /// Ask nothing. Without it and without a terminal, this is a dry run
     #[arg(long, short)]
     yes: bool,
@@ -34,7 +37,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     dry_run: bool,
     /// Undo it, or only for the editors and services that are named
-    #[arg(long, conflicts_with_all = ["rules_files", "starter", "approve", "email"])]
+    #[arg(long, conflicts_with_all = ["rules_files", "starter", "approve", "private_network", "email"])]
     remove: bool,
 }
 
@@ -82,6 +85,7 @@ impl Arguments {
         choices.rules_files = Some(self.rules_files).filter(|files| !files.is_empty());
         choices.starter = self.starter;
         choices.approves = self.approve;
+        choices.private_network = self.private_network;
         choices.remove = self.remove;
         choices.dry_run = self.dry_run;
         Ok(choices)

@@ -1,10 +1,11 @@
 //! Confined runs, with their home folder, their logs and their audit events.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pitcrew_agent_core::TicketKey;
 use pitcrew_agent_core::text::estimate_tokens;
@@ -13,10 +14,11 @@ use pitcrew_sandbox::{Access, Executor, GitGuard, Job, Listener, RunOutput, Sand
 
 use crate::backends::Backends;
 use crate::error::Error;
-use crate::runtime::guard::access;
-use crate::runtime::logs;
+use crate::runtime::activity::Activity;
+use crate::runtime::guard::{access, network};
 use crate::runtime::settings::Settings;
 use crate::runtime::workspace::Workspace;
+use crate::runtime::{logs, turns};
 
 /// A flag that is set once nobody waits for a call any more.
 pub(crate) type Cancelled = Arc<AtomicBool>;
@@ -29,6 +31,7 @@ pub(crate) struct ConfinedShell {
     /// The runs' home folder. Each ticket has its own, so that a run cannot leave code for another ticket's.
     home: Option<PathBuf>,
     logs: PathBuf,
+    ticket: Option<TicketKey>,
     settings: Settings,
     pub(crate) deadline: Duration,
     cancelled: Cancelled,
@@ -86,6 +89,7 @@ impl ConfinedShell {
                 .home
                 .cache(ticket.map_or("matrix", TicketKey::as_str), &tree.state_dir()),
             logs: state.join("logs"),
+            ticket: ticket.cloned(),
             settings: settings.clone(),
             deadline: settings.deadline(),
             cancelled,
@@ -106,8 +110,23 @@ impl ConfinedShell {
     ) -> Result<(RunOutput, PathBuf), Error> {
         access::extend(&self.workspace, &self.settings, &mut access)?;
         // Installs often write git's config or hooks, as Husky's does, and a sandbox needs neither.
-        access.has_private_git |= name == "setup";
-        let executor = self.executor()?;
+        access.has_private_git |= access.is_install;
+        access.ticket = self.ticket.as_ref().map(ToString::to_string);
+        access.is_private = network::is_private(&self.workspace, &self.settings)?;
+        if access.is_private && access.is_install {
+            access.reach.add_users_mirrors();
+        }
+        // An install needs no database, and a coding program gets one for each of its commands.
+        let may_test = !access.is_install && listener.is_none();
+        if !may_test {
+            (access.before, access.after) = (None, None);
+        }
+        let executor = self.executor(access.is_private)?;
+        let folder = self.project_folder()?;
+        let label = access.label.clone().unwrap_or_else(|| format!("`{line}`"));
+        let _turn = may_test.then(|| self.wait_for_turn(&folder, &access)).transpose()?;
+        let activity =
+            listener.is_none().then(|| Activity::begin(&folder, self.ticket.as_ref(), &label));
         let git = self.workspace.git();
         let log = logs::new_log(&self.logs, name);
         let mut job = Job::new(line, sandbox, &git, self.home()?, &log);
@@ -117,6 +136,7 @@ impl ConfinedShell {
         job.git_guard = git_guard;
         job.listener = listener;
         let ran = executor.run(&job)?;
+        activity.iter().filter(|_| ran.exit_code.is_some()).for_each(|it| it.finish(ran.took));
 
         let ending =
             ran.exit_code.map_or_else(|| "ended early".to_owned(), |code| format!("exit {code}"));
@@ -136,10 +156,34 @@ impl ConfinedShell {
         Ok(self.home()?.with_added_extension("scratch"))
     }
 
-    fn executor(&self) -> Result<&dyn Executor, Error> {
+    /// The folder among the caches that all runs of the project have in common. No run can reach it.
+    pub(crate) fn project_folder(&self) -> Result<PathBuf, Error> {
+        self.workspace.home.cache("project", &self.workspace.repo.state_dir()).ok_or(Error::NoHome)
+    }
+
+    /// A server that someone has left running must not hold every check up, so the wait has an end.
+    fn wait_for_turn(&self, folder: &Path, access: &Access) -> Result<File, Error> {
+        let waiting = Activity::begin(
+            folder,
+            self.ticket.as_ref(),
+            "waiting for another run's port or database",
+        );
+        let end = Instant::now() + self.deadline;
+        let gives_up = || self.cancelled.load(Relaxed) || Instant::now() > end;
+        let turn =
+            turns::take(folder, access.is_alone, &gives_up).map_err(pitcrew_sandbox::Error::Run)?;
+        drop(waiting);
+        Ok(turn)
+    }
+
+    fn executor(&self, is_private: bool) -> Result<&dyn Executor, Error> {
         let executor = self.executor.as_deref().ok_or(Error::NoExecutor)?;
         if self.settings.policy.require_confinement && !executor.confinement().is_full() {
             return Err(Error::NotConfined(executor.confinement()));
+        }
+        if self.settings.policy.require_confinement && is_private && !executor.has_private_network()
+        {
+            return Err(Error::NoPrivateNetwork);
         }
         Ok(executor)
     }

@@ -57,8 +57,20 @@ pub(crate) struct Defaults {
     /// What `pitcrew trust` last approved.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) trusted: Option<Grants>,
+    /// Why runs have a private network whatever the team's settings say now, if they do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) private_network: Option<PrivateBy>,
     #[serde(flatten)]
     unknown: Map<String, Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum PrivateBy {
+    /// The user chose it in `setup`.
+    User,
+    /// The team's settings have asked for it, and no person has approved opening it since.
+    Team,
 }
 
 /// Everything in a project's settings that needs a person's approval. It is approved as a whole,
@@ -76,6 +88,14 @@ pub(crate) struct Grants {
     pub(crate) readable: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) writable: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) hosts: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) host_ports: Vec<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) before_run: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) after_run: Option<String>,
 }
 
 impl Format for UserConfig {

@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 use crate::backends::Backends;
 use crate::error::Error;
 use crate::runtime::confined::RunSpec;
+use crate::runtime::downloads::FirstInstall;
 use crate::runtime::guard::{access, grants};
 use crate::runtime::session::SandboxSession;
 use crate::runtime::settings::Settings;
@@ -186,6 +187,7 @@ pub(crate) fn ensure(session: &SandboxSession) -> Result<InstallRecord, Error> {
         *stored = InstallRecord { tried: last.tried.clone(), ..InstallRecord::default() }
     })?;
 
+    let first = FirstInstall::begin(session)?;
     let tried = steps.iter().map(|step| step.stamp.clone()).collect();
     let mut setup = InstallRecord { commands: labels(&steps), tried, ..InstallRecord::default() };
     for step in steps.iter().filter(|step| !last.has_installed(step)) {
@@ -195,6 +197,10 @@ pub(crate) fn ensure(session: &SandboxSession) -> Result<InstallRecord, Error> {
         if step.script.is_none() {
             break;
         }
+    }
+    // Once the record is saved, the ticket's own code may run.
+    if let Some(first) = first.filter(|_| setup.failure.is_none()) {
+        first.share(&setup.tried.concat())?;
     }
     store.update(|stored| stored.clone_from(&setup))?;
     Ok(setup)
@@ -207,6 +213,13 @@ fn attempt(
     // The audit log records a run's line, so a long script goes before it and the line names it.
     let mut access = Access::default();
     access.prelude = script.clone().unwrap_or_default();
+    access.is_install = true;
+    access.label = Some(format!("`{label}`"));
+    access.reach.hosts = test_commands::with_files(
+        &session.workspace,
+        &session.sandbox.tree(),
+        commands::registries,
+    )?;
     let comment = format!("# {}", label.replace('\n', " "));
     let line = if script.is_some() { &comment } else { label };
     let (ran, log) =

@@ -2,9 +2,11 @@
 //!
 //! Nothing here knows a use case.
 
+pub(crate) mod activity;
 pub(crate) mod audit;
 pub(crate) mod briefing;
 pub(crate) mod confined;
+pub(crate) mod downloads;
 pub(crate) mod git_commit;
 pub(crate) mod guard;
 pub(crate) mod home;
@@ -22,4 +24,5 @@ pub(crate) mod settings;
 pub(crate) mod test_commands;
 pub(crate) mod ticket_state;
 pub(crate) mod tickets;
+pub(crate) mod turns;
 pub(crate) mod workspace;

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use pitcrew_agent_core::{TicketKey, displayed_by, secret};
 use pitcrew_ecosystems::tools::own_source_first;
-use pitcrew_sandbox::{Access, Confinement, GitGuard, Transcript};
+use pitcrew_sandbox::{Access, Confinement, GitGuard, Network, Transcript};
 use serde::Serialize;
 
 use crate::backends::Backends;
 use crate::error::Error;
 use crate::runtime::confined::RunSpec;
 use crate::runtime::guard::command::Judgement;
+use crate::runtime::guard::network;
 use crate::runtime::install::SetupFailure;
 use crate::runtime::session::SandboxSession;
 use crate::runtime::settings::MAX_TIMEOUT;
@@ -65,6 +66,9 @@ enum Status {
 #[derive(Debug, Serialize)]
 struct RunDetails {
     confinement: Confinement,
+    network: Network,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    network_warning: Option<String>,
     path: PathBuf,
     commit: Option<String>,
     duration_ms: u128,
@@ -92,13 +96,18 @@ pub(crate) async fn run_command(
     backends: &Backends,
     request: RunRequest,
 ) -> Result<RunReport, Error> {
+    let own_backends = backends.clone();
     session::in_sandbox(workspace, backends, request.ticket.clone(), move |session| {
-        run(session, &request)
+        run(session, &own_backends, &request)
     })
     .await
 }
 
-fn run(mut session: SandboxSession, request: &RunRequest) -> Result<RunReport, Error> {
+fn run(
+    mut session: SandboxSession,
+    backends: &Backends,
+    request: &RunRequest,
+) -> Result<RunReport, Error> {
     let ticket = session.key.clone();
     let path = session.sandbox.path.clone();
     let judgement = session.guard.judge(&request.command, &session.sandbox, &path)?;
@@ -148,6 +157,8 @@ fn run(mut session: SandboxSession, request: &RunRequest) -> Result<RunReport, E
         .map(|cause| Cause { message: cause.to_string(), remedy: cause.remedy().to_owned() });
     let run = RunDetails {
         confinement: ran.confinement,
+        network: ran.network,
+        network_warning: network::warning(&session.workspace, backends, &session.settings)?,
         path,
         commit,
         duration_ms: ran.took.as_millis(),

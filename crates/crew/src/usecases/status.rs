@@ -26,6 +26,9 @@ pub(super) struct Row {
     stage: &'static str,
     sandbox: Option<PathBuf>,
     branch: Option<String>,
+    /// What its sandbox, its home and its clean copy take on the disk.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    disk_bytes: Option<u64>,
     /// Whether the editor's hooks guard the work on it.
     is_guarded: bool,
     /// How many criteria have a passing test or steps for a person.
@@ -48,7 +51,20 @@ pub(crate) async fn status(
     ticket: Option<String>,
 ) -> Result<StatusReport, Error> {
     let wanted = ticket.map(|key| key.parse::<TicketKey>()).transpose()?;
-    workspace.unrecorded().blocking(move |workspace| of_tickets(workspace, wanted.as_ref())).await
+    let with_disk = move |workspace: &Workspace| {
+        let mut report = of_tickets(workspace, wanted.as_ref())?;
+        for row in &mut report.tickets {
+            row.disk_bytes = disk_bytes(workspace, row);
+        }
+        Ok(report)
+    };
+    workspace.unrecorded().blocking(with_disk).await
+}
+
+fn disk_bytes(workspace: &Workspace, row: &Row) -> Option<u64> {
+    let sandbox = workspace.sandbox(&row.ticket.parse().ok()?).ok()?;
+    let home = workspace.home.cache(&row.ticket, &sandbox.tree().state_dir())?;
+    Some(pitcrew_sandbox::disk_bytes(&[home.with_added_extension("scratch"), home, sandbox.path]))
 }
 
 pub(super) fn of_tickets(
@@ -120,6 +136,7 @@ fn row(workspace: &Workspace, key: &TicketKey, recorded: Option<&Sandbox>) -> Re
         stage,
         sandbox: sandbox.map(|it| it.path.clone()),
         branch: recorded.map(|it| it.branch.clone()),
+        disk_bytes: None,
         is_guarded: sandbox.is_some() && !is_released,
         criteria_met: evidence.iter().filter(|it| it.is_shown()).count(),
         evidence,

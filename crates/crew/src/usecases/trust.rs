@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::error::Error;
 use crate::runtime::guard::command::{CommandGuard, Judgement};
-use crate::runtime::guard::{access, grants};
+use crate::runtime::guard::{access, grants, network};
 use crate::runtime::home::Grants;
 use crate::runtime::workspace::Workspace;
 
@@ -18,6 +18,9 @@ pub struct Trusted {
     project: PathBuf,
     #[serde(flatten)]
     grants: Grants,
+    /// Whether the settings would open a network that has been private.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    opens_network: bool,
     /// Whether all that needs approval has it.
     pub trusted: bool,
 }
@@ -45,10 +48,12 @@ pub(crate) fn check_command(
 
 pub(crate) fn status(workspace: &Workspace) -> Result<Trusted, Error> {
     let settings = workspace.settings()?;
+    let opens_network = network::waits_to_open(workspace, &settings)?;
     Ok(Trusted {
         project: workspace.path().to_owned(),
         grants: grants::wanted(workspace, &settings)?,
-        trusted: grants::are_approved(workspace, &settings)?,
+        opens_network,
+        trusted: grants::are_approved(workspace, &settings)? && !opens_network,
     })
 }
 
@@ -59,16 +64,28 @@ pub(crate) fn set(workspace: &Workspace, trusted: bool) -> Result<Trusted, Error
         access::refuse_own_files(workspace, &settings)?;
     }
     let grants = grants::wanted(workspace, &settings)?;
-    workspace.home.save(workspace.path(), |it| it.trusted = trusted.then(|| grants.clone()))?;
+    let opens_network = network::waits_to_open(workspace, &settings)?;
+    workspace.home.save(workspace.path(), |it| {
+        it.trusted = trusted.then(|| grants.clone());
+        it.private_network.take_if(|_| trusted && opens_network);
+    })?;
     let action = if trusted { "grant" } else { "revoke" };
     workspace.audit.record(Event::new("trust", action, summary(&grants)), 0);
-    Ok(Trusted { project: workspace.path().to_owned(), grants, trusted })
+    Ok(Trusted { project: workspace.path().to_owned(), grants, opens_network, trusted })
 }
 
 /// The grants in one line for the audit log, which gets no variable's value.
 fn summary(grants: &Grants) -> String {
     let names = grants.env.iter().filter_map(|entry| entry.split('=').next());
-    let lists = [&grants.allow, &grants.commands, &grants.readable, &grants.writable];
-    let entries: Vec<_> = lists.into_iter().flatten().map(String::as_str).chain(names).collect();
+    let lists =
+        [&grants.allow, &grants.commands, &grants.readable, &grants.writable, &grants.hosts];
+    let entries: Vec<_> = lists
+        .into_iter()
+        .flatten()
+        .chain(&grants.before_run)
+        .chain(&grants.after_run)
+        .map(String::as_str)
+        .chain(names)
+        .collect();
     entries.join("; ")
 }

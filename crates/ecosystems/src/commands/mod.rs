@@ -44,6 +44,8 @@ pub(crate) struct Commands {
     pub(crate) manifests: &'static [Manifest],
     /// The names of the other files that decide what is installed, such as lockfiles.
     pub(crate) install_inputs: &'static [&'static str],
+    /// The servers that its installs fetch from, unless a mirror is set.
+    pub(crate) registries: &'static [&'static str],
     /// A test command for each of its projects.
     pub(crate) tests: fn(&Repository<'_>) -> Vec<TestCommand>,
     /// What those commands need.
@@ -121,6 +123,18 @@ pub fn install_inputs(files: &Files<'_>) -> Vec<RepoPath> {
     inputs.sort();
     inputs.dedup();
     inputs
+}
+
+/// The servers that the installs of the project's stacks fetch from, unless a mirror is set.
+pub fn registries(files: &Files<'_>) -> Vec<String> {
+    let in_use = stacks().filter(|stack| !stack.inputs(files).is_empty());
+    in_use.flat_map(|stack| stack.registries).map(|host| (*host).to_owned()).collect()
+}
+
+/// Whether `command` does nothing that its tests could depend on, such as a build or a migration.
+pub fn only_tests(files: &Files<'_>, command: &str) -> bool {
+    let steps = trace::follow_line(files, "", command);
+    steps.iter().all(|step| [Role::Tests, Role::Lint].contains(&step.role))
 }
 
 /// Whether `command` is expected to give a result for each test.

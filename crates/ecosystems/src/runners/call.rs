@@ -68,6 +68,9 @@ impl Call {
         {
             *program = name.to_owned();
         }
+        for text in words.iter_mut().chain(variables.values_mut()) {
+            *text = portable::with_marks_of_run(text, &first);
+        }
         let call =
             Self { runner, folder, words, variables, top: top.to_string_lossy().into_owned() };
         Some(match first.get(shard::VARIABLE) {
@@ -91,6 +94,13 @@ impl Call {
     /// Where the runner started, from the top of the project.
     pub fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// Whether a script on the way to the runner has told it of a database.
+    pub fn names_database(&self) -> bool {
+        const WORDS: &[&str] =
+            &["DB", "DATABASE", "PGDATABASE", "DSN", "MYSQL", "SQLITE", "MONGO", "MONGODB"];
+        self.variables.keys().flat_map(|name| name.split('_')).any(|word| WORDS.contains(&word))
     }
 
     /// Names the group of tests that `test` can be run again with, if the call can be repeated.

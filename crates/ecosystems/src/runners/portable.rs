@@ -1,7 +1,8 @@
 //! Makes a shard's [`Call`](super::Call) fit to be repeated, unsplit, on another machine.
 //!
 //! The folders that differ from machine to machine are replaced by marks such as `{pitcrew:HOME}`.
-//! Each becomes that variable's value in the shell that repeats the call.
+//! Each becomes that variable's value in the shell that repeats the call. Every call gets such marks
+//! for the run's own name and port.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -19,6 +20,19 @@ const FOLDERS: &[(&str, &str)] = &[
     ("TMPDIR", r#""${TMPDIR:-/tmp}""#),
     ("HOME", r#""$HOME""#),
 ];
+/// The variables that differ in every run, on any machine.
+const OF_RUN: &[(&str, &str)] =
+    &[("PITCREW_RUN", r#""$PITCREW_RUN""#), ("PITCREW_PORT", r#""$PITCREW_PORT""#)];
+
+/// `text` with marks for the name and the port of the run that began with the variables in `first`.
+pub(super) fn with_marks_of_run(text: &str, first: &BTreeMap<&str, &str>) -> String {
+    let value = |name| first.get(name).filter(|it| !it.is_empty());
+    let text = value("PITCREW_RUN")
+        .map_or(text.to_owned(), |it| text.replace(it, "{pitcrew:PITCREW_RUN}"));
+    value("PITCREW_PORT")
+        .map(|it| replace_folder(&text, it, "{pitcrew:PITCREW_PORT}"))
+        .unwrap_or(text)
+}
 
 /// `text` with marks for the folders of a run in `top` that began with the variables in `first`.
 pub(super) fn with_marks(text: &str, top: &str, first: &BTreeMap<&str, &str>) -> String {
@@ -34,7 +48,7 @@ pub(super) fn with_marks(text: &str, top: &str, first: &BTreeMap<&str, &str>) ->
 
 /// `text` as one word for a shell, which fills in the marks.
 pub(super) fn shell_word(text: &str) -> String {
-    let marked = FOLDERS.iter().find_map(|(name, value)| {
+    let marked = FOLDERS.iter().chain(OF_RUN).find_map(|(name, value)| {
         Some((text.split_once(&format!("{MARK_START}{name}}}"))?, value))
     });
     match marked {

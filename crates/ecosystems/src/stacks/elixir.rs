@@ -30,6 +30,7 @@ const COMMANDS: Commands = Commands {
         is_at: |path| path.file_name() == "mix.exs",
         packages: |text| Some(captures(r#"\{:(\w+),\s*(?:"|git(?:hub)?:)"#, text)),
     }],
+    registries: &["repo.hex.pm", "builds.hex.pm"],
     install_inputs: &["mix.lock"],
     tests: |it| {
         projects(&it.files).map(|folder| TestCommand::in_folder(folder, "mix test")).collect()

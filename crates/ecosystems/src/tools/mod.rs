@@ -46,6 +46,14 @@ pub struct Tools {
     pub dropped_variables: &'static [&'static str],
     /// Folders of a project that its tools search for a program before all others.
     pub searched_first: &'static [SearchedFirst],
+    /// Variables in which a user names a mirror of the stack's registry.
+    pub mirror_variables: &'static [&'static str],
+    /// Variables that name a proxy to those of its tools which pass over the usual ones.
+    pub proxy_variables: &'static [&'static str],
+    /// Folders of a run's home that hold only downloads, and of which another ticket may get a copy.
+    pub shared_downloads: &'static [&'static str],
+    /// Build folders from which a ticket's clean copy may start.
+    pub reused_builds: &'static [ReusedBuild],
     /// Variables that every run gets.
     pub run_variables: &'static [(&'static str, Value)],
     /// Folders of a project that hold its dependencies' programs, and so go on the `PATH`.
@@ -103,6 +111,27 @@ pub struct Download {
     pub unlinked: &'static [&'static str],
 }
 
+/// A build folder whose tool can tell in any tree what is stale in it.
+pub struct ReusedBuild {
+    /// Its path from the top of the project.
+    pub folder: &'static str,
+    /// The file in it that shows it to be this tool's.
+    pub mark: &'static str,
+    /// Says how a copy gets an entry, given its path in the folder.
+    pub choose: fn(&Path) -> Cloning,
+}
+
+/// How the copy of a folder gets one entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cloning {
+    /// It is copied, as a reflink where the file system has those.
+    Copy,
+    /// Both folders have the same file, which no tool may then change in place.
+    HardLink,
+    /// It is left out, with all that is in it.
+    Skip,
+}
+
 /// A folder that a stack's tools put at the start of the `PATH` of the programs that they start.
 pub struct SearchedFirst {
     /// Its path from the top of the project.
@@ -150,6 +179,8 @@ pub struct Surroundings<'a> {
     pub home: &'a Path,
     /// The run's temporary folder.
     pub temp: &'a Path,
+    /// The port of the proxy on its loopback, if its network is private.
+    pub proxy_port: Option<u16>,
     /// How many processors it can use.
     pub processors: usize,
     /// Gives one of the user's variables, unless that may hold a credential. One that is not set is empty.
@@ -182,6 +213,10 @@ impl Tools {
         lists_folders_above: &[],
         dropped_variables: &[],
         searched_first: &[],
+        mirror_variables: &[],
+        proxy_variables: &[],
+        shared_downloads: &[],
+        reused_builds: &[],
         run_variables: &[],
         project_programs: &[],
         home_programs: &[],

@@ -17,6 +17,8 @@
 //!    - If a test does not pass that way even with the change, as when a build has to come first,
 //!      the whole command is run. A test that fails in that too would fail for anyone who checks
 //!      the commit out.
+//!    - If the change has a migration, and the command migrates or names a database, only the whole
+//!      command is run. The runner alone would meet the database that the change's run has left.
 //! 5. Clear results are cached by their tree. While the author edits only the product's code, the
 //!    tree of step 1 stays the same, and step 2 is not repeated.
 
@@ -25,6 +27,7 @@ use std::path::PathBuf;
 
 use pitcrew_agent_core::{FileChange, RepoPath, TreeId};
 use pitcrew_checks::overlay;
+use pitcrew_ecosystems::paths::is_migration;
 use pitcrew_ecosystems::reports::Outcome;
 use pitcrew_ecosystems::runners::Call;
 
@@ -33,6 +36,9 @@ use crate::links::ReportedTest;
 use crate::request::ProofContext;
 use crate::trial_run::TrialRun;
 use crate::trials::{Error, Trial, TrialMode, TrialPurpose};
+
+const MAY_HAVE_MET_STATE: &str = "the run on the base may have met a database that the change had \
+    migrated, unless the tests make their own. `sandbox.beforeRun` gives each run one";
 
 /// How a test that passes in the sandbox did elsewhere.
 #[derive(Clone, Debug)]
@@ -89,6 +95,8 @@ struct ControlRuns<'a> {
     /// The base with the change's test code.
     old_code: TreeId,
     remembered: &'a mut KnownControls,
+    /// Whether the change alters a database, which outlasts a run.
+    has_migration: bool,
     /// The tests that crashed their batch.
     crashed: BTreeSet<usize>,
     settled: BTreeMap<usize, ControlResult>,
@@ -116,6 +124,7 @@ pub(crate) fn run<'a>(
         tests,
         old_code,
         remembered,
+        has_migration: change.iter().any(|file| is_migration(&file.path)),
         crashed: BTreeSet::new(),
         settled: BTreeMap::new(),
     };
@@ -139,7 +148,10 @@ impl<'a> ControlRuns<'a> {
         let mut groups = BTreeMap::<_, Vec<usize>>::new();
         for &at in wanted.iter().filter(|at| !self.settled.contains_key(at)) {
             let ReportedTest { command, call, result, .. } = self.tests[at];
-            let batch = call.and_then(|call| call.batch_of(result));
+            let migrates = ["migrat", "alembic", "db:"].iter().any(|it| command.contains(it));
+            let stands_alone =
+                |call: &&Call| !self.has_migration || !migrates && !call.names_database();
+            let batch = call.filter(stands_alone).and_then(|call| call.batch_of(result));
             let key = match grouping {
                 Grouping::Named | Grouping::Batch if batch.is_some() => (command, call, batch),
                 Grouping::Single if self.crashed.contains(&at) => {
@@ -216,6 +228,9 @@ impl<'a> ControlRuns<'a> {
             |why: &str| ControlOutcome::Unknown { why: why.to_owned(), log: run.log.clone() };
         let is_absent = |file: RepoPath| self.context.trees.read(&self.old_code, &file).is_none();
         match (run.outcome_of(test.result), run.why_unusable()) {
+            (Some(Outcome::Passed), _) if self.has_migration && !run.has_own_state => {
+                unknown(MAY_HAVE_MET_STATE)
+            }
             (Some(Outcome::Passed), _) => ControlOutcome::Passed,
             (_, Some(why)) => unknown(&format!("on the base, {why}")),
             (Some(Outcome::Failed), _) => ControlOutcome::Failed,

@@ -1,7 +1,8 @@
 //! A command failed on the change. Which of its failures are old, which are flaky, and which are
 //! new?
 //!
-//! 1. The command runs on a clean copy of the base, and keeps going after a failure.
+//! 1. The failed tests run on a clean copy of the base. If that does not settle it by step 3, the
+//!    whole command runs there, and keeps going after a failure.
 //! 2. A test that fails there too is a known failure.
 //! 3. Any other failed test is run once more, unless it is linked to a criterion. If it fails again
 //!    it is new, and nothing further is needed to block the change.
@@ -16,12 +17,13 @@ use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use pitcrew_ecosystems::runners::{Call, Wanted};
 
 use super::comparison::Comparison;
+use super::failed_tests;
 use super::output::{self, Difference};
 use crate::cache::ProofCache;
 use crate::proof::CommandVerdict;
 use crate::request::ProofContext;
 use crate::trial_run::{RunnerReport, TrialRun};
-use crate::trials::{Error, Trial, TrialMode};
+use crate::trials::{Error, Trial, TrialMode, TrialPurpose};
 
 /// With more groups of failed tests than this, one run of the whole command takes less time.
 const MAX_REPEATS: usize = 10;
@@ -67,6 +69,19 @@ pub(crate) fn judge(
     if first.why_unusable().is_some() {
         let verdict = Comparison::default().into_verdict(request, command, first, None);
         return Ok(JudgedCommand { verdict, later_reports: Vec::new() });
+    }
+
+    if !cache.has_run(request.base, command)
+        && let Some(base) = failed_tests::on_base(context, command, first, linked)?
+    {
+        let found = Comparison::default();
+        let mut comparer = Comparer { context, command, first, base: &base, linked, found };
+        let undecided = comparer.compare_first_run()?;
+        let Comparison { new_tests, flaky_tests, .. } = &comparer.found;
+        if !new_tests.is_empty() && flaky_tests.is_empty() && undecided.is_empty() {
+            let verdict = comparer.found.into_verdict(request, command, first, Some(&base));
+            return Ok(JudgedCommand { verdict, later_reports: Vec::new() });
+        }
     }
 
     let base = cache.run(context.trials, request.base, command, TrialMode::KeepGoing)?;
@@ -259,6 +274,7 @@ impl Comparer<'_> {
         for ((call, _), wanted) in &batches {
             let mode = TrialMode::Only(call, wanted);
             let trial = Trial::new(self.context.request.head, self.command, mode);
+            let trial = Trial { purpose: TrialPurpose::Retry, ..trial };
             let run = self.context.trials.run(&trial)?;
             let passed = identities(&run, |it| it.outcome == Outcome::Passed);
             let failed = identities(&run, TestResult::is_failure);

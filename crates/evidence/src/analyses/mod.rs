@@ -3,6 +3,7 @@
 mod comparison;
 pub(crate) mod control;
 pub(crate) mod examples;
+pub(crate) mod failed_tests;
 pub(crate) mod failures;
 pub(crate) mod fresh_clone;
 pub(crate) mod gone_tests;

@@ -17,7 +17,7 @@ pub(super) fn verdict(
     mut found: Examination,
     listed: &BTreeSet<String>,
 ) -> Verdict {
-    let CheckContext { location, host, contract, base } = context;
+    let CheckContext { location, host, contract, base, .. } = context;
     if let Some(key) = location.key()
         && host.checks().is_some_and(|it| it != contract.commands)
     {

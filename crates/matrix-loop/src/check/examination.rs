@@ -3,6 +3,7 @@
 use pitcrew_agent_core::{ChangeSet, RepoPath, Severity, TreeId};
 use pitcrew_evidence::{ChangedTest, Doubt, Evidence, Failure, TrialRun, Untested};
 
+use super::last_check::LastCheck;
 use crate::contract::Contract;
 use crate::exceptions::Exceptions;
 use crate::host::Host;
@@ -18,6 +19,7 @@ pub(super) struct CheckContext<'a> {
     pub(super) host: &'a dyn Host,
     pub(super) contract: &'a Contract,
     pub(super) base: &'a TreeId,
+    pub(super) last: &'a LastCheck,
 }
 
 /// All that was found out about one snapshot.
@@ -41,6 +43,8 @@ pub(super) struct Examination {
     pub(super) known_failures: Vec<Failure>,
     pub(super) flaky_tests: Vec<Failure>,
     pub(super) warnings: Vec<String>,
+    /// Whether the check ended when the tests that failed before had failed again.
+    pub(super) is_retry: bool,
 }
 
 impl<'a> CheckContext<'a> {

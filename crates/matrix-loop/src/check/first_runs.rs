@@ -87,7 +87,7 @@ fn add_command(
     Ok(())
 }
 
-/// Runs `line` as it is written, unless it has passed on the same content before.
+/// Runs `line` as it is written, unless its run on the same content is known.
 fn run_or_reuse(
     context: CheckContext<'_>,
     passed: &mut PassedRuns,
@@ -105,7 +105,16 @@ fn run_or_reuse(
         return Ok((result, run));
     }
 
-    let (result, run) = context.trials(tree).run_as_written(line)?;
+    let (result, run) = match context.last.known_failure(tree, line) {
+        Some((mut result, run)) => {
+            result.reused = true;
+            (result, run)
+        }
+        None => context.trials(tree).run_as_written(line)?,
+    };
+    if result.status == CommandStatus::Failed {
+        context.last.add_failure(&result, &run);
+    }
     if result.status == CommandStatus::Passed {
         stored.save(tree, &run)?;
         let on_tree = passed.entry(tree.clone()).or_default();

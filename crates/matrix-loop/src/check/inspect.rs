@@ -19,7 +19,7 @@ pub(super) fn issues(
     tree: &TreeId,
     change: &[FileChange],
 ) -> Result<Vec<Issue>, Error> {
-    let CheckContext { location, host, contract, base } = context;
+    let CheckContext { location, host, contract, base, .. } = context;
     let snapshots = &location.snapshots;
     let boundary = Boundary::new(contract, &ledger.exceptions)?;
     let mut findings = path_findings(context, &boundary, tree, change)?;

@@ -6,8 +6,8 @@
 //!    changed since.
 //! 3. `inspect` finds all that can be found without running anything. If that rejects the change,
 //!    no command is run, since the change may have altered what the commands do.
-//! 4. `first_runs` runs each command as it is written, unless it has passed on this snapshot
-//!    before.
+//! 4. `retry` runs the tests that blocked the last check, and ends this one if they still fail.
+//!    Otherwise `first_runs` runs each command as it is written, unless that run is known.
 //! 5. A command may have updated a lockfile or a test's snapshot. Then steps 3 and 4 are repeated
 //!    once on what it has left, because that is what would be committed. Files that change again
 //!    are an issue.
@@ -22,8 +22,10 @@ mod first_runs;
 mod fresh_clone;
 mod ignored_code;
 mod inspect;
+mod last_check;
 mod listed_files;
 mod proof;
+mod retry;
 mod stored_runs;
 
 use std::collections::BTreeMap;
@@ -32,6 +34,7 @@ use std::path::PathBuf;
 use pitcrew_agent_core::{Finding, RepoPath, TreeId, rule_id};
 
 use self::examination::{CheckContext, Examination};
+use self::last_check::LastCheck;
 use crate::error::Error;
 use crate::host::Host;
 use crate::issue::Issue;
@@ -71,7 +74,6 @@ pub(crate) fn run(
     let (batch, contract) = resume::batch(location, ledger, host, request.batch.as_deref())?;
     change::refuse_if_interrupted(location)?;
     let base = change::base(location, ledger)?;
-    let context = CheckContext { location, host, contract: &contract, base: &base };
 
     let result_file = request.result_json_path.as_deref();
     let listed = listed_files::read(
@@ -96,10 +98,15 @@ pub(crate) fn run(
         ledger.save(location)?;
     }
 
+    let last = LastCheck::open(&location.state, ledger);
+    let context = CheckContext { location, host, contract: &contract, base: &base, last: &last };
     let mut found = examine_until_stable(context, ledger)?;
-    proof::add(context, ledger, &mut found)?;
-    fresh_clone::accept_built_code(context, ledger, &mut found)?;
-    fresh_clone::require_pass(context, ledger, &mut found)?;
+    if !found.is_retry {
+        proof::add(context, ledger, &mut found)?;
+        fresh_clone::accept_built_code(context, ledger, &mut found)?;
+        fresh_clone::require_pass(context, ledger, &mut found)?;
+        last.save(&found.tree)?;
+    }
     doubts::finish(&mut found.issues, &mut found.doubts, &ledger.answers);
     if contract.is_strict {
         found.issues.extend(found.doubts.iter().map(|doubt| Issue::from(doubt.to_finding())));
@@ -151,7 +158,7 @@ fn examine(
     if let Some(reason) = found.reason_to_run_nothing(&ledger.exceptions) {
         let lines = context.contract.commands.iter();
         found.commands = lines.map(|line| CommandResult::skipped(line, reason)).collect();
-    } else {
+    } else if !retry::still_fails(context, ledger, &mut found)? {
         found.local_files = fresh_clone::local_files(context, &ledger.by_products, &found.tree)?;
         first_runs::add(context, &mut ledger.runs, &mut found)?;
     }
@@ -166,7 +173,8 @@ fn changed_during_runs(
     found: &mut Examination,
 ) -> Result<Vec<RepoPath>, Error> {
     let location = context.location;
-    if !location.has_ticket() || !found.commands.iter().any(CommandResult::has_just_run) {
+    let has_run_whole = !found.is_retry && found.commands.iter().any(CommandResult::has_just_run);
+    if !location.has_ticket() || !has_run_whole {
         return Ok(Vec::new());
     }
     let after = change::snapshot(location, ledger)?;

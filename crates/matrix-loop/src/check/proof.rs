@@ -5,6 +5,7 @@ use std::mem;
 use pitcrew_evidence::{CommandVerdict, Evidence, ProofCache, ProofRequest, TrialRun, prove};
 
 use super::examination::{CheckContext, Examination};
+use super::last_check::RecordedTrials;
 use super::stored_runs::StoredRun;
 use crate::commands;
 use crate::error::Error;
@@ -49,9 +50,10 @@ pub(super) fn add(
         }
         cache.add_run(&found.tree, &command, run);
     }
-    let proof =
-        prove(&request, &GitTrees(&location.snapshots), &context.trials(&found.tree), &mut cache)
-            .map_err(Error::from_proof)?;
+    let trials = context.trials(&found.tree);
+    let trials = RecordedTrials { last: context.last, head: &found.tree, inner: &trials };
+    let proof = prove(&request, &GitTrees(&location.snapshots), &trials, &mut cache)
+        .map_err(Error::from_proof)?;
     for command in &request.commands {
         if let Some(passed) = cache.passed_run(base, command) {
             StoredRun::on_base(&location.state, command).save(base, passed)?;

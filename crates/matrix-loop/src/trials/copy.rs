@@ -24,7 +24,7 @@ use crate::ids;
 
 /// The copy's folder in the scratch folder.
 const COPY: &str = "tree";
-const MAX_LOG_BYTES: u64 = 80 << 20;
+pub(super) const MAX_LOG_BYTES: u64 = 80 << 20;
 const OTHER_DEPENDENCIES: &str = "its own versions of the dependencies could not be installed";
 
 /// Makes the copy for each trial of one change.
@@ -141,6 +141,9 @@ impl Copier<'_> {
         let is_current = last.digest == digest && last.is_built_for(trial, self.head);
 
         let kept = if is_current { last.products } else { Vec::new() };
+        if self.sandbox.is_some() && !scratch.join(COPY).exists() {
+            self.snapshots.seed_copy(&scratch.join(COPY))?;
+        }
         let mut copy = self.snapshots.clean_copy(tree, &scratch.join(COPY), &kept)?;
         self.snapshots.complete(&copy)?;
         self.snapshots.lend_to(&mut copy, &|path| self.is_users_own(path))?;
@@ -155,7 +158,9 @@ impl Copier<'_> {
         let before = self.snapshots.added_to(&copy)?;
         for script in &scripts {
             let mut access = self.access(&copy, Some(&install_folder));
-            access.has_private_git = true;
+            access.is_install = true;
+            access.reach.hosts = commands::registries(files);
+            access.label = Some("the install in a clean copy".to_owned());
             // The audit log records a run's line, and a script is too long for that.
             access.prelude += &format!("{script}\n");
             if self.host.run("# install in a copy", &copy.place, access)?.0.exit_code != Some(0) {

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use pitcrew_agent_core::TreeId;
 use pitcrew_ecosystems::runners::{Shard, has_nothing_to_test};
-use pitcrew_ecosystems::{Files, tools};
+use pitcrew_ecosystems::{Files, regex, tools};
 use pitcrew_evidence::{
     OutsideCause, Probe, Trial, TrialMode, TrialPurpose, TrialRun, Trials, UnreadableReport,
 };
@@ -23,6 +23,9 @@ pub(crate) use self::trees::GitTrees;
 use crate::error::Error;
 use crate::location::LoopLocation;
 use crate::verdict::{CommandResult, CommandStatus};
+
+/// What servers and databases say when two runs use them at once.
+const COLLISIONS: &str = r"(?i)EADDRINUSE|address already in use|port [0-9]+ is (already )?in use|database is locked|database \S+ (already exists|is being accessed)|deadlock detected";
 
 /// The [`Trials`] of one change, which the host runs confined.
 pub(crate) struct HostTrials<'a> {
@@ -108,7 +111,22 @@ impl<'a> HostTrials<'a> {
     }
 
     /// Runs `trial`, and also gives what the host says about the process.
+    ///
+    /// Another ticket's run may have had the port or the database that this one needs. Then it is
+    /// made once more, while no other runs.
     pub(crate) fn execute(&self, trial: &Trial<'_>) -> Result<(TrialRun, RunOutput), Error> {
+        let (run, ran) = self.execute_once(trial, false)?;
+        let has_collided = run.has_failed()
+            && pitcrew_storage::read_output(&run.log, copy::MAX_LOG_BYTES)
+                .is_ok_and(|log| regex(COLLISIONS).is_match(&log));
+        if has_collided { self.execute_once(trial, true) } else { Ok((run, ran)) }
+    }
+
+    fn execute_once(
+        &self,
+        trial: &Trial<'_>,
+        is_alone: bool,
+    ) -> Result<(TrialRun, RunOutput), Error> {
         let Copier { host, snapshots, sandbox, head, .. } = self.copier;
         let paths = snapshots.files(trial.tree)?;
         let read = |path: &str| snapshots.read(trial.tree, path);
@@ -117,11 +135,13 @@ impl<'a> HostTrials<'a> {
         let is_first_run = matches!(trial.mode, TrialMode::AsWritten) && trial.tree == head;
         let failed_set_up = host.set_up()?;
         let PreparedFolder { folder, mut access, obstacle } = match sandbox {
-            Some(sandbox) if is_first_run => PreparedFolder {
-                folder: sandbox.clone(),
-                access: Access::default(),
-                obstacle: failed_set_up,
-            },
+            Some(sandbox) if is_first_run || trial.purpose == TrialPurpose::Retry => {
+                PreparedFolder {
+                    folder: sandbox.clone(),
+                    access: Access::default(),
+                    obstacle: failed_set_up,
+                }
+            }
             _ => self.copier.prepare(trial, &files, failed_set_up.is_none())?,
         };
 
@@ -133,6 +153,8 @@ impl<'a> HostTrials<'a> {
         access.prelude += &tools::own_source_first(&folder.path, &paths);
         access.prelude += &probe.prelude();
         access.deadline = trial.deadline;
+        access.is_alone = is_alone;
+        access.label = Some(label(trial));
         access.name = match trial.purpose {
             TrialPurpose::Stub => Some("stub"),
             TrialPurpose::Mutant => Some("mutant"),
@@ -142,7 +164,10 @@ impl<'a> HostTrials<'a> {
 
         let mut run = TrialRun::new(ran.exit_code, log);
         run.took = ran.took;
-        run.obstacle = obstacle;
+        let before_failed = (ran.before_succeeded == Some(false))
+            .then(|| format!("`sandbox.beforeRun` failed (log: {})", run.log.display()));
+        run.obstacle = obstacle.or(before_failed);
+        run.has_own_state = ran.before_succeeded == Some(true);
         run.likely_cause =
             ran.likely_cause.as_ref().map(|it| OutsideCause::new(it.to_string(), it.remedy()));
         match probe.collect(&mut run, &ran.secrets) {
@@ -184,4 +209,20 @@ impl Trials for HostTrials<'_> {
     fn trace_folder(&self) -> Result<PathBuf, pitcrew_evidence::Error> {
         Ok(self.probe_folder()?)
     }
+}
+
+/// What a person who waits for `trial` is told.
+fn label(trial: &Trial<'_>) -> String {
+    let part = match trial.mode {
+        TrialMode::Only(..) | TrialMode::Named(..) => "a few tests of ",
+        _ => "",
+    };
+    let place = match (trial.purpose, trial.mode) {
+        (TrialPurpose::Base, _) => " on the base",
+        (TrialPurpose::Stub, _) => " with stubs",
+        (TrialPurpose::Mutant, _) => " with a mutant",
+        (TrialPurpose::Retry, _) | (_, TrialMode::AsWritten) => "",
+        _ => " in a clean copy",
+    };
+    format!("{part}`{}`{place}", trial.command)
 }

@@ -37,7 +37,7 @@ pub(crate) struct CommandResult {
     fails_on_base: Option<bool>,
     /// The tests that fail now, and did not on the base.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    failed_tests: Vec<Failure>,
+    pub(crate) failed_tests: Vec<Failure>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

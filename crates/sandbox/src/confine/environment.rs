@@ -16,6 +16,9 @@ const SESSION_FAMILIES: &[&str] = &["BASH_FUNC_", "DBUS_", "GIT_", "PITCREW_", "
 /// is.
 const ACCOUNT_FAMILIES: &[&str] = &["AWS_ACCESS", "JIRA_", "SSH_"];
 
+const PROXY_VARIABLES: &[&str] =
+    &["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"];
+
 /// `NO_COLOR` is not set, since a project's tests may look at it. Colours are taken out of the
 /// output instead.
 const ALWAYS_SET: &[(&str, &str)] = &[("PAGER", "cat"), ("GIT_OPTIONAL_LOCKS", "0")];
@@ -30,7 +33,8 @@ pub(super) struct Folders<'a> {
     pub(super) real_home: &'a Path,
 }
 
-pub(super) fn for_run(folders: &Folders<'_>) -> BTreeMap<String, String> {
+/// A run with a private network has a `proxy_port`.
+pub(super) fn for_run(folders: &Folders<'_>, proxy_port: Option<u16>) -> BTreeMap<String, String> {
     let mut variables: BTreeMap<_, _> = inherited()
         .filter(|(name, value)| !is_unusable(name, value) && !is_credential(name, value))
         .collect();
@@ -54,7 +58,17 @@ pub(super) fn for_run(folders: &Folders<'_>) -> BTreeMap<String, String> {
     for (name, value) in ALWAYS_SET {
         set(name, (*value).to_owned());
     }
+    if let Some(port) = proxy_port {
+        let proxy = format!("http://127.0.0.1:{port}");
+        for name in PROXY_VARIABLES.iter().chain(tools::all(|tools| tools.proxy_variables)) {
+            set(name, proxy.clone());
+        }
+        for name in ["NO_PROXY", "no_proxy"] {
+            set(name, "localhost,127.0.0.1,::1".to_owned());
+        }
+    }
     let surroundings = Surroundings {
+        proxy_port,
         home: folders.home,
         temp: folders.temp,
         processors: thread::available_parallelism().map_or(1, NonZero::get),

@@ -103,7 +103,7 @@ pub(super) fn copied(download: &Download) -> Vec<PathBuf> {
 }
 
 /// The path of the user's own `file`.
-pub(super) fn real_path(file: &HomeFile) -> PathBuf {
+pub(crate) fn real_path(file: &HomeFile) -> PathBuf {
     let moved = file.folder_variable.and_then(env::var_os);
     match moved.zip(Path::new(file.path).file_name()) {
         Some((folder, name)) => Path::new(&folder).join(name),

@@ -13,9 +13,11 @@ use serde::Serialize;
 pub(crate) use self::environment::withheld;
 #[cfg(unix)]
 pub(crate) use self::home::config_value;
-pub(crate) use self::home::{create_home, linking_commands};
+pub(crate) use self::home::{create_home, linking_commands, real_path};
 #[cfg(target_os = "linux")]
-pub(crate) use self::linux::{command, has_mounts, has_namespaces, probe, try_out};
+pub(crate) use self::linux::{
+    command, has_mounts, has_namespaces, has_private_network, probe, receive_listener, try_out,
+};
 pub(crate) use self::profile::Profile;
 #[cfg(target_os = "macos")]
 pub(crate) use self::seatbelt::{command, probe};
@@ -48,6 +50,11 @@ impl Confinement {
 #[cfg(not(target_os = "linux"))]
 fn has_namespaces(_: &std::path::Path) -> bool {
     false
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn has_private_network(helper: &std::path::Path) -> bool {
+    probe(helper) == Confinement::Seatbelt
 }
 
 #[cfg(not(target_os = "linux"))]

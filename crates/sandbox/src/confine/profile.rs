@@ -1,8 +1,9 @@
 //! What one run may read and write, in a form that every system's mechanism can enforce.
 
 use std::collections::BTreeMap;
-use std::env;
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
+use std::{env, io};
 
 use pitcrew_ecosystems::tools;
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::environment::{self, Folders};
 use super::{Confinement, home};
 use crate::Job;
+use crate::network::{self, PrivateNetwork};
+
+/// PostgreSQL allows a name 63 bytes.
+const MAX_OWNER_CHARS: usize = 30;
 
 /// Opening `/dev/ptmx` makes a new pseudo-terminal, and gives no access to any other.
 const DEVICES: &[&str] = &[
@@ -45,6 +50,10 @@ pub(crate) struct Profile {
     /// Whether a tool of the project must list every folder above it. Landlock allows that only for
     /// all below a folder, so the run gets it only where mounts can hide the hidden folders first.
     pub(crate) lists_folders_above: bool,
+    /// The run's own network, if it is to have one and the system allows that.
+    pub(crate) network: Option<PrivateNetwork>,
+    /// The line that runs afterwards, however the command has ended.
+    pub(crate) after: Option<String>,
     pub(crate) writable: Vec<PathBuf>,
     pub(crate) hidden: Vec<PathBuf>,
     pub(crate) readable: Vec<PathBuf>,
@@ -60,7 +69,12 @@ pub(crate) struct Profile {
 }
 
 impl Profile {
-    pub(crate) fn new(job: &Job<'_>, level: Confinement, temp: &Path, helper: &Path) -> Self {
+    pub(crate) fn new(
+        job: &Job<'_>,
+        level: Confinement,
+        temp: &Path,
+        helper: &Path,
+    ) -> io::Result<Self> {
         let real_home = env::home_dir().unwrap_or_default();
         let hidden = hidden(job, &real_home);
         let mut readable = installed(&real_home);
@@ -91,6 +105,9 @@ impl Profile {
                 readable.push(folder);
             }
         }
+        let is_private = job.access.is_private && super::has_private_network(helper);
+        let network =
+            is_private.then(|| PrivateNetwork::new(job.access.reach.clone())).transpose()?;
         let folders = Folders {
             sandbox: &job.sandbox.path,
             users_programs: &users_programs,
@@ -98,8 +115,21 @@ impl Profile {
             temp,
             real_home: &real_home,
         };
-        Self {
+        let mut environment =
+            environment::for_run(&folders, network.as_ref().map(|it| it.proxy_port));
+        let identity = identity(job)?;
+        let with_identity = |(name, value): &(String, String)| {
+            let fill_in = |text: String, (own, value): &(&str, String)| {
+                text.replace(&format!("${{{own}}}"), value)
+            };
+            (name.clone(), identity.iter().fold(value.clone(), fill_in))
+        };
+        let variables = job.access.variables.iter().map(with_identity).collect();
+        environment.extend(identity.map(|(name, value)| (name.to_owned(), value)));
+        Ok(Self {
             level,
+            network,
+            after: job.access.after.clone(),
             has_namespace: level != Confinement::Unconfined && super::has_namespaces(helper),
             lists_folders_above: tools::all(|tools| tools.lists_folders_above)
                 .any(|name| job.sandbox.path.join(name).exists())
@@ -108,10 +138,10 @@ impl Profile {
             hidden,
             readable: real(readable),
             emptied,
-            environment: environment::for_run(&folders),
-            variables: job.access.variables.clone(),
+            environment,
+            variables,
             secrets: job.access.secrets.iter().map(|(name, _)| name.clone()).collect(),
-        }
+        })
     }
 
     /// Whether the run may write `path`, which is free of links.
@@ -128,6 +158,17 @@ impl Profile {
         let hidden = depth(&self.hidden);
         hidden.is_none() || depth(&self.readable) > hidden || self.may_write(path)
     }
+}
+
+/// The variables by which a run keeps apart from all others. Its name suits a database too.
+fn identity(job: &Job<'_>) -> io::Result<[(&'static str, String); 3]> {
+    let ticket = job.access.ticket.clone().unwrap_or_default();
+    let owner = job.access.ticket.as_deref().unwrap_or("run").to_lowercase();
+    let owner: String = owner.chars().take(MAX_OWNER_CHARS).collect();
+    let random = RandomState::new().hash_one(job.log) as u32;
+    let run = format!("{}_{random:08x}", owner.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+    let port = network::free_port()?.to_string();
+    Ok([("PITCREW_TICKET", ticket), ("PITCREW_RUN", run), ("PITCREW_PORT", port)])
 }
 
 fn writable(job: &Job<'_>, temp: &Path) -> Vec<PathBuf> {

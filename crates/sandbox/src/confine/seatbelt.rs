@@ -1,7 +1,8 @@
 //! macOS. Paths go to `sandbox-exec` as parameters, so that none is ever read as part of the profile.
 //!
 //! The system gives a process the extension `com.apple.sandbox.pty` for each pseudo-terminal that it
-//! opens. The profile allows those terminals and no others.
+//! opens. The profile lets a run read and write those terminals and no others. It leaves the system's
+//! security server open, without which no certificate can be checked.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -10,6 +11,13 @@ use super::Profile;
 
 #[cfg(target_os = "macos")]
 const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
+
+/// Seatbelt cannot tell the run's own servers from the host's, so all of the loopback stays open.
+/// Names are not looked up either, since a name can carry data.
+const PRIVATE_NETWORK: &str = r#"(deny network-outbound (remote ip "*:*"))
+(allow network-outbound (remote ip "localhost:*"))
+(deny network-outbound (remote unix-socket (path-literal "/private/var/run/mDNSResponder")))
+"#;
 
 /// How far a run would be confined here. Profiles do not nest, so inside another agent's sandbox it
 /// is not confined at all.
@@ -49,6 +57,9 @@ fn arguments(profile: &Profile) -> Vec<OsString> {
     rules.sort_by_key(|(_, path)| path.components().count());
 
     let mut text = String::from(include_str!("seatbelt.sb"));
+    if profile.network.is_some() {
+        text += PRIVATE_NETWORK;
+    }
     let mut arguments = Vec::new();
     for (index, (rule, path)) in rules.into_iter().enumerate() {
         text += &format!("({rule} (subpath (param \"P{index}\")))\n");
@@ -66,12 +77,15 @@ fn parameter(index: usize, path: &Path) -> OsString {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Confinement;
+    use crate::network::PrivateNetwork;
+    use crate::{Confinement, Reach};
 
     #[test]
     fn paths_are_parameters_and_the_deepest_rule_is_last() {
         let profile = Profile {
             lists_folders_above: false,
+            network: PrivateNetwork::new(Reach::default()).ok(),
+            after: None,
             level: Confinement::Seatbelt,
             writable: vec!["/Users/me/src/a\"))(allow default".into()],
             hidden: vec!["/Users/me".into()],
@@ -92,9 +106,13 @@ mod tests {
         (deny file-write*)
         (allow file-write-data (regex #"^/dev/(fd/|std(out|err)$|dtracehelper$)"))
         (deny appleevent-send)
-        (deny mach-lookup (global-name "com.apple.SecurityServer") (global-name "com.apple.coreservices.launchservicesd"))
+        (deny mach-lookup (global-name "com.apple.coreservices.launchservicesd"))
         (deny file-read-data file-ioctl (regex #"^/dev/(tty|console)"))
         (allow file-read-data file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))
+        (allow file-ioctl (regex #"^/dev/ttys[0-9]+$"))
+        (deny network-outbound (remote ip "*:*"))
+        (allow network-outbound (remote ip "localhost:*"))
+        (deny network-outbound (remote unix-socket (path-literal "/private/var/run/mDNSResponder")))
         (deny file-read-data (subpath (param "P0")))
         (allow file-read-data (subpath (param "P1")))
         (allow file-read-data file-write* file-ioctl (subpath (param "P2")))

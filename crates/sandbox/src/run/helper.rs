@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{Command, ExitCode, ExitStatus, Stdio};
 use std::{env, fs};
 
 use crate::confine::{self, Profile};
@@ -22,7 +22,7 @@ pub fn helper() -> Option<ExitCode> {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
     let [flag, role, first, rest @ ..] = &arguments[..] else { return None };
     let result = match (flag == FLAG).then_some(role.to_str())? {
-        Some("supervise") => super::supervise::supervise(Command::new(first).args(rest)),
+        Some("supervise") => super::supervise::supervise(first.as_ref(), rest),
         Some("tether") => super::supervise::tether(Command::new(first).args(rest)),
         Some("confine") => confined(first, rest),
         #[cfg(unix)]
@@ -59,7 +59,8 @@ fn confined(profile: &OsString, command: &[OsString]) -> io::Result<i32> {
     let names = HOOK_VARIABLES.iter().copied().chain(profile.secrets.iter().map(String::as_str));
     let handed_on = names.filter_map(|name| Some((name, env::var_os(name)?)));
     let mut command = confine::command(&profile, program)?;
-    command.args(arguments).env_clear().envs(&profile.environment);
+    // Our own stdin may be the way to the supervisor.
+    command.args(arguments).stdin(Stdio::null()).env_clear().envs(&profile.environment);
     become_command(command.envs(profile.variables.iter().cloned()).envs(handed_on))
 }
 

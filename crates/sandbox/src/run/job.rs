@@ -8,7 +8,7 @@ use std::time::Duration;
 use pitcrew_agent_core::secret::Secret;
 
 use super::{LikelyCause, Transcript};
-use crate::{Confinement, Git, Sandbox};
+use crate::{Confinement, Git, Network, Reach, Sandbox};
 
 /// Allows a coder's git command, given as a line and its folder, or says why it may not run.
 pub type GitGuard<'a> = &'a (dyn Fn(&str, &Path) -> Result<(), String> + Sync);
@@ -84,6 +84,30 @@ pub struct Access {
     /// The name of the run's log and of its audit event, unless it is an ordinary run of a check.
     #[doc(hidden)]
     pub name: Option<&'static str>,
+    /// What a person who waits is told that the run is, if not its line.
+    #[doc(hidden)]
+    pub label: Option<String>,
+    /// The key of the ticket that the run is for.
+    #[doc(hidden)]
+    pub ticket: Option<String>,
+    /// Whether the run is to have a network of its own.
+    #[doc(hidden)]
+    pub is_private: bool,
+    /// What it may then reach.
+    #[doc(hidden)]
+    pub reach: Reach,
+    /// Whether it installs dependencies.
+    #[doc(hidden)]
+    pub is_install: bool,
+    /// Whether it must wait until the project's other runs have ended, and keep new ones waiting.
+    #[doc(hidden)]
+    pub is_alone: bool,
+    /// A line that runs first, in the same shell. If it fails, nothing else does.
+    #[doc(hidden)]
+    pub before: Option<String>,
+    /// A line that runs last, in a shell of its own, even if the command or pitcrew was killed.
+    #[doc(hidden)]
+    pub after: Option<String>,
 }
 
 /// The result of a [`Job`].
@@ -104,6 +128,12 @@ pub struct RunOutput {
     /// to a file.
     #[doc(hidden)]
     pub secrets: Vec<Secret>,
+    /// Whether the command could reach the network.
+    #[doc(hidden)]
+    pub network: Network,
+    /// Whether the line before the command succeeded, if there was one.
+    #[doc(hidden)]
+    pub before_succeeded: Option<bool>,
 }
 
 impl<'a> Job<'a> {
@@ -144,6 +174,8 @@ impl RunOutput {
             transcript,
             likely_cause: None,
             secrets: Vec::new(),
+            network: Network::Open,
+            before_succeeded: None,
         }
     }
 }

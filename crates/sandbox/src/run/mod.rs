@@ -47,6 +47,7 @@ use std::time::Instant;
 use std::{env, fs, io, thread};
 
 use pitcrew_agent_core::secret;
+use pitcrew_ecosystems::quote;
 use pitcrew_storage::write_atomic;
 
 pub use self::cause::LikelyCause;
@@ -57,7 +58,7 @@ pub use self::job::{Access, GitGuard, Job, Listener, RunOutput};
 use self::redact::RedactingReader;
 pub use self::transcript::Transcript;
 use crate::confine::{self, Profile};
-use crate::{Confinement, Error, Sandbox, process};
+use crate::{Confinement, Error, Network, Sandbox, network, process};
 
 /// The path of a socket has room for about 100 bytes, and tools make theirs deep in `$TMPDIR`.
 const MAX_TEMP_PATH_BYTES: usize = 32;
@@ -66,6 +67,12 @@ const MAX_TEMP_PATH_BYTES: usize = 32;
 pub trait Executor: Send + Sync {
     /// How far a run would be confined here.
     fn confinement(&self) -> Confinement;
+
+    /// Whether a run can have a network of its own here.
+    #[doc(hidden)]
+    fn has_private_network(&self) -> bool {
+        false
+    }
 
     /// Runs `job` to its end. No process of it is left afterwards.
     fn run(&self, job: &Job<'_>) -> Result<RunOutput, Error>;
@@ -122,19 +129,19 @@ impl Confined {
         let profile_path = control.join("profile.json");
         let script = control.join("tmp/.command");
         fs::write(&profile_path, serde_json::to_vec(profile)?)?;
-        fs::write(
-            &script,
-            [&confine::linking_commands(job), prelude, &job.access.prelude, job.line].concat(),
-        )?;
+        let ready = control.join("tmp/.ready");
+        let before = job.access.before.as_ref().map(|line| {
+            let [line, ready] = [line, &*ready.to_string_lossy()].map(quote);
+            format!("eval {line} && : >{ready} || exit\n")
+        });
+        let before = before.unwrap_or_default();
+        let links = confine::linking_commands(job);
+        fs::write(&script, [&links, prelude, &before, &job.access.prelude, job.line].concat())?;
         let log = fs::File::create(job.log)?;
         let (output, writer) = io::pipe()?;
         let mut child = {
             let mut command = Command::new(&self.helper);
-            command
-                .args([helper::FLAG, "supervise"])
-                .arg(&self.helper)
-                .args([helper::FLAG, "confine"]);
-            command.arg(profile_path);
+            command.args([helper::FLAG, "supervise"]).arg(profile_path).arg(&self.helper);
             // A copy of a snapshot is no working tree of git's.
             let has_private_git = job.access.has_private_git || job.access.is_hook;
             if cfg!(unix) && has_private_git && job.sandbox.exists() {
@@ -144,6 +151,7 @@ impl Confined {
             command.arg("bash").arg(script).current_dir(&job.sandbox.path);
             let secrets = job.access.secrets.iter().map(|(name, value)| (name, value.expose()));
             command.env_clear().envs(&profile.environment).envs(secrets);
+            command.envs(network::upstream_variables());
             command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn()?
         };
 
@@ -183,6 +191,8 @@ impl Confined {
                 transcript,
                 likely_cause: None,
                 secrets: redact::all_forms(&job.access.secrets),
+                network: if profile.network.is_some() { Network::Private } else { Network::Open },
+                before_succeeded: job.access.before.as_ref().map(|_| ready.exists()),
             })
         })
     }
@@ -193,6 +203,10 @@ impl Executor for Confined {
         confine::probe(&self.helper)
     }
 
+    fn has_private_network(&self) -> bool {
+        confine::has_private_network(&self.helper)
+    }
+
     fn run(&self, job: &Job<'_>) -> Result<RunOutput, Error> {
         confine::create_home(job)?;
         let control = control_folder().map_err(Error::Run)?;
@@ -200,12 +214,15 @@ impl Executor for Confined {
         for folder in [&temp].into_iter().map(PathBuf::as_path).chain(job.log.parent()) {
             fs::create_dir_all(folder).map_err(Error::Run)?;
         }
-        let profile = Profile::new(job, self.confinement(), &temp, &self.helper);
+        let profile =
+            Profile::new(job, self.confinement(), &temp, &self.helper).map_err(Error::Run)?;
         let output = self.supervise(job, &profile, control.path());
         relink(job.sandbox)?;
         let mut output = output.map_err(Error::Run)?;
         if output.exit_code.is_some_and(|code| code != 0) {
-            output.likely_cause = LikelyCause::find(job, &profile);
+            let refusals = fs::read_to_string(control.path().join(supervise::REFUSALS));
+            let refusals = refusals.unwrap_or_default();
+            output.likely_cause = LikelyCause::find(job, &profile, &refusals);
         }
         Ok(output)
     }

@@ -1,25 +1,62 @@
 //! The helper that is the parent of a run, and makes sure that no process outlives it.
 //!
 //! It ends the whole process tree when the command ends, or when its own stdin closes. The system
-//! closes that even if pitcrew is killed.
+//! closes that even if pitcrew is killed. For that reason it also runs `sandbox.afterRun`, and
+//! serves the ways out of a private network.
 
-use std::io::{self, Read, Write};
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
 use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use super::helper::exit_code;
+use super::helper::{FLAG, exit_code};
+use crate::confine::Profile;
+use crate::network::Bridge;
 use crate::process::{self, StopSignal};
 
 /// How long a server gets to close its browser or its files, before it is killed.
 const GRACE: Duration = Duration::from_secs(2);
 
-pub(super) fn supervise(command: &mut Command) -> io::Result<i32> {
+/// How long the line after a command may take.
+const TIME_AFTERWARDS: Duration = Duration::from_secs(60);
+/// The file beside the profile that lists the servers which the proxy has refused.
+pub(super) const REFUSALS: &str = "refusals";
+
+/// Runs the command in `words` under the profile at `profile_path`. The first word is pitcrew's
+/// own program.
+pub(super) fn supervise(profile_path: &Path, words: &[OsString]) -> io::Result<i32> {
     // In a session of its own, the run cannot reach the user's terminal as `/dev/tty`.
     #[cfg(unix)]
     rustix::process::setsid()?;
-    watch(command.stdin(Stdio::null()), |_| drop(io::copy(&mut io::stdin(), &mut io::sink())))
+    let (helper, words) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let Profile { network, after, .. } = serde_json::from_slice(&fs::read(profile_path)?)?;
+    let refusals = profile_path.with_file_name(REFUSALS);
+    let bridge = network.map(|network| Bridge::open(network, refusals)).transpose()?;
+    let confined = || {
+        let mut command = Command::new(helper);
+        command.args([FLAG, "confine"]).arg(profile_path);
+        command.stdin(bridge.as_ref().map_or(Ok(Stdio::null()), Bridge::helpers_stdin)?);
+        io::Result::Ok(command)
+    };
+
+    let code =
+        watch(confined()?.args(words), |_| drop(io::copy(&mut io::stdin(), &mut io::sink())));
+    if let Some(line) = after {
+        // Nobody reads our output if pitcrew was killed, and writing to it would end the line.
+        let mut output = tempfile::tempfile()?;
+        let mut command = confined()?;
+        command.args(["bash", "-c", &line]).stdout(output.try_clone()?).stderr(output.try_clone()?);
+        if watch(&mut command, |_| thread::sleep(TIME_AFTERWARDS))? != 0 {
+            output.rewind()?;
+            writeln!(io::stderr(), "pitcrew: sandbox.afterRun failed")?;
+            io::copy(&mut output, &mut io::stderr())?;
+        }
+    }
+    code
 }
 
 /// Like [`supervise`], for a program that reads our stdin. It gets a moment to end by itself.

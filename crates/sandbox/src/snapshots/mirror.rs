@@ -19,7 +19,7 @@ use super::Snapshots;
 use super::index::Index;
 use crate::exclude::literal;
 use crate::tree::link;
-use crate::{Error, Sandbox, include};
+use crate::{Error, Sandbox, clone_folder, include};
 
 /// An ignored file or folder that is larger than this is not copied.
 const MAX_COPIED_BYTES: u64 = 64 << 20;
@@ -82,6 +82,24 @@ impl Snapshots {
         index.run_with(&place.tree(), &[], &clean, "")?;
         crate::run::relink(&place)?;
         Ok(Mirror { place, lent: Vec::new() })
+    }
+
+    /// Starts a copy in `folder`, which must not exist yet, with the dependencies that the working
+    /// tree has compiled. Its source is checked out later, so all that was built from the working
+    /// tree's own source counts as stale.
+    #[doc(hidden)]
+    pub fn seed_copy(&self, folder: &Path) -> Result<(), Error> {
+        for build in tools::all(|tools| tools.reused_builds) {
+            let from = self.tree.path.join(build.folder);
+            if from.is_symlink() || !from.join(build.mark).is_file() {
+                continue;
+            }
+            // A build that is under way takes files away, and half a copy is of no use.
+            if clone_folder(&from, &folder.join(build.folder), build.choose).is_err() {
+                crate::remove_folder(folder)?;
+            }
+        }
+        Ok(())
     }
 
     /// Gives a clean copy what a new sandbox gets too: its submodules' committed files, and the

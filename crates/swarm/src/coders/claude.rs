@@ -14,6 +14,8 @@ impl CodingProgram for Claude {
     const INSTALL: &str = "Run `npm install -g @anthropic-ai/claude-code`";
     const LOG_IN: &str =
         "Set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`.";
+    const HOSTS: &[&str] = &["api.anthropic.com", "console.anthropic.com", "platform.claude.com"];
+    const ADDRESS_VARIABLES: &[&str] = &["ANTHROPIC_BASE_URL"];
     const KEYS: &[&str] = &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
 
     fn admit(&self, _: &Task<'_>) -> Result<(), Error> {

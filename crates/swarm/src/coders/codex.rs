@@ -18,6 +18,8 @@ impl CodingProgram for Codex {
     const NAME: &str = "codex";
     const INSTALL: &str = "Run `npm install -g @openai/codex`";
     const LOG_IN: &str = "Run `codex login`, or set CODEX_API_KEY.";
+    const HOSTS: &[&str] = &["api.openai.com", "auth.openai.com", "chatgpt.com"];
+    const ADDRESS_VARIABLES: &[&str] = &["OPENAI_BASE_URL"];
     const KEYS: &[&str] = &["CODEX_API_KEY", "OPENAI_API_KEY"];
     const LACKS_TURN_LIMIT: bool = true;
 

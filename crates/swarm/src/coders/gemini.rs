@@ -18,6 +18,13 @@ impl CodingProgram for Gemini {
     const NAME: &str = "gemini";
     const INSTALL: &str = "Run `npm install -g @google/gemini-cli`";
     const LOG_IN: &str = "Set GEMINI_API_KEY, or run `gemini` once to log in.";
+    const HOSTS: &[&str] = &[
+        "generativelanguage.googleapis.com",
+        "cloudcode-pa.googleapis.com",
+        "aiplatform.googleapis.com",
+        "oauth2.googleapis.com",
+    ];
+    const ADDRESS_VARIABLES: &[&str] = &["GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL"];
     const KEYS: &[&str] = &["GEMINI_API_KEY", "GOOGLE_API_KEY"];
 
     fn admit(&self, task: &Task<'_>) -> Result<(), Error> {

@@ -40,6 +40,10 @@ pub(super) trait CodingProgram: Send + Sync {
     const LOG_IN: &'static str;
     /// The variables that may hold its key.
     const KEYS: &'static [&'static str];
+    /// The servers of its model, which a private network lets it reach.
+    const HOSTS: &'static [&'static str];
+    /// The variables in which a user names another server.
+    const ADDRESS_VARIABLES: &'static [&'static str];
     /// Whether the program cannot limit its own turns. pitcrew then counts each tool call as one.
     const LACKS_TURN_LIMIT: bool = false;
 
@@ -112,6 +116,7 @@ impl<P: CodingProgram> Coder for ProgramCoder<P> {
             hook,
             access: Access::default(),
         };
+        setup.access.reach.add_addresses_in(&format!("http://{}", hook_server.address()?));
         let line = self.line(task, &program, &mut setup)?;
 
         let (launch, printed) = Launch::new(P::NAME, line, setup.access);
@@ -146,6 +151,11 @@ impl<P: CodingProgram> ProgramCoder<P> {
         program: &str,
         setup: &mut RunSetup<'_>,
     ) -> Result<String, Error> {
+        let reach = &mut setup.access.reach;
+        reach.hosts.extend(P::HOSTS.iter().map(|host| (*host).to_owned()));
+        let inherited = P::ADDRESS_VARIABLES.iter().flat_map(env::var);
+        let configured = task.config.env.values().chain(&task.config.args).cloned();
+        inherited.chain(configured).for_each(|text| reach.add_addresses_in(&text));
         setup.access.is_read_only = !task.agent.mode.may_write();
         setup.access.writable.push(setup.temp_dir.to_owned());
         setup.access.readable.extend(installation(program.as_ref()));

@@ -1,4 +1,4 @@
-//! Gives a run the variables and paths that the settings ask for, once a person has approved.
+//! Gives a run the variables, paths, servers and commands that the settings ask for, once a person has approved.
 
 use std::path::PathBuf;
 use std::{env, fs};
@@ -13,7 +13,7 @@ use crate::runtime::settings;
 use crate::runtime::settings::Settings;
 use crate::runtime::workspace::Workspace;
 
-/// Adds `sandbox.env`, `sandbox.readable` and `sandbox.writable` to `access`.
+/// Adds those settings to `access`.
 pub(crate) fn extend(
     workspace: &Workspace,
     settings: &Settings,
@@ -29,6 +29,8 @@ pub(crate) fn extend(
         access.awaiting_trust.extend(settings.variables().into_iter().map(|it| it.name));
         let paths = readable.iter().chain(&writable);
         access.awaiting_trust.extend(paths.map(|it| real_path(it).display().to_string()));
+        access.awaiting_trust.extend(settings.sandbox.hosts.iter().cloned());
+        access.awaiting_trust.extend(settings.sandbox.host_ports.iter().map(ToString::to_string));
         return Ok(());
     }
     refuse_own_files(workspace, settings)?;
@@ -46,6 +48,10 @@ pub(crate) fn extend(
     access.linked_into_home.extend(readable.iter().chain(&writable).cloned());
     access.readable.extend(readable);
     access.writable.extend(writable);
+    access.reach.hosts.extend_from_slice(&settings.sandbox.hosts);
+    access.reach.ports.extend(settings.sandbox.host_ports.iter().map(|port| port.get()));
+    access.before.clone_from(&settings.sandbox.before_run);
+    access.after.clone_from(&settings.sandbox.after_run);
     Ok(())
 }
 

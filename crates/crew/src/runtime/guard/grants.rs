@@ -24,6 +24,10 @@ pub(crate) fn wanted(workspace: &Workspace, settings: &Settings) -> Result<Grant
         env: settings.variables().iter().map(|it| it.to_grant()).collect(),
         readable: settings.readable().to_vec(),
         writable: settings.writable().to_vec(),
+        hosts: settings.sandbox.hosts.clone(),
+        host_ports: settings.sandbox.host_ports.iter().map(|port| port.get()).collect(),
+        before_run: settings.sandbox.before_run.clone(),
+        after_run: settings.sandbox.after_run.clone(),
     })
 }
 

@@ -4,4 +4,5 @@ pub(crate) mod access;
 pub(crate) mod action;
 pub(crate) mod command;
 pub(crate) mod grants;
+pub(crate) mod network;
 mod policy_context;

@@ -6,12 +6,13 @@ mod policy;
 
 mod spelling;
 
+use std::num::NonZero;
 use std::time::Duration;
 
 use jsonc_parser::ParseOptions;
 use pitcrew_downstream::Service;
 use pitcrew_matrix_loop::{ContractSettings, VerifyRules};
-use pitcrew_sandbox::Layout;
+use pitcrew_sandbox::{Layout, Reach};
 use pitcrew_scope::Found;
 use pitcrew_storage::Root;
 use schemars::JsonSchema;
@@ -30,6 +31,7 @@ const DEFAULT_BUDGET: usize = 8000;
 const MIN_BUDGET: usize = 500;
 const DEFAULT_TIMEOUT: u64 = 600;
 pub(crate) const MAX_TIMEOUT: u64 = 6 * 3600;
+const MAX_HOSTS: usize = 100;
 const MAX_BUDGET: usize = 1_000_000;
 
 /// A team's settings for pitcrew. All are optional.
@@ -42,7 +44,7 @@ pub(crate) struct Settings {
     /// The rules files to follow: files, folders or globs. Without it, every known file.
     pub(crate) rules_files: Option<Vec<String>>,
     /// Where a ticket is worked on.
-    sandbox: SandboxSettings,
+    pub(crate) sandbox: SandboxSettings,
     /// The commands that a change must pass: from the project's manifests by default.
     checks: Option<Commands>,
     /// What a change may touch.
@@ -68,8 +70,8 @@ pub(crate) struct Settings {
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, expecting = "an object")]
-struct SandboxSettings {
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub(crate) struct SandboxSettings {
     /// The folder, from the checkout: `../sandbox-{key}` by default.
     dir: Option<String>,
     /// The branch: `feature/{key}` by default.
@@ -87,6 +89,26 @@ struct SandboxSettings {
     readable: Vec<String>,
     /// Paths outside the sandbox that a run may write, after `pitcrew trust`.
     writable: Vec<String>,
+    /// `private` gives each run a network of its own, with no way out but those below: `open` by default.
+    pub(crate) network: NetworkSetting,
+    /// The servers that a private run may reach through its proxy, after `pitcrew trust`, such as `*.example.com`.
+    pub(crate) hosts: Vec<String>,
+    /// The ports of this machine that a private run may reach, after `pitcrew trust`.
+    pub(crate) host_ports: Vec<NonZero<u16>>,
+    /// A command that starts each run, after `pitcrew trust`. It can make a database named $PITCREW_RUN.
+    pub(crate) before_run: Option<String>,
+    /// A command that ends each run, even one that failed or was killed, after `pitcrew trust`.
+    pub(crate) after_run: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum NetworkSetting {
+    #[default]
+    #[serde(alias = "Open", alias = "OPEN")]
+    Open,
+    #[serde(alias = "Private", alias = "PRIVATE")]
+    Private,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -176,6 +198,10 @@ impl Settings {
             ("`sandbox.env`", self.variables().len()),
             ("`sandbox.readable`", self.readable().len()),
             ("`sandbox.writable`", self.writable().len()),
+            ("`sandbox.hosts`", self.sandbox.hosts.len()),
+            ("`sandbox.hostPorts`", self.sandbox.host_ports.len()),
+            ("`sandbox.beforeRun`", self.sandbox.before_run.iter().len()),
+            ("`sandbox.afterRun`", self.sandbox.after_run.iter().len()),
         ];
         settings.into_iter().filter(|(_, entries)| *entries > 0).map(|(name, _)| name).collect()
     }
@@ -264,6 +290,13 @@ impl Settings {
             for path in paths {
                 access::validate_path(path).map_err(|error| format!("sandbox.{name}: {error}"))?;
             }
+        }
+        let SandboxSettings { hosts, host_ports, .. } = &settings.sandbox;
+        if hosts.len().max(host_ports.len()) > MAX_HOSTS {
+            return Err(format!("sandbox.hosts and hostPorts may each have {MAX_HOSTS} entries"));
+        }
+        for host in hosts {
+            Reach::validate_host(host).map_err(|error| format!("sandbox.hosts: {error}"))?;
         }
         Ok(Self { warnings, ..settings })
     }

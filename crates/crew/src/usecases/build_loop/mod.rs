@@ -14,7 +14,7 @@ use self::target::LoopTarget;
 use crate::backends::Backends;
 use crate::error::Error;
 use crate::runtime::audit::TimedStep;
-use crate::runtime::guard::access;
+use crate::runtime::guard::{access, network};
 use crate::runtime::loop_host::LoopHost;
 use crate::runtime::workspace::Workspace;
 use crate::runtime::{confined, hook_state, ticket_state, tickets};
@@ -89,6 +89,11 @@ impl Matrix {
         verdict.warnings.extend(warning);
         if let LoopTarget::Ticket(workspace, key) = &self.target {
             verdict.warnings.extend(access::pending_warning(workspace)?);
+            verdict.warnings.extend(network::warning(
+                workspace,
+                &self.backends,
+                &workspace.settings()?,
+            )?);
             let sandbox = workspace.sandbox(key)?;
             verdict.base_moved = sync::base_movement(workspace, key).await?;
             verdict.warnings.extend(verdict.base_moved.as_ref().map(ToString::to_string));

@@ -12,6 +12,7 @@ use self::logins::Login;
 use self::report::SetupReport;
 use crate::backends::Backends;
 use crate::error::Error;
+use crate::runtime::home::PrivateBy;
 use crate::runtime::rule_sources::RuleSources;
 use crate::runtime::workspace::Workspace;
 
@@ -43,6 +44,8 @@ pub struct SetupChoices {
     pub logins: Vec<Login>,
     /// Whether the hooks skip the editor's prompt for what the policy allows. With none that stays as it is.
     pub approves: Option<bool>,
+    /// Whether this user's runs in the project get a private network. With none that stays as it is.
+    pub private_network: Option<bool>,
     /// Whether to take the named editors and services out instead or, with none named, all that setup did to editors and defaults.
     pub remove: bool,
     /// Whether to change nothing.
@@ -128,7 +131,18 @@ fn save_defaults(
             choices.rules_files.clone().or(saved.rules_files.clone()).filter(|it| !it.is_empty()),
         ),
     };
+    let by_team = saved.private_network.filter(|it| *it == PrivateBy::Team);
+    let private_network = match choices.private_network {
+        Some(true) => Some(PrivateBy::User),
+        None if !choices.remove => saved.private_network,
+        _ => by_team,
+    };
     let changes = [
+        (
+            "network",
+            private_network != saved.private_network,
+            private_network.map(|_| "private".to_owned()),
+        ),
         ("default project", project != last, project.as_ref().map(|it| it.display().to_string())),
         ("folder for sandboxes", sandbox_dir != saved.sandbox_dir, sandbox_dir.clone()),
         (
@@ -158,6 +172,7 @@ fn save_defaults(
         workspace.home.save(workspace.path(), |it| {
             it.sandbox_dir = sandbox_dir;
             it.rules_files = rules_files;
+            it.private_network = private_network;
         })?;
     }
     Ok(())

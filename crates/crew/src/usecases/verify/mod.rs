@@ -19,6 +19,7 @@ use self::request::VerifyRequest;
 use self::verified::Verified;
 use crate::backends::Backends;
 use crate::error::Error;
+use crate::runtime::guard::network;
 use crate::runtime::workspace::Workspace;
 use crate::runtime::{confined, ticket_state};
 
@@ -125,6 +126,7 @@ async fn judge(
         let mut verification =
             pitcrew_matrix_loop::verify(&host, &branch.change()?, &rules, parts)?;
         verification.warnings.extend(host.warning);
+        verification.warnings.extend(network::warning(workspace, &backends, &branch.settings)?);
         Ok(verification)
     })
     .await

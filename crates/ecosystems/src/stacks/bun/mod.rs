@@ -22,6 +22,7 @@ const COMMANDS: Commands = Commands {
     name: "bun",
     programs: &[],
     manifests: &[],
+    registries: &[],
     install_inputs: &[],
     tests,
     installs: |_| Vec::new(),

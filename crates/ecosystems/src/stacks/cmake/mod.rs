@@ -37,6 +37,7 @@ const COMMANDS: Commands = Commands {
             packages: |text| Some(captures(r"(?m)^\s*([\w.+-]+)/[\w\[]", text)),
         },
     ],
+    registries: &[],
     install_inputs: &[],
     tests,
     // CMake fetches what it needs when it configures, and keeps that in the build folder.

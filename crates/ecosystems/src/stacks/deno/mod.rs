@@ -29,6 +29,7 @@ const COMMANDS: Commands = Commands {
     name: "deno",
     programs: &["deno"],
     manifests: &[Manifest { is_at: |path| SETTINGS_FILES.contains(&path.file_name()), packages }],
+    registries: &["jsr.io", "deno.land", "registry.npmjs.org"],
     install_inputs: &["deno.lock"],
     tests,
     installs,
@@ -40,6 +41,8 @@ const TOOLS: Tools = Tools {
     looked_up_files: SETTINGS_FILES,
     dropped_variables: &["DENO_DIR"],
     run_variables: &[("DENO_NO_UPDATE_CHECK", Value::Text("1"))],
+    mirror_variables: &["JSR_URL"],
+    shared_downloads: &[".cache/deno/remote", ".cache/deno/npm"],
     ..Tools::NONE
 };
 

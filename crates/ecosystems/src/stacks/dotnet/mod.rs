@@ -45,6 +45,7 @@ const COMMANDS: Commands = Commands {
             ))
         },
     }],
+    registries: &["api.nuget.org"],
     install_inputs: &[
         "global.json",
         "nuget.config",
@@ -94,6 +95,7 @@ const TOOLS: Tools = Tools {
     cache_folders: &["obj", "TestResults"],
     generated_folders: &["obj"],
     build_marks: &["project.assets.json", "Debug", "Release"],
+    shared_downloads: &[".nuget/packages"],
     ..Tools::NONE
 };
 

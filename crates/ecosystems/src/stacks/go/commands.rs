@@ -17,6 +17,7 @@ pub(super) const COMMANDS: Commands = Commands {
             Some(captures(r"(?m)^(?:require\s+|\s+)([!-~]+\.[!-~]+)\s+v[!-~]+\r?$", text))
         },
     }],
+    registries: &["proxy.golang.org", "sum.golang.org"],
     install_inputs: &["go.sum", "go.work"],
     tests,
     installs,

@@ -9,5 +9,7 @@ pub(super) const TOOLS: Tools = Tools {
     dropped_variables: &["GOCACHE", "GOMODCACHE", "GOPATH"],
     dependency_folders: &["vendor"],
     generated_folders: &["vendor"],
+    mirror_variables: &["GOPROXY"],
+    shared_downloads: &["go/pkg/mod/cache/download"],
     ..Tools::NONE
 };

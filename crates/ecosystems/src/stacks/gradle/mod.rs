@@ -35,6 +35,7 @@ const COMMANDS: Commands = Commands {
             packages: in_catalog,
         },
     ],
+    registries: &["repo.maven.apache.org", "repo1.maven.org", "*.gradle.org", "dl.google.com"],
     install_inputs: &["gradle-wrapper.properties", "settings.gradle", "settings.gradle.kts"],
     tests,
     installs,
@@ -64,6 +65,7 @@ const TOOLS: Tools = Tools {
     litter: &[".gradle/", ".kotlin/"],
     cache_folders: &[".gradle", ".kotlin"],
     build_marks: &["classes/java", "classes/kotlin", "tmp/compileJava", "test-results/test"],
+    shared_downloads: &[".gradle/caches/modules-2"],
     ..Tools::NONE
 };
 

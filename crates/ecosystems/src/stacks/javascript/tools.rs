@@ -54,6 +54,7 @@ pub(super) const TOOLS: Tools = Tools {
         ("NX_CACHE_DIRECTORY", Value::InHome(".cache/nx/cache")),
         ("NX_WORKSPACE_DATA_DIRECTORY", Value::InHome(".cache/nx/workspace-data")),
         ("NX_SOCKET_DIR", Value::InTemp("nx")),
+        ("NODE_USE_ENV_PROXY", Value::Computed(|run| run.proxy_port.map(|_| "1".to_owned()))),
         // A daemon would be ended with the run that started it.
         ("NX_DAEMON", Value::Text("false")),
     ],
@@ -66,5 +67,24 @@ pub(super) const TOOLS: Tools = Tools {
     )],
     cache_folders: &[".nyc_output", ".turbo", ".nx", ".parcel-cache", "playwright-report"],
     generated_folders: &["node_modules"],
+    mirror_variables: &[
+        "NPM_CONFIG_REGISTRY",
+        "YARN_NPM_REGISTRY_SERVER",
+        "YARN_REGISTRY",
+        "COREPACK_NPM_REGISTRY",
+    ],
+    proxy_variables: &[
+        "YARN_HTTP_PROXY",
+        "YARN_HTTPS_PROXY",
+        "npm_config_proxy",
+        "npm_config_https_proxy",
+    ],
+    shared_downloads: &[
+        ".npm/_cacache",
+        ".local/share/pnpm/store",
+        ".cache/yarn",
+        ".yarn/berry/cache",
+        ".bun/install/cache",
+    ],
     ..Tools::NONE
 };

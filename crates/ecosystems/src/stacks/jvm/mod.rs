@@ -24,7 +24,7 @@ pub(super) const STACK: Stack = Stack {
 
 const TOOLS: Tools = Tools {
     installed_folders: &[".sdkman", ".jdks", ".jenv", "Library/Java/JavaVirtualMachines"],
-    run_variables: &[("JAVA_TOOL_OPTIONS", Value::Computed(own_folders))],
+    run_variables: &[("JAVA_TOOL_OPTIONS", Value::Computed(options))],
     ..Tools::NONE
 };
 
@@ -53,13 +53,16 @@ const SYNTAX: &[Syntax] = &[
 const SOURCE_FOLDERS: &[&str] = &["java", "kotlin", "groovy", "scala", "resources"];
 
 /// The JVM takes its home from the account and its temporary folder from the system, whatever
-/// `HOME` and `TMPDIR` say.
-fn own_folders(run: &Surroundings<'_>) -> Option<String> {
+/// `HOME` and `TMPDIR` say. It passes over the variables for a proxy too.
+fn options(run: &Surroundings<'_>) -> Option<String> {
     let (home, temp) = (run.home.display(), run.temp.display());
-    Some(run.options(
-        "JAVA_TOOL_OPTIONS",
-        &format!(r#"-Duser.home="{home}" -Djava.io.tmpdir="{temp}""#),
-    ))
+    let mut options = format!(r#"-Duser.home="{home}" -Djava.io.tmpdir="{temp}""#);
+    if let Some(port) = run.proxy_port {
+        let for_scheme = |it| format!(" -D{it}.proxyHost=127.0.0.1 -D{it}.proxyPort={port}");
+        options.extend(["http", "https"].map(for_scheme));
+        options += " -Daether.connector.http.useSystemProperties=true";
+    }
+    Some(run.options("JAVA_TOOL_OPTIONS", &options))
 }
 
 /// A file's source set decides, since a package or a class of the product may well be called `test`.

@@ -25,6 +25,7 @@ const COMMANDS: Commands = Commands {
     name: "maven",
     programs: &["mvn", "mvnw"],
     manifests: &[Manifest { is_at: |path| path.file_name() == "pom.xml", packages }],
+    registries: &["repo.maven.apache.org", "repo1.maven.org"],
     install_inputs: &["maven-wrapper.properties", "maven.config"],
     tests,
     installs,
@@ -42,6 +43,7 @@ const TOOLS: Tools = Tools {
     dropped_variables: &["MAVEN_SKIP_RC", "MAVEN_USER_HOME"],
     run_variables: &[("MAVEN_OPTS", Value::Computed(with_users_repository))],
     build_marks: &["maven-status"],
+    shared_downloads: &[".m2/repository"],
     ..Tools::NONE
 };
 

@@ -35,6 +35,7 @@ const COMMANDS: Commands = Commands {
         is_at: |path| path.file_name() == "composer.json",
         packages: manifests::in_json,
     }],
+    registries: &["repo.packagist.org", "api.github.com", "codeload.github.com"],
     install_inputs: &["composer.lock"],
     tests,
     installs,
@@ -59,6 +60,7 @@ const TOOLS: Tools = Tools {
     litter: &[".phpunit.result.cache", ".phpunit.cache/"],
     dependency_folders: &["vendor"],
     self_locating: &[("vendor", &["autoload.php", "composer", "bin"])],
+    shared_downloads: &[".cache/composer"],
     ..Tools::NONE
 };
 

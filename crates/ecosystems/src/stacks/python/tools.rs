@@ -56,6 +56,14 @@ pub(super) const TOOLS: Tools = Tools {
     ],
     generated_folders: &["__pycache__", "htmlcov", "venv"],
     own_source_first,
+    mirror_variables: &[
+        "PIP_INDEX_URL",
+        "PIP_EXTRA_INDEX_URL",
+        "UV_DEFAULT_INDEX",
+        "UV_INDEX",
+        "UV_INDEX_URL",
+    ],
+    shared_downloads: &[".cache/pip", ".cache/uv", ".cache/pypoetry/artifacts"],
     ..Tools::NONE
 };
 

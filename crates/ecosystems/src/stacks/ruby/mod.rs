@@ -38,6 +38,7 @@ const COMMANDS: Commands = Commands {
             ))
         },
     }],
+    registries: &["rubygems.org", "index.rubygems.org"],
     install_inputs: &["Gemfile.lock"],
     tests,
     installs,
@@ -65,6 +66,7 @@ const TOOLS: Tools = Tools {
         ("DISABLE_SPRING", Value::Text("1")),
     ],
     home_programs: &[".cache/gems/bin"],
+    shared_downloads: &[".cache/gems"],
     ..Tools::NONE
 };
 

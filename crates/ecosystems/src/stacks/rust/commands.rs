@@ -19,6 +19,7 @@ pub(super) const COMMANDS: Commands = Commands {
         is_at: |path| path.file_name() == "Cargo.toml",
         packages: manifests::in_toml,
     }],
+    registries: &["index.crates.io", "static.crates.io"],
     install_inputs: &["Cargo.lock"],
     tests,
     installs,

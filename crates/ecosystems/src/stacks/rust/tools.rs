@@ -1,6 +1,8 @@
 //! Where Cargo and rustup keep things.
 
-use crate::tools::{HomeFile, ToolHome, Tools};
+use std::path::Path;
+
+use crate::tools::{Cloning, HomeFile, ReusedBuild, ToolHome, Tools};
 
 pub(super) const TOOLS: Tools = Tools {
     homes: &[ToolHome::new("RUSTUP_HOME", ".rustup")],
@@ -23,9 +25,26 @@ pub(super) const TOOLS: Tools = Tools {
     litter: &["/target/"],
     cache_folders: &["target"],
     generated_folders: &["target"],
+    mirror_variables: &["CARGO_REGISTRIES_CRATES_IO_INDEX"],
+    proxy_variables: &["CARGO_HTTP_PROXY"],
+    shared_downloads: &[".cargo/registry/cache", ".cargo/registry/index"],
+    reused_builds: &[ReusedBuild { folder: "target", mark: ".rustc_info.json", choose }],
     ..Tools::NONE
 };
 
 const fn in_cargo_home(path: &'static str) -> HomeFile {
     HomeFile::at(path).moved_by("CARGO_HOME")
+}
+
+/// rustc replaces a library and never edits one. Programs are linked again in any case, and what is
+/// kept for incremental builds holds only in its own tree.
+fn choose(path: &Path) -> Cloning {
+    let is_compiled = path.parent().is_some_and(|it| it.ends_with("deps"));
+    match path.extension().and_then(|it| it.to_str()) {
+        Some("rlib" | "rmeta") if is_compiled => Cloning::HardLink,
+        None if is_compiled || path.ends_with("incremental") || path.ends_with("examples") => {
+            Cloning::Skip
+        }
+        _ => Cloning::Copy,
+    }
 }

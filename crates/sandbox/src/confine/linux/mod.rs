@@ -6,6 +6,7 @@
 mod landlock;
 mod mounts;
 mod namespace;
+mod network;
 mod syscalls;
 
 use std::ffi::OsStr;
@@ -17,6 +18,7 @@ use std::{env, io};
 use ::landlock::ABI;
 use rustix::thread::{CapabilitySet, CapabilitySets, capabilities, set_capabilities};
 
+pub(crate) use self::network::receive_listener;
 use super::{Confinement, Profile};
 use crate::run::HELPER_FLAG;
 
@@ -41,10 +43,21 @@ pub(crate) fn has_namespaces(helper: &Path) -> bool {
     *HAS_NAMESPACES.get_or_init(|| succeeds_in_child(helper, "terminals"))
 }
 
+/// Whether this system lets a confined run have a network of its own.
+pub(crate) fn has_private_network(helper: &Path) -> bool {
+    static HAS_NETWORK: OnceLock<bool> = OnceLock::new();
+    probe(helper) != Confinement::Unconfined
+        && *HAS_NETWORK.get_or_init(|| succeeds_in_child(helper, "network"))
+}
+
 /// Tries `feature` in the child that [`succeeds_in_child`] starts.
 pub(crate) fn try_out(feature: &OsStr) -> io::Result<()> {
     namespace::enter()?;
-    if feature == "mounts" { syscalls::make_read_only(Path::new("/"), true) } else { Ok(()) }
+    match feature.to_str() {
+        Some("mounts") => syscalls::make_read_only(Path::new("/"), true),
+        Some("network") => network::enter(),
+        _ => Ok(()),
+    }
 }
 
 /// Confines this process for good, and gives the command to replace it with.
@@ -53,6 +66,10 @@ pub(crate) fn command(profile: &Profile, program: &OsStr) -> io::Result<Command>
     if profile.has_namespace {
         namespace::enter()?;
         profile.writable.extend([namespace::TERMINALS, namespace::NEW_TERMINAL].map(Into::into));
+    }
+    if let Some(private) = &profile.network {
+        network::enter()?;
+        network::send_listeners(private)?;
     }
     match profile.level {
         Confinement::Unconfined => {}

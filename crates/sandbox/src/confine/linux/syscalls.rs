@@ -1,10 +1,11 @@
-//! The system calls for namespaces and mounts, as safe functions.
+//! The system calls for namespaces, mounts and the loopback, as safe functions.
 #![expect(unsafe_code, reason = "the standard library has none of these calls")]
 
-use std::ffi::{CString, c_int, c_long, c_uint, c_ulong};
+use std::ffi::{CString, c_char, c_int, c_long, c_short, c_uint, c_ulong};
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixDatagram;
 use std::path::Path;
 
 /// From `linux/mount.h`. Not every C library has them.
@@ -26,6 +27,19 @@ struct MountAttributes {
 pub(super) fn unshare(namespaces: c_int) -> io::Result<()> {
     // SAFETY: The call takes no pointer, and callers unshare no table of file descriptors.
     checked(unsafe { libc::unshare(namespaces) }.into()).map(drop)
+}
+
+/// Switches on the loopback of this process's network. In a new namespace it is off.
+pub(super) fn raise_loopback() -> io::Result<()> {
+    let socket = UnixDatagram::unbound()?;
+    let mut ifr_name = [0; libc::IFNAMSIZ];
+    ifr_name[..2].copy_from_slice(&b"lo".map(|letter| letter as c_char));
+    let ifr_ifru = libc::__c_anonymous_ifr_ifru { ifru_flags: libc::IFF_UP as c_short };
+    let request = libc::ifreq { ifr_name, ifr_ifru };
+    // SAFETY: The request outlives the call, and holds the name and the flags that this call reads.
+    let result =
+        unsafe { libc::ioctl(socket.as_raw_fd(), libc::SIOCSIFFLAGS as _, &raw const request) };
+    checked(result.into()).map(drop)
 }
 
 /// `source` is a kind of file system or, with `MS_BIND`, a path.

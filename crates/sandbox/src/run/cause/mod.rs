@@ -1,5 +1,6 @@
 //! Works out whether confinement, and not the code, is the likely cause of a failed run.
 
+mod network;
 mod paths;
 mod variables;
 
@@ -32,8 +33,8 @@ impl LikelyCause {
     }
 
     /// The likely cause of the failure of `job`. A sign in its output counts for more than one in
-    /// the project's files.
-    pub(super) fn find(job: &Job<'_>, profile: &Profile) -> Option<Self> {
+    /// the project's files. `refusals` are the servers that the proxy refused, one to a line.
+    pub(super) fn find(job: &Job<'_>, profile: &Profile, refusals: &str) -> Option<Self> {
         let output = both_ends(job.log).ok()?;
         let lines: Vec<&str> = output.lines().filter(|line| !is_pass(line)).collect();
         let withheld = variables::withheld_from(profile);
@@ -41,7 +42,9 @@ impl LikelyCause {
             Confinement::Unconfined => None,
             _ => paths::refused(job, profile, &lines),
         };
-        variables::named_in_output(job, &withheld, &lines)
+        network::refused_host(job, refusals)
+            .or_else(|| network::in_output(job, profile, &lines))
+            .or_else(|| variables::named_in_output(job, &withheld, &lines))
             .or_else(refused_path)
             .or_else(|| variables::read_by_project(job, &withheld, &lines))
     }

@@ -31,6 +31,12 @@ pub(super) const COMMANDS: Commands = Commands {
         is_at: |path| path.file_name() == "package.json",
         packages: manifests::in_json,
     }],
+    registries: &[
+        "registry.npmjs.org",
+        "registry.yarnpkg.com",
+        "repo.yarnpkg.com",
+        "cdn.playwright.dev",
+    ],
     install_inputs: &[
         ".npmrc",
         ".yarnrc.yml",

@@ -30,6 +30,7 @@ pub(super) const COMMANDS: Commands = Commands {
     name: "python",
     programs: &["python3", "python", "pytest", "coverage", "uv", "poetry", "tox", "nox"],
     manifests: manifests::MANIFESTS,
+    registries: &["pypi.org", "files.pythonhosted.org"],
     install_inputs: &[
         "Pipfile.lock",
         "noxfile.py",
