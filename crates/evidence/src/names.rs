@@ -48,8 +48,9 @@ pub(crate) fn fit(given: &str, path: &[String], file: &str) -> Option<Fit> {
 /// The same for a result, whose class may also be given with its package, as in
 /// `shop.CartTest#adds`.
 pub(crate) fn fit_of_result(given: &str, result: &TestResult) -> Option<Fit> {
-    let package = result.unit.rsplit_once(['.', '\\']).map(|(package, _)| package);
-    let in_package = package.and_then(|it| given.strip_prefix(it)?.strip_prefix(['.', '\\']));
+    let dotted = given.trim_start_matches('\\').replace('\\', ".");
+    let package = result.unit.rsplit_once('.').map(|(package, _)| package);
+    let in_package = package.and_then(|it| dotted.strip_prefix(it)?.strip_prefix('.'));
     let file = result.file.as_ref().unwrap_or(&result.unit);
     fit(given, &result.path, file).or_else(|| fit(in_package?, &result.path, file))
 }

@@ -20,6 +20,8 @@ pub(crate) struct FunctionEntry {
     pub(crate) has_wrong_value: bool,
     /// A statement that returns a value if the return type happens to allow it.
     pub(crate) guess: Option<&'static str>,
+    /// Whether it sets up a new object, whose methods would crash without it.
+    pub(crate) is_constructor: bool,
     /// Whether it runs while the program is compiled, and so cannot make a file.
     pub(crate) is_constant: bool,
 }
@@ -39,6 +41,12 @@ impl FunctionEntry {
     /// For a function that gives no value. To return at once is wrong for anything that it does.
     pub(crate) fn returning_with(self, statement: &str) -> Self {
         Self { returns: vec![statement.to_owned()], has_wrong_value: true, ..self }
+    }
+
+    /// For a constructor that `statement` ends, if it may end early.
+    pub(crate) fn constructor(self, statement: Option<&str>) -> Self {
+        let entry = Self { is_constructor: true, ..self };
+        statement.into_iter().fold(entry, Self::returning_with)
     }
 
     /// For a function that may give these `values`, each of which takes the place of `VALUE` in

@@ -97,6 +97,11 @@ impl Function {
         self.entry.has_wrong_value
     }
 
+    /// Whether it sets up a new object.
+    pub fn is_constructor(&self) -> bool {
+        self.entry.is_constructor
+    }
+
     /// Whether a [`Stub::Trace`] records it.
     pub fn can_be_traced(&self) -> bool {
         !self.entry.is_constant

@@ -28,6 +28,17 @@ keep_report() {
     (cd "$(dirname "$2")" && printf '%s\n' "$PWD/${2##*/}") >>"$reports/known-reports"
 }
 
+# without_options PATTERN ARGUMENT...: sets $kept to the arguments that do not match PATTERN. A
+# number after one that does is taken for its value.
+without_options() {
+    local pattern=$1
+    kept=()
+    while shift && (($#)); do
+        [[ $1 =~ $pattern ]] || { kept+=("$1") && continue; }
+        [[ $1 != *=* && $2 =~ ^[0-9]+$ ]] && shift
+    done
+}
+
 # value_of OPTION ARGUMENT...: prints the value of the last `OPTION VALUE` or `OPTION=VALUE`.
 value_of() {
     local option=$1 value=

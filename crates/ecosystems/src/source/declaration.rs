@@ -92,7 +92,10 @@ impl Declaration {
     /// Its own name, unless it has none and goes by its code, as RSpec's `it { … }` does.
     #[doc(hidden)]
     pub fn title(&self) -> &str {
-        self.path.last().filter(|name| !name.starts_with('{')).map_or("", String::as_str)
+        self.path
+            .last()
+            .filter(|name| !name.starts_with('{') && !name.starts_with("do "))
+            .map_or("", String::as_str)
     }
 
     /// Whether a runner fills in a part of its name.

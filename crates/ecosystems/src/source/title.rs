@@ -19,10 +19,13 @@ pub(super) struct Name {
 }
 
 impl Name {
-    /// Reads an identifier. Kotlin and Swift allow backticks around one.
+    /// Reads an identifier. Kotlin and Swift allow backticks around one. Of a block that stands in for
+    /// a name, the first two lines count.
     pub(super) fn of_identifier(node: Node<'_>, source: &str) -> Self {
         let written = source.get(node.byte_range()).unwrap_or_default();
-        Self { is_title: false, ..Self::new(written.trim_matches('`'), false, node.end_byte()) }
+        let lines: Vec<_> = written.trim_matches('`').lines().take(2).map(str::trim).collect();
+        let end = node.start_byte() + written.find('\n').unwrap_or(written.len());
+        Self { is_title: false, ..Self::new(&lines.join(" "), false, end) }
     }
 
     /// Reads the first of a call's `arguments`. Of `'adds ' + name`, the literal start is kept.

@@ -14,9 +14,14 @@ pub(crate) fn without_logins(text: &str) -> Cow<'_, str> {
     LOGIN.replace_all(text, "://")
 }
 
-/// The lines of `text` that `is_kept` accepts.
+/// The lines of `text` that `is_kept` accepts. An `@` that is left may follow a password with a slash.
 pub(crate) fn lines(text: &str, is_kept: impl Fn(&str) -> bool) -> Option<String> {
-    Some(without_logins(text).split_inclusive('\n').filter(|line| is_kept(line)).collect())
+    Some(
+        without_logins(text)
+            .split_inclusive('\n')
+            .filter(|line| is_kept(line) && !line.contains('@'))
+            .collect(),
+    )
 }
 
 /// `xml` without its comments, and without the elements whose name or `key` is among `dropped` or

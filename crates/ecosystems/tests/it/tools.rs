@@ -41,9 +41,12 @@ fn a_run_gets_the_mirror_from_each_settings_file_and_no_login() {
     for (path, text) in [
         (
             ".m2/settings.xml",
-            "<settings><servers><server><password>hunter2</password></server></servers><mirrors><url>URL</url></mirrors></settings>",
+            "<settings><servers><server><password>hunter2</password></server></servers><properties><pw>hunter2</pw><a.url>URL</a.url></properties><mirrors><url>${a.url}</url></mirrors></settings>",
         ),
-        (".gradle/gradle.properties", "nexusPw=hunter2\nmirrorUrl=URL\n"),
+        (
+            ".gradle/gradle.properties",
+            "nexusPw=hunter2\nhookUrl=https://a/hunter2\nrepoUrl=https://me:a/hunter2@b\nmirrorUrl=URL\n",
+        ),
         (".gradle/init.gradle", "repositories { maven { url 'URL' } }"),
         (
             ".nuget/NuGet/NuGet.Config",
@@ -53,7 +56,6 @@ fn a_run_gets_the_mirror_from_each_settings_file_and_no_login() {
             ".bundle/config",
             "---\nBUNDLE_GEMS__EXAMPLE: \"me:hunter2\"\nBUNDLE_MIRROR__ALL: \"URL\"\n",
         ),
-        (".gemrc", ":sources:\n- URL\n:rubygems_api_key: hunter2\n"),
         (
             ".composer/config.json",
             r#"{"config": {"github-oauth": {"a": "hunter2"}}, "repositories": [{"url": "URL", "options": {"a": "hunter2"}}]}"#,

@@ -11,15 +11,18 @@
 
 use std::collections::HashSet;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use pitcrew_agent_core::{FileChange, rule_id};
 use pitcrew_checks::{declarations, folded};
-use pitcrew_ecosystems::paths;
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use pitcrew_ecosystems::source::Outline;
+use pitcrew_ecosystems::{paths, regex};
+use regex::Regex;
 
 use crate::cache::ProofCache;
 use crate::doubt::Doubt;
+use crate::links::ReportedTest;
 use crate::names::printable;
 use crate::proof::{CommandVerdict, Objection};
 use crate::request::ProofContext;
@@ -63,14 +66,12 @@ fn stopped<'a>(base: &'a TrialRun, now: &TrialRun) -> Vec<&'a TestResult> {
     let listed: HashSet<_> = now.results().map(whole_test).collect();
     let mut seen: HashSet<_> = now.results().filter(has_run).map(whole_test).collect();
     let new = now.results().filter(has_run).filter(|test| !old.contains(&whole_test(test)));
-    let mut new_names: Vec<_> = new.map(|test| folded(own_name(test))).collect();
+    let mut new_names: Vec<_> = new.map(untagged_name).collect();
 
     let mut stopped = Vec::new();
     for test in base.results().filter(has_run).filter(|test| seen.insert(whole_test(test))) {
-        let name = folded(own_name(test));
-        let is_like = |new: &String| {
-            new.contains(&name) || strsim::sorensen_dice(new, &name) >= LEAST_LIKENESS
-        };
+        let name = untagged_name(test);
+        let is_like = |new: &String| are_alike(new, &name);
         let same = new_names.iter().position(|new| *new == name);
         let successor = same.or_else(|| new_names.iter().take(MAX_NEW_NAMES).position(is_like));
         match successor.filter(|_| !listed.contains(&whole_test(test))) {
@@ -79,6 +80,34 @@ fn stopped<'a>(base: &'a TrialRun, now: &TrialRun) -> Vec<&'a TestResult> {
         }
     }
     stopped
+}
+
+/// Whether the `old` test, which fails on the new code, is no longer among those that run `now`, and
+/// neither a new name nor the source accounts for that. `before` is the run that it failed in.
+pub(super) fn is_hidden(
+    old: &TestResult,
+    before: &TrialRun,
+    now: &[ReportedTest<'_>],
+    change: &[FileChange],
+) -> bool {
+    let known: HashSet<_> = before.results().map(whole_test).collect();
+    let takes_its_place = |test: &TestResult| {
+        let is_new = !known.contains(&whole_test(test));
+        whole_test(test) == whole_test(old)
+            || is_new && are_alike(&untagged_name(test), &untagged_name(old))
+    };
+    let mut running = now.iter().map(|it| it.result).filter(|it| it.outcome != Outcome::Skipped);
+    !running.any(takes_its_place) && !SourceLosses::of(change).explain(old)
+}
+
+/// The letters and digits of a test's own name, without a tag at its start.
+fn untagged_name(test: &TestResult) -> String {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| regex("^[a-z]+[0-9]+(ac[0-9]+)+"));
+    TAG.replace(folded(own_name(test)).trim_start_matches("test"), "").into_owned()
+}
+
+fn are_alike(one: &str, other: &str) -> bool {
+    strsim::sorensen_dice(one, other) >= LEAST_LIKENESS
 }
 
 /// What all rows of one table have in common.

@@ -1,7 +1,8 @@
 //! Did the change rewrite what an old test expects?
 //!
 //! The base's own tests and snapshots are run on the new code. One that fails there, and that no
-//! criterion accounts for, may have been made to agree with a regression.
+//! criterion accounts for, may have been made to agree with a regression. If it no longer runs at
+//! all, and the source does not show why, that blocks.
 //!
 //! If only test files were rewritten, those files are run. A helper or a snapshot may belong to any
 //! test, and then the whole suite is.
@@ -11,7 +12,7 @@ use pitcrew_checks::{Declaration, declarations, folded, overlay};
 use pitcrew_ecosystems::paths::{is_source, is_test_code};
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 
-use super::silenced_tests;
+use super::{gone_tests, silenced_tests};
 use crate::changed_tests::find::has_code_outside_tests;
 use crate::doubt::Doubt;
 use crate::links::ReportedTest;
@@ -72,6 +73,15 @@ pub(crate) fn run<'a>(
             let failure = Failure::of_test(test, command);
             if told.contains(&&failure) || linked.iter().any(|it| is_new_version(it, test, change))
             {
+                continue;
+            }
+            if !looks_around_tests && gone_tests::is_hidden(test, run, tests, change) {
+                let message = format!(
+                    "The base's test {:?} fails on the new code, and no longer runs.",
+                    failure.name
+                );
+                doubts
+                    .push(Doubt { path: failure.path, ..Doubt::new(rule_id::TEST_LOST, message) });
                 continue;
             }
             let message =

@@ -8,7 +8,8 @@
 //!    run.
 //! 2. For the criteria that are left, each function is stubbed by itself. With all of them stubbed,
 //!    one that runs at import may have kept the tests from loading, and two stubs may have agreed
-//!    in a test that compares their functions.
+//!    in a test that compares their functions. A constructor is not stubbed by itself, since the
+//!    real methods would crash in any test.
 //! 3. If still no test has failed, the functions throw. Tests that pass even then never reach the
 //!    change. The others reach it and ignore its result.
 //!
@@ -77,7 +78,11 @@ pub(crate) fn run(
             let reached = alone[position].reached.iter().flatten().copied();
             let reached: Vec<_> = reached.filter(|number| changed.contains(number)).collect();
             let is_traced = !reached.is_empty();
-            let functions = if is_traced { reached } else { changed.clone() };
+            let mut functions = if is_traced { reached } else { changed.clone() };
+            let is_method = |it: &usize| !product.functions[*it].code.is_constructor();
+            if functions.iter().any(is_method) {
+                functions.retain(is_method);
+            }
             open.push(Undecided { position, tests, functions, is_traced, is_conclusive: true });
             found[position] = StubOutcome::Noticed;
         }

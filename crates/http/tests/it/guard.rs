@@ -1,6 +1,10 @@
 //! The checks that stand before every route.
 
+use std::io::ErrorKind::WouldBlock;
+
 use serde_json::json;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 
 use crate::{MAX_BODY_BYTES, Response, Servers, TOKEN};
 
@@ -70,5 +74,33 @@ async fn a_closed_stream_gives_its_place_back() {
     // This is more than may be open at once.
     for _ in 0..600 {
         assert_eq!(servers.get("/sse").await.status, 200);
+    }
+}
+
+#[tokio::test]
+async fn half_sent_requests_give_way_to_a_client_with_the_token() {
+    let servers = Servers::start().await;
+    let mut stalled = Vec::new();
+    for _ in 0..300 {
+        let mut stream = TcpStream::connect(servers.rest).await.unwrap();
+        stream.write_all(b"POST /api/echo HTTP/1.1\r\nHost: local").await.unwrap();
+        stalled.push(stream);
+    }
+    assert_eq!(servers.get("/openapi.json").await.status, 200);
+    let still_open =
+        stalled.iter().filter(|it| it.try_read(&mut [0]).is_err_and(|it| it.kind() == WouldBlock));
+    assert!(still_open.count() < 200);
+}
+
+#[tokio::test]
+async fn a_request_that_stalls_is_dropped() {
+    let servers = Servers::start().await;
+    let in_body = servers.send("POST", "/api/echo", &["Content-Length: 9"], "{").await;
+    let in_headers = TcpStream::connect(servers.rest).await.unwrap();
+    tokio::time::pause();
+    for mut stream in [in_body, in_headers] {
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).await.unwrap();
+        assert!(!reply.contains("200 OK"), "{reply}");
     }
 }

@@ -18,7 +18,7 @@
 ((expression_statement (call_expression function: (identifier) @_macro arguments: (_) @arguments)) @test
   .
   (compound_statement) @body
-  (#any-of? @_macro "TEST_CASE" "CATCH_TEST_CASE" "DOCTEST_TEST_CASE"))
+  (#any-of? @_macro "TEST_CASE" "SCENARIO" "CATCH_TEST_CASE" "DOCTEST_TEST_CASE"))
 
 ((expression_statement
   (call_expression function: (identifier) @_macro arguments: (argument_list . (_) . (string_literal) @arguments))) @test
@@ -27,7 +27,8 @@
   (#eq? @_macro "TEST_CASE_METHOD"))
 
 ((call_expression function: (identifier) @_macro arguments: (argument_list (string_literal) (string_literal) @label))
-  (#match? @_macro "TEST_CASE"))
+  (#match? @_macro "TEST_CASE|SCENARIO"))
+((call_expression) @label (#match? @label "^(SECTION|GIVEN|WHEN|THEN)[(]"))
 
 (lambda_expression) @closure
 (function_definition) @closure

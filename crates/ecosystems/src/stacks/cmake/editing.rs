@@ -61,8 +61,12 @@ fn entry(node: Node<'_>, source: &str, guess: &'static str) -> Option<FunctionEn
     };
     let indirection: Vec<_> = declarators[..at].iter().map(Node::kind).collect();
     let values: &[&str] = match (generic_type(declared.unwrap_or("void")).0, &indirection[..]) {
+        _ if declared.is_none() => return Some(entry.constructor(Some("return;"))),
         ("void", []) => return Some(entry.returning_with("return;")),
         ("char", ["pointer_declarator"]) if head.contains("const char") => &[r#""""#, r#""stub""#],
+        ("char", ["pointer_declarator"]) => {
+            &[r#"__builtin_strdup("")"#, r#"__builtin_strdup("stub")"#]
+        }
         (_, ["pointer_declarator", ..]) => &["0"],
         (_, [_, ..]) => &[],
         ("string" | "string_view", _) => &[r#""""#, r#""stub""#],

@@ -24,7 +24,7 @@ fn of_whole_program(case: &Case<'_>) -> TestResult {
         }
         // A disabled test of GoogleTest has printed nothing.
         Outcome::Skipped if !case.name.contains(' ') => google_test(&case.name, case, case.outcome),
-        _ => case.result([case.name.as_str()], &case.name),
+        _ => case.result([as_declared(&case.name)], &case.name),
     }
 }
 
@@ -54,6 +54,11 @@ fn google_test(full_name: &str, case: &Case<'_>, outcome: Outcome) -> TestResult
     TestResult { outcome, ..case.result([suite, test, &row], &case.name) }
 }
 
+/// Catch2 puts a word before the title of a `SCENARIO`.
+fn as_declared(name: &str) -> &str {
+    name.trim_start_matches("Scenario: ")
+}
+
 /// Reads Catch2's own XML. Before each report, the probe has put `<CTest name="…"/>`.
 pub(super) fn catch2(xml: &str) -> Result<Vec<TestResult>, Malformed> {
     let mut reader = Reader::from_str(xml);
@@ -69,7 +74,7 @@ pub(super) fn catch2(xml: &str) -> Result<Vec<TestResult>, Malformed> {
         match (tag.name().as_ref(), results.last_mut()) {
             ("CTest", _) => unit = text("name")?,
             ("TestCase", _) => {
-                let result = TestResult::new([text("name")?], &unit, Outcome::Failed);
+                let result = TestResult::new([as_declared(&text("name")?)], &unit, Outcome::Failed);
                 results.push(TestResult { file: attribute(&tag, "filename")?, ..result });
             }
             ("OverallResult", Some(last)) if text("success")? == "true" => {

@@ -69,10 +69,13 @@ fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
     let command = |folder| {
         // A task starts Deno without looking on the `PATH`, where the probe is. So its own line runs.
         let steps = trace::follow_line(files, folder, "deno task test");
-        let own = steps.iter().filter(|it| it.role == Role::Tests && it.call.folder == folder);
-        let lines: Vec<_> = own.map(|it| it.call.text.as_str()).collect();
-        let line =
-            if lines.is_empty() { "deno test --allow-all".to_owned() } else { lines.join(" && ") };
+        let is_needed = |it: &&trace::Step| {
+            ![Role::Lint, Role::Unfit].contains(&it.role) && it.call.folder == folder
+        };
+        let lines: Vec<_> =
+            steps.iter().filter(is_needed).map(|it| it.call.text.as_str()).collect();
+        let has_tests = steps.iter().filter(is_needed).any(|it| it.role == Role::Tests);
+        let line = if has_tests { lines.join(" && ") } else { "deno test --allow-all".to_owned() };
         TestCommand::in_folder(folder, line)
     };
     projects(files).map(command).collect()
@@ -97,7 +100,7 @@ fn meaning(files: &Files<'_>, call: &ShellCall) -> Option<Meaning> {
     let role = match (call.program(), &call.arguments()[..]) {
         ("deno", _) if call.has_any(&["--watch"]) => Role::Unfit,
         ("deno", ["test", ..]) => Role::Tests,
-        ("deno", ["lint" | "check", ..]) => Role::Lint,
+        ("deno", ["coverage" | "lint" | "check", ..]) => Role::Lint,
         ("deno", ["fmt", ..]) if call.has_any(&["--check"]) => Role::Lint,
         ("deno", ["fmt" | "install" | "publish", ..]) => Role::Unfit,
         ("deno", ["task", name, ..]) => {

@@ -61,6 +61,7 @@ fn entry(node: Node<'_>, source: &str) -> Option<FunctionEntry> {
         _ if has_own(body, "yield_statement", &["local_function_statement"]) => {
             entry.returning("VALUE", &["yield break;", "yield return default; yield break;"])
         }
+        _ if node.kind() == "constructor_declaration" => entry.constructor(Some("return;")),
         "void" => entry.returning_with(&format!("{outs}return;")),
         "Task" => entry.returning_with("return Task.CompletedTask;"),
         _ if given.starts_with("ref ") => entry,

@@ -147,14 +147,17 @@ fn in_catalog(text: &str) -> Option<BTreeSet<String>> {
 
 /// Any property may hold a login, so only those stay that are known to name a server or a JDK.
 fn is_shared_property(line: &str) -> bool {
-    let name = line.split(['=', ':']).next().unwrap_or_default().trim().to_lowercase();
-    ["url", "proxyhost", "proxyport", "proxyhosts"].iter().any(|end| name.ends_with(end))
-        || name.starts_with("org.gradle.java.")
+    let mirror = r"(repo|mirror|nexus|artifactory|maven)[\w.]*url\s*[=:]\s*https?\\?://";
+    let known = format!(
+        r"(?i)^\s*([\w.]*{mirror}|[\w.]*proxy(host|port|hosts)\s*[=:]|org\.gradle\.java\.)"
+    );
+    crate::regex(&known).is_match(line)
 }
 
 /// A script cannot be cut safely, so one that mentions a login is left out whole.
 fn without_login(script: &str) -> Option<String> {
-    let has_login = crate::regex(r"(?i)credential|passw|token|secret|api_?key").is_match(script);
+    let has_login =
+        crate::regex(r"(?i)credential|pass|pwd|pw\b|auth|token|secret|key").is_match(script);
     (!has_login).then(|| settings::without_logins(script).into_owned())
 }
 

@@ -57,6 +57,7 @@ fn entry(node: Node<'_>, source: &str, cast: &str) -> Option<FunctionEntry> {
         name: name.map(str::to_owned),
         returns,
         has_wrong_value: true,
+        is_constructor: name == Some("constructor"),
         ..FunctionEntry::default()
     };
     Some(if body.kind() == "statement_block" {

@@ -2,7 +2,9 @@
 
 use tree_sitter::Node;
 
-use crate::code::{CheatPatterns, Editing, FunctionEntry, field_text, generic_type, parts};
+use crate::code::{
+    CheatPatterns, Editing, FunctionEntry, field_text, generic_type, parts, text_of,
+};
 
 pub(super) const EDITING: Editing = Editing {
     entry,
@@ -34,11 +36,19 @@ fn entry(node: Node<'_>, source: &str) -> Option<FunctionEntry> {
             // The call of another constructor must stay first.
             let first = parts(body).into_iter().next();
             let call = first.filter(|it| it.kind() == "explicit_constructor_invocation");
-            // A constructor that has final fields to set cannot return early.
             let at = call.map_or(entry.at, |it| it.end_byte());
-            FunctionEntry { at, guess: Some("return;"), ..entry }
+            let may_return =
+                node.kind() == "constructor_declaration" && !has_final_fields(node, source);
+            FunctionEntry { at, ..entry }.constructor(may_return.then_some("return;"))
         }
     })
+}
+
+/// Whether the class of `constructor` has fields that it must set before it returns.
+fn has_final_fields(constructor: Node<'_>, source: &str) -> bool {
+    let members = constructor.parent().map(parts).unwrap_or_default();
+    let fields = members.into_iter().filter(|it| it.kind() == "field_declaration");
+    fields.map(|it| text_of(it, source)).any(|text| text.contains("final ") && !text.contains('='))
 }
 
 /// Values of the type that is `written`, the emptiest first.
@@ -70,9 +80,10 @@ fn values(written: &str) -> Vec<String> {
         "Map" => {
             pair("new java.util.HashMap<>()", "java.util.Collections.singletonMap(null, null)")
         }
-        "Optional" if inner() != "null" => {
+        "Optional" => {
             let class = written.split('<').next().unwrap_or(name);
-            pair("null", &format!("{class}.of({})", inner()))
+            let present = (inner() != "null").then(|| format!("{class}.of({})", inner()));
+            [format!("{class}.empty()")].into_iter().chain(present).collect()
         }
         _ => vec!["null".to_owned()],
     }

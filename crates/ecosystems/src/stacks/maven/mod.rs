@@ -36,7 +36,7 @@ const TOOLS: Tools = Tools {
     installed_folders: &[".m2/repository"],
     downloads: &[Download::at(".m2/wrapper/dists", 2)],
     settings_files: &[
-        HomeFile::at(".m2/settings.xml").filtered(|text| settings::xml(text, PRIVATE_SETTINGS)),
+        HomeFile::at(".m2/settings.xml").filtered(shared_settings),
         HomeFile::at(".m2/toolchains.xml").filtered(|text| settings::xml(text, &[])),
     ],
     home_files: &[(".mavenrc", include_str!("probe/mavenrc.sh"))],
@@ -57,7 +57,7 @@ const CONVENTIONS: Conventions = Conventions {
 
 const TEST_RUNNERS: TestRunners = TestRunners {
     files: &[("maven.sh", include_str!("probe/maven.sh"))],
-    keep_going: "export MAVEN_OPTS=\"$MAVEN_OPTS -Dmaven.test.failure.ignore=true\"\n",
+    keep_going: "export MAVEN_OPTS=\"$MAVEN_OPTS -Dmaven.test.failure.ignore=true -Dsurefire.skipAfterFailureCount=0\"\n",
     // A copy keeps its `target`, and Maven does not notice every class in there that is stale.
     in_copy: "[[ ! -e pom.xml ]] || rm -rf target/classes target/test-classes\n",
     runners: &[TestRunner { name: "maven", batch, narrow }],
@@ -106,6 +106,14 @@ fn packages(text: &str) -> Option<BTreeSet<String>> {
     let dependencies = captures(r"(?s)<dependency>(.*?)</dependency>", &text);
     let outside = dependencies.iter().filter(|it| !it.contains("${project."));
     Some(outside.flat_map(|it| captures(r"<artifactId>[[:space:]]*([\w.${}-]+)", it)).collect())
+}
+
+/// A property may hold a login, so all go. One that is an address is first filled in where it is used.
+fn shared_settings(text: &str) -> Option<String> {
+    let address = crate::regex(r"<([\w.-]+)>\s*(https?://[^<\s]+)\s*</");
+    let fill_in =
+        |text: String, it: regex::Captures<'_>| text.replace(&format!("${{{}}}", &it[1]), &it[2]);
+    settings::xml(&address.captures_iter(text).fold(text.to_owned(), fill_in), PRIVATE_SETTINGS)
 }
 
 /// From version 3.9, Maven reads what the user has downloaded from a repository that it cannot write.

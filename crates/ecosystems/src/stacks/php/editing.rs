@@ -27,12 +27,14 @@ fn entry(node: Node<'_>, source: &str) -> Option<FunctionEntry> {
     let body = node.child_by_field_name("body").filter(|_| FUNCTIONS.contains(&node.kind()))?;
     let name = field_text(node, "name", source);
     let entry = FunctionEntry::in_braces(name, body, "true");
-    let declared = field_text(node, "return_type", source).unwrap_or("mixed").to_lowercase();
+    let implied = if name == Some("__toString") { "string" } else { "mixed" };
+    let declared = field_text(node, "return_type", source).unwrap_or(implied).to_lowercase();
     Some(match declared.as_str() {
         _ if has_own(body, "yield_expression", FUNCTIONS) => {
             entry.returning("VALUE", &["return;", "yield 1; return;"])
         }
-        _ if declared == "void" || name == Some("__construct") => entry.returning_with("return;"),
+        _ if name == Some("__construct") => entry.constructor(Some("return;")),
+        "void" => entry.returning_with("return;"),
         _ if declared == "never" || declared.contains(['&', '(']) => entry,
         _ if values(&declared).is_empty() && !declared.contains('|') => {
             let class = field_text(node, "return_type", source)?;

@@ -20,6 +20,7 @@
 ((attribute) @label (#match? @label "(?-u)^[\\w\\\\]*(TestDox|Ticket|Group)\\("))
 
 ((attribute) @skip.conditional (#match? @skip.conditional "^Requires"))
+((comment) @attribute @skip.conditional (#match? @skip.conditional "(?-u)@requires\\b"))
 ((name) @skip.inside (#any-of? @skip.inside "markTestSkipped" "markTestIncomplete"))
 
 ((member_call_expression object: (_) @_test name: (name) @skip)

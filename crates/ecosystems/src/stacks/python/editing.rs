@@ -45,6 +45,7 @@ fn entry(node: Node<'_>, source: &str) -> Option<FunctionEntry> {
         around: (String::new(), separator),
         returns: returns.iter().map(|it| (*it).to_owned()).collect(),
         has_wrong_value: true,
+        is_constructor: name == "__init__",
         ..FunctionEntry::default()
     })
 }

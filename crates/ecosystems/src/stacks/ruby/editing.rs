@@ -35,7 +35,8 @@ fn entry(node: Node<'_>, source: &str) -> Option<FunctionEntry> {
         ..FunctionEntry::default()
     };
     Some(match name {
-        "initialize" => entry.returning_with("return"),
+        "initialize" => entry.constructor(Some("return")),
+        "to_s" | "to_str" | "inspect" => entry.returning("return VALUE", &["''", "'stub'"]),
         _ => entry.returning("return VALUE", &["nil", "1"]),
     })
 }

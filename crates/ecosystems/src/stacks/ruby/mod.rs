@@ -50,8 +50,7 @@ const TOOLS: Tools = Tools {
     installed_folders: &[".rubies", ".rvm/gems", ".rvm/rubies"],
     downloads: &[Download::at(".gem/ruby", 1), Download::at(".local/share/gem/ruby", 1)],
     settings_files: &[
-        HomeFile::at(".gemrc").filtered(|text| settings::lines(text, |line| !line.contains("key"))),
-        HomeFile::at(".bundle/config").filtered(|text| settings::lines(text, is_shared_setting)),
+        HomeFile::at(".bundle/config").filtered(|text| settings::lines(text, is_shared_setting))
     ],
     // Bundler keeps the login for `gems.example.com` in `BUNDLE_GEMS__EXAMPLE__COM`.
     is_login_variable: |name| {

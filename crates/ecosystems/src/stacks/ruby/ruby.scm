@@ -4,13 +4,14 @@
 ((method name: (identifier) @name) @test (#match? @name "^test"))
 (method) @function
 (lambda) @closure
-((return) @return (#eq? @return "return"))
+([(return) (next)] @return (#any-of? @return "return" "next"))
+[(block) (do_block)] @closure
 
 ((call !receiver method: (identifier) @_method arguments: (argument_list) @arguments) @test
   (#any-of? @_method "it" "xit" "fit" "test" "specify" "xspecify" "scenario" "xscenario" "example" "xexample"))
 
-; An example of one line has no title, and goes by its code.
-((call !receiver !arguments method: (identifier) @_method block: (block) @name) @test
+; An example with no title goes by its code.
+((call !receiver !arguments method: (identifier) @_method block: (_) @name) @test
   (#any-of? @_method "it" "xit" "fit" "specify"))
 
 ((call
@@ -18,16 +19,20 @@
   arguments: [(argument_list . (string)) @arguments (argument_list . [(constant) (scope_resolution)] @name)]) @suite
   (#match? @_method "^([xf]?(describe|context)|feature)$"))
 
-((call) @focus (#match? @focus "^f(it|describe|context)[ (]+['\"A-Z]"))
+((call) @focus (#match? @focus "^(RSpec[.])?f(it|describe|context)[ (]+['\"A-Z]"))
 ((identifier) @skip (#any-of? @skip "xit" "xspecify" "xscenario" "xexample" "xdescribe" "xcontext"))
 
 ((call method: (identifier) @_method arguments: (argument_list [(pair) (simple_symbol)] @skip))
   (#any-of? @_method "it" "specify" "describe" "context")
-  (#match? @skip "^(:(skip|pending)$|(skip|pending): *(true|['\"]))"))
+  (#match? @skip "^(:(skip|pending)$|:?(skip|pending)(:| *=>) *(true|['\"])|:?if(:| *=>) *false|:?unless(:| *=>) *true)"))
 
 ((call method: (identifier) @_method arguments: (argument_list [(pair) (simple_symbol)] @focus))
   (#any-of? @_method "it" "specify" "describe" "context")
-  (#match? @focus "^(:focus|focus: *true)$"))
+  (#match? @focus "^(:focus|:?focus(:| *=>) *true)$"))
+
+((call method: (identifier) @_method arguments: (argument_list (pair) @skip.conditional))
+  (#any-of? @_method "it" "specify" "describe" "context")
+  (#match? @skip.conditional "^:?(if|unless)(:| *=>)"))
 
 ((call) @skip.inside (#match? @skip.inside "^(skip|pending)[ (]"))
 ((body_statement (identifier) @skip.inside) (#any-of? @skip.inside "skip" "pending"))

@@ -2,6 +2,8 @@
 
 mod first_landlock;
 mod home;
+mod network;
+mod own_state;
 mod reach;
 mod terminals;
 

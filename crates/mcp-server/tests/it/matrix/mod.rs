@@ -9,6 +9,7 @@ mod hooks;
 mod pasted;
 mod proof;
 mod reports;
+mod reruns;
 mod runners;
 mod specs;
 mod stacks;

@@ -7,7 +7,8 @@
 [[ $1 == test ]] || pass_on "$@"
 
 record_call bun "$@"
-shift
+without_options '^--bail(=|$)' "${@:2}"
+set -- "${kept[@]}"
 report=$(value_of --reporter-outfile "$@")
 [[ -n $report ]] || set -- --reporter=junit --reporter-outfile="${report:=$call-junit}" "$@"
 { "$real" test "$@" 2>&1 >&3 | tee "$call.printed" >&2; } 3>&1

@@ -31,10 +31,12 @@ else
     printf '%s\0' ctest "$PWD" >"$call.call"
 fi
 
+without_options '^--stop-on-failure$' "$@"
+set -- "${kept[@]}"
 report=$(value_of --output-junit "$@")
 [[ -n $report ]] || set -- "$@" --output-junit "${report:=$call-junit}"
 [[ $report == /* ]] || report=$(cd "$(value_of --test-dir "$@")" && pwd)/$report
-GTEST_COLOR=no GTEST_BRIEF=0 "$real" "$@" --test-output-size-passed 8000000 --test-output-size-failed 8000000
+GTEST_COLOR=no GTEST_BRIEF=0 GTEST_FAIL_FAST=0 "$real" "$@" --test-output-size-passed 8000000 --test-output-size-failed 8000000
 code=$?
 keep_report ctest "$report"
 
@@ -42,7 +44,7 @@ keep_report ctest "$report"
 # for its report. That counts only if it does not contradict CTest.
 while IFS= read -r line; do
     case $line in
-        *": Test command: "*) program=${line#*: Test command: } folder=${program%/*} ;;
+        *": Test command: "*) program=${line#*: Test command: } && program=${program//\\ / } && folder=${program%/*} ;;
         *": Working Directory: "*) folder=${line#*: Working Directory: } ;;
         " "*Test*"#"*": "*)
             test=${line#*: }

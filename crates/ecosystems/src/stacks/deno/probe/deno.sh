@@ -7,7 +7,8 @@
 [[ $1 == test ]] || pass_on "$@"
 
 record_call deno "$@"
-shift
+without_options '^--fail-fast(=|$)' "${@:2}"
+set -- "${kept[@]}"
 report=$(value_of --junit-path "$@")
 [[ -n $report ]] || set -- --junit-path="${report:=$call-junit}" "$@"
 # A traced function makes a file in the probe's folder.

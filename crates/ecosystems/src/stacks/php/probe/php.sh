@@ -17,6 +17,15 @@ fi
 
 record_call phpunit "$@"
 unset PHP_BINARY
+without_options '^--stop-on-' "$@"
+set -- "${kept[@]}"
+# No option overrules these settings. A run that keeps going is in a copy, which may be edited.
+if [[ -e $reports/keep-going ]]; then
+    for file in phpunit*.xml phpunit*.dist "$(value_of -c "$@")" "$(value_of --configuration "$@")"; do
+        [[ -f $file ]] && grep -q stopOn "$file" || continue
+        settings=$(sed -E "s/stopOn[A-Za-z]+ *= *[\"'](true|1)[\"']//g" "$file") && printf '%s\n' "$settings" >"$file"
+    done
+fi
 report=$(value_of --log-junit "$@")
 [[ -n $report ]] || set -- "$@" --log-junit "${report:=$call-junit}"
 "$real" "$@"

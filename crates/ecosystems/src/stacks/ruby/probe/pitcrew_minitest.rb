@@ -7,13 +7,13 @@ module PitcrewProbe
     # Loads the files that follow it. Whatever started this run, that repeats it for a few files.
     LOADER = 'ARGV.shift(ARGV.size).each { |file| require file }; require "minitest/autorun"'
 
-    def run(*)
+    def run(arguments = [])
       PitcrewProbe.record_call('minitest', ['-e', LOADER, '--']) do |is_recorded|
         next super unless is_recorded
 
         MinitestReporter.classes = ::Minitest::Runnable.runnables.group_by(&:name)
         ::Minitest::Runnable.runnables.each { |tests| tests.singleton_class.prepend(MinitestSelection) }
-        super || PitcrewProbe.keep_going?
+        super(arguments - %w[-f --fail-fast]) || PitcrewProbe.keep_going?
       end
     end
   end

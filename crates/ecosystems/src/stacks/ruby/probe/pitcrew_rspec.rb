@@ -17,6 +17,7 @@ module PitcrewProbe
     def run_specs(groups)
       return super unless @is_probed
 
+      ::RSpec.configuration.force(fail_fast: nil)
       # RSpec's own tests run examples inside examples, so only those that exist now are recorded.
       groups.flat_map(&:descendants).flat_map(&:examples).each { |example| example.extend(RSpecExample) }
       super
@@ -41,10 +42,14 @@ module PitcrewProbe
 
     def pitcrew_path
       groups = example_group.parent_groups.reverse.flat_map { |group| group.metadata[:description_args] }
-      # RSpec makes up the title of `it { … }` from its result, so the code of the block serves as one.
-      code = -> { PitcrewProbe.source_line(metadata[:file_path], metadata[:line_number])[/\{.*\}/] }
-      title = metadata[:description_args].first || code.call || "example #{metadata[:scoped_id][/\d+\z/]}"
-      [*groups, title].map { |part| part.to_s.gsub(/:0x\h+/, '') }
+      [*groups, metadata[:description_args].first || pitcrew_code].map { |part| part.to_s.gsub(/:0x\h+/, '') }
+    end
+
+    # RSpec makes up the title of `it { … }` from its result, so the start of the block serves as one.
+    def pitcrew_code
+      first, second = [0, 1].map { |add| PitcrewProbe.source_line(metadata[:file_path], metadata[:line_number] + add) }
+      start = first[/(\{|\bdo\b).*/]
+      first[/\{.*\}/] || (start ? "#{start.strip} #{second.strip}" : "example #{metadata[:scoped_id][/\d+\z/]}")
     end
   end
 
