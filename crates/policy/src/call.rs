@@ -50,9 +50,12 @@ impl Judge<'_> {
                 _ => self.export(name, &value, &state.shell),
             }
         }
-        let arguments: Vec<_> =
-            words.iter().flat_map(|word| self.expand(word, &state.shell)).collect();
+        let (arguments, tilde_names) = self.expand_command(words, &state.shell);
+        let outer = std::mem::replace(&mut self.tilde_names, tilde_names);
         self.call(&arguments, state);
+        if std::mem::replace(&mut self.tilde_names, outer).iter().any(|it| !it.is_text) {
+            self.raise(rule::UNKNOWN_VALUE, "~name");
+        }
         state.ends.take().unwrap_or_else(|| EndStates::either(vec![state.shell.clone()]))
     }
 

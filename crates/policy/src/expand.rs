@@ -9,8 +9,45 @@ use crate::syntax::{Unit, Word};
 const UNKNOWN: &str = "\u{FFFD}";
 const NUMBERS: &[&str] = &["?", "$", "!", "#", "RANDOM", "SECONDS", "PIPESTATUS[0]"];
 const MAX_BRACE_WORDS: usize = 1000;
+const MAX_TILDE_NAMES: usize = 32;
+
+/// A `~name` after an option. Bash makes it a home folder if there is such a user, and otherwise
+/// leaves it. Either is harmless only if the option takes plain text, as `rspec --tag` does.
+pub(crate) struct TildeName {
+    pub(crate) word: String,
+    /// Whether an option has taken it as plain text.
+    pub(crate) is_text: bool,
+}
 
 impl Judge<'_> {
+    /// The arguments of a command. A `~name` that may be an option's value stays as it is written.
+    pub(crate) fn expand_command(
+        &mut self,
+        words: &[Word],
+        shell: &Shell,
+    ) -> (Vec<String>, Vec<TildeName>) {
+        let mut arguments: Vec<String> = Vec::new();
+        let mut names = Vec::new();
+        for word in words {
+            let follows_option = arguments.last().is_some_and(|it| it.starts_with('-'));
+            match tilde_name(&word.raw, follows_option).filter(|_| names.len() < MAX_TILDE_NAMES) {
+                Some(name) => {
+                    names.push(TildeName { word: name.to_owned(), is_text: false });
+                    arguments.push(word.raw.clone());
+                }
+                None => arguments.extend(self.expand(word, shell)),
+            }
+        }
+        (arguments, names)
+    }
+
+    /// Records that an option took `value` as plain text.
+    pub(crate) fn note_text(&mut self, value: &str) {
+        if let Some(name) = self.tilde_names.iter_mut().find(|it| !it.is_text && it.word == value) {
+            name.is_text = true;
+        }
+    }
+
     pub(crate) fn expand(&mut self, word: &Word, shell: &Shell) -> Vec<String> {
         if is_for_windows(&word.raw) {
             self.raise(rule::MALFORMED, &word.raw);
@@ -100,6 +137,19 @@ impl Judge<'_> {
         }
         done
     }
+}
+
+/// The `~live` of `--tag ~live` or `--tag=~live`. To bash, `~+`, `~-` and `~1` are always folders.
+fn tilde_name(raw: &str, follows_option: bool) -> Option<&str> {
+    let is_plain = |it: &str| it.chars().all(|c| c.is_ascii_alphanumeric() || "_-:@".contains(c));
+    let value = match raw.split_once('=') {
+        Some((option, value)) if option.starts_with("--") && is_plain(option) => value,
+        None if follows_option => raw,
+        _ => return None,
+    };
+    let name = value.strip_prefix('~')?;
+    let opens_name = name.starts_with(|c: char| c.is_ascii_alphabetic() || "_@".contains(c));
+    (opens_name && is_plain(name)).then_some(value)
 }
 
 /// Where the leftmost `{a,b}` or `{1..3}` opens and closes, and what it stands for.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use crate::expand::TildeName;
 use crate::rule::{self, Rule};
 use crate::team::TeamRule;
 use crate::{Context, Verdict, paths};
@@ -33,6 +34,8 @@ pub(crate) struct Judge<'a> {
     pub(crate) heads: Vec<String>,
     /// The states in which a loop may have been left or cut short.
     pub(crate) jumps: Vec<Shell>,
+    /// The words such as `~live` that may be values of options in the command in hand.
+    pub(crate) tilde_names: Vec<TildeName>,
     /// How many wrappers enclose the command in hand.
     pub(crate) depth: usize,
     fuel: usize,
@@ -74,6 +77,7 @@ impl<'a> Judge<'a> {
             live_setting: None,
             heads: Vec::from_iter(context.git.head.clone().or_else(|| context.git.branch.clone())),
             jumps: Vec::new(),
+            tilde_names: Vec::new(),
             depth: 0,
             fuel: FUEL,
         }

@@ -18,12 +18,18 @@ const TASK_FILES: &[(&str, &str, &str)] = &[
     ("make gmake", "GNUmakefile makefile Makefile", ""),
     ("just", "justfile Justfile .justfile", ""),
     ("task", "Taskfile.yml Taskfile.yaml", "tasks:"),
-    ("mise", "mise.toml .mise.toml", "[tasks"),
+    (
+        "mise",
+        "mise.toml .mise.toml mise/config.toml .mise/config.toml .config/mise.toml .config/mise/config.toml",
+        "[tasks",
+    ),
     ("poe", "pyproject.toml", "[tool.poe"),
     ("composer", "composer.json", "\"scripts\""),
     ("deno", "deno.json deno.jsonc", "\"tasks\""),
     ("rake rails", "Rakefile", ""),
 ];
+/// Each file in these folders is a task of mise's, and `test/unit` is named `test:unit`.
+const MISE_TASK_FOLDERS: &str = "mise-tasks .mise-tasks mise/tasks .mise/tasks .config/mise/tasks";
 const ENTRY_POINTS: &[&str] = &["[project.scripts]", "[tool.poetry.scripts]", "[tool.pdm.scripts]"];
 /// What may stand before a task's name on the line that declares it.
 const OPENERS: &[&str] = &["[tasks.", "[tool.poe.tasks.", "task :", "task ", "@", ""];
@@ -37,6 +43,15 @@ impl Judge<'_> {
         let text = files.split(' ').find_map(|file| self.manifest(&shell.folder.join(file)));
         let tasks = text.as_deref().and_then(|text| text.get(text.find(marker)?..));
         tasks.is_some_and(|tasks| tasks.lines().any(|line| declares(line, name)))
+            || runner == "mise" && self.has_mise_file_task(name, shell)
+    }
+
+    fn has_mise_file_task(&mut self, name: &str, shell: &Shell) -> bool {
+        let file = name.replace(':', "/");
+        !name.contains(['/', '.'])
+            && MISE_TASK_FOLDERS.split(' ').any(|folder| {
+                self.manifest(&shell.folder.join(format!("{folder}/{file}"))).is_some()
+            })
     }
 
     /// Whether the Python project in the working folder installs a program with this name.

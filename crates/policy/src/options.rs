@@ -18,7 +18,10 @@ pub(crate) struct Call<'a> {
 }
 
 pub(crate) struct GivenOption<'a> {
+    /// As the table spells it.
     pub(crate) name: String,
+    /// As the command spells it, which may be `--config` or `/config` for `-config`.
+    pub(crate) written: String,
     pub(crate) role: Role,
     pub(crate) value: Option<&'a str>,
 }
@@ -57,16 +60,18 @@ impl<'a> Call<'a> {
         if let Some(setting) = self.joined_property(word) {
             let name = word[..word.len() - setting.len()].to_owned();
             let value = Some(setting.trim_start_matches('='));
-            return self.options.push(GivenOption { name, role: Role::Property, value });
+            let written = name.clone();
+            return self.options.push(GivenOption { name, written, role: Role::Property, value });
         }
         let mut value_of = |role: Role, attached: Option<&'a str>| match role {
             Role::Flag | Role::Ruled(_) => attached,
             _ => attached.or_else(|| rest.split_off_first().map(String::as_str)),
         };
         let joiners: &[char] = if self.entry.msbuild { &['=', ':'] } else { &['='] };
-        let (name, attached) =
+        let (written, attached) =
             word.split_once(joiners).map_or((word, None), |(name, value)| (name, Some(value)));
-        let name = &name.strip_prefix('/').map_or_else(|| name.to_owned(), |it| format!("-{it}"));
+        let name =
+            &written.strip_prefix('/').map_or_else(|| written.to_owned(), |it| format!("-{it}"));
         let name = name
             .strip_prefix('-')
             .filter(|it| self.entry.single_dash && it.starts_with('-'))
@@ -78,6 +83,7 @@ impl<'a> Call<'a> {
             let role = whole.unwrap_or_else(|| self.abbreviated(name));
             return self.options.push(GivenOption {
                 name: name.to_owned(),
+                written: written.to_owned(),
                 role,
                 value: value_of(role, attached),
             });
@@ -90,6 +96,7 @@ impl<'a> Call<'a> {
             let role = if is_word { Role::Ruled(rule::UNKNOWN_OPTION) } else { Role::Flag };
             return self.options.push(GivenOption {
                 name: word.to_owned(),
+                written: word.to_owned(),
                 role,
                 value: Some(word),
             });
@@ -102,12 +109,13 @@ impl<'a> Call<'a> {
             if !matches!(role, Role::Flag | Role::Ruled(_)) {
                 let attached = Some(&word[index + letter.len_utf8()..]).filter(|it| !it.is_empty());
                 return self.options.push(GivenOption {
+                    written: name.clone(),
                     name,
                     role,
                     value: value_of(role, attached),
                 });
             }
-            self.options.push(GivenOption { name, role, value: None });
+            self.options.push(GivenOption { written: name.clone(), name, role, value: None });
         }
     }
 
@@ -206,9 +214,12 @@ impl Judge<'_> {
                 _ => call.operands.push(word.clone()),
             }
         }
-        for GivenOption { name, role, value } in &call.options {
+        for GivenOption { written, role, value, .. } in &call.options {
             if let Role::Ruled(rule) = role {
-                self.raise(rule, name);
+                self.raise(rule, written);
+            }
+            if let (Role::Text | Role::Pattern, Some(value)) = (role, value) {
+                self.note_text(value);
             }
             value.iter().for_each(|value| self.argument(*role, value, state));
             let output = value.filter(|_| *role == Role::Write);

@@ -69,6 +69,10 @@ impl Judge<'_> {
 
     /// Where `path` is in the sandbox. If it is elsewhere, that is the verdict.
     fn locate(&mut self, path: &str, shell: &Shell) -> Option<PathBuf> {
+        if self.tilde_names.iter().any(|name| name.word == path) {
+            self.raise(rule::OUTSIDE, path);
+            return None;
+        }
         let full = shell.folder.join(path);
         if STREAMS.contains(&path) || !self.spend(FUEL_PER_COMPONENT * full.components().count()) {
             return None;

@@ -42,7 +42,8 @@ pub(super) fn go(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) 
     let is_harmless =
         |word: &str| lists("-s -w -X", word) || !word.starts_with(['-', '@', '"', '\'']);
     if !call.values("-ldflags").flat_map(str::split_whitespace).all(is_harmless) {
-        judge.raise(rule::RUNS_PROGRAM, "-ldflags");
+        let given = call.options.iter().find(|option| option.name == "-ldflags");
+        judge.raise(rule::RUNS_PROGRAM, given.map_or("-ldflags", |option| &option.written));
     }
     match call.operands.split_first().filter(|_| call.name == "go run") {
         Some((package, rest)) => {

@@ -42,7 +42,12 @@ pub(super) fn maven(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallStat
 pub(super) fn gradle(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     for path in &call.operands {
         // In `:uploads:test`, all but the last part names a module.
-        task(judge, call, path.rsplit(':').next().unwrap_or(path), state);
+        let name = path.rsplit(':').next().unwrap_or(path);
+        if is_documentation(name) && !name.starts_with("deploy") {
+            judge.job(name, state);
+        } else {
+            task(judge, call, name, state);
+        }
     }
     let arguments = call.values("--args").flat_map(str::split_whitespace);
     judge.own_arguments(&arguments.map(str::to_owned).collect::<Vec<_>>(), state);
@@ -63,4 +68,10 @@ fn task(judge: &mut Judge<'_>, call: &Call<'_>, name: &str, state: &CallState) {
     if !lists(STOCK_TASKS, name) {
         judge.task(call.name, name, state);
     }
+}
+
+/// Whether a Gradle task is named as `aggregateJavadocs` and `groovydoc` are.
+fn is_documentation(name: &str) -> bool {
+    let singular = name.strip_suffix('s').unwrap_or(name);
+    name.chars().all(char::is_alphanumeric) && singular.to_lowercase().ends_with("doc")
 }

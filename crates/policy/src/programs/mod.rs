@@ -5,7 +5,9 @@ mod files;
 mod find;
 mod forges;
 mod git;
+mod hooks;
 mod jvm;
+mod mise;
 mod own;
 mod packages;
 mod push;
@@ -47,7 +49,12 @@ pub(crate) fn handler(name: &str) -> Option<Handler> {
         "tasks" => tasks::runner,
         "rake-test" => tasks::rake_test,
         "hatch" => tasks::hatch,
-        "composer" => |judge, call, state| tasks::framework("composer", judge, call, state),
+        "composer" => tasks::composer,
+        "further-tasks" => tasks::further,
+        "mise" => mise::mise,
+        "mise-tasks" => mise::tasks,
+        "hook" => hooks::hook,
+        "overcommit" => hooks::overcommit,
         "tox" => tasks::tox,
         "migration" => tasks::migration,
         "framework" => |judge, call, state| tasks::framework(call.name, judge, call, state),

@@ -88,6 +88,28 @@ pub(super) fn framework(
     }
 }
 
+/// Composer reads its working folder wherever it stands before `--`, even after a script's name.
+pub(super) fn composer(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    let mut own = call.operands.iter().take_while(|word| *word != "--");
+    let place = own.position(|word| lists("-d --working-dir --working-dir=*", word));
+    let Some(start) = place.filter(|_| !call.has("-d --working-dir")) else {
+        return framework("composer", judge, call, state);
+    };
+    let length = if call.operands[start].contains('=') { 1 } else { 2 };
+    let mut words = call.operands.clone();
+    match words.get_mut(..start + length) {
+        Some(front) => front.rotate_right(length),
+        None => return judge.raise(rule::UNKNOWN_OPTION, &call.operands[start]),
+    }
+    judge.apply(call.entry.clone(), call.name, &words, state);
+}
+
+/// The words after a Rake task are options, variables and further tasks.
+pub(super) fn further(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
+    let program = call.name.split(' ').next().unwrap_or_default();
+    judge.spawn(&[&[program.to_owned()], &call.operands[..]].concat(), state);
+}
+
 /// `hatch run ENVIRONMENT:NAME` runs a script of the project's, or any program.
 pub(super) fn hatch(judge: &mut Judge<'_>, call: &Call<'_>, state: &mut CallState) {
     let Some((first, rest)) = call.operands.split_first() else { return };

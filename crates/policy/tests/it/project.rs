@@ -64,6 +64,8 @@ fn a_task_passes_if_its_own_runner_declares_it() {
         "allow: make garden",
         "allow: cd src && just weed",
         "allow: composer sniff",
+        "allow: cd src && composer sniff -d ..",
+        "ask: composer sniff --working-dir=src",
         "allow: uv run shop report",
         "ask: make gard",
         "ask: make water",
@@ -75,6 +77,27 @@ fn a_task_passes_if_its_own_runner_declares_it() {
         "ask: composer name",
         "ask: uv run aws",
         "ask: uv run shop deploy",
+    ]);
+}
+
+#[test]
+fn mise_runs_a_task_by_its_name_alone_unless_a_subcommand_has_that_name() {
+    let tasks = ["garden", "deploy", "publish", "implode", "x", "edit"];
+    let config = tasks.map(|name| format!("[tasks.{name}]\nrun = 'true'\n")).concat();
+    sandbox_with(&[("mise.toml", &config), (".mise/tasks/test/unit", "")]).check([
+        "allow: mise garden --weekly",
+        "allow: mise test:unit",
+        "allow: mise tasks deploy --json",
+        "ask: mise lint",
+        "ask: mise deploy",
+        "ask: mise garden ::: deploy",
+        "ask: mise garden --shell=./sh",
+        "ask: mise implode",
+        "ask: mise x -- reboot",
+        "ask: mise tasks edit garden",
+        "ask: mise tasks run deploy",
+        "deny: mise publish",
+        "deny: mise garden ../project",
     ]);
 }
 
@@ -182,6 +205,9 @@ fn the_reason_is_true_and_the_advice_is_something_else() {
         ("npm install --save-dev left-pad", "`left-pad` reaches the network", "Ask the user"),
         ("npm install --global", "`--global` changes what is installed outside", "project's own"),
         ("ls && sort --unheard-of", "`--unheard-of` is not an argument", "Leave it out, or ask"),
+        ("ctest --unheard-of=1", "`--unheard-of` is not an argument", "Leave it out"),
+        ("cmake --install build", "`--install` changes what is installed", "project's own"),
+        ("dotnet build /unheard:of", "`/unheard` is not an argument", "Leave it out"),
         ("bash report.sh", "`report.sh` is not a file", "Check the path"),
         ("source env.sh", "runs a file in the shell itself", "`bash FILE`"),
         ("python < env.sh", "reads from its input", "as its operand"),
