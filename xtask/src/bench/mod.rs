@@ -15,6 +15,8 @@ mod startup;
 mod stubs;
 mod sync;
 #[cfg(unix)]
+mod verdict;
+#[cfg(unix)]
 mod verify;
 
 use std::io::{self, Write};
@@ -50,6 +52,9 @@ pub(crate) enum Bench {
     /// `verify` on two real changes, beside one run of each suite
     #[cfg(unix)]
     Verify,
+    /// Checks and tickets on three real projects, beside one run of their commands
+    #[cfg(unix)]
+    Verdict,
     /// `sync` on 80,000 files, beside the bare git commands
     Sync,
     /// `scope` and `do` on sympy, beside `rg` and `git worktree add`, and at ten times the files
@@ -99,6 +104,8 @@ impl Bench {
             Self::Stubs => stubs::measure(pitcrew),
             #[cfg(unix)]
             Self::Verify => verify::measure(pitcrew),
+            #[cfg(unix)]
+            Self::Verdict => verdict::measure(pitcrew),
             Self::Sync => sync::measure(pitcrew),
             Self::Skeletons => skeletons::measure(pitcrew),
         }

@@ -56,6 +56,11 @@ pub(super) fn of_labelled_changes() -> Result<()> {
     run(&["--nocapture", "matrix::proof"].map(str::to_owned), Vec::new())
 }
 
+pub(super) fn with_databases() -> Result<()> {
+    let servers = peers::conda(&["postgresql=18.6", "redis-server=8.8.0"])?;
+    run(&["confined::databases".to_owned()], vec![servers])
+}
+
 fn quick_toolchains() -> Result<Vec<PathBuf>> {
     peers::system(DEBIAN)?;
     Ok(vec![peers::conda(&["bun=1.3.11", "deno=2.8.0"])?])

@@ -39,6 +39,9 @@ pub(crate) enum Peer {
     /// The same from every known runner and toolchain, also behind task runners; and installers and commit hooks
     #[cfg(unix)]
     Stacks,
+    /// The manual's recipes for PostgreSQL and Redis, with two tickets at once
+    #[cfg(unix)]
+    Databases,
     /// Real reports of xUnit, NUnit and MSTest, which `stacks` reads too
     #[cfg(unix)]
     Trx,
@@ -72,6 +75,8 @@ pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
         Peer::Evidence => evidence::of_each_language(),
         #[cfg(unix)]
         Peer::Stacks => evidence::of_all_tools(),
+        #[cfg(unix)]
+        Peer::Databases => evidence::with_databases(),
         #[cfg(unix)]
         Peer::Trx => trx::run(),
         #[cfg(unix)]

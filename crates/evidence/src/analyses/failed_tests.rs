@@ -2,6 +2,7 @@
 //! suite's time. Nothing here can make a change pass.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use pitcrew_agent_core::RepoPath;
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
@@ -13,6 +14,8 @@ use crate::request::{ProofContext, ProofRequest};
 use crate::trial_run::TrialRun;
 use crate::trials::{Error, Trial, TrialMode, TrialPurpose, Trials};
 
+/// A quicker command is run whole, which costs little and tells more.
+const LEAST_COMMAND_TIME: Duration = Duration::from_secs(2);
 /// With more starts of a runner than this, the whole command may well be quicker.
 const MAX_BATCHES: usize = 4;
 
@@ -82,7 +85,7 @@ pub(super) fn on_base(
     Ok(Some(TrialRun::joined(&Vec::from_iter(&runs))))
 }
 
-/// The wanted failures of `run` by the start that repeats them, if there are some and each has one.
+/// The wanted failures of `run` by the start that repeats them, if each has one and that saves time.
 fn batches(run: &TrialRun, is_wanted: impl Fn(&TestResult) -> bool) -> Option<Batches<'_>> {
     let mut batches = Batches::new();
     for (result, call) in run.failures().filter(|(test, _)| is_wanted(test)) {
@@ -90,5 +93,6 @@ fn batches(run: &TrialRun, is_wanted: impl Fn(&TestResult) -> bool) -> Option<Ba
         let wanted = Wanted { result, file: result.file.as_deref() };
         batches.entry((call, call.batch_of(result)?)).or_default().push(wanted);
     }
-    (1..=MAX_BATCHES).contains(&batches.len()).then_some(batches)
+    let is_worth_it = run.took >= LEAST_COMMAND_TIME && (1..=MAX_BATCHES).contains(&batches.len());
+    is_worth_it.then_some(batches)
 }

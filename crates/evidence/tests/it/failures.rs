@@ -1,7 +1,9 @@
 //! Old, new and flaky failures.
 
+use std::time::Duration;
+
 use pitcrew_agent_core::TreeId;
-use pitcrew_evidence::{Failure, OutsideCause, Proof, ProofCache};
+use pitcrew_evidence::{Failure, OutsideCause, Proof, ProofCache, TrialRun};
 
 use crate::script::{Script, objections, run, run_after_lint, stopped};
 
@@ -168,4 +170,39 @@ fn a_new_lint_is_quoted_with_its_message_and_without_the_time() {
     let proof =
         linted(old, &format!("{old}2026-01-02T10:20:30.456Z F821 undefined\n --> tax.js:4:1\n"));
     assert!(objections(&proof)[0].ends_with("on the base: F821 undefined at tax.js."));
+}
+
+fn slow(results: &str) -> TrialRun {
+    let mut run = run(results);
+    run.took = Duration::from_secs(30);
+    run
+}
+
+#[test]
+fn a_new_failure_in_a_slow_suite_needs_only_its_own_file_on_the_base() {
+    let proof = Script::new([
+        ("head as written", slow("old:failed adds:failed")),
+        ("base only", run("old:failed adds:passed")),
+        ("head only", run("adds:failed")),
+    ])
+    .prove();
+    assert_eq!(names(&proof.commands[0].new_failures), ["adds"]);
+    assert_eq!(names(&proof.commands[0].known_failures), ["old"]);
+}
+
+#[test]
+fn a_failure_is_excused_only_by_whole_runs() {
+    for alone_on_base in [run("old:failed"), stopped(Some(1))] {
+        let proof = Script::new([
+            ("head as written", slow("old:failed")),
+            ("base only", alone_on_base),
+            ("base keep going", run("old:failed")),
+            ("head keep going", run("old:failed")),
+        ])
+        .prove();
+        assert_eq!(
+            (objections(&proof), names(&proof.commands[0].known_failures)),
+            (vec![], vec!["old"])
+        );
+    }
 }

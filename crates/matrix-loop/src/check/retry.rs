@@ -6,7 +6,6 @@
 
 use std::cell::RefCell;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use pitcrew_agent_core::rule_id;
 use pitcrew_ecosystems::{Files, commands};
@@ -18,9 +17,6 @@ use crate::issue::Issue;
 use crate::ledger::Ledger;
 use crate::trials::HostTrials;
 use crate::verdict::CommandResult;
-
-/// A quicker command is run whole, which tells the coder more.
-const LEAST_COMMAND_TIME: Duration = Duration::from_secs(2);
 
 /// [`Trials`] that keep what a person is shown of the first that fails.
 struct ShownTrials<'a> {
@@ -44,7 +40,6 @@ pub(super) fn still_fails(
     let paths = location.snapshots.files(&found.tree)?;
     let read = |path: &str| location.snapshots.read(&found.tree, path);
     let is_worth_it = location.has_ticket()
-        && earlier.took >= LEAST_COMMAND_TIME
         && contract.commands.contains(command)
         && verdict
             .evidence

@@ -1,5 +1,6 @@
 //! Real runs under the kernel's confinement. All that they try to reach is set up here.
 
+mod databases;
 mod first_landlock;
 mod home;
 mod network;

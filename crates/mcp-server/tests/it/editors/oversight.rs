@@ -21,9 +21,9 @@ fn status_follows_a_ticket_and_is_coloured_only_when_asked() {
     run(&project, &["check", "SHOP-1"]);
     assert_eq!(
         run(&project, &["status"]),
-        "Ticket  Stage         Evidence  PR  Title         Next\n\
-         SHOP-1  needs repair  0 of 2    -   Round totals  pitcrew repair SHOP-1\n\
-         SHOP-2  not begun     -         -   Search        do SHOP-2, once its questions are answered\n"
+        "Ticket  Stage         Evidence  Disk   PR  Title         Next\n\
+         SHOP-1  needs repair  0 of 2    1 MiB  -   Round totals  pitcrew repair SHOP-1\n\
+         SHOP-2  not begun     -         -      -   Search        do SHOP-2, once its questions are answered\n"
     );
     let forced = || pitcrew(&project, &["status"]);
     assert_has(&show(&project, forced().env("CLICOLOR_FORCE", "1")), &["\x1b[33mneeds repair"]);

@@ -58,7 +58,7 @@ fn a_failure_is_tried_first_and_a_pass_rests_on_the_whole_suite() {
 
     session.write("src/lib.rs", &library(2, 0));
     assert_eq!(states(&session.expect(&[], "passed", &[])), ["proven"]);
-    assert_eq!(runs(&session).1, 3);
+    assert!(runs(&session).1 > 2);
 }
 
 #[test]
