@@ -8,7 +8,6 @@ use serde_json::Value;
 use crate::backends::Backends;
 use crate::error::Error;
 use crate::runtime::guard::command::Judgement;
-use crate::runtime::install;
 use crate::runtime::workspace::Workspace;
 use crate::usecases::clean::Cleaned;
 use crate::usecases::context::{ContextQuery, ContextReply, Ranked};
@@ -30,8 +29,8 @@ use crate::usecases::work::ReviewOutcome;
 use crate::usecases::work::outcome::Outcome;
 use crate::usecases::work::request::WorkRequest;
 use crate::usecases::{
-    clean, context, discard, exec, history, other_servers, report, rules, setup, status, sync,
-    trust, verify, work,
+    clean, context, discard, exec, history, other_servers, prepare, report, rules, setup, status,
+    sync, trust, verify, work,
 };
 
 /// One repository, opened for one call.
@@ -89,7 +88,7 @@ impl Project {
 
     /// Sets a ticket's sandbox up, unless that has been tried on the same manifests and lockfiles.
     pub async fn prepare(&self, ticket: String) -> Result<(), Error> {
-        install::prepare(&self.workspace, &self.backends, ticket).await
+        prepare::prepare(&self.workspace, &self.backends, ticket).await
     }
 
     /// Runs a command in a ticket's sandbox, confined, if the policy allows it. Dropping the future

@@ -5,6 +5,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -32,14 +33,14 @@ const CASES: &[Case] = &[
         test: "test_parse_url_with_single_byte_control_host",
     },
     Case {
-        repository: "bombshell-dev/clack",
-        fix: "3dcb31a7d63827d95a5a52ac630cbd48e3a68364",
-        test: "space inserts space",
+        repository: "Thinkmill/manypkg",
+        fix: "3c9641c94980a887fdb4366698ad69199883ff84",
+        test: "should resolve workspaces for yarn",
     },
     Case {
-        repository: "more-itertools/more-itertools",
-        fix: "9ddc55c57390707d97d96302eea1992919c8d930",
-        test: "ChunkedTests::test_negative",
+        repository: "arrow-py/arrow",
+        fix: "016fb9eb9b3835bcd4efc69dc048a0436bd7bfec",
+        test: "TestFarsiLocale::test_weekday",
     },
 ];
 
@@ -127,7 +128,11 @@ impl Checkout<'_> {
         self.project.write(&format!(".tickets/{key}.md"), &ticket);
         self.project.write(".git/info/exclude", "/.tickets/\n");
 
-        let took = self.run(&["do", key])?.1 + self.run(&["exec", key, "--", "true"])?.1;
+        // `prepare` is what `do` starts in the background. A second one waits for the first.
+        let started = Instant::now();
+        self.run(&["do", key])?;
+        self.command(&["prepare", key])?.output()?;
+        let took = started.elapsed();
         let sandbox = format!("../sandbox-{key}");
         for file in files {
             self.project.git(&["-C", &sandbox, "restore", "--source", fix, "--", file.as_str()]);
@@ -147,9 +152,14 @@ impl Checkout<'_> {
         Ok(items(&status["tickets"]).iter().filter_map(|it| it["disk_bytes"].as_f64()).sum())
     }
 
-    fn run(&self, arguments: &[&str]) -> Result<(Value, Duration)> {
+    fn command(&self, arguments: &[&str]) -> Result<Command> {
         let mut command = peers::command(&self.project, self.pitcrew);
         command.env("PATH", toolbox::path()?).arg("--json").args(arguments);
+        Ok(command)
+    }
+
+    fn run(&self, arguments: &[&str]) -> Result<(Value, Duration)> {
+        let mut command = self.command(arguments)?;
         let started = Instant::now();
         let output = command.output()?;
         let reply =

@@ -68,6 +68,11 @@ impl LoopHost {
         Ok(Overview::of(self.location(self.workspace.git().storing_nothing()?)?, self)?)
     }
 
+    pub(crate) fn prepare_copy(&self) -> Result<(), Error> {
+        let host: &dyn Host = self;
+        Ok(pitcrew_matrix_loop::prepare_copy(&host, &self.location(self.workspace.git())?)?)
+    }
+
     fn location(&self, git: Git) -> Result<LoopLocation, Error> {
         let snapshots = Snapshots::new(git, self.tree.clone())?;
         Ok(match &self.session {

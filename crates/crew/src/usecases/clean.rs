@@ -141,6 +141,8 @@ fn clean_one(
     // The record goes last, so that a clean which is cut short finds the rest again.
     let home = workspace.home.cache(key.as_str(), &sandbox.tree().state_dir());
     let scratch = home.as_ref().map(|home| home.with_added_extension("scratch"));
+    let copy = scratch.as_deref().filter(|it| it.exists());
+    drop(copy.map(pitcrew_matrix_loop::lock_copy).transpose()?);
     home.into_iter().chain(scratch).try_for_each(|folder| remove_folder(&folder))?;
     recording.worktrees().remove(key, sandbox, &row.removal, &row.trash)?;
     hook_state::release(&workspace.ticket_dir(key))?;

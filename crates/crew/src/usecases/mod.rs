@@ -14,6 +14,7 @@ pub(crate) mod history;
 pub(crate) mod hooks;
 pub(crate) mod markdown_agents;
 pub(crate) mod other_servers;
+pub(crate) mod prepare;
 pub(crate) mod publish;
 pub(crate) mod report;
 pub(crate) mod review;

@@ -15,7 +15,7 @@ use pitcrew_agent_core::{RepoPath, TreeId};
 use pitcrew_ecosystems::{Files, commands, runners, tools};
 use pitcrew_evidence::{Trial, TrialMode, TrialPurpose};
 use pitcrew_sandbox::{Access, Builds, Mirror, Sandbox, Snapshots};
-use pitcrew_storage::{Format, Store};
+use pitcrew_storage::{Format, Lock, Store};
 use serde::{Deserialize, Serialize};
 
 use super::host::TrialHost;
@@ -89,6 +89,7 @@ impl Copier<'_> {
         is_set_up: bool,
     ) -> Result<PreparedFolder, Error> {
         let scratch = self.scratch_for(trial)?;
+        let _lock = lock(&scratch)?;
         let can_install = self.installs.get() && is_set_up;
         if can_install && let Some(mut copy) = self.installed_copy(trial, files, &scratch)? {
             // The coder may have installed a part of the project that no manifest led us to.
@@ -107,6 +108,20 @@ impl Copier<'_> {
             && self.manifests(trial.tree)? != self.manifests(self.head)?)
         .then(|| OTHER_DEPENDENCIES.to_owned());
         Ok(PreparedFolder { access: self.access(&copy, None), folder: copy.place, obstacle })
+    }
+
+    /// Installs the dependencies of the head in the copy, unless a check has made that already.
+    pub(super) fn install_ahead(&self) -> Result<(), Error> {
+        let scratch = self.host.scratch()?;
+        let _lock = lock(&scratch)?;
+        if scratch.join(COPY).exists() {
+            return Ok(());
+        }
+        let paths = self.snapshots.files(self.head)?;
+        let read = |path: &str| self.snapshots.read(self.head, path);
+        let mut trial = Trial::new(self.head, "", TrialMode::KeepGoing);
+        trial.purpose = TrialPurpose::Base;
+        self.installed_copy(&trial, &Files::new(&paths, &read), &scratch).map(drop)
     }
 
     /// The folder of the copy for `trial`. A branch runs in the copy itself, so a base with other
@@ -141,11 +156,11 @@ impl Copier<'_> {
         let is_current = last.digest == digest && last.is_built_for(trial, self.head);
 
         let kept = if is_current { last.products } else { Vec::new() };
-        if self.sandbox.is_some() && !scratch.join(COPY).exists() {
-            self.snapshots.seed_copy(&scratch.join(COPY))?;
-        }
         let mut copy = self.snapshots.clean_copy(tree, &scratch.join(COPY), &kept)?;
         self.snapshots.complete(&copy)?;
+        if self.sandbox.is_some() {
+            self.snapshots.seed_builds(&copy, tree)?;
+        }
         self.snapshots.lend_to(&mut copy, &|path| self.is_users_own(path))?;
         if is_current {
             return Ok(Some(copy));
@@ -282,6 +297,11 @@ pub(super) fn folder(scratch: &Path) -> PathBuf {
 /// Whether both are folders, or files with the same content.
 fn is_same(one: &Path, other: &Path) -> bool {
     one.is_dir() && other.is_dir() || fs::read(one).is_ok_and(|it| fs::read(other).ok() == Some(it))
+}
+
+/// Waits until nobody fills the copy in the `scratch` folder.
+pub fn lock(scratch: &Path) -> Result<Lock, Error> {
+    Ok(Lock::acquire(&scratch.join("copy.lock"))?)
 }
 
 fn record(scratch: &Path) -> Store<Installed> {

@@ -211,6 +211,14 @@ impl Trials for HostTrials<'_> {
     }
 }
 
+/// Makes a ticket's clean copy and installs the base's dependencies in it, so that the first check
+/// need not. It takes no lock of the loop's, so the ticket can be worked on meanwhile.
+pub fn prepare_copy(host: &dyn TrialHost, location: &LoopLocation) -> Result<(), Error> {
+    let Some(sandbox) = location.sandbox() else { return Ok(()) };
+    let base = TreeId::new(location.snapshots.fork(sandbox)?);
+    HostTrials::new(host, location, &base).copier.install_ahead()
+}
+
 /// What a person who waits for `trial` is told.
 fn label(trial: &Trial<'_>) -> String {
     let part = match trial.mode {

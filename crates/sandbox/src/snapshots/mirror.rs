@@ -8,7 +8,7 @@
 //!    they are large. The rest is copied, so that a run cannot change the originals.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
 use ignore::WalkBuilder;
@@ -84,22 +84,36 @@ impl Snapshots {
         Ok(Mirror { place, lent: Vec::new() })
     }
 
-    /// Starts a copy in `folder`, which must not exist yet, with the dependencies that the working
-    /// tree has compiled. Its source is checked out later, so all that was built from the working
-    /// tree's own source counts as stale.
+    /// Gives a `copy` of `snapshot` the dependencies that the working tree has compiled, if it has no
+    /// build of its own yet.
     #[doc(hidden)]
-    pub fn seed_copy(&self, folder: &Path) -> Result<(), Error> {
+    pub fn seed_builds(&self, copy: &Mirror, snapshot: &str) -> Result<(), Error> {
         for build in tools::all(|tools| tools.reused_builds) {
-            let from = self.tree.path.join(build.folder);
-            if from.is_symlink() || !from.join(build.mark).is_file() {
+            let [from, to] = [&self.tree.path, &copy.place.path].map(|top| top.join(build.folder));
+            if from.is_symlink()
+                || !from.join(build.mark).is_file()
+                || to.symlink_metadata().is_ok()
+            {
                 continue;
             }
-            // A build that is under way takes files away, and half a copy is of no use.
-            if clone_folder(&from, &folder.join(build.folder), build.choose).is_err() {
-                crate::remove_folder(folder)?;
+            // The folder gets its name only when it is whole, and older than all the source. What was
+            // built from the working tree's own source then counts as stale.
+            let partial = to.with_added_extension("partial");
+            if clone_folder(&from, &partial, build.choose).is_ok() {
+                self.touch_all(copy, snapshot)?;
+                fs::rename(&partial, to).map_err(Error::Run)?;
             }
+            crate::remove_folder(&partial)?;
         }
         Ok(())
+    }
+
+    fn touch_all(&self, copy: &Mirror, snapshot: &str) -> Result<(), Error> {
+        let files = self.files(snapshot)?.into_iter().map(|file| copy.place.path.join(file));
+        let mut plain = files.filter(|it| it.symlink_metadata().is_ok_and(|it| it.is_file()));
+        plain
+            .try_for_each(|it| fs::File::open(it)?.set_modified(SystemTime::now()))
+            .map_err(Error::Run)
     }
 
     /// Gives a clean copy what a new sandbox gets too: its submodules' committed files, and the

@@ -46,12 +46,15 @@ fn narrow(words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
     let (for_cargo, for_tests) = words.all.split_at(end);
 
     let mut line = without(for_cargo, TARGET_FLAGS, TARGET_OPTIONS);
-    if let Some(folder) = &first.folder {
+    // Other packages would mean other features, and so a new build of the dependencies. A target of
+    // its own can be had without that.
+    let target = target_of(first);
+    if let Some(folder) = first.folder.as_ref().filter(|_| target[0] != "--test") {
         line = without(&line, PACKAGE_FLAGS, PACKAGE_OPTIONS);
         let manifest = words.top.join(folder).join("Cargo.toml");
         line.push(format!("--manifest-path={}", manifest.display()));
     }
-    line.extend(target_of(first).into_iter().chain(["--"]).map(str::to_owned));
+    line.extend(target.into_iter().chain(["--"]).map(str::to_owned));
     line.extend(for_tests.iter().skip(1).filter(|word| *word != "--exact").cloned());
     line.push("--exact".to_owned());
     let names: BTreeSet<_> = tests.iter().map(|test| test.result.path.join("::")).collect();
