@@ -45,6 +45,9 @@ pub struct CommandVerdict {
     pub fails_on_base: Option<bool>,
     /// Why it blocks a pass, if it does.
     pub objection: Option<Objection>,
+    /// Whether none of the new failures is known to fail just because its file runs alone.
+    #[doc(hidden)]
+    pub may_retry: bool,
 }
 
 /// A test that failed, or a step of a command that has no tests in it.

@@ -29,6 +29,13 @@ pub trait Host {
         None
     }
 
+    /// Describes the settings that change what a run can reach, if there are any. A result is reused
+    /// only while this stays the same.
+    #[doc(hidden)]
+    fn surroundings(&self) -> Result<Option<String>, HostError> {
+        Ok(None)
+    }
+
     /// The files and folders that define the forge's CI, from the top of the project. A folder ends
     /// in `/`. No batch may change them, since CI would run that change with its own credentials.
     fn ci_paths(&self) -> Vec<String> {

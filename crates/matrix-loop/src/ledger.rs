@@ -50,6 +50,9 @@ pub(crate) struct Ledger {
     pub(crate) rounds: Vec<String>,
     /// The commands that passed, by the snapshot that they ran on.
     pub(crate) runs: BTreeMap<TreeId, Vec<CommandResult>>,
+    /// A digest of the settings under which those runs were made. It is empty if there were none.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) surroundings: String,
     pub(crate) commits: Vec<LedgerCommit>,
 }
 
@@ -71,6 +74,19 @@ impl Ledger {
     /// Reads the ledger in the folder `state`. It is empty if there is none.
     pub(crate) fn load(state: &Path) -> Result<Self, Error> {
         Ok(file(state).load()?)
+    }
+
+    /// Forgets all runs unless they were made under these `settings`, and says whether it did.
+    pub(crate) fn enter_surroundings(&mut self, settings: Option<String>) -> bool {
+        let digest = settings.map(crate::ids::sha256).unwrap_or_default();
+        let has_changed = self.surroundings != digest;
+        if has_changed {
+            self.surroundings = digest;
+            self.runs.clear();
+            self.control_results = KnownControls::default();
+            self.strength = KnownStrength::default();
+        }
+        has_changed
     }
 
     /// Seals what is new in the store, and writes the ledger.

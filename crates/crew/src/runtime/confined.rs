@@ -1,10 +1,9 @@
 //! Confined runs, with their home folder, their logs and their audit events.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
 use pitcrew_agent_core::TicketKey;
@@ -16,9 +15,10 @@ use crate::backends::Backends;
 use crate::error::Error;
 use crate::runtime::activity::Activity;
 use crate::runtime::guard::{access, network};
+use crate::runtime::logs;
 use crate::runtime::settings::Settings;
+use crate::runtime::turns::{Manner, Turn};
 use crate::runtime::workspace::Workspace;
-use crate::runtime::{logs, turns};
 
 /// A flag that is set once nobody waits for a call any more.
 pub(crate) type Cancelled = Arc<AtomicBool>;
@@ -35,6 +35,7 @@ pub(crate) struct ConfinedShell {
     settings: Settings,
     pub(crate) deadline: Duration,
     cancelled: Cancelled,
+    seconds_waited: Arc<AtomicU64>,
 }
 
 /// What to run, and where. No policy is applied to its line.
@@ -93,6 +94,7 @@ impl ConfinedShell {
             settings: settings.clone(),
             deadline: settings.deadline(),
             cancelled,
+            seconds_waited: Arc::default(),
         }
     }
 
@@ -124,7 +126,12 @@ impl ConfinedShell {
         let executor = self.executor(access.is_private)?;
         let folder = self.project_folder()?;
         let label = access.label.clone().unwrap_or_else(|| format!("`{line}`"));
-        let _turn = may_test.then(|| self.wait_for_turn(&folder, &access)).transpose()?;
+        let manner = match name {
+            _ if access.is_alone => Manner::Alone,
+            "command" => Manner::AtOnce,
+            _ => Manner::InQueue,
+        };
+        let turn = may_test.then(|| self.wait_for_turn(&folder, manner)).transpose()?;
         let activity =
             listener.is_none().then(|| Activity::begin(&folder, self.ticket.as_ref(), &label));
         let git = self.workspace.git();
@@ -135,7 +142,8 @@ impl ConfinedShell {
         job.access = access;
         job.git_guard = git_guard;
         job.listener = listener;
-        let ran = executor.run(&job)?;
+        let mut ran = executor.run(&job)?;
+        ran.has_overlapped = turn.is_some_and(|it| it.has_overlapped());
         activity.iter().filter(|_| ran.exit_code.is_some()).for_each(|it| it.finish(ran.took));
 
         let ending =
@@ -161,18 +169,17 @@ impl ConfinedShell {
         self.workspace.home.cache("project", &self.workspace.repo.state_dir()).ok_or(Error::NoHome)
     }
 
-    /// A server that someone has left running must not hold every check up, so the wait has an end.
-    fn wait_for_turn(&self, folder: &Path, access: &Access) -> Result<File, Error> {
-        let waiting = Activity::begin(
-            folder,
-            self.ticket.as_ref(),
-            "waiting for another run's port or database",
-        );
-        let end = Instant::now() + self.deadline;
-        let gives_up = || self.cancelled.load(Relaxed) || Instant::now() > end;
-        let turn =
-            turns::take(folder, access.is_alone, &gives_up).map_err(pitcrew_sandbox::Error::Run)?;
-        drop(waiting);
+    /// A server that someone has left running must not hold a check up for good, so all waits of one
+    /// shell together may take only as long as one run.
+    fn wait_for_turn(&self, folder: &Path, manner: Manner) -> Result<Turn, Error> {
+        const WAITING: &str = "waiting for another run's port or database";
+        let _listed = Activity::begin(folder, self.ticket.as_ref(), WAITING);
+        let started = Instant::now();
+        let time_left =
+            self.deadline.saturating_sub(Duration::from_secs(self.seconds_waited.load(Relaxed)));
+        let gives_up = || self.cancelled.load(Relaxed) || started.elapsed() >= time_left;
+        let turn = Turn::take(folder, manner, &gives_up).map_err(pitcrew_sandbox::Error::Run)?;
+        self.seconds_waited.fetch_add(started.elapsed().as_secs(), Relaxed);
         Ok(turn)
     }
 

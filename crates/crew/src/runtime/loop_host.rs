@@ -15,7 +15,7 @@ use crate::backends::Backends;
 use crate::error::Error;
 use crate::runtime::briefing::Briefing;
 use crate::runtime::confined::{Cancelled, ConfinedShell, RunSpec};
-use crate::runtime::guard::grants;
+use crate::runtime::guard::{grants, network};
 use crate::runtime::rule_sources::RuleSources;
 use crate::runtime::session::SandboxSession;
 use crate::runtime::settings::Settings;
@@ -119,6 +119,15 @@ impl Host for LoopHost {
 
     fn ci_paths(&self) -> Vec<String> {
         self.ci_paths.clone()
+    }
+
+    fn surroundings(&self) -> Result<Option<String>, HostError> {
+        let Self { workspace, settings, .. } = self;
+        let is_private = network::is_private(workspace, settings)?;
+        let has_access =
+            !settings.access_settings().is_empty() && grants::are_approved(workspace, settings)?;
+        let granted = has_access.then(|| grants::wanted(workspace, settings)).transpose()?;
+        Ok((is_private || has_access).then(|| serde_json::json!([is_private, granted]).to_string()))
     }
 
     fn patterns(&self) -> Result<Patterns, HostError> {

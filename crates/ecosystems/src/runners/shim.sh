@@ -4,7 +4,7 @@
 
 reports=${0%/bin/*}
 name=${0##*/}
-# shellcheck source=record.sh
+# shellcheck source=crates/ecosystems/src/runners/record.sh
 . "$reports/record.sh"
 if [[ -z $real ]] && ! real=$(PATH=$real_path command -v "$name"); then
     echo "$name: command not found" >&2

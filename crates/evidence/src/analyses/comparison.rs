@@ -60,6 +60,7 @@ impl Comparison {
             flaky_tests: listed(&self.flaky_tests),
             fails_on_base: base.map(|base| base.has_failed() && self.is_as_on_base()),
             objection: None,
+            may_retry: false,
         };
         verdict.known_failures.extend(old_steps.map(|(it, _)| Failure::of_step(&it.line, command)));
         verdict.objection =

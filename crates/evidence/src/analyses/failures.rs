@@ -71,15 +71,19 @@ pub(crate) fn judge(
         return Ok(JudgedCommand { verdict, later_reports: Vec::new() });
     }
 
-    if !cache.has_run(request.base, command)
-        && let Some(base) = failed_tests::on_base(context, command, first, linked)?
-    {
+    let alone_on_base = match cache.has_run(request.base, command) {
+        true => None,
+        false => failed_tests::on_base(context, command, first, linked)?,
+    };
+    // A test may fail just because it runs alone, so only the whole command can call a failure known.
+    if let Some(base) = alone_on_base.as_ref().filter(|base| base.failures().next().is_none()) {
         let found = Comparison::default();
-        let mut comparer = Comparer { context, command, first, base: &base, linked, found };
+        let mut comparer = Comparer { context, command, first, base, linked, found };
         let undecided = comparer.compare_first_run()?;
         let Comparison { new_tests, flaky_tests, .. } = &comparer.found;
         if !new_tests.is_empty() && flaky_tests.is_empty() && undecided.is_empty() {
-            let verdict = comparer.found.into_verdict(request, command, first, Some(&base));
+            let verdict = comparer.found.into_verdict(request, command, first, Some(base));
+            let verdict = CommandVerdict { may_retry: true, ..verdict };
             return Ok(JudgedCommand { verdict, later_reports: Vec::new() });
         }
     }
@@ -100,8 +104,11 @@ pub(crate) fn judge(
     } else {
         comparer.found.new_tests.extend(undecided);
     }
+    let may_retry = alone_on_base.is_some_and(|alone| {
+        comparer.found.new_tests.iter().all(|it| alone.outcome_of(it) != Some(Outcome::Failed))
+    });
     let verdict = comparer.found.into_verdict(request, command, first, Some(&base));
-    Ok(JudgedCommand { verdict, later_reports })
+    Ok(JudgedCommand { verdict: CommandVerdict { may_retry, ..verdict }, later_reports })
 }
 
 impl Comparer<'_> {

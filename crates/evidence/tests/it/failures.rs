@@ -181,13 +181,26 @@ fn slow(results: &str) -> TrialRun {
 #[test]
 fn a_new_failure_in_a_slow_suite_needs_only_its_own_file_on_the_base() {
     let proof = Script::new([
-        ("head as written", slow("old:failed adds:failed")),
-        ("base only", run("old:failed adds:passed")),
+        ("head as written", slow("adds:failed")),
+        ("base only", run("adds:passed")),
         ("head only", run("adds:failed")),
     ])
     .prove();
     assert_eq!(names(&proof.commands[0].new_failures), ["adds"]);
-    assert_eq!(names(&proof.commands[0].known_failures), ["old"]);
+    assert!(proof.commands[0].may_retry);
+}
+
+#[test]
+fn a_test_that_fails_only_alone_on_the_base_is_neither_known_nor_retried() {
+    let proof = Script::new([
+        ("head as written", slow("needy:failed adds:failed")),
+        ("base only", run("needy:failed adds:passed")),
+        ("base keep going", run("needy:passed adds:passed")),
+        ("head only", run("needy:failed adds:failed")),
+    ])
+    .prove();
+    assert_eq!(names(&proof.commands[0].new_failures), ["adds", "needy"]);
+    assert!(!proof.commands[0].may_retry);
 }
 
 #[test]

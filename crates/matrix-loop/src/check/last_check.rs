@@ -35,6 +35,8 @@ struct Record {
     probe_version: u32,
     /// The commands that failed as they are written.
     failed: Vec<(CommandResult, TrialRun)>,
+    /// Those of them whose failed tests can be tried by themselves.
+    retried_first: Vec<String>,
     /// Every other run, in order, by a digest of its trial.
     trials: Vec<(String, TrialRun)>,
 }
@@ -51,10 +53,12 @@ pub(super) struct RecordedTrials<'a> {
 }
 
 impl LastCheck {
-    /// The `ledger` must already have what was said for the present check.
-    pub(super) fn open(state: &Path, ledger: &Ledger) -> Self {
+    /// The `ledger` must already have what was said for the present check. The last check
+    /// `is_outdated` if runs now have other surroundings.
+    pub(super) fn open(state: &Path, ledger: &Ledger, is_outdated: bool) -> Self {
         let store = Store::<Record>::at(state.join("results/last-check.json"));
-        let earlier = store.load().ok().filter(|it| it.probe_version == PROBE_VERSION);
+        let earlier =
+            store.load().ok().filter(|it| it.probe_version == PROBE_VERSION && !is_outdated);
         let said = serde_json::json!([ledger.exceptions, ledger.claims, ledger.answers]);
         let statements = ids::sha256(said.to_string());
         let present = Record { statements, probe_version: PROBE_VERSION, ..Record::default() };
@@ -70,8 +74,20 @@ impl LastCheck {
         self.failure_of(command).filter(|(_, run)| self.holds_for(tree) && run.obstacle.is_none())
     }
 
-    /// The last whole run of `command`, if that failed. It may have been on other files.
-    pub(super) fn failure_of(&self, command: &str) -> Option<(CommandResult, TrialRun)> {
+    /// The last whole run of `command` and its snapshot, if its failed tests can be tried by themselves.
+    pub(super) fn run_to_retry(&self, command: &str) -> Option<(TreeId, TrialRun)> {
+        let earlier = self.earlier.borrow();
+        let (_, run) = self
+            .failure_of(command)
+            .filter(|_| earlier.retried_first.iter().any(|it| it == command))?;
+        Some((earlier.tree.clone(), run))
+    }
+
+    pub(super) fn allow_retry(&self, command: &str) {
+        self.present.borrow_mut().retried_first.push(command.to_owned());
+    }
+
+    fn failure_of(&self, command: &str) -> Option<(CommandResult, TrialRun)> {
         self.earlier.borrow().failed.iter().find(|(it, _)| it.command == command).cloned()
     }
 

@@ -98,7 +98,8 @@ pub(crate) fn run(
         ledger.save(location)?;
     }
 
-    let last = LastCheck::open(&location.state, ledger);
+    let is_outdated = ledger.enter_surroundings(host.surroundings()?);
+    let last = LastCheck::open(&location.state, ledger, is_outdated);
     let context = CheckContext { location, host, contract: &contract, base: &base, last: &last };
     let mut found = examine_until_stable(context, ledger)?;
     if !found.is_retry {

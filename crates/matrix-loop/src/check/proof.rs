@@ -68,6 +68,9 @@ pub(super) fn add(
         // Tests that confinement breaks fail on the base too and do not block, so their cause is a
         // warning.
         found.warnings.extend(cause.filter(|_| verdict.objection.is_none()));
+        if verdict.may_retry {
+            context.last.allow_retry(&verdict.command);
+        }
         add_command_verdict(verdict, runs_stock_commands, found);
     }
     found.issues.extend(proof.objections.into_iter().map(Issue::from));

@@ -7,7 +7,8 @@
 use std::cell::RefCell;
 use std::path::PathBuf;
 
-use pitcrew_agent_core::rule_id;
+use pitcrew_agent_core::{RepoPath, rule_id};
+use pitcrew_ecosystems::paths::is_source;
 use pitcrew_ecosystems::{Files, commands};
 use pitcrew_evidence::{ProofRequest, State, Trial, TrialRun, Trials, fail_again};
 
@@ -16,7 +17,7 @@ use crate::error::Error;
 use crate::issue::Issue;
 use crate::ledger::Ledger;
 use crate::trials::HostTrials;
-use crate::verdict::CommandResult;
+use crate::verdict::{CommandResult, Verdict};
 
 /// [`Trials`] that keep what a person is shown of the first that fails.
 struct ShownTrials<'a> {
@@ -31,15 +32,23 @@ pub(super) fn still_fails(
     found: &mut Examination,
 ) -> Result<bool, Error> {
     let CheckContext { location, host, contract, base, last } = context;
-    let is_earlier_try = |it: &&crate::Verdict| it.tree != found.tree && it.base == *base;
+    let is_earlier_try = |it: &&Verdict| it.tree != found.tree && it.base == *base;
     let Some(verdict) = ledger.verdict.as_ref().filter(is_earlier_try) else { return Ok(false) };
     let blocked = verdict.commands.iter().find(|it| !it.failed_tests.is_empty());
     let Some(CommandResult { command, failed_tests, .. }) = blocked else { return Ok(false) };
-    let Some((_, earlier)) = last.failure_of(command) else { return Ok(false) };
+    let Some((earlier_tree, earlier)) = last.run_to_retry(command) else { return Ok(false) };
 
     let paths = location.snapshots.files(&found.tree)?;
     let read = |path: &str| location.snapshots.read(&found.tree, path);
+    // Any other file may have changed how the runner is started.
+    let is_code = |path: &RepoPath| {
+        is_source(path) && path.extension() != "sh" && !commands::is_manifest(path)
+    };
     let is_worth_it = location.has_ticket()
+        && location
+            .snapshots
+            .changes(&earlier_tree, &found.tree)
+            .is_ok_and(|edits| edits.iter().all(|it| is_code(&it.path)))
         && contract.commands.contains(command)
         && verdict
             .evidence
@@ -66,7 +75,9 @@ pub(super) fn still_fails(
     }
 
     result.add(&judged);
-    result.reason = Some("only the tests that failed before were run".to_owned());
+    result.reason = Some(
+        "only the tests that failed before were run, and a check with no edit runs all".to_owned(),
+    );
     let result_of = |line: &String| match line == command {
         true => result.clone(),
         false => CommandResult::skipped(line, "the tests that failed before still fail"),

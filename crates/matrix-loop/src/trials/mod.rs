@@ -15,7 +15,7 @@ use pitcrew_ecosystems::{Files, regex, tools};
 use pitcrew_evidence::{
     OutsideCause, Probe, Trial, TrialMode, TrialPurpose, TrialRun, Trials, UnreadableReport,
 };
-use pitcrew_sandbox::{Access, RunOutput, Snapshots};
+use pitcrew_sandbox::{Access, Network, RunOutput, Snapshots};
 
 use self::copy::{Copier, PreparedFolder};
 use self::host::TrialHost;
@@ -25,7 +25,9 @@ use crate::location::LoopLocation;
 use crate::verdict::{CommandResult, CommandStatus};
 
 /// What servers and databases say when two runs use them at once.
-const COLLISIONS: &str = r"(?i)EADDRINUSE|address already in use|port [0-9]+ is (already )?in use|database is locked|database \S+ (already exists|is being accessed)|deadlock detected";
+const PORT_TAKEN: &str = r"(?i)EADDRINUSE|address already in use|port [0-9]+ is (already )?in use";
+const DATABASE_TAKEN: &str =
+    r"(?i)database is locked|database \S+ (already exists|is being accessed)|deadlock detected";
 
 /// The [`Trials`] of one change, which the host runs confined.
 pub(crate) struct HostTrials<'a> {
@@ -113,12 +115,17 @@ impl<'a> HostTrials<'a> {
     /// Runs `trial`, and also gives what the host says about the process.
     ///
     /// Another ticket's run may have had the port or the database that this one needs. Then it is
-    /// made once more, while no other runs.
+    /// made once more, while no other runs. A pass is no exception, since the tests may have been
+    /// answered by the other ticket's server.
     pub(crate) fn execute(&self, trial: &Trial<'_>) -> Result<(TrialRun, RunOutput), Error> {
         let (run, ran) = self.execute_once(trial, false)?;
-        let has_collided = run.has_failed()
-            && pitcrew_storage::read_output(&run.log, copy::MAX_LOG_BYTES)
-                .is_ok_and(|log| regex(COLLISIONS).is_match(&log));
+        let says = |pattern| {
+            pitcrew_storage::read_output(&run.log, copy::MAX_LOG_BYTES)
+                .is_ok_and(|log| regex(pattern).is_match(&log))
+        };
+        let shares_ports = ran.network == Network::Open || !cfg!(target_os = "linux");
+        let has_collided =
+            ran.has_overlapped && (shares_ports && says(PORT_TAKEN) || says(DATABASE_TAKEN));
         if has_collided { self.execute_once(trial, true) } else { Ok((run, ran)) }
     }
 

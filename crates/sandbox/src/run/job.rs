@@ -134,6 +134,9 @@ pub struct RunOutput {
     /// Whether the line before the command succeeded, if there was one.
     #[doc(hidden)]
     pub before_succeeded: Option<bool>,
+    /// Whether another run of the project was under way meanwhile, if the caller knows that.
+    #[doc(hidden)]
+    pub has_overlapped: bool,
 }
 
 impl<'a> Job<'a> {
@@ -176,6 +179,7 @@ impl RunOutput {
             secrets: Vec::new(),
             network: Network::Open,
             before_succeeded: None,
+            has_overlapped: false,
         }
     }
 }

@@ -114,8 +114,12 @@ impl Confined {
 
     fn supervise(&self, job: &Job<'_>, profile: &Profile, control: &Path) -> io::Result<RunOutput> {
         let started = Instant::now();
-        let must_stop =
-            || started.elapsed() > job.deadline || job.cancelled.is_some_and(|it| it.load(Relaxed));
+        // The time of the line that comes afterwards does not count.
+        let ended = || fs::metadata(control.join(supervise::ENDED)).and_then(|it| it.modified());
+        let must_stop = || {
+            started.elapsed() > job.deadline && ended().is_err()
+                || job.cancelled.is_some_and(|it| it.load(Relaxed))
+        };
         #[cfg(unix)]
         let relay = job
             .git_guard
@@ -132,7 +136,8 @@ impl Confined {
         let ready = control.join("tmp/.ready");
         let before = job.access.before.as_ref().map(|line| {
             let [line, ready] = [line, &*ready.to_string_lossy()].map(quote);
-            format!("eval {line} && : >{ready} || exit\n")
+            let top = quote(&job.sandbox.path.to_string_lossy());
+            format!("eval {line} && cd {top} && : >{ready} || exit\n")
         });
         let before = before.unwrap_or_default();
         let links = confine::linking_commands(job);
@@ -183,16 +188,21 @@ impl Confined {
             child.wait()?;
             let transcript =
                 transcript.join().map_err(|_| io::Error::other("the log was not written"))??;
-            let exit_code = status.map(helper::exit_code);
+            let before_succeeded = job.access.before.as_ref().map(|_| ready.exists());
+            // A line before the command may end the shell with 0, and then the command has not run.
+            let least_code = i32::from(before_succeeded == Some(false));
+            let exit_code = status.map(|it| helper::exit_code(it).max(least_code));
+            let afterwards = ended().ok().and_then(|it| it.elapsed().ok()).unwrap_or_default();
             Ok(RunOutput {
                 exit_code,
                 confinement: profile.level,
-                took: started.elapsed(),
+                took: started.elapsed().saturating_sub(afterwards),
                 transcript,
                 likely_cause: None,
                 secrets: redact::all_forms(&job.access.secrets),
                 network: if profile.network.is_some() { Network::Private } else { Network::Open },
-                before_succeeded: job.access.before.as_ref().map(|_| ready.exists()),
+                before_succeeded,
+                has_overlapped: false,
             })
         })
     }

@@ -23,6 +23,8 @@ const GRACE: Duration = Duration::from_secs(2);
 
 /// How long the line after a command may take.
 const TIME_AFTERWARDS: Duration = Duration::from_secs(60);
+/// The file beside the profile that is made when the command has ended and another line follows.
+pub(super) const ENDED: &str = "ended";
 /// The file beside the profile that lists the servers which the proxy has refused.
 pub(super) const REFUSALS: &str = "refusals";
 
@@ -46,6 +48,8 @@ pub(super) fn supervise(profile_path: &Path, words: &[OsString]) -> io::Result<i
     let code =
         watch(confined()?.args(words), |_| drop(io::copy(&mut io::stdin(), &mut io::sink())));
     if let Some(line) = after {
+        // If this fails, the line only counts against the command's deadline.
+        let _ = fs::write(profile_path.with_file_name(ENDED), "");
         // Nobody reads our output if pitcrew was killed, and writing to it would end the line.
         let mut output = tempfile::tempfile()?;
         let mut command = confined()?;

@@ -13,7 +13,7 @@ use crate::{READY, assert_has, pitcrew, run};
 fn with_databases(script: &str) -> Project {
     let sandbox = json!({
         "env": {"DATABASE": "databases/${PITCREW_RUN}"},
-        "beforeRun": "test ! -e broken && mkdir -p $DATABASE",
+        "beforeRun": "test ! -e broken || exit 0; mkdir -p $DATABASE; cd databases",
         "afterRun": "rmdir $DATABASE && echo $PITCREW_RUN >> dropped",
     });
     let project =
@@ -33,6 +33,7 @@ fn each_run_has_its_own_name_and_database_which_is_dropped_after_a_failure() {
     assert!(first_lines[0] != first_lines[1] && dropped.starts_with("shop_1_"));
 
     project.write("../sandbox-SHOP-1/broken", "");
+    assert_eq!(exec(&project, &[], "true")["status"], "failed");
     assert!(!printed(&exec(&project, &[], "make test")).contains("SHOP-1"));
     assert_has(&run(&project, &["check", "SHOP-1"]), &["`sandbox.beforeRun` failed"]);
 }

@@ -5,7 +5,8 @@
 . "${0%/bin/*}/shim.sh"
 
 # Microsoft.Testing.Platform has other options, and writes TRX only with a further package.
-[[ $1 == test ]] && ! grep -qs Microsoft.Testing.Platform global.json || pass_on "$@"
+grep -qs Microsoft.Testing.Platform global.json && pass_on "$@"
+[[ $1 == test ]] || pass_on "$@"
 
 record_call dotnet "$@"
 shift

@@ -22,7 +22,7 @@ set -- "${kept[@]}"
 # No option overrules these settings. A run that keeps going is in a copy, which may be edited.
 if [[ -e $reports/keep-going ]]; then
     for file in phpunit*.xml phpunit*.dist "$(value_of -c "$@")" "$(value_of --configuration "$@")"; do
-        [[ -f $file ]] && grep -q stopOn "$file" || continue
+        grep -qs stopOn "$file" || continue
         settings=$(sed -E "s/stopOn[A-Za-z]+ *= *[\"'](true|1)[\"']//g" "$file") && printf '%s\n' "$settings" >"$file"
     done
 fi
