@@ -55,7 +55,10 @@ function optionsForNames(runner) {
   return option && wantedNames() ? [`${option}=${wantedPattern()}`] : [];
 }
 
-if (isMainThread && !process.env.PITCREW_IN_RUNNER) {
+// Deno and Bun may load this too, and have only a part of what the probes need of Node.
+const isNode = !process.versions.deno && !process.versions.bun;
+
+if (isNode && isMainThread && !process.env.PITCREW_IN_RUNNER) {
   const { REPORTS } = require("./record.cjs");
   const { IS_SHARD, isInShard } = require("./shard.cjs");
   const script = mainScript();
