@@ -20,6 +20,8 @@ pub struct ProofCache {
     pub strength: KnownStrength,
     /// The runs of whole commands, by their tree and their command.
     runs: BTreeMap<(TreeId, String), Rc<TrialRun>>,
+    /// The runs on the base in which tests failed during an earlier proof, by the same keys.
+    earlier_runs: BTreeMap<(TreeId, String), TrialRun>,
 }
 
 /// How single tests ended in earlier control runs, by tree, command and test.
@@ -44,6 +46,27 @@ impl ProofCache {
     pub fn passed_run(&self, tree: &TreeId, command: &str) -> Option<&TrialRun> {
         let run = self.runs.get(&(tree.clone(), command.to_owned()))?;
         (!run.has_failed() && run.obstacle.is_none()).then_some(run)
+    }
+
+    /// Adds a run of `command` on `base` from an earlier proof. If it failed, it counts only for tests
+    /// that are seen to fail there again.
+    #[doc(hidden)]
+    pub fn add_earlier_run(&mut self, base: &TreeId, command: &str, run: TrialRun) {
+        match run.has_failed() {
+            true => _ = self.earlier_runs.insert((base.clone(), command.to_owned()), run),
+            false => self.add_run(base, command, run),
+        }
+    }
+
+    /// The run of `command` on `base` that is worth giving to [`add_earlier_run`](Self::add_earlier_run).
+    #[doc(hidden)]
+    pub fn run_to_keep(&self, base: &TreeId, command: &str) -> Option<&TrialRun> {
+        let run = self.runs.get(&(base.clone(), command.to_owned()))?;
+        run.why_unusable().is_none().then_some(run)
+    }
+
+    pub(crate) fn earlier_run(&self, base: &TreeId, command: &str) -> Option<&TrialRun> {
+        self.earlier_runs.get(&(base.clone(), command.to_owned()))
     }
 
     pub(crate) fn has_run(&self, tree: &TreeId, command: &str) -> bool {

@@ -36,6 +36,7 @@ mod request;
 mod retest;
 mod strength;
 mod table;
+mod traced;
 mod trial_run;
 mod trials;
 mod wording;

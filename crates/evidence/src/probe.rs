@@ -18,7 +18,7 @@ use pitcrew_ecosystems::{Files, tools};
 use pitcrew_storage::{Root, read_output, read_text};
 
 use crate::trial_run::{FailedStep, RunnerReport, TrialRun};
-use crate::trials::{Trial, TrialMode};
+use crate::trials::{Trial, TrialMode, TrialPurpose};
 
 const MAX_REPORT_BYTES: u64 = 64 << 20;
 const MAX_LOG_BYTES: u64 = 2 * MAX_REPORT_BYTES;
@@ -81,6 +81,9 @@ impl<'a> Probe<'a> {
         }
         if let TrialMode::Named(_, tests) = trial.mode {
             write(runners::ONLY_NAMES, &Wanted::names(tests)).map_err(failed)?;
+            if ![TrialPurpose::Base, TrialPurpose::Retry].contains(&trial.purpose) {
+                write(runners::OUTCOMES_ONLY, "").map_err(failed)?;
+            }
         }
         Ok(Self {
             began: change_time(&folder),
@@ -112,8 +115,10 @@ impl<'a> Probe<'a> {
 
     /// The shell lines that must come before [`line`](Self::line).
     pub fn prelude(&self) -> String {
+        let keeps_going = matches!(self.trial.mode, TrialMode::KeepGoing);
+        let switches = self.trial.switches.iter().map(|name| format!("export {name}=1\n"));
         let lines =
-            runners::probe_prelude(&self.folder, matches!(self.trial.mode, TrialMode::KeepGoing));
+            String::from_iter(switches) + &runners::probe_prelude(&self.folder, keeps_going);
         match self.trial.mode {
             TrialMode::Only(call, _) | TrialMode::Named(call, _) => lines + &call.exports(self.top),
             TrialMode::AsWritten | TrialMode::KeepGoing => {

@@ -1,12 +1,15 @@
 //! Finds what a change does to the product's code, as opposed to its tests.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::LazyLock;
 
 use pitcrew_agent_core::{FileChange, RepoPath, TreeId};
 use pitcrew_checks::{Overlay, is_manifest, overlay};
-use pitcrew_ecosystems::code::{ANONYMOUS, Function, Program, Stub};
+use pitcrew_ecosystems::code::{ANONYMOUS, Function, Mutant, Program, Stub};
 use pitcrew_ecosystems::conventions::is_import;
 use pitcrew_ecosystems::paths::{is_source, is_test_code};
+use pitcrew_ecosystems::regex;
+use regex::Regex;
 
 use crate::request::ProofContext;
 use crate::trials::Error;
@@ -200,9 +203,7 @@ impl ProductChange {
         stub: Stub<'_>,
     ) -> Result<Option<TreeId>, Error> {
         let edit = |(at, file): (usize, &'_ SourceFile)| {
-            let own = numbers.iter().filter(|number| self.functions[**number].file == at);
-            let functions: Vec<_> =
-                own.map(|number| (*number, &self.functions[*number].code)).collect();
+            let functions = self.functions_in(at, numbers.iter().copied());
             Some((&self.files[at].path, Overlay::Spliced(file.program.stubbed(&functions, stub)?)))
         };
         let edits: Vec<_> = self.files.iter().enumerate().filter_map(edit).collect();
@@ -210,12 +211,22 @@ impl ProductChange {
         (!edits.is_empty()).then(|| context.trees.overlaid(head, head, edits)).transpose()
     }
 
+    /// Those of the functions with these `numbers` that are in the file at the position `file`.
+    pub(crate) fn functions_in(
+        &self,
+        file: usize,
+        numbers: impl Iterator<Item = usize>,
+    ) -> Vec<(usize, &Function)> {
+        let own = numbers.filter(|number| self.functions[*number].file == file);
+        own.map(|number| (number, &self.functions[number].code)).collect()
+    }
+
     /// The statements with which stubs return from the function with this `number`.
     pub(crate) fn returns_of(&self, number: usize) -> Vec<String> {
         let ProductFunction { file, code, .. } = &self.functions[number];
         let statement =
             |which| self.files[*file].program.statement(code, number, Stub::Value(which));
-        let mut statements: Vec<_> = (0..3).filter_map(statement).collect();
+        let mut statements: Vec<_> = (0..Stub::VALUES).filter_map(statement).collect();
         statements.dedup();
         statements
     }
@@ -235,6 +246,22 @@ impl ProductChange {
             }
             _ => names.join(", "),
         }
+    }
+}
+
+impl SourceFile {
+    /// The first mutant of each added line, with that line. Logging, time and flags get none, since
+    /// tests rightly ignore them.
+    pub(crate) fn mutants(&self) -> impl Iterator<Item = (&Mutant, &str)> {
+        static IGNORED_BY_TESTS: LazyLock<Regex> = LazyLock::new(|| {
+            regex(
+                r"(?i)(^|[^a-z])(log(ger|ging)?[._:(]|console\.|tracing::|e?print(ln|f)?!?\(|(debug|trace|info|warn)!|metrics?[._])|sleep|timeout|deadline|backoff|\bnow\(|flags?[._(]|with_capacity",
+            )
+        });
+        let lines = self.added.iter().filter(|(_, code)| !IGNORED_BY_TESTS.is_match(code));
+        lines.filter_map(|(line, code)| {
+            Some((self.program.mutants.iter().find(|it| it.line == *line)?, code.as_str()))
+        })
     }
 }
 

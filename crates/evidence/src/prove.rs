@@ -15,6 +15,7 @@ use crate::product::ProductChange;
 use crate::proof::{CommandVerdict, Proof};
 use crate::request::{ProofContext, ProofRequest};
 use crate::strength::{self, StrengthInput};
+use crate::traced::TracedTree;
 use crate::trial_run::TrialRun;
 use crate::trials::{Error, Trees, TrialMode, Trials};
 use crate::wording;
@@ -106,7 +107,6 @@ fn add_evidence(
         .flat_map(|links| links.tests.iter().filter(|at| has_outcome(at, Outcome::Passed)))
         .copied()
         .collect();
-    let controls = &control::run(context, change, tests, &passing, &mut cache.controls)?;
 
     let test_files: Vec<_> =
         tests.iter().filter_map(|test| Some(&test.declared.as_ref()?.file)).collect();
@@ -116,9 +116,13 @@ fn add_evidence(
         product.add_named(context, name)?;
     }
     let product = &product;
+    let traced = if passing.is_empty() { None } else { TracedTree::of(context, product)? };
+    let traced = traced.as_ref();
+    let controls = &control::run(context, change, traced, tests, &passing, &mut cache.controls)?;
     let known = StrengthInput {
         change,
         product,
+        traced,
         runs,
         verdicts: commands,
         tests,

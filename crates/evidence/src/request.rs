@@ -25,6 +25,9 @@ pub struct ProofRequest<'a> {
     pub claims: BTreeMap<CriterionId, CriterionClaim>,
     /// The settings that make a proof stricter than usual.
     pub rules: ProofRules,
+    /// Whether the commands' first runs had no files that a clean copy of the head would lack.
+    #[doc(hidden)]
+    pub ran_as_committed: bool,
 }
 
 /// The settings that make a proof stricter than usual.
@@ -89,6 +92,7 @@ impl<'a> ProofRequest<'a> {
             criteria: &[],
             claims: BTreeMap::new(),
             rules: ProofRules::default(),
+            ran_as_committed: false,
         }
     }
 }

@@ -7,26 +7,26 @@
 //! 4. `old_tests` and `reach` run whole suites, to find rewritten expectations and functions that
 //!    no test runs. They come last, and are left out while a command fails.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use pitcrew_agent_core::FileChange;
-use pitcrew_ecosystems::code::Stub;
 use serde::{Deserialize, Serialize};
 
 use crate::analyses::control::{ControlOutcome, ControlResult};
 use crate::analyses::mutation::{self, Mutation};
 use crate::analyses::solo::{self, SoloRuns};
-use crate::analyses::stub::{self, StubOutcome};
+use crate::analyses::stub::{self, StubOutcome, StubResults};
 use crate::analyses::{old_tests, reach, repeat};
 use crate::doubt::Doubt;
 use crate::links::{Links, ReportedTest};
 use crate::product::ProductChange;
 use crate::proof::CommandVerdict;
 use crate::request::ProofContext;
-use crate::retest::{RetestExtent, Retests};
+use crate::retest::{Retest, Retests};
+use crate::traced::TracedTree;
 use crate::trial_run::TrialRun;
-use crate::trials::Error;
+use crate::trials::{Error, TrialPurpose};
 use crate::wording;
 
 /// How many changed tests are run alone. Each costs a start of the runner.
@@ -55,6 +55,7 @@ pub(crate) struct Strength {
 pub(crate) struct StrengthInput<'a> {
     pub(crate) change: &'a [FileChange],
     pub(crate) product: &'a ProductChange,
+    pub(crate) traced: Option<&'a TracedTree>,
     pub(crate) runs: &'a [Rc<TrialRun>],
     pub(crate) verdicts: &'a [CommandVerdict],
     pub(crate) tests: &'a [ReportedTest<'a>],
@@ -73,7 +74,7 @@ pub(crate) fn measure(
     known: &StrengthInput<'_>,
     earlier: &Strength,
 ) -> Result<Strength, Error> {
-    let StrengthInput { product, tests, controls, .. } = *known;
+    let StrengthInput { product, traced, tests, controls, .. } = *known;
     let request = context.request;
     let by_group: Vec<_> = known.groups.iter().map(|links| usable_tests(links, controls)).collect();
     let subject = subject(context, known, &by_group);
@@ -82,17 +83,15 @@ pub(crate) fn measure(
     }
 
     let suite_time = known.runs.iter().map(|run| run.took).sum();
-    let extent = |it: &ControlResult| {
-        if it.needs_command { RetestExtent::Command } else { RetestExtent::File }
-    };
-    let extents = controls.iter().map(|(at, it)| (*at, extent(it))).collect();
-    let mut retests = Retests::new(context, tests, extents, suite_time);
-    let all_functions = Vec::from_iter(0..product.functions.len());
-    let traces = context.trials.trace_folder()?;
-    let traced = product.stubbed(context, &all_functions, Stub::Trace(&traces))?;
+    let mut retests = Retests::new(context, tests, controls, suite_time);
     let (apart, together) = by_group.split_at(by_group.len().min(known.criteria + MAX_ALONE));
-    let mut alone = solo::run(&mut retests, apart, traced.as_ref())?;
-    let mut reached = solo::reached_together(&retests, &together.concat(), traced.as_ref())?;
+    let mut alone = solo::run(&mut retests, apart, traced)?;
+    let mut reached = BTreeSet::new();
+    if let Some(traced) = traced {
+        let outcomes =
+            retests.run(Retest::new(traced.tree(), &together.concat(), TrialPurpose::Change))?;
+        reached = outcomes.reached;
+    }
     reached.extend(alone.iter().flat_map(|it| it.reached.iter().flatten()));
     alone.resize(by_group.len(), SoloRuns::default());
 
@@ -111,12 +110,14 @@ pub(crate) fn measure(
             tests.clear();
         }
     }
-    let mut stubs = stub::run(&retests, product, &for_stubs, &alone)?;
+    let StubResults { outcomes: mut stubs, has_noticed_switch } =
+        stub::run(&retests, product, traced, &for_stubs, &alone)?;
+    let switched = traced.filter(|_| has_noticed_switch);
     let is_blocked = known.verdicts.iter().any(|it| it.objection.is_some());
     // Advice can wait while a command fails.
     let mutation = match is_blocked && !stubs.contains(&StubOutcome::Unknown) {
         true => Mutation::default(),
-        false => mutation::run(&retests, product, &by_group, suite_time, &mut stubs)?,
+        false => mutation::run(&retests, product, switched, &by_group, suite_time, &mut stubs)?,
     };
 
     let mut doubts = Vec::new();
@@ -125,8 +126,8 @@ pub(crate) fn measure(
         let linked = known.groups[..known.criteria].iter().flat_map(|it| &it.tests);
         let linked: Vec<_> = linked.map(|at| &tests[*at]).collect();
         doubts = old_tests::run(context, known.change, tests, &linked, known.verdicts)?;
-        if let Some(traced) = &traced {
-            doubts.extend(reach::run(context, known, traced, reached)?);
+        if let Some(traced) = traced {
+            doubts.extend(reach::run(context, known, traced.tree(), reached)?);
         }
     }
     let failed = alone.iter().flat_map(|it| &it.failed);

@@ -32,6 +32,9 @@ pub struct TrialRun {
     /// Whether the team's settings gave it a database of its own.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_own_state: bool,
+    /// What went wrong around it, and has no bearing on its results.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }
 
 /// The results that one start of a runner gave.

@@ -49,6 +49,19 @@ pub trait Trials {
     /// The folder in which each traced function makes a file when it is called. The files that a
     /// trial has left there give [`TrialRun::reached`].
     fn trace_folder(&self) -> Result<PathBuf, Error>;
+
+    /// How many starts of the runner of `call` are worth making side by side.
+    #[doc(hidden)]
+    fn width(&self, _call: &Call) -> usize {
+        1
+    }
+
+    /// Runs `trials` side by side, if that can be done. Each is isolated: it has no network, and no
+    /// other sees what it writes. A test may fail for that reason alone.
+    #[doc(hidden)]
+    fn run_isolated(&self, _trials: &[Trial<'_>]) -> Result<Option<Vec<TrialRun>>, Error> {
+        Ok(None)
+    }
 }
 
 /// One run of a command on one tree.
@@ -65,6 +78,8 @@ pub struct Trial<'a> {
     pub purpose: TrialPurpose,
     /// When to end it, if sooner than usual.
     pub deadline: Option<Duration>,
+    /// The environment variables to set, with any value. Each turns on an edit that the tree holds.
+    pub switches: &'a [String],
 }
 
 /// What kind of code a [`Trial`] runs.
@@ -86,7 +101,7 @@ pub enum TrialPurpose {
 impl<'a> Trial<'a> {
     /// A run of `command` on `tree`.
     pub fn new(tree: &'a TreeId, command: &'a str, mode: TrialMode<'a>) -> Self {
-        Self { tree, command, mode, purpose: TrialPurpose::Change, deadline: None }
+        Self { tree, command, mode, purpose: TrialPurpose::Change, deadline: None, switches: &[] }
     }
 }
 

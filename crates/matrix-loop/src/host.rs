@@ -64,6 +64,22 @@ pub trait Host {
         access: Access,
     ) -> Result<(RunOutput, PathBuf), HostError>;
 
+    /// How many isolated runs are worth making side by side. It is 1 if none can be made.
+    #[doc(hidden)]
+    fn width(&self) -> usize {
+        1
+    }
+
+    /// Runs `lines` at the same time, each with its own access, and gives their results in order.
+    #[doc(hidden)]
+    fn run_together(
+        &self,
+        lines: Vec<(String, Access)>,
+        place: &Sandbox,
+    ) -> Result<Vec<(RunOutput, PathBuf)>, HostError> {
+        lines.into_iter().map(|(line, access)| self.run(&line, place, access)).collect()
+    }
+
     /// Commits what is staged in a ticket's sandbox, with the repository's hooks.
     fn commit(&self, message: &str) -> Result<(), HostError>;
 

@@ -93,7 +93,7 @@ pub use store::Store;
 pub use summary::CheckSummary;
 pub use timeline::Timeline;
 #[doc(hidden)]
-pub use trials::{copy::lock as lock_copy, host::TrialHost, prepare_copy};
+pub use trials::{copy::GiveInstall, copy::lock as lock_copy, host::TrialHost, prepare_copy};
 pub use verdict::{Status, Verdict};
 #[doc(hidden)]
 pub use verify::parts::{Part, PartWritten, run_shard};

@@ -34,6 +34,8 @@ mod process;
 mod reflog;
 mod refs;
 mod registry;
+#[doc(hidden)]
+pub mod relocate;
 mod repo;
 mod retire;
 mod run;
@@ -48,8 +50,10 @@ pub use base::BaseMovement;
 pub use branches::{Branch, Branches};
 pub use cleanup::remove_folder;
 #[doc(hidden)]
-pub use clone::{clone_folder, disk_bytes};
+pub use clone::{Cloner, disk_bytes};
 pub use confine::Confinement;
+#[doc(hidden)]
+pub use confine::fill_home;
 pub use error::Error;
 pub use facts::Facts;
 pub use git::{Git, GitCall};
@@ -64,6 +68,8 @@ pub use repo::Repo;
 #[doc(hidden)]
 pub use retire::Removal;
 pub use retire::Unfinished;
+#[doc(hidden)]
+pub use run::Isolation;
 pub use run::{
     Access, Confined, Executor, GitGuard, Job, LikelyCause, Listener, RunOutput, Transcript, helper,
 };

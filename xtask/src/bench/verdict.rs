@@ -2,6 +2,7 @@
 //!
 //! Five tickets get one real fix each, or only its tests. Every time is taken straight after the
 //! ticket's install, so a check and the commands that it is compared with start from the same cache.
+//! The disk is that of `$TMPDIR`, on which nothing else may be written meanwhile.
 
 use std::fs;
 use std::path::Path;
@@ -28,9 +29,9 @@ struct Case {
 
 const CASES: &[Case] = &[
     Case {
-        repository: "servo/rust-url",
-        fix: "9771ab51f0aaa02ca1884f88c577260e9b86f9b6",
-        test: "test_parse_url_with_single_byte_control_host",
+        repository: "tokio-rs/bytes",
+        fix: "d5c8ad3227afe459c09f1d0d85455abf00f0381a",
+        test: "truncate_to_zero_releases_shared_reference",
     },
     Case {
         repository: "Thinkmill/manypkg",
@@ -38,9 +39,9 @@ const CASES: &[Case] = &[
         test: "should resolve workspaces for yarn",
     },
     Case {
-        repository: "arrow-py/arrow",
-        fix: "016fb9eb9b3835bcd4efc69dc048a0436bd7bfec",
-        test: "TestFarsiLocale::test_weekday",
+        repository: "more-itertools/more-itertools",
+        fix: "9ddc55c57390707d97d96302eea1992919c8d930",
+        test: "ChunkedTests::test_negative",
     },
 ];
 
@@ -65,9 +66,11 @@ pub(super) fn measure(pitcrew: &Path) -> Result<bool> {
 
 impl Checkout<'_> {
     fn measure(&self) -> Result<bool> {
+        let free_at_first = self.free_bytes()?;
+        let disk_bytes = || anyhow::Ok(free_at_first - self.free_bytes()?);
         let first_set_up = self.start("BUG-1", true)?;
         let (verdict, pass) = self.check("BUG-1", "passed")?;
-        let disk_of_one = self.disk_bytes()?;
+        let disk_of_one = disk_bytes()?;
         let second = self.start("BUG-2", true)? + self.check("BUG-2", "passed")?.1;
 
         self.start("BUG-3", true)?;
@@ -102,7 +105,7 @@ impl Checkout<'_> {
                 second.div_duration_f64(first_set_up + pass),
                 0.5,
             ),
-            ("disk for five tickets, beside one", self.disk_bytes()? / disk_of_one, 2.5),
+            ("disk for five tickets, beside one", disk_bytes()? / disk_of_one, 2.5),
         ];
         for (work, ratio, target) in rows {
             println!(
@@ -147,9 +150,11 @@ impl Checkout<'_> {
         Ok((verdict, took))
     }
 
-    fn disk_bytes(&self) -> Result<f64> {
-        let status = self.run(&["status"])?.0;
-        Ok(items(&status["tickets"]).iter().filter_map(|it| it["disk_bytes"].as_f64()).sum())
+    /// Only the file system knows which blocks two files share.
+    fn free_bytes(&self) -> Result<f64> {
+        rustix::fs::sync();
+        let disk = rustix::fs::statvfs(self.project.path())?;
+        Ok((disk.f_bfree * disk.f_frsize) as f64)
     }
 
     fn command(&self, arguments: &[&str]) -> Result<Command> {

@@ -10,6 +10,10 @@ use crate::{peers, toolbox, workspace};
 /// The toolchains that are quick to install and to run.
 const QUICK_TOOLCHAINS: &[&str] =
     &["bun", "googletest", "maven_junit4", "minitest", "phpunit", "rspec"];
+const WITH_NODE: &[&str] = &[
+    "confined::shared_install::a_second_ticket_on_the_same_base_gets_the_whole_install_with_its_own_paths",
+    "matrix::speed::runs_that_are_made_side_by_side_do_not_meet",
+];
 const DEBIAN: &[&str] = &[
     "bundler",
     "catch2",
@@ -36,7 +40,8 @@ pub(super) fn of_each_language() -> Result<()> {
     let runners = ["cargo_nextest", "go_test", "mocha", "node_test", "unittest"];
     let runners = runners.iter().map(|runner| format!("matrix::runners::{runner}"));
     let toolchains = QUICK_TOOLCHAINS.iter().map(|name| format!("matrix::toolchains::{name}"));
-    let filters = ["--exact".to_owned()].into_iter().chain(runners).chain(toolchains);
+    let others = WITH_NODE.iter().map(|name| (*name).to_owned());
+    let filters = ["--exact".to_owned()].into_iter().chain(runners).chain(toolchains).chain(others);
     run(&Vec::from_iter(filters), quick_toolchains()?)
 }
 

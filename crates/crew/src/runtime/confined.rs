@@ -1,15 +1,18 @@
 //! Confined runs, with their home folder, their logs and their audit events.
 
+use std::num::NonZero;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use pitcrew_agent_core::TicketKey;
 use pitcrew_agent_core::text::estimate_tokens;
 use pitcrew_audit::Event;
-use pitcrew_sandbox::{Access, Executor, GitGuard, Job, Listener, RunOutput, Sandbox, Tree};
+use pitcrew_sandbox::{Access, Executor, GitGuard, Job, Listener, Reach, RunOutput, Sandbox, Tree};
 
 use crate::backends::Backends;
 use crate::error::Error;
@@ -17,8 +20,12 @@ use crate::runtime::activity::Activity;
 use crate::runtime::guard::{access, network};
 use crate::runtime::logs;
 use crate::runtime::settings::Settings;
+use crate::runtime::shared_install::SharedInstall;
 use crate::runtime::turns::{Manner, Turn};
 use crate::runtime::workspace::Workspace;
+
+/// Each run of a test runner may take a gigabyte of memory.
+const MAX_WIDTH: usize = 8;
 
 /// A flag that is set once nobody waits for a call any more.
 pub(crate) type Cancelled = Arc<AtomicBool>;
@@ -61,6 +68,16 @@ impl<'a> RunSpec<'a> {
     pub(crate) fn new(name: &'a str, line: &'a str, sandbox: &'a Sandbox) -> Self {
         Self { name, line, sandbox, access: Access::default(), git_guard: None, listener: None }
     }
+
+    pub(crate) fn of_check(line: &'a str, sandbox: &'a Sandbox, access: Access) -> Self {
+        let name = access.name.unwrap_or("check");
+        Self { access, ..Self::new(name, line, sandbox) }
+    }
+}
+
+/// Whether each run can have mounts and a network of its own.
+pub(crate) fn has_namespaces(executor: &dyn Executor) -> bool {
+    cfg!(target_os = "linux") && executor.has_private_network()
 }
 
 /// Does `work` as [`Workspace::blocking`] does. Dropping the future ends whatever it is running.
@@ -105,6 +122,45 @@ impl ConfinedShell {
         Ok(Self { home: Some(folder.join("home")), logs: folder.join("logs"), ..self })
     }
 
+    /// The same shell for runs that belong to no ticket, and have another `home`.
+    pub(crate) fn with_home(self, home: PathBuf) -> Self {
+        Self { home: Some(home), ticket: None, ..self }
+    }
+
+    pub(crate) fn has_namespaces(&self) -> bool {
+        self.executor.as_deref().is_some_and(has_namespaces)
+    }
+
+    /// How many isolated runs are worth making side by side. Settings for a database or a shared
+    /// folder say that the tests need more than such a run has.
+    pub(crate) fn width(&self) -> usize {
+        let sandbox = &self.settings.sandbox;
+        let needs_more = sandbox.before_run.is_some()
+            || sandbox.after_run.is_some()
+            || !sandbox.host_ports.is_empty()
+            || !self.settings.writable().is_empty();
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        if needs_more || !self.has_namespaces() { 1 } else { cores.min(MAX_WIDTH) }
+    }
+
+    /// Runs the `lines` of a check in `sandbox`, all at the same time.
+    pub(crate) fn run_together(
+        &self,
+        lines: Vec<(String, Access)>,
+        sandbox: &Sandbox,
+    ) -> Result<Vec<(RunOutput, PathBuf)>, Error> {
+        thread::scope(|scope| {
+            let start = |(line, access): (String, Access)| {
+                scope.spawn(move || self.run(RunSpec::of_check(&line, sandbox, access)))
+            };
+            let started = Vec::from_iter(lines.into_iter().map(start));
+            started
+                .into_iter()
+                .map(|run| run.join().unwrap_or_else(|it| resume_unwind(it)))
+                .collect()
+        })
+    }
+
     /// Runs one line, and gives the path of its log too.
     pub(crate) fn run(
         &self,
@@ -118,13 +174,23 @@ impl ConfinedShell {
         if access.is_private && access.is_install {
             access.reach.add_users_mirrors();
         }
+        if access.is_install && self.ticket.is_some() {
+            let (lines, caches) = SharedInstall::of(&self.workspace)?.lend_caches();
+            access.prelude.insert_str(0, &lines);
+            access.readable.extend(caches);
+        }
+        if access.isolation.is_some() {
+            access.is_private = true;
+            access.reach = Reach::default();
+        }
         // An install needs no database, and a coding program gets one for each of its commands.
-        let may_test = !access.is_install && listener.is_none();
+        let may_test = !access.is_install && listener.is_none() && access.isolation.is_none();
         if !may_test {
             (access.before, access.after) = (None, None);
         }
         let executor = self.executor(access.is_private)?;
         let folder = self.project_folder()?;
+        access.common_home = Some(folder.join("home"));
         let label = access.label.clone().unwrap_or_else(|| format!("`{line}`"));
         let manner = match name {
             _ if access.is_alone => Manner::Alone,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::{fmt, fs};
 
 use pitcrew_agent_core::{RepoPath, TicketKey};
-use pitcrew_ecosystems::commands;
+use pitcrew_ecosystems::{Files, commands};
 use pitcrew_sandbox::{Access, Opened, Origin, Tree};
 use pitcrew_storage::{Format, Lock, Root, Store};
 use serde::{Deserialize, Serialize};
@@ -12,11 +12,11 @@ use sha2::{Digest, Sha256};
 
 use crate::backends::Backends;
 use crate::error::Error;
-use crate::runtime::confined::RunSpec;
-use crate::runtime::downloads::FirstInstall;
+use crate::runtime::confined::{RunSpec, has_namespaces};
 use crate::runtime::guard::{access, grants};
 use crate::runtime::session::SandboxSession;
 use crate::runtime::settings::Settings;
+use crate::runtime::shared_install::{self, SharedInstall};
 use crate::runtime::workspace::Workspace;
 use crate::runtime::{session, test_commands};
 
@@ -91,12 +91,17 @@ pub(crate) fn start(
     opened: &mut Opened,
     settings: &Settings,
 ) -> Result<Vec<String>, Error> {
-    let steps = steps_for(workspace, settings, &opened.sandbox.tree())?;
+    let tree = opened.sandbox.tree();
+    let root = tree.root()?;
+    let has_common_home = backends.executor.as_deref().is_some_and(has_namespaces);
+    let (steps, builds) = test_commands::with_files(workspace, &tree, |files| {
+        (steps(settings, files, &root), shared_install::builds(settings, files, has_common_home))
+    })?;
     let last = record(workspace, key).load()?;
     let is_done =
         opened.origin == Origin::Resumed && last.failure.is_none() && last.is_current(&steps);
-    let Some(executor) = backends.executor.as_ref().filter(|_| !is_done && !steps.is_empty())
-    else {
+    let has_nothing_to_do = is_done || steps.is_empty() && builds.is_empty();
+    let Some(executor) = backends.executor.as_ref().filter(|_| !has_nothing_to_do) else {
         return Ok(Vec::new());
     };
     if lacks_trust(workspace, settings)? {
@@ -131,10 +136,15 @@ fn steps_for(
     tree: &Tree,
 ) -> Result<Vec<InstallStep>, Error> {
     let root = tree.root()?;
-    test_commands::with_files(workspace, tree, |files| match settings.setup() {
+    test_commands::with_files(workspace, tree, |files| steps(settings, files, &root))
+}
+
+/// The steps for a tree with these `files`, which are below `root`.
+fn steps(settings: &Settings, files: &Files<'_>, root: &Root) -> Vec<InstallStep> {
+    match settings.setup() {
         Some(lines) => {
             // A command may rely on the ones before it, so each stamp is made of all of them.
-            let stamp = stamp(&lines.join("\n"), &commands::install_inputs(files), &root);
+            let stamp = stamp(&lines.join("\n"), &commands::install_inputs(files), root);
             let step = |line: &String| InstallStep {
                 label: line.clone(),
                 script: None,
@@ -144,13 +154,13 @@ fn steps_for(
         }
         None => {
             let step = |install: commands::Install| InstallStep {
-                stamp: stamp(&install.script, &install.inputs, &root),
+                stamp: stamp(&install.script, &install.inputs, root),
                 label: install.label,
                 script: Some(install.script),
             };
             commands::installs(files).into_iter().map(step).collect()
         }
-    })
+    }
 }
 
 fn lacks_trust(workspace: &Workspace, settings: &Settings) -> Result<bool, Error> {
@@ -177,6 +187,11 @@ pub(crate) fn ensure(session: &SandboxSession) -> Result<InstallRecord, Error> {
     let steps = steps_for(workspace, settings, &sandbox.tree())?;
     let store = record(workspace, key);
     let mut last = store.load()?;
+    if SharedInstall::of(workspace)?.give_to_sandbox(session)? {
+        let tried = steps.iter().map(|step| step.stamp.clone()).collect();
+        last = InstallRecord { commands: labels(&steps), tried, ..InstallRecord::default() };
+        store.save(&last)?;
+    }
     if last.is_current(&steps) {
         return Ok(last);
     }
@@ -187,7 +202,6 @@ pub(crate) fn ensure(session: &SandboxSession) -> Result<InstallRecord, Error> {
         *stored = InstallRecord { tried: last.tried.clone(), ..InstallRecord::default() }
     })?;
 
-    let first = FirstInstall::begin(session)?;
     let tried = steps.iter().map(|step| step.stamp.clone()).collect();
     let mut setup = InstallRecord { commands: labels(&steps), tried, ..InstallRecord::default() };
     for step in steps.iter().filter(|step| !last.has_installed(step)) {
@@ -197,10 +211,6 @@ pub(crate) fn ensure(session: &SandboxSession) -> Result<InstallRecord, Error> {
         if step.script.is_none() {
             break;
         }
-    }
-    // Once the record is saved, the ticket's own code may run.
-    if let Some(first) = first.filter(|_| setup.failure.is_none()) {
-        first.share(&setup.tried.concat())?;
     }
     store.update(|stored| stored.clone_from(&setup))?;
     Ok(setup)

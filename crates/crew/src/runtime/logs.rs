@@ -14,7 +14,7 @@ pub(crate) fn new_log(folder: &Path, name: &str) -> PathBuf {
     old.sort();
     // One that cannot be removed only takes up room.
     old.iter().rev().skip(KEPT_LOGS - 1).for_each(|log| _ = fs::remove_file(log));
-    folder.join(format!("{}-{name}.log", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S-%6f")))
+    folder.join(format!("{}-{name}.log", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S-%9f")))
 }
 
 /// The path for a text that a reply has no room for.

@@ -19,6 +19,7 @@ use crate::runtime::guard::{grants, network};
 use crate::runtime::rule_sources::RuleSources;
 use crate::runtime::session::SandboxSession;
 use crate::runtime::settings::Settings;
+use crate::runtime::shared_install::SharedInstall;
 use crate::runtime::workspace::Workspace;
 use crate::runtime::{git_commit, install, rule_sources, search};
 
@@ -70,7 +71,12 @@ impl LoopHost {
 
     pub(crate) fn prepare_copy(&self) -> Result<(), Error> {
         let host: &dyn Host = self;
-        Ok(pitcrew_matrix_loop::prepare_copy(&host, &self.location(self.workspace.git())?)?)
+        let shared = SharedInstall::of(&self.workspace)?;
+        let home = pitcrew_sandbox::real_path(self.shell.home()?);
+        let location = self.location(self.workspace.git())?;
+        Ok(pitcrew_matrix_loop::prepare_copy(&host, &location, &|base, top, install_folder| {
+            Ok(shared.give_to_copy(base, [top, install_folder, &home])?)
+        })?)
     }
 
     fn location(&self, git: Git) -> Result<LoopLocation, Error> {
@@ -153,8 +159,19 @@ impl Host for LoopHost {
         sandbox: &Sandbox,
         access: Access,
     ) -> Result<(RunOutput, PathBuf), HostError> {
-        let name = access.name.unwrap_or("check");
-        Ok(self.shell.run(RunSpec { access, ..RunSpec::new(name, line, sandbox) })?)
+        Ok(self.shell.run(RunSpec::of_check(line, sandbox, access))?)
+    }
+
+    fn width(&self) -> usize {
+        self.shell.width()
+    }
+
+    fn run_together(
+        &self,
+        lines: Vec<(String, Access)>,
+        place: &Sandbox,
+    ) -> Result<Vec<(RunOutput, PathBuf)>, HostError> {
+        Ok(self.shell.run_together(lines, place)?)
     }
 
     fn commit(&self, message: &str) -> Result<(), HostError> {

@@ -2,10 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use pitcrew_sandbox::Snapshots;
+
 use crate::backends::Backends;
 use crate::error::Error;
 use crate::runtime::loop_host::LoopHost;
 use crate::runtime::session::SandboxSession;
+use crate::runtime::shared_install::SharedInstall;
 use crate::runtime::workspace::Workspace;
 use crate::runtime::{confined, install};
 
@@ -22,7 +25,11 @@ pub(crate) async fn prepare(
     confined::cancellable(workspace, move |workspace, cancelled| {
         let started = Instant::now();
         let session = SandboxSession::open(workspace, &backends, Some(&ticket), cancelled.clone())?;
-        if install::ensure(&session)?.failure.is_some() || started.elapsed() < LEAST_INSTALL_TIME {
+        let has_failed = install::ensure(&session)?.failure.is_some();
+        let base =
+            Snapshots::new(workspace.git(), session.sandbox.tree())?.fork(&session.sandbox)?;
+        let is_shared = SharedInstall::of(workspace)?.is_movable_for(&base);
+        if has_failed || !is_shared && started.elapsed() < LEAST_INSTALL_TIME {
             return Ok(());
         }
         LoopHost::new(&session.workspace, &backends, Some(&session.key), cancelled)?.prepare_copy()

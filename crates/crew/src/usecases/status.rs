@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::error::Error;
 use crate::runtime::loop_host::LoopHost;
+use crate::runtime::shared_install::SharedInstall;
 use crate::runtime::workspace::Workspace;
 use crate::runtime::{hook_state, ticket_state};
 
@@ -17,6 +18,9 @@ use crate::runtime::{hook_state, ticket_state};
 #[derive(Debug, Serialize)]
 pub struct StatusReport {
     pub(super) tickets: Vec<Row>,
+    /// What the install that all tickets start from takes on the disk.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shared_disk_bytes: Option<u64>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -56,6 +60,8 @@ pub(crate) async fn status(
         for row in &mut report.tickets {
             row.disk_bytes = disk_bytes(workspace, row);
         }
+        let shared = SharedInstall::of(workspace).ok().filter(|_| wanted.is_none());
+        report.shared_disk_bytes = shared.and_then(|it| it.disk_bytes());
         Ok(report)
     };
     workspace.unrecorded().blocking(with_disk).await
@@ -95,7 +101,7 @@ pub(super) fn of_tickets(
         };
         row(workspace, key, sandboxes.get(key)).unwrap_or_else(broken)
     };
-    Ok(StatusReport { tickets: keys.iter().map(row_or_error).collect() })
+    Ok(StatusReport { tickets: keys.iter().map(row_or_error).collect(), shared_disk_bytes: None })
 }
 
 fn row(workspace: &Workspace, key: &TicketKey, recorded: Option<&Sandbox>) -> Result<Row, Error> {

@@ -1,5 +1,7 @@
 //! The start of a function's body, and the statements that return from there.
 
+use std::ops::Range;
+
 use tree_sitter::Node;
 
 /// Where a statement can be put at the start of a function, and which ones return from it.
@@ -36,6 +38,13 @@ impl FunctionEntry {
             around: (format!(" if ({condition}) {{ "), " } ".to_owned()),
             ..Self::default()
         }
+    }
+
+    /// The edits of the file's text that put `statement` here.
+    pub(super) fn edits(&self, statement: &str) -> Vec<(Range<usize>, String)> {
+        let opening = [&self.around.0, statement, &self.around.1].concat();
+        let closing = self.closing.map(|(at, closing)| (at..at, closing.to_owned()));
+        [(self.at..self.at + self.replaced, opening)].into_iter().chain(closing).collect()
     }
 
     /// For a function that gives no value. To return at once is wrong for anything that it does.

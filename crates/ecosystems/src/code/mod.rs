@@ -10,6 +10,7 @@ mod entry;
 mod mutants;
 mod read;
 mod stub;
+mod switches;
 
 use std::ops::RangeInclusive;
 
@@ -20,6 +21,8 @@ use tree_sitter::Node;
 pub(crate) use self::entry::{FunctionEntry, generic_type};
 pub use self::mutants::Mutant;
 pub use self::stub::Stub;
+pub use self::switches::Switched;
+pub(crate) use self::switches::{Switching, ternary};
 use crate::source::Syntax;
 
 /// The name of a function that has none.
@@ -66,6 +69,8 @@ pub(crate) struct Editing {
     pub(crate) trace: &'static str,
     /// Adds what the statements need to an edited file, given the numbers that are traced in it.
     pub(crate) complete: fn(String, &[usize]) -> String,
+    /// How an edit is put behind a switch, if the language is compiled.
+    pub(crate) switching: Option<Switching>,
     /// The characters that start a substitution in a string literal, and so need a backslash.
     pub(crate) substitutes: &'static str,
     /// Whether its grammar fails on so much right code that a file with an error is read all the same.

@@ -31,6 +31,7 @@ const OPERATORS: &[(&str, &str)] = &[
     ("//", "*"),
     ("%", "*"),
 ];
+const ARITHMETIC: &[&str] = &["+", "-", "*", "/", "//", "%"];
 const CONSTANTS: &[(&str, &str)] =
     &[("true", "false"), ("false", "true"), ("True", "False"), ("False", "True")];
 
@@ -44,14 +45,20 @@ pub struct Mutant {
     pub edit: String,
     bytes: Range<usize>,
     replacement: String,
+    /// The bytes of the whole expression, if that is true or false both with the edit and without.
+    pub(super) condition: Option<Range<usize>>,
 }
 
 impl Program {
     /// The file with one of its `mutants`.
     pub fn mutated(&self, mutant: &Mutant) -> String {
-        let mut text = self.text.clone();
-        text.replace_range(mutant.bytes.clone(), &mutant.replacement);
-        text
+        self.mutated_within(mutant, 0..self.text.len())
+    }
+
+    /// The same for a `part` of the file that holds the mutant.
+    pub(super) fn mutated_within(&self, mutant: &Mutant, part: Range<usize>) -> String {
+        let before = &self.text[part.start..mutant.bytes.start];
+        [before, &mutant.replacement, &self.text[mutant.bytes.end..part.end]].concat()
     }
 }
 
@@ -95,7 +102,9 @@ pub(super) fn of(node: Node<'_>, source: &str) -> Option<Mutant> {
         "" => format!("`{from}` removed"),
         to => format!("`{from}` to `{to}`"),
     };
+    let is_condition = edited != node && !ARITHMETIC.contains(&from);
     Some(Mutant {
+        condition: is_condition.then(|| node.byte_range()),
         line: edited.start_position().row + 1,
         edit,
         bytes: edited.byte_range(),

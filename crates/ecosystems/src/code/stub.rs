@@ -1,5 +1,6 @@
 //! Puts a statement at the start of some of a file's functions.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::{Function, Program};
@@ -26,28 +27,29 @@ impl Program {
     /// The file with `stub` in those of `functions` that can have it, if any can. Each function
     /// comes with its number for a trace.
     pub fn stubbed(&self, functions: &[(usize, &Function)], stub: Stub<'_>) -> Option<String> {
-        let mut insertions = Vec::new();
+        let mut edits = Vec::new();
         let mut traced = Vec::new();
         for (number, function) in functions {
             let Some(statement) = self.statement(function, *number, stub) else { continue };
-            let entry = &function.entry;
-            insertions.push((
-                entry.at..entry.at + entry.replaced,
-                [&entry.around.0, &statement, &entry.around.1].map(String::as_str).concat(),
-            ));
-            insertions.extend(entry.closing.map(|(at, closing)| (at..at, closing.to_owned())));
+            edits.extend(function.entry.edits(&statement));
             traced.extend(matches!(stub, Stub::Trace(_)).then_some(*number));
         }
-        if insertions.is_empty() {
-            return None;
-        }
-        insertions.sort_by_key(|(bytes, _)| bytes.start);
+        (!edits.is_empty()).then(|| self.edited(edits, &traced))
+    }
+
+    /// The file with new text for some of its bytes, and with all that its `traced` functions need.
+    pub(super) fn edited(
+        &self,
+        mut edits: Vec<(Range<usize>, String)>,
+        traced: &[usize],
+    ) -> String {
+        edits.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
         let mut text = self.text.clone();
         let end = text.len();
-        for (bytes, inserted) in insertions.iter().rev() {
-            text.replace_range(bytes.start.min(end)..bytes.end.min(end), inserted);
+        for (bytes, new) in edits.iter().rev() {
+            text.replace_range(bytes.start.min(end)..bytes.end.min(end), new);
         }
-        Some((self.editing.complete)(text, &traced))
+        (self.editing.complete)(text, traced)
     }
 
     /// The statement that `stub` puts into `function`, if it has one for that.

@@ -28,9 +28,11 @@ use self::shell::ShellCall;
 pub use self::shell::within;
 use self::trace::{Meaning, Role};
 use self::workflows::Job;
-use crate::Files;
 use crate::stacks::STACKS;
+use crate::{Files, tools};
 
+/// What an install makes outside the tree. It is in the run's home, or below `$PITCREW_INSTALL_DIR`.
+pub const INSTALL_FOLDERS: [&str; 2] = ["venv", "offered"];
 /// More commands than this could not be shown to a person, or run in a check's time.
 const MAX_COMMANDS: usize = 12;
 
@@ -115,6 +117,40 @@ pub fn installs(files: &Files<'_>) -> Vec<Install> {
     }
     installs.extend(tasks::install(&repository));
     installs
+}
+
+/// Whether the result of every install still works when it is copied elsewhere with its paths corrected.
+pub fn can_move_installs(files: &Files<'_>) -> bool {
+    let repository = Repository::new(files);
+    let mut fixed =
+        STACKS.iter().filter(|it| !it.tools.is_install_movable).filter_map(|it| it.commands);
+    fixed.all(|stack| (stack.installs)(&repository).is_empty())
+        && tasks::install(&repository).is_none()
+}
+
+/// The commands that build all that `checks` would and run no test, if the project has dependencies.
+/// `has_common_home` says whether the homes of all its runs have the same path.
+pub fn builds_ahead(files: &Files<'_>, checks: &[String], has_common_home: bool) -> Vec<String> {
+    let has_packages = |file: &RepoPath| {
+        declared_packages(file, &files.text(file.as_str())).is_some_and(|it| !it.is_empty())
+    };
+    let build_of = |check: &String| {
+        let builds = tools::all(|tools| tools.ahead_builds);
+        let mut builds = builds.filter(|it| has_common_home || !it.needs_common_home);
+        let is_one_call = check.chars().all(|c| c.is_alphanumeric() || " ./_=,-".contains(c));
+        builds.find_map(|build| {
+            let rest = format!("{check} ").strip_prefix(build.start)?.to_owned();
+            is_one_call.then(|| format!("{}{} {rest}", build.start, build.option))
+        })
+    };
+    let builds = Vec::from_iter(checks.iter().filter_map(build_of));
+    let is_worth_it = !builds.is_empty() && install_inputs(files).iter().any(has_packages);
+    if is_worth_it { builds } else { Vec::new() }
+}
+
+/// The programs that the test commands of all stacks start with.
+pub fn programs() -> impl Iterator<Item = &'static str> {
+    stacks().flat_map(|stack| stack.programs).copied()
 }
 
 /// The manifests and lockfiles whose content decides what is installed.

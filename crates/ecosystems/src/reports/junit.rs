@@ -6,7 +6,7 @@ use quick_xml::events::{BytesStart, Event};
 
 use super::{Malformed, Outcome, TestResult};
 
-pub(super) const MAX_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 const MAX_NAME_BYTES: usize = 4096;
 
 /// One `<testcase>`. Runners agree on little more than the names of its attributes.
@@ -61,11 +61,8 @@ pub(crate) fn read(
     let mut case: Option<Case<'_>> = None;
     loop {
         match reader.read_event().map_err(Malformed::new)? {
-            Event::Start(_) if depth == MAX_DEPTH => {
-                return Err(Malformed::new(format!("it is nested over {MAX_DEPTH} deep")));
-            }
             Event::Start(tag) => {
-                depth += 1;
+                depth = deeper(depth)?;
                 match (tag.name().as_ref(), &mut case) {
                     ("testsuite", _) => suites.push(Suite {
                         name: attribute(&tag, "name")?.unwrap_or_default(),
@@ -95,6 +92,12 @@ pub(crate) fn read(
             _ => {}
         }
     }
+}
+
+/// The depth inside an element that starts at `depth`.
+pub(super) fn deeper(depth: usize) -> Result<usize, Malformed> {
+    let too_deep = || Malformed::new(format!("it is nested over {MAX_DEPTH} deep"));
+    (depth < MAX_DEPTH).then_some(depth + 1).ok_or_else(too_deep)
 }
 
 impl Case<'_> {

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::junit::{MAX_DEPTH, attribute};
+use super::junit::{attribute, deeper};
 use super::{Malformed, Outcome, TestResult};
 
 /// What one `<TestRun>` has said so far.
@@ -43,11 +43,8 @@ pub fn trx(xml: &str) -> Result<Vec<TestResult>, Malformed> {
     let mut depth = 0;
     loop {
         match reader.read_event().map_err(Malformed::new)? {
-            Event::Start(_) if depth == MAX_DEPTH => {
-                return Err(Malformed::new(format!("it is nested over {MAX_DEPTH} deep")));
-            }
             Event::Start(tag) => {
-                depth += 1;
+                depth = deeper(depth)?;
                 run.note(&tag)?;
             }
             Event::End(_) => {

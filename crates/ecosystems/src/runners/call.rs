@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::portable::{self, shell_word};
 use super::{TestRunner, Words, shard};
-use crate::quote;
+use crate::commands::trace::{self, Role};
 use crate::reports::TestResult;
+use crate::{Files, quote};
 
 /// These variables belong to one run or one shell.
 const NOT_REPEATED: &[&str] = &["_", "PWD", "OLDPWD", "SHLVL", "PITCREW_PROBED"];
@@ -106,6 +107,24 @@ impl Call {
     /// Names the group of tests that `test` can be run again with, if the call can be repeated.
     pub fn batch_of(&self, test: &TestResult) -> Option<String> {
         self.known_runner().filter(|_| !self.words.is_empty()).map(|runner| (runner.batch)(test))
+    }
+
+    /// Whether the runner builds the code first, and keeps that build for its next start.
+    pub fn builds(&self) -> bool {
+        self.known_runner().is_none_or(|runner| runner.builds)
+    }
+
+    /// Whether `command` does nothing but make this call, which runs every test whatever fails.
+    pub fn is_all_of(&self, command: &str, files: &Files<'_>) -> bool {
+        let is_named = |word: &String| word.rsplit('/').next() == Some(&self.runner);
+        let steps = trace::follow_line(files, "", command);
+        self.known_runner().is_some_and(|runner| !runner.may_stop_early)
+            && matches!(&steps[..], [step] if step.role == Role::Tests && step.call.words.iter().any(is_named))
+    }
+
+    /// Whether the file of `test` does the same by itself as in the suite of a project with `files`.
+    pub fn isolates_files(&self, test: &TestResult, files: &[RepoPath]) -> bool {
+        self.known_runner().is_some_and(|runner| (runner.isolates_files)(test, files))
     }
 
     /// The shell lines that set the call's variables again, for a tree at `top`.

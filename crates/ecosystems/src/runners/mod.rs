@@ -13,7 +13,7 @@
 //!
 //! It then sets `PITCREW_IN_RUNNER`, so that a runner which the tests themselves start is left alone.
 //!
-//! Four files in the folder change a run. With [`ONLY`], a runner leaves out the other test files,
+//! Some files in the folder change a run. With [`ONLY`], a runner leaves out the other test files,
 //! with [`ONLY_NAMES`] the other tests, and with [`SHARD`] the tests of other shards. With
 //! [`KEEP_GOING`], a failure does not end the command: see `steps.sh`.
 
@@ -25,6 +25,8 @@ mod shard;
 mod words;
 
 use std::path::Path;
+
+use pitcrew_agent_core::RepoPath;
 
 pub use self::call::{Call, Wanted};
 pub use self::locate::locate;
@@ -39,6 +41,8 @@ use crate::{Files, quote};
 pub const ONLY: &str = "only";
 /// The file that lists the tests to run in those files, as JSON: for each, its suites and its name.
 pub const ONLY_NAMES: &str = "only-names";
+/// The file whose presence says that nobody will read why a test has failed.
+pub const OUTCOMES_ONLY: &str = "outcomes-only";
 /// The file whose presence makes a command go on after a failure.
 pub const KEEP_GOING: &str = "keep-going";
 /// The file that names the [`Shard`] to run: its number, the count of shards and the top of the
@@ -91,6 +95,13 @@ pub(crate) struct TestRunner {
     pub(crate) batch: fn(&TestResult) -> String,
     /// Makes the command line run these tests and little else.
     pub(crate) narrow: fn(Words<'_>, &[Wanted<'_>]) -> Vec<String>,
+    /// Whether it builds the code first, and keeps that build for its next start.
+    pub(crate) builds: bool,
+    /// Whether a failed test may keep it from running others, such as those of another module.
+    pub(crate) may_stop_early: bool,
+    /// Whether the file of a test does the same by itself as in the suite, in a project with these
+    /// files. That holds where each file has a process of its own, and needs nothing else built.
+    pub(crate) isolates_files: fn(&TestResult, &[RepoPath]) -> bool,
 }
 
 impl TestRunners {
@@ -113,7 +124,19 @@ impl TestRunners {
 impl TestRunner {
     /// A runner whose script in the probe obeys [`ONLY`], so that its command line can stay.
     pub(crate) const fn new(name: &'static str) -> Self {
-        Self { name, batch: |_| String::new(), narrow: |words, _| words.all }
+        Self {
+            name,
+            batch: |_| String::new(),
+            narrow: |words, _| words.all,
+            builds: false,
+            may_stop_early: false,
+            isolates_files: |_, _| false,
+        }
+    }
+
+    /// The same for a runner that builds the code first.
+    pub(crate) const fn building(name: &'static str) -> Self {
+        Self { builds: true, may_stop_early: true, ..Self::new(name) }
     }
 
     /// For a runner that runs no test at all if one file does not load.

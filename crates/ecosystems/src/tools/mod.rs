@@ -50,9 +50,17 @@ pub struct Tools {
     pub mirror_variables: &'static [&'static str],
     /// Variables that name a proxy to those of its tools which pass over the usual ones.
     pub proxy_variables: &'static [&'static str],
-    /// Folders of a run's home that hold only downloads, and of which another ticket may get a copy.
-    pub shared_downloads: &'static [&'static str],
-    /// Build folders from which a ticket's clean copy may start.
+    /// Caches in a run's home that tests need, and that work in any other home too.
+    pub shared_caches: &'static [&'static str],
+    /// Caches like those, which only an install needs.
+    pub install_caches: &'static [&'static str],
+    /// Whether what its installs make still works when it is copied elsewhere with its paths corrected.
+    pub(crate) is_install_movable: bool,
+    /// The extensions of files that hold their own full path, and yet work anywhere.
+    pub movable_extensions: &'static [&'static str],
+    /// How its test commands are made to build and run nothing.
+    pub(crate) ahead_builds: &'static [AheadBuild],
+    /// Build folders from which a sandbox or a clean copy may start.
     pub reused_builds: &'static [ReusedBuild],
     /// Variables that every run gets.
     pub run_variables: &'static [(&'static str, Value)],
@@ -121,6 +129,15 @@ pub struct ReusedBuild {
     pub choose: fn(&Path) -> Cloning,
 }
 
+/// A test command that an option turns into a build.
+pub(crate) struct AheadBuild {
+    /// How the command begins, up to and with a blank.
+    pub(crate) start: &'static str,
+    pub(crate) option: &'static str,
+    /// Whether the build is of use only to a run whose home has the same path.
+    pub(crate) needs_common_home: bool,
+}
+
 /// How the copy of a folder gets one entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cloning {
@@ -167,6 +184,9 @@ pub enum Value {
     Text(&'static str),
     /// The path of this folder in the run's own home.
     InHome(&'static str),
+    /// The same by the path that the homes of all the project's runs have in common, if they have one.
+    /// Tools take a build for stale when its dependencies' sources have another path.
+    InCommonHome(&'static str),
     /// The path of this folder in the run's temporary folder.
     InTemp(&'static str),
     /// What this function gives. With no answer, the variable stays as the user has it.
@@ -215,7 +235,11 @@ impl Tools {
         searched_first: &[],
         mirror_variables: &[],
         proxy_variables: &[],
-        shared_downloads: &[],
+        shared_caches: &[],
+        install_caches: &[],
+        is_install_movable: false,
+        movable_extensions: &[],
+        ahead_builds: &[],
         reused_builds: &[],
         run_variables: &[],
         project_programs: &[],

@@ -9,8 +9,8 @@
 //!    want of something that only the sandbox has. So the base's result counts only if the test
 //!    passes here.
 //! 4. Steps 2 and 3 are tried with up to four groupings, the cheapest first:
-//!    - If all changed tests are judged, the runner is first asked for just those, by name. They may
-//!      lie in many files, or in one that holds most of the suite.
+//!    - The runner is asked for just these tests, by name. Where it can be done, the three runs are
+//!      isolated and made side by side. They count only if the tests pass that way on the change.
 //!    - The runner is started as the command started it, for the files of these tests alone.
 //!    - If that crashed on the base, each test without a result is run by itself, so that the
 //!      crash is not blamed on the wrong one.
@@ -22,6 +22,7 @@
 //! 5. Clear results are cached by their tree. While the author edits only the product's code, the
 //!    tree of step 1 stays the same, and step 2 is not repeated.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
@@ -29,11 +30,12 @@ use pitcrew_agent_core::{FileChange, RepoPath, TreeId};
 use pitcrew_checks::overlay;
 use pitcrew_ecosystems::paths::is_migration;
 use pitcrew_ecosystems::reports::Outcome;
-use pitcrew_ecosystems::runners::Call;
+use pitcrew_ecosystems::runners::{Call, Wanted};
 
 use crate::cache::KnownControls;
 use crate::links::ReportedTest;
 use crate::request::ProofContext;
+use crate::traced::TracedTree;
 use crate::trial_run::TrialRun;
 use crate::trials::{Error, Trial, TrialMode, TrialPurpose};
 
@@ -63,6 +65,8 @@ pub(crate) struct ControlResult {
     pub(crate) control: ControlOutcome,
     /// Whether the test passes in a clean copy only as part of the whole command.
     pub(crate) needs_command: bool,
+    /// Whether it has passed in an isolated run.
+    pub(crate) was_isolated: bool,
 }
 
 /// How much one trial runs, in the order in which they are tried.
@@ -86,6 +90,9 @@ struct Group<'a> {
     is_by_name: bool,
     /// Positions among all tests.
     members: Vec<usize>,
+    /// The isolated runs that were made ahead, each with its tree.
+    made_ahead: RefCell<Vec<(TreeId, TrialRun)>>,
+    was_isolated: bool,
 }
 
 /// The control runs of one proof.
@@ -94,6 +101,7 @@ struct ControlRuns<'a> {
     tests: &'a [ReportedTest<'a>],
     /// The base with the change's test code.
     old_code: TreeId,
+    traced: Option<&'a TracedTree>,
     remembered: &'a mut KnownControls,
     /// Whether the change alters a database, which outlasts a run.
     has_migration: bool,
@@ -106,6 +114,7 @@ struct ControlRuns<'a> {
 pub(crate) fn run<'a>(
     context: ProofContext<'a>,
     change: &[FileChange],
+    traced: Option<&'a TracedTree>,
     tests: &'a [ReportedTest<'a>],
     wanted: &BTreeSet<usize>,
     remembered: &'a mut KnownControls,
@@ -123,16 +132,15 @@ pub(crate) fn run<'a>(
         context,
         tests,
         old_code,
+        traced,
         remembered,
         has_migration: change.iter().any(|file| is_migration(&file.path)),
         crashed: BTreeSet::new(),
         settled: BTreeMap::new(),
     };
-    let by_name = request.rules.judges_changed_tests.then_some(Grouping::Named);
-    for grouping in
-        by_name.into_iter().chain([Grouping::Batch, Grouping::Single, Grouping::Command])
-    {
-        let groups = runs.groups(wanted, grouping);
+    for grouping in [Grouping::Named, Grouping::Batch, Grouping::Single, Grouping::Command] {
+        let mut groups = runs.groups(wanted, grouping);
+        groups.iter_mut().try_for_each(|group| runs.run_ahead(group))?;
         // All runs on one tree come together, so that the copy is rebuilt as seldom as can be.
         let on_base: Vec<_> =
             groups.iter().map(|group| runs.on_base(group, grouping)).collect::<Result<_, _>>()?;
@@ -162,11 +170,38 @@ impl<'a> ControlRuns<'a> {
             };
             groups.entry(key).or_default().push(at);
         }
-        let is_by_name = grouping == Grouping::Named;
-        groups
-            .into_iter()
-            .map(|((command, call, _), members)| Group { command, call, is_by_name, members })
-            .collect()
+        let is_by_name = [Grouping::Named, Grouping::Single].contains(&grouping);
+        let group = |((command, call, _), members)| Group {
+            command,
+            call,
+            is_by_name,
+            members,
+            made_ahead: RefCell::default(),
+            was_isolated: false,
+        };
+        groups.into_iter().map(group).collect()
+    }
+
+    /// Makes the runs of `group` side by side, if its tests turn out to pass in isolation.
+    fn run_ahead(&self, group: &mut Group<'_>) -> Result<(), Error> {
+        let ProofContext { request, trials, .. } = self.context;
+        let is_wide = group.call.is_some_and(|call| trials.width(call) > 1);
+        if !group.is_by_name || !is_wide || group.members.iter().all(|at| self.is_known(group, *at))
+        {
+            return Ok(());
+        }
+        let is_known =
+            group.members.iter().all(|at| self.known_on_base(&self.tests[*at]).is_some());
+        let trees = [&self.old_code, &self.old_code, request.head];
+        let trees = if is_known { &trees[2..] } else { &trees[..] };
+        let wanted = self.wanted(group);
+        let all = Vec::from_iter(trees.iter().map(|tree| self.trial(tree, group, &wanted)));
+        let runs = trials.run_isolated(&all)?.unwrap_or_default();
+        if runs.last().is_some_and(|on_change| self.has_passed(group, on_change)) {
+            group.made_ahead.replace(trees.iter().map(|it| (*it).clone()).zip(runs).collect());
+            group.was_isolated = true;
+        }
+        Ok(())
     }
 
     /// How each test of `group` does on the base. Those that a crash left without a result are
@@ -254,34 +289,35 @@ impl<'a> ControlRuns<'a> {
         group: &Group<'_>,
         on_base: Vec<(usize, ControlOutcome)>,
     ) -> Result<(), Error> {
-        let head = self.context.request.head;
+        let Group { was_isolated, .. } = *group;
         let needs_command = group.call.is_none();
-        let is_known = |at: usize| {
-            let test = self.tests[at].result;
-            self.remembered.get(head, &cache_key(group), test) == Some(Outcome::Passed)
-        };
-        // A new result from the base is always confirmed by a new run, even if the test has passed
-        // here before.
-        let is_all_known = on_base
-            .iter()
-            .all(|(at, _)| is_known(*at) && self.known_on_base(&self.tests[*at]).is_some());
-        let run = (!is_all_known).then(|| self.try_on(head, group)).transpose()?;
+        let is_all_known = on_base.iter().all(|(at, _)| self.is_known(group, *at));
+        let run = (!is_all_known).then(|| self.try_on_change(group)).transpose()?;
 
         for (at, control) in on_base {
             let test = &self.tests[at];
             match run.as_ref().filter(|run| run.outcome_of(test.result) != Some(Outcome::Passed)) {
                 None => {
                     self.remember(test, group, &control);
-                    self.settled.insert(at, ControlResult { control, needs_command });
+                    self.settled.insert(at, ControlResult { control, needs_command, was_isolated });
                 }
                 Some(run) if group.call.is_none() => {
                     let control = not_passed_in_copy(run, test);
-                    self.settled.insert(at, ControlResult { control, needs_command });
+                    self.settled.insert(at, ControlResult { control, needs_command, was_isolated });
                 }
                 Some(_) => {}
             }
         }
         Ok(())
+    }
+
+    /// Whether both results of a test are known. A new result from the base is always confirmed by a
+    /// new run, even if the test has passed on the change before.
+    fn is_known(&self, group: &Group<'_>, at: usize) -> bool {
+        let test = &self.tests[at];
+        let on_change =
+            self.remembered.get(self.context.request.head, &cache_key(group), test.result);
+        on_change == Some(Outcome::Passed) && self.known_on_base(test).is_some()
     }
 
     fn remember(&mut self, test: &ReportedTest<'_>, group: &Group<'_>, control: &ControlOutcome) {
@@ -302,19 +338,50 @@ impl<'a> ControlRuns<'a> {
         );
     }
 
+    /// The tree with switches stands in for the change if the tests pass on it. That saves a build.
+    fn try_on_change(&self, group: &Group<'_>) -> Result<TrialRun, Error> {
+        let is_by_name = group.is_by_name && !group.was_isolated;
+        if let Some(switched) = self.traced.and_then(TracedTree::switched).filter(|_| is_by_name) {
+            let run = self.try_on(switched, group)?;
+            if self.has_passed(group, &run) {
+                return Ok(run);
+            }
+        }
+        self.try_on(self.context.request.head, group)
+    }
+
     fn try_on(&self, tree: &TreeId, group: &Group<'_>) -> Result<TrialRun, Error> {
-        let wanted: Vec<_> = group.members.iter().map(|at| self.tests[*at].wanted()).collect();
+        let mut made_ahead = group.made_ahead.borrow_mut();
+        match made_ahead.iter().position(|(made_on, _)| made_on == tree) {
+            Some(at) => Ok(made_ahead.remove(at).1),
+            None => self.context.trials.run(&self.trial(tree, group, &self.wanted(group))),
+        }
+    }
+
+    fn trial<'t>(
+        &self,
+        tree: &'t TreeId,
+        group: &Group<'t>,
+        wanted: &'t [Wanted<'t>],
+    ) -> Trial<'t> {
         let mode = match group.call {
-            Some(call) if group.is_by_name => TrialMode::Named(call, &wanted),
-            Some(call) => TrialMode::Only(call, &wanted),
+            Some(call) if group.is_by_name => TrialMode::Named(call, wanted),
+            Some(call) => TrialMode::Only(call, wanted),
             None => TrialMode::KeepGoing,
         };
-        let purpose = if tree == self.context.request.head {
-            TrialPurpose::Change
-        } else {
-            TrialPurpose::Base
-        };
-        self.context.trials.run(&Trial { purpose, ..Trial::new(tree, group.command, mode) })
+        let is_base = *tree == self.old_code && tree != self.context.request.head;
+        let purpose = if is_base { TrialPurpose::Base } else { TrialPurpose::Change };
+        Trial { purpose, ..Trial::new(tree, group.command, mode) }
+    }
+
+    fn wanted(&self, group: &Group<'_>) -> Vec<Wanted<'a>> {
+        group.members.iter().map(|at| self.tests[*at].wanted()).collect()
+    }
+
+    fn has_passed(&self, group: &Group<'_>, run: &TrialRun) -> bool {
+        let has_passed =
+            |at: &usize| run.outcome_of(self.tests[*at].result) == Some(Outcome::Passed);
+        run.why_unusable().is_none() && group.members.iter().all(has_passed)
     }
 }
 

@@ -1,5 +1,5 @@
 //! Runs only the tests that have failed, which mostly settles a failing check in a fraction of the
-//! suite's time. Nothing here can make a change pass.
+//! suite's time.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -34,7 +34,7 @@ pub fn fail_again(
     let Some(batches) = batches(earlier, is_named) else { return Ok(None) };
     let mut runs = Vec::new();
     for ((call, _), wanted) in &batches {
-        let trial = Trial::new(request.head, command, TrialMode::Only(call, wanted));
+        let trial = Trial::new(request.head, command, TrialMode::Named(call, wanted));
         runs.push(trials.run(&Trial { purpose: TrialPurpose::Retry, ..trial })?);
     }
     let run = TrialRun::joined(&Vec::from_iter(&runs));
@@ -48,7 +48,8 @@ pub fn fail_again(
     Ok(Some(found.into_verdict(request, command, &run, Some(&base))))
 }
 
-/// How the failed tests of the `first` run do on the base, if runs of those alone can tell.
+/// How the failed tests of the `first` run do on the base when they are asked for by name, if that
+/// can tell.
 /// `linked` has the identities of those that block in any case.
 pub(super) fn on_base(
     ProofContext { request, trees, trials }: ProofContext<'_>,
@@ -66,7 +67,7 @@ pub(super) fn on_base(
         if wanted.is_empty() {
             continue;
         }
-        let trial = Trial::new(request.base, command, TrialMode::Only(call, &wanted));
+        let trial = Trial::new(request.base, command, TrialMode::Named(call, &wanted));
         let run = trials.run(&Trial { purpose: TrialPurpose::Base, ..trial })?;
         // A test with no result is new, unless the runner could not work by itself.
         let has_worked =
@@ -81,6 +82,28 @@ pub(super) fn on_base(
             return Ok(None);
         }
         runs.push(run);
+    }
+    Ok(Some(TrialRun::joined(&Vec::from_iter(&runs))))
+}
+
+/// How the files with the failed tests of the `first` run do on the base, if its runner is one under
+/// which they do just the same in the suite.
+pub(super) fn files_on_base(
+    ProofContext { request, trees, trials }: ProofContext<'_>,
+    command: &str,
+    first: &TrialRun,
+) -> Result<Option<TrialRun>, Error> {
+    let files = trees.files(request.base)?;
+    let is_isolated =
+        |(test, call): (_, Option<&Call>)| call.is_some_and(|it| it.isolates_files(test, &files));
+    let Some(batches) = batches(first, |_| true).filter(|_| first.failures().all(is_isolated))
+    else {
+        return Ok(None);
+    };
+    let mut runs = Vec::new();
+    for ((call, _), wanted) in &batches {
+        let trial = Trial::new(request.base, command, TrialMode::Only(call, wanted));
+        runs.push(trials.run(&Trial { purpose: TrialPurpose::Base, ..trial })?);
     }
     Ok(Some(TrialRun::joined(&Vec::from_iter(&runs))))
 }

@@ -1,17 +1,21 @@
 //! A command failed on the change. Which of its failures are old, which are flaky, and which are
 //! new?
 //!
-//! 1. The failed tests run on a clean copy of the base. If that does not settle it by step 3, the
-//!    whole command runs there, and keeps going after a failure.
-//! 2. A test that fails there too is a known failure.
+//! 1. The failed tests run by name on a clean copy of the base. If none fails there, step 3 follows.
+//! 2. A test that fails there may do so just because it runs alone. It is a known failure only if it
+//!    fails on the base as it runs in the suite: with its file if the runner isolates files, or else
+//!    with the whole command. That run keeps going after a failure, and later proofs may use it.
 //! 3. Any other failed test is run once more, unless it is linked to a criterion. If it fails again
 //!    it is new, and nothing further is needed to block the change.
-//! 4. Otherwise the failures so far may have ended the command early, and so have hidden new ones.
-//!    The command runs on a clean copy of the change, exactly as it did on the base, and those two
-//!    runs are compared test by test. Steps with no tests in them are compared by what they print.
+//! 4. Otherwise the failures so far may have ended the command early, and so have hidden new ones,
+//!    unless the command is one runner that came to its end. It runs on a clean copy of the change,
+//!    exactly as it did on the base, and those two runs are compared test by test. Steps with no
+//!    tests in them are compared by what they print.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use pitcrew_agent_core::RepoPath;
+use pitcrew_ecosystems::Files;
 use pitcrew_ecosystems::paths::is_test_code;
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use pitcrew_ecosystems::runners::{Call, Wanted};
@@ -48,6 +52,8 @@ struct Comparer<'a> {
     base: &'a TrialRun,
     /// The identities of the failed tests that are linked to a criterion.
     linked: &'a BTreeSet<String>,
+    /// Whether tests are repeated by name, because that is how they ran on the base.
+    is_by_name: bool,
     found: Comparison,
 }
 
@@ -75,22 +81,35 @@ pub(crate) fn judge(
         true => None,
         false => failed_tests::on_base(context, command, first, linked)?,
     };
-    // A test may fail just because it runs alone, so only the whole command can call a failure known.
-    if let Some(base) = alone_on_base.as_ref().filter(|base| base.failures().next().is_none()) {
-        let found = Comparison::default();
-        let mut comparer = Comparer { context, command, first, base, linked, found };
-        let undecided = comparer.compare_first_run()?;
-        let Comparison { new_tests, flaky_tests, .. } = &comparer.found;
-        if !new_tests.is_empty() && flaky_tests.is_empty() && undecided.is_empty() {
-            let verdict = comparer.found.into_verdict(request, command, first, Some(base));
-            let verdict = CommandVerdict { may_retry: true, ..verdict };
-            return Ok(JudgedCommand { verdict, later_reports: Vec::new() });
+    let is_complete = is_complete(context, command, first)?;
+    let settled = |verdict| Ok(JudgedCommand { verdict, later_reports: Vec::new() });
+    match &alone_on_base {
+        Some(alone) if alone.failures().next().is_none() => {
+            let comparer = Comparer::new(context, command, first, alone, linked);
+            if let Some(verdict) = comparer.only_new_failures()? {
+                return settled(verdict);
+            }
         }
+        Some(alone) if is_complete && has_same_failures(first, alone) => {
+            let earlier = cache.earlier_run(request.base, command).cloned();
+            let as_in_suite = match earlier {
+                Some(earlier) => Some(earlier),
+                None => failed_tests::files_on_base(context, command, first)?,
+            };
+            if let Some(base) = as_in_suite.filter(|base| has_same_failures(first, base)) {
+                return settled(
+                    Comparer::new(context, command, first, &base, linked).only_known_failures()?,
+                );
+            }
+        }
+        _ => {}
     }
 
     let base = cache.run(context.trials, request.base, command, TrialMode::KeepGoing)?;
-    let found = Comparison::default();
-    let mut comparer = Comparer { context, command, first, base: &base, linked, found };
+    let mut comparer = Comparer::new(context, command, first, &base, linked);
+    if is_complete && has_same_failures(first, &base) {
+        return settled(comparer.only_known_failures()?);
+    }
     let undecided = comparer.compare_first_run()?;
     let may_hide_more = base.has_failed() || first.failures().next().is_some();
     let mut later_reports = Vec::new();
@@ -107,11 +126,74 @@ pub(crate) fn judge(
     let may_retry = alone_on_base.is_some_and(|alone| {
         comparer.found.new_tests.iter().all(|it| alone.outcome_of(it) != Some(Outcome::Failed))
     });
-    let verdict = comparer.found.into_verdict(request, command, first, Some(&base));
-    Ok(JudgedCommand { verdict: CommandVerdict { may_retry, ..verdict }, later_reports })
+    Ok(JudgedCommand {
+        verdict: CommandVerdict { may_retry, ..comparer.into_verdict() },
+        later_reports,
+    })
 }
 
-impl Comparer<'_> {
+/// Whether the `first` run shows all that a run in a clean copy would, although tests failed in it.
+fn is_complete(context: ProofContext<'_>, command: &str, first: &TrialRun) -> Result<bool, Error> {
+    let ProofContext { request, trees, .. } = context;
+    let paths = trees.files(request.head)?;
+    let read = |path: &str| trees.read(request.head, &RepoPath::new(path)?);
+    let calls = Vec::from_iter(first.reports.iter().filter_map(|it| it.call.as_ref()));
+    Ok(request.ran_as_committed
+        && first.has(Outcome::Passed)
+        && first.failures().all(|(test, call)| test.outcome == Outcome::Failed && call.is_some())
+        && matches!(calls[..], [call] if call.is_all_of(command, &Files::new(&paths, &read))))
+}
+
+/// Whether some tests fail in the `first` run, and just those fail on the `base`.
+fn has_same_failures(first: &TrialRun, base: &TrialRun) -> bool {
+    let failed = |run| -> BTreeSet<_> {
+        numbered_failures(run)
+            .map(|(key, (test, _))| (key, test.outcome == Outcome::Failed))
+            .collect()
+    };
+    let failed_first = failed(first);
+    base.why_unusable().is_none() && !failed_first.is_empty() && failed_first == failed(base)
+}
+
+impl<'a> Comparer<'a> {
+    fn new(
+        context: ProofContext<'a>,
+        command: &'a str,
+        first: &'a TrialRun,
+        base: &'a TrialRun,
+        linked: &'a BTreeSet<String>,
+    ) -> Self {
+        Self {
+            context,
+            command,
+            first,
+            base,
+            linked,
+            is_by_name: false,
+            found: Comparison::default(),
+        }
+    }
+
+    /// The verdict, if the failed tests fail again by name. None has failed that way on the base.
+    fn only_new_failures(mut self) -> Result<Option<CommandVerdict>, Error> {
+        self.is_by_name = true;
+        let undecided = self.compare_first_run()?;
+        let Comparison { new_tests, flaky_tests, .. } = &self.found;
+        let is_settled = !new_tests.is_empty() && flaky_tests.is_empty() && undecided.is_empty();
+        Ok(is_settled.then(|| CommandVerdict { may_retry: true, ..self.into_verdict() }))
+    }
+
+    /// The verdict on a complete run that has the same failures as the base.
+    fn only_known_failures(mut self) -> Result<CommandVerdict, Error> {
+        self.found.known_tests = self.split_by_base(self.first).0;
+        self.find_hidden_tests(self.first)?;
+        Ok(self.into_verdict())
+    }
+
+    fn into_verdict(self) -> CommandVerdict {
+        self.found.into_verdict(self.context.request, self.command, self.first, Some(self.base))
+    }
+
     /// Sorts the failed tests of the first run, and gives those that could not be run again alone.
     fn compare_first_run(&mut self) -> Result<Vec<TestResult>, Error> {
         let (known, others) = self.split_by_base(self.first);
@@ -279,7 +361,11 @@ impl Comparer<'_> {
             return Ok(tests.iter().map(|(test, _)| (*test).clone()).collect());
         }
         for ((call, _), wanted) in &batches {
-            let mode = TrialMode::Only(call, wanted);
+            let mode = if self.is_by_name {
+                TrialMode::Named(call, wanted)
+            } else {
+                TrialMode::Only(call, wanted)
+            };
             let trial = Trial::new(self.context.request.head, self.command, mode);
             let trial = Trial { purpose: TrialPurpose::Retry, ..trial };
             let run = self.context.trials.run(&trial)?;

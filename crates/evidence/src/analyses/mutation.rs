@@ -5,20 +5,20 @@
 //! ignore.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 use std::time::Duration;
 
+use pitcrew_agent_core::TreeId;
 use pitcrew_checks::Overlay;
 use pitcrew_ecosystems::code::Mutant;
-use pitcrew_ecosystems::regex;
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::stub::StubOutcome;
 use crate::doubt::Untested;
 use crate::names::printable;
 use crate::product::{ProductChange, SourceFile};
-use crate::retest::Retests;
+use crate::request::ProofContext;
+use crate::retest::{Retest, Retests};
+use crate::traced::TracedTree;
 use crate::trials::{Error, TrialPurpose};
 
 const LEAST_TIME: Duration = Duration::from_secs(3);
@@ -37,59 +37,99 @@ pub(crate) struct Mutation {
     pub(crate) survivors: Vec<Untested>,
 }
 
+/// One mutant, ready to be run.
+struct Edit<'a> {
+    file: &'a SourceFile,
+    mutant: &'a Mutant,
+    /// The line that it changes.
+    code: &'a str,
+    switch: Option<String>,
+}
+
 /// `criteria` has the tests of each criterion. A test that notices a mutant has noticed wrong code,
-/// so its criterion's `stubs` are no longer unknown.
+/// so its criterion's `stubs` are no longer unknown. `switched` is given if its switches are known to
+/// reach the tests.
 pub(crate) fn run(
     retests: &Retests<'_>,
     product: &ProductChange,
+    switched: Option<&TracedTree>,
     criteria: &[Vec<usize>],
     suite_time: Duration,
     stubs: &mut [StubOutcome],
 ) -> Result<Mutation, Error> {
     let tests = Vec::from_iter(criteria.iter().flatten().copied().collect::<BTreeSet<_>>());
-    let head = retests.context.request.head;
     let is_gate = retests.context.request.rules.judges_changed_tests;
     let parts = if is_gate { SUITE_PARTS_OF_GATE } else { SUITE_PARTS };
     let mut time_left = LEAST_TIME.max(suite_time / parts);
     let mut mutation = Mutation::default();
-    let mutants = product.files.iter().flat_map(mutants_of).filter(|_| !tests.is_empty());
-    for (started, (file, mutant, code)) in mutants.enumerate() {
-        let stands_in = started < IN_PLACE_OF_STUBS && stubs.contains(&StubOutcome::Unknown);
-        if !stands_in && (time_left.is_zero() || mutation.survivors.len() == MAX_SURVIVORS) {
+    let edits = if tests.is_empty() { Vec::new() } else { edits(product, switched) };
+    let width = retests.width(&tests);
+    for (round, together) in edits.chunks(width).enumerate() {
+        let stands_in = round * width < IN_PLACE_OF_STUBS && stubs.contains(&StubOutcome::Unknown);
+        if !stands_in && (time_left.is_zero() || mutation.survivors.len() >= MAX_SURVIVORS) {
             break;
         }
-        let edit = (&file.path, Overlay::Spliced(file.program.mutated(mutant)));
-        let tree = retests.context.trees.overlaid(head, head, vec![edit])?;
-        let outcomes = retests.run(&tree, &tests, TrialPurpose::Mutant)?;
-        time_left = time_left.saturating_sub(outcomes.took);
+        let trees = together.iter().map(|edit| edit.tree(retests.context, switched));
+        let trees = trees.collect::<Result<Vec<_>, _>>()?;
+        let runs = together.iter().zip(&trees).map(|(edit, tree)| Retest {
+            switches: edit.switch.as_slice(),
+            ..Retest::new(tree, &tests, TrialPurpose::Mutant)
+        });
+        let all_outcomes = retests.run_each(&Vec::from_iter(runs))?;
+        time_left = time_left
+            .saturating_sub(all_outcomes.iter().map(|it| it.took).max().unwrap_or_default());
 
-        for (own, stubs) in criteria.iter().zip(&mut *stubs) {
-            if *stubs == StubOutcome::Unknown && outcomes.has_failure(own) {
-                *stubs = StubOutcome::Noticed;
+        for (edit, outcomes) in together.iter().zip(all_outcomes) {
+            for (own, stubs) in criteria.iter().zip(&mut *stubs) {
+                if *stubs == StubOutcome::Unknown && outcomes.has_failure(own) {
+                    *stubs = StubOutcome::Noticed;
+                }
             }
+            let has_survived = outcomes.has_only_passes(&tests);
+            mutation.tried += usize::from(has_survived || outcomes.has_failure(&tests));
+            mutation.survivors.extend(has_survived.then(|| edit.to_untested()));
         }
-        let has_survived = outcomes.has_only_passes(&tests);
-        mutation.tried += usize::from(has_survived || outcomes.has_failure(&tests));
-        mutation.survivors.extend(has_survived.then(|| Untested {
-            path: file.path.to_string(),
-            line: mutant.line,
-            code: printable(code.trim()),
-            edit: mutant.edit.clone(),
-        }));
     }
+    mutation.survivors.truncate(MAX_SURVIVORS);
+    mutation.survivors.sort_by_key(|it| (it.path.clone(), it.line));
     Ok(mutation)
 }
 
-/// The first mutant of each added line that tests should care about, with that line.
-fn mutants_of(file: &SourceFile) -> impl Iterator<Item = (&SourceFile, &Mutant, &str)> {
-    static IGNORED_BY_TESTS: LazyLock<Regex> = LazyLock::new(|| {
-        regex(
-            r"(?i)(^|[^a-z])(log(ger|ging)?[._:(]|console\.|tracing::|e?print(ln|f)?!?\(|(debug|trace|info|warn)!|metrics?[._])|sleep|timeout|deadline|backoff|\bnow\(|flags?[._(]|with_capacity",
-        )
-    });
-    let lines = file.added.iter().filter(|(_, code)| !IGNORED_BY_TESTS.is_match(code));
-    lines.filter_map(move |(line, code)| {
-        let mutants = &file.program.mutants;
-        Some((file, mutants.iter().find(|mutant| mutant.line == *line)?, code.as_str()))
-    })
+/// All mutants of the change. Those with a switch come first, since they need no build.
+fn edits<'a>(product: &'a ProductChange, switched: Option<&TracedTree>) -> Vec<Edit<'a>> {
+    let mut edits = Vec::new();
+    for (at, file) in product.files.iter().enumerate() {
+        edits.extend(file.mutants().map(|(mutant, code)| Edit {
+            file,
+            mutant,
+            code,
+            switch: switched.and_then(|it| it.mutant_switch(at, mutant)),
+        }));
+    }
+    edits.sort_by_key(|edit| edit.switch.is_none());
+    edits
+}
+
+impl Edit<'_> {
+    fn tree(
+        &self,
+        context: ProofContext<'_>,
+        switched: Option<&TracedTree>,
+    ) -> Result<TreeId, Error> {
+        if let Some(switched) = switched.filter(|_| self.switch.is_some()) {
+            return Ok(switched.tree().clone());
+        }
+        let head = context.request.head;
+        let text = self.file.program.mutated(self.mutant);
+        context.trees.overlaid(head, head, vec![(&self.file.path, Overlay::Spliced(text))])
+    }
+
+    fn to_untested(&self) -> Untested {
+        Untested {
+            path: self.file.path.to_string(),
+            line: self.mutant.line,
+            code: printable(self.code.trim()),
+            edit: self.mutant.edit.clone(),
+        }
+    }
 }

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use crate::retest::{RetestExtent, Retests};
+use crate::retest::{Retest, RetestExtent, Retests};
 use crate::trials::{Error, TrialPurpose};
 
 const MAX_ROUNDS: usize = 5;
@@ -21,12 +21,14 @@ pub(crate) fn failures(
 ) -> Result<Vec<usize>, Error> {
     tests.retain(|at| retests.extents[at] == RetestExtent::Name);
     let mut time_left = LEAST_TIME.max(suite_time / SUITE_PARTS);
-    for _ in 0..MAX_ROUNDS {
-        let outcomes = retests.run(retests.context.request.head, &tests, TrialPurpose::Change)?;
-        time_left = time_left.saturating_sub(outcomes.took);
-        if outcomes.has_failure(&tests) || time_left < outcomes.took {
-            tests.retain(|at| outcomes.has_failure(&[*at]));
-            return Ok(tests);
+    let round = Retest::new(retests.context.request.head, &tests, TrialPurpose::Change);
+    for together in [round; MAX_ROUNDS].chunks(retests.width(&tests)) {
+        let outcomes = retests.run_each(together)?;
+        let took = outcomes.iter().map(|it| it.took).max().unwrap_or_default();
+        time_left = time_left.saturating_sub(took);
+        let has_failed = |at: &usize| outcomes.iter().any(|it| it.has_failure(&[*at]));
+        if tests.iter().any(has_failed) || time_left < took {
+            return Ok(tests.iter().copied().filter(has_failed).collect());
         }
     }
     Ok(Vec::new())

@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use pitcrew_agent_core::TreeId;
 use serde::{Deserialize, Serialize};
 
-use crate::retest::{RetestExtent, Retests};
+use crate::retest::{Retest, RetestExtent, RetestOutcomes, Retests};
+use crate::traced::TracedTree;
 use crate::trials::{Error, TrialPurpose};
 
 /// How many tests of one criterion are run alone. Each costs a start of the runner.
@@ -24,35 +25,29 @@ pub(crate) struct SoloRuns {
     pub(crate) reached: Option<BTreeSet<usize>>,
 }
 
-/// `criteria` has the tests of each criterion, the most telling first. `traced` is the traced tree.
-/// The tests that pass alone get [`RetestExtent::Name`].
+/// `criteria` has the tests of each criterion, the most telling first. The tests that pass when they
+/// are asked for by name get [`RetestExtent::Name`].
 pub(crate) fn run(
     retests: &mut Retests<'_>,
     criteria: &[Vec<usize>],
-    traced: Option<&TreeId>,
+    traced: Option<&TracedTree>,
 ) -> Result<Vec<SoloRuns>, Error> {
-    let head = retests.context.request.head;
-    let mut done = BTreeMap::<Vec<usize>, SoloRuns>::new();
-    let mut all = Vec::new();
-    for tests in criteria {
-        let (separable, mut others): (Vec<usize>, Vec<usize>) =
-            tests.iter().partition(|at| retests.extents[at] != RetestExtent::Command);
-        let mut declarations = by_declaration(retests, &separable);
-        others.extend(
-            declarations.split_off(declarations.len().min(MAX_ALONE_PER_CRITERION)).concat(),
-        );
+    let split: Vec<_> = criteria.iter().map(|tests| split(retests, tests)).collect();
+    let declarations: BTreeSet<_> = split.iter().flat_map(|(alone, _)| alone).collect();
+    let tree = traced.map_or(retests.context.request.head, TracedTree::tree);
+    let first_tries = Vec::from_iter(declarations.iter().map(|it| Retest::by_name(tree, it)));
+    let mut done = BTreeMap::new();
+    for (group, outcomes) in declarations.into_iter().zip(retests.run_each(&first_tries)?) {
+        done.insert(group, settle(retests, group, (tree, outcomes), traced)?);
+    }
 
+    let mut all = Vec::new();
+    for (declarations, others) in &split {
         let mut alone =
             SoloRuns { failed: BTreeSet::new(), reached: traced.map(|_| BTreeSet::new()) };
-        for group in declarations {
-            if !done.contains_key(&group) {
-                done.insert(group.clone(), run_alone(retests, &group, traced, head)?);
-            }
-            alone.add(&done[&group]);
-        }
+        declarations.iter().for_each(|group| alone.add(&done[group]));
         if let Some(traced) = traced.filter(|_| !others.is_empty()) {
-            let outcomes = retests.run(traced, &others, TrialPurpose::Change)?;
-            let reached = outcomes.has_only_passes(&others).then_some(outcomes.reached);
+            let reached = reached_together(retests, others, traced)?;
             alone.add(&SoloRuns { failed: BTreeSet::new(), reached });
         }
         all.push(alone);
@@ -60,36 +55,60 @@ pub(crate) fn run(
     Ok(all)
 }
 
-/// The functions that `tests` reach in one run of them all.
-pub(crate) fn reached_together(
-    retests: &Retests<'_>,
-    tests: &[usize],
-    traced: Option<&TreeId>,
-) -> Result<BTreeSet<usize>, Error> {
-    let outcomes = traced.map(|tree| retests.run(tree, tests, TrialPurpose::Change)).transpose()?;
-    Ok(outcomes.unwrap_or_default().reached)
-}
-
-fn run_alone(
+/// The functions that `tests` reach in one run of them all, if they pass in that.
+fn reached_together(
     retests: &mut Retests<'_>,
-    group: &[usize],
-    traced: Option<&TreeId>,
-    head: &TreeId,
-) -> Result<SoloRuns, Error> {
-    let mut alone = SoloRuns::default();
-    for tree in traced.into_iter().chain([head]) {
-        let outcomes =
-            retests.run_in(tree, group, TrialPurpose::Change, &|_| RetestExtent::Name)?;
-        if outcomes.has_only_passes(group) {
-            retests.extents.extend(group.iter().map(|at| (*at, RetestExtent::Name)));
-            alone.reached = (tree != head).then_some(outcomes.reached);
-            break;
-        }
-        if tree == head {
-            alone.failed.extend(group.iter().filter(|at| outcomes.has_failure(&[**at])));
+    tests: &[usize],
+    traced: &TracedTree,
+) -> Result<Option<BTreeSet<usize>>, Error> {
+    if tests.iter().all(|at| retests.extents[at] != RetestExtent::Command) {
+        let outcomes = retests.run(Retest::by_name(traced.tree(), tests))?;
+        if outcomes.has_only_passes(tests) {
+            retests.extents.extend(tests.iter().map(|at| (*at, RetestExtent::Name)));
+            return Ok(Some(outcomes.reached));
         }
     }
-    Ok(alone)
+    loop {
+        let outcomes = retests.run(Retest::new(traced.tree(), tests, TrialPurpose::Change))?;
+        let has_passed = outcomes.has_only_passes(tests);
+        if has_passed || !traced.give_up_switches() {
+            return Ok(has_passed.then_some(outcomes.reached));
+        }
+    }
+}
+
+/// Divides a criterion's tests into the declarations that are run alone, and the rest.
+fn split(retests: &Retests<'_>, tests: &[usize]) -> (Vec<Vec<usize>>, Vec<usize>) {
+    let (separable, mut others): (Vec<usize>, Vec<usize>) =
+        tests.iter().partition(|at| retests.extents[at] != RetestExtent::Command);
+    let mut declarations = by_declaration(retests, &separable);
+    others.extend(declarations.split_off(declarations.len().min(MAX_ALONE_PER_CRITERION)).concat());
+    (declarations, others)
+}
+
+/// Goes on from the first try of `group` to ever plainer trees, until it passes on one.
+fn settle(
+    retests: &mut Retests<'_>,
+    group: &[usize],
+    (first_tree, mut outcomes): (&TreeId, RetestOutcomes),
+    traced: Option<&TracedTree>,
+) -> Result<SoloRuns, Error> {
+    let head = retests.context.request.head;
+    let mut tree = first_tree;
+    // A first try beside others may have failed just because it was isolated.
+    let mut is_final = tree == head && !retests.may_isolate(group);
+    while !outcomes.has_only_passes(group) {
+        if is_final {
+            let failed = group.iter().copied().filter(|at| outcomes.has_failure(&[*at]));
+            return Ok(SoloRuns { failed: failed.collect(), reached: None });
+        }
+        traced.map(TracedTree::give_up_switches);
+        tree = traced.map(TracedTree::tree).filter(|plain| *plain != tree).unwrap_or(head);
+        is_final = tree == head;
+        outcomes = retests.run(Retest::by_name(tree, group))?;
+    }
+    retests.extents.extend(group.iter().map(|at| (*at, RetestExtent::Name)));
+    Ok(SoloRuns { failed: BTreeSet::new(), reached: (tree != head).then_some(outcomes.reached) })
 }
 
 /// The rows of a table test stay together.

@@ -10,8 +10,11 @@
 //!    one that runs at import may have kept the tests from loading, and two stubs may have agreed
 //!    in a test that compares their functions. A constructor is not stubbed by itself, since the
 //!    real methods would crash in any test.
-//! 3. If still no test has failed, the functions throw. Tests that pass even then never reach the
+//! 3. If still no test has failed, and none left a trace, the functions throw. Tests that pass even then never reach the
 //!    change. The others reach it and ignore its result.
+//!
+//! In a compiled language, step 1 is first tried with switches, which needs no build. That can only
+//! show that a test has noticed, since a switch may not reach a process that the test starts.
 //!
 //! Only a test that runs and fails has noticed a stub. A run that does not build, or times out before
 //! a test has failed, shows nothing and leaves the outcome unknown.
@@ -23,7 +26,8 @@ use serde::{Deserialize, Serialize};
 
 use super::solo::SoloRuns;
 use crate::product::ProductChange;
-use crate::retest::Retests;
+use crate::retest::{Retest, Retests};
+use crate::traced::TracedTree;
 use crate::trials::{Error, TrialPurpose};
 
 const VALUES: [Stub<'_>; 4] = [Stub::Value(0), Stub::Value(1), Stub::Value(2), Stub::Guess];
@@ -43,6 +47,14 @@ pub(crate) enum StubOutcome {
     Ignored(Vec<usize>),
     /// No stub with a wrong value could be built and run.
     Unknown,
+}
+
+/// What the stubs showed.
+pub(crate) struct StubResults {
+    /// For each criterion.
+    pub(crate) outcomes: Vec<StubOutcome>,
+    /// Whether a test has noticed a switch, which shows that switches work in this project.
+    pub(crate) has_noticed_switch: bool,
 }
 
 /// One criterion whose tests have noticed nothing so far.
@@ -67,9 +79,10 @@ impl Undecided<'_> {
 pub(crate) fn run(
     retests: &Retests<'_>,
     product: &ProductChange,
+    traced: Option<&TracedTree>,
     criteria: &[Vec<usize>],
     alone: &[SoloRuns],
-) -> Result<Vec<StubOutcome>, Error> {
+) -> Result<StubResults, Error> {
     let changed = product.changed();
     let mut found = vec![StubOutcome::NotTried; criteria.len()];
     let mut open = Vec::new();
@@ -88,18 +101,31 @@ pub(crate) fn run(
         }
     }
 
+    let count = open.len();
+    traced.iter().try_for_each(|traced| try_switches(retests, traced, &changed, &mut open))?;
+    let has_noticed_switch = open.len() < count;
     try_values(retests, product, &changed, &mut open)?;
     if changed.len() > 1 {
         open = try_one_by_one(retests, product, open)?;
     }
-    if open.is_empty() {
-        return Ok(found);
-    }
+    try_throwing(retests, product, open, &mut found)?;
+    Ok(StubResults { outcomes: found, has_noticed_switch })
+}
 
-    let Some(throwing) = product.stubbed(retests.context, &changed, Stub::Throw)? else {
-        return Ok(found);
-    };
-    let outcomes = retests.run(&throwing, &tests_of(&open), TrialPurpose::Stub)?;
+/// Puts the outcome of each criterion that is still `open` into `found`.
+fn try_throwing(
+    retests: &Retests<'_>,
+    product: &ProductChange,
+    open: Vec<Undecided<'_>>,
+    found: &mut [StubOutcome],
+) -> Result<(), Error> {
+    // A trace has already shown that the other criteria reach the change.
+    let untraced = open.iter().filter(|it| !it.is_traced).flat_map(|it| it.tests).copied();
+    let untraced = Vec::from_iter(untraced);
+    let changed = if untraced.is_empty() { Vec::new() } else { product.changed() };
+    let throwing = product.stubbed(retests.context, &changed, Stub::Throw)?;
+    let run = |tree| retests.run(Retest::new(&tree, &untraced, TrialPurpose::Stub));
+    let outcomes = throwing.map(run).transpose()?.unwrap_or_default();
     for Undecided { position, tests, functions, is_traced, is_conclusive } in open {
         let has_wrong_values =
             functions.iter().all(|it| product.functions[*it].code.has_wrong_value());
@@ -109,7 +135,28 @@ pub(crate) fn run(
             () => StubOutcome::Unknown,
         };
     }
-    Ok(found)
+    Ok(())
+}
+
+/// Removes the criteria whose tests notice when the stubs of `functions` are switched on. It counts
+/// only for tests that have passed with all switches off.
+fn try_switches(
+    retests: &Retests<'_>,
+    traced: &TracedTree,
+    functions: &[usize],
+    open: &mut Vec<Undecided<'_>>,
+) -> Result<(), Error> {
+    let mut values =
+        Vec::from_iter((0..Stub::VALUES).map(|it| traced.stub_switches(functions, it)));
+    values.dedup();
+    for switches in values.iter().filter(|it| !it.is_empty()) {
+        let tests = open.iter().filter(|it| it.is_traced).flat_map(|it| it.tests).copied();
+        let tests = Vec::from_iter(tests);
+        let retest = Retest { switches, ..Retest::new(traced.tree(), &tests, TrialPurpose::Stub) };
+        let outcomes = retests.run(retest)?;
+        open.retain(|it| !(it.is_traced && outcomes.has_failure(it.tests)));
+    }
+    Ok(())
 }
 
 /// Gives those of `open` back whose tests notice no stub in one function alone.
@@ -143,19 +190,25 @@ fn try_values(
     functions: &[usize],
     open: &mut Vec<Undecided<'_>>,
 ) -> Result<(), Error> {
-    let mut last_tree = None;
+    if open.is_empty() {
+        return Ok(());
+    }
+    let mut stubbed = Vec::new();
     for stub in VALUES {
-        let tree = product.stubbed(retests.context, functions, stub)?;
-        let Some(tree) = tree.filter(|tree| !open.is_empty() && last_tree.as_ref() != Some(tree))
-        else {
-            continue;
-        };
-        let outcomes = retests.run(&tree, &tests_of(open), TrialPurpose::Stub)?;
-        open.retain(|criterion| !outcomes.has_failure(criterion.tests));
-        for criterion in open.iter_mut().filter(|_| stub != Stub::Guess) {
-            criterion.is_conclusive &= outcomes.has_only_passes(criterion.tests);
+        stubbed.extend(product.stubbed(retests.context, functions, stub)?.map(|tree| (stub, tree)));
+    }
+    stubbed.dedup_by(|(_, later), (_, earlier)| later == earlier);
+
+    // The first two values settle most criteria, so more are not tried ahead.
+    for together in stubbed.chunks(retests.width(&tests_of(open)).min(2)) {
+        let tests = tests_of(open);
+        let runs = together.iter().map(|(_, tree)| Retest::new(tree, &tests, TrialPurpose::Stub));
+        for ((stub, _), outcomes) in together.iter().zip(retests.run_each(&Vec::from_iter(runs))?) {
+            open.retain(|criterion| !outcomes.has_failure(criterion.tests));
+            for criterion in open.iter_mut().filter(|_| *stub != Stub::Guess) {
+                criterion.is_conclusive &= outcomes.has_only_passes(criterion.tests);
+            }
         }
-        last_tree = Some(tree);
     }
     Ok(())
 }

@@ -10,9 +10,12 @@ const FAILS: &str = "shop_1_ac1:failed";
 /// The test does as `on_base` says in each of its runs there, and passes in all others.
 fn controlled(on_base: &[TrialRun]) -> Script {
     let mut runs = vec![("head as written", run(PASSES))];
-    runs.extend(on_base.iter().map(|it| ("old only", it.clone())));
-    runs.push(("head only", run(PASSES)));
+    runs.extend(on_base.iter().map(|it| ("old named", it.clone())));
     let is_usable = on_base[0].exit_code.is_some() && on_base[0].obstacle.is_none();
+    if !is_usable {
+        runs.push(("old only", on_base[0].clone()));
+    }
+    runs.push((if is_usable { "head named" } else { "head only" }, run(PASSES)));
     let is_steady = on_base.iter().all(|it| it.exit_code == on_base[0].exit_code);
     runs.extend((is_usable && is_steady).then(|| ("head named", run(PASSES))));
     Script::with_criterion(runs)
@@ -55,6 +58,8 @@ fn a_control_run_that_did_not_work_gives_its_cause_and_its_log() {
 fn a_test_that_needs_a_build_first_is_run_with_the_whole_command() {
     let script = Script::with_criterion([
         ("head as written", run(PASSES)),
+        ("old named", run(":not_loaded")),
+        ("head named", run(":not_loaded")),
         ("old only", run(":not_loaded")),
         ("head only", run(":not_loaded")),
         ("old keep going", run(FAILS)),
@@ -67,6 +72,9 @@ fn a_test_that_needs_a_build_first_is_run_with_the_whole_command() {
 #[test]
 fn a_test_that_fails_on_a_clean_copy_of_the_change_blocks() {
     let trials = [
+        "old named",
+        "old named",
+        "head named",
         "old only",
         "old only",
         "head only",

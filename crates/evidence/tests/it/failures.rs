@@ -179,11 +179,11 @@ fn slow(results: &str) -> TrialRun {
 }
 
 #[test]
-fn a_new_failure_in_a_slow_suite_needs_only_its_own_file_on_the_base() {
+fn a_new_failure_in_a_slow_suite_needs_only_its_own_test_on_the_base() {
     let proof = Script::new([
         ("head as written", slow("adds:failed")),
-        ("base only", run("adds:passed")),
-        ("head only", run("adds:failed")),
+        ("base named", run("adds:passed")),
+        ("head named", run("adds:failed")),
     ])
     .prove();
     assert_eq!(names(&proof.commands[0].new_failures), ["adds"]);
@@ -194,7 +194,7 @@ fn a_new_failure_in_a_slow_suite_needs_only_its_own_file_on_the_base() {
 fn a_test_that_fails_only_alone_on_the_base_is_neither_known_nor_retried() {
     let proof = Script::new([
         ("head as written", slow("needy:failed adds:failed")),
-        ("base only", run("needy:failed adds:passed")),
+        ("base named", run("needy:failed adds:passed")),
         ("base keep going", run("needy:passed adds:passed")),
         ("head only", run("needy:failed adds:failed")),
     ])
@@ -204,11 +204,11 @@ fn a_test_that_fails_only_alone_on_the_base_is_neither_known_nor_retried() {
 }
 
 #[test]
-fn a_failure_is_excused_only_by_whole_runs() {
+fn a_failure_of_a_command_with_several_steps_is_excused_only_by_whole_runs() {
     for alone_on_base in [run("old:failed"), stopped(Some(1))] {
         let proof = Script::new([
             ("head as written", slow("old:failed")),
-            ("base only", alone_on_base),
+            ("base named", alone_on_base),
             ("base keep going", run("old:failed")),
             ("head keep going", run("old:failed")),
         ])
@@ -218,4 +218,48 @@ fn a_failure_is_excused_only_by_whole_runs() {
             (vec![], vec!["old"])
         );
     }
+}
+
+fn one_runner(rest: impl IntoIterator<Item = (&'static str, &'static str)>) -> Script {
+    let first =
+        [("head as written", slow("old:failed adds:passed")), ("base named", run("old:failed"))];
+    let mut script = Script::new(
+        first.into_iter().chain(rest.into_iter().map(|(it, results)| (it, run(results)))),
+    );
+    script.command = "jest";
+    script
+}
+
+#[test]
+fn a_runner_that_isolates_files_needs_only_the_file_of_a_known_failure() {
+    let proof = one_runner([("base only", "old:failed adds:passed")]).prove();
+    assert_eq!(
+        (objections(&proof), names(&proof.commands[0].known_failures)),
+        (vec![], vec!["old"])
+    );
+}
+
+#[test]
+fn a_test_that_needs_the_rest_of_its_file_on_the_base_is_not_known() {
+    let passes = "old:passed adds:passed";
+    let rest = [("base only", passes), ("base keep going", passes), ("head only", "old:failed")];
+    assert_eq!(names(&one_runner(rest).prove().commands[0].new_failures), ["old"]);
+}
+
+#[test]
+fn an_earlier_failure_on_the_base_counts_only_if_it_is_seen_again() {
+    let with_earlier_run = |script: Script| {
+        let mut cache = ProofCache::default();
+        cache.add_earlier_run(&TreeId::new("base"), "jest", run("old:failed adds:passed"));
+        script.prove_with(&mut cache).commands.remove(0)
+    };
+    assert_eq!(names(&with_earlier_run(one_runner([])).known_failures), ["old"]);
+
+    let mut mended = Script::new([
+        ("head as written", slow("old:failed adds:passed")),
+        ("base named", run("old:passed")),
+        ("head named", run("old:failed")),
+    ]);
+    mended.command = "jest";
+    assert_eq!(names(&with_earlier_run(mended).new_failures), ["old"]);
 }

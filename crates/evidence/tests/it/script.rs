@@ -21,6 +21,9 @@ pub(crate) struct Script {
     runs: RefCell<Vec<(&'static str, TrialRun)>>,
     pub(crate) rules: ProofRules,
     pub(crate) has_criterion: bool,
+    pub(crate) command: &'static str,
+    /// With more than 1, trials that come together are written with `isolated` before them.
+    pub(crate) width: usize,
     /// The text of `cart.js` before and after. Unless it is set, only a constant changes.
     pub(crate) source: [&'static str; 2],
 }
@@ -32,6 +35,8 @@ impl Script {
             runs,
             rules: ProofRules::default(),
             has_criterion: false,
+            command: "npm run check",
+            width: 1,
             source: ["const RATE = 1\n", "const RATE = 2\n"],
         }
     }
@@ -53,7 +58,8 @@ impl Script {
         let criteria = [Criterion::new(CriterionId(1), "1 and 2 make 3")];
         let [base, head] = ["base", "head"].map(TreeId::new);
         let mut request = ProofRequest::new(&base, &head);
-        request.commands = vec!["npm run check".to_owned()];
+        request.commands = vec![self.command.to_owned()];
+        request.ran_as_committed = true;
         request.key = self.has_criterion.then_some(&key);
         request.criteria = &criteria;
         request.rules = self.rules;
@@ -100,8 +106,8 @@ pub(crate) fn objections(proof: &Proof) -> Vec<String> {
     all.map(|it| format!("{}: {}", it.finding.rule, it.finding.message)).collect()
 }
 
-impl Trials for Script {
-    fn run(&self, trial: &Trial<'_>) -> Result<TrialRun, Error> {
+impl Script {
+    fn answer(&self, manner: &str, trial: &Trial<'_>) -> TrialRun {
         let mode = match trial.mode {
             TrialMode::AsWritten => "as written",
             TrialMode::KeepGoing => "keep going",
@@ -109,10 +115,24 @@ impl Trials for Script {
             TrialMode::Named(..) => "named",
             other => panic!("no script has the mode {other:?}"),
         };
-        let asked = format!("{} {mode}", trial.tree);
+        let asked = format!("{manner}{} {mode}", trial.tree);
         let mut runs = self.runs.borrow_mut();
         assert_eq!(Some(asked.as_str()), runs.first().map(|(trial, _)| *trial));
-        Ok(runs.remove(0).1)
+        runs.remove(0).1
+    }
+}
+
+impl Trials for Script {
+    fn run(&self, trial: &Trial<'_>) -> Result<TrialRun, Error> {
+        Ok(self.answer("", trial))
+    }
+
+    fn width(&self, _: &Call) -> usize {
+        self.width
+    }
+
+    fn run_isolated(&self, trials: &[Trial<'_>]) -> Result<Option<Vec<TrialRun>>, Error> {
+        Ok(Some(trials.iter().map(|trial| self.answer("isolated ", trial)).collect()))
     }
 
     fn trace_folder(&self) -> Result<PathBuf, Error> {

@@ -12,9 +12,9 @@ const NEW_FUNCTION: [&str; 2] = ["", "function total(a, b) {\n  return add(a, b)
 fn script(source: [&'static str; 2], rest: Vec<(&'static str, TrialRun)>) -> Script {
     let control = [
         ("head as written", PASSES),
-        ("old only", FAILS),
-        ("old only", FAILS),
-        ("head only", PASSES),
+        ("old named", FAILS),
+        ("old named", FAILS),
+        ("head named", PASSES),
     ];
     let mut script =
         Script::with_criterion(control.map(|(trial, it)| (trial, run(it))).into_iter().chain(rest));
@@ -113,4 +113,43 @@ fn a_method_that_becomes_like_its_namesake_has_changed() {
         "class A {\n  total() { return a() }\n}\nclass B {\n  total() { return a() }\n}\n",
     ];
     assert_eq!(stubbed(source, vec![("empty named", run(FAILS))]).table[0].state, State::Proven);
+}
+
+fn on_two_cores(trials: &[(&'static str, &str)]) -> State {
+    let traced = [("traced only", PASSES), ("traced keep going", PASSES)];
+    let all = [("head as written", PASSES)].into_iter().chain(trials.iter().copied()).chain(traced);
+    let mut script = Script::with_criterion(all.map(|(trial, results)| (trial, run(results))));
+    script.source = NEW_FUNCTION;
+    script.width = 2;
+    script.prove().table[0].state
+}
+
+#[test]
+fn a_test_that_passes_in_isolation_has_its_runs_made_side_by_side() {
+    let state = on_two_cores(&[
+        ("isolated old named", FAILS),
+        ("isolated old named", FAILS),
+        ("isolated head named", PASSES),
+        ("traced named", PASSES),
+        ("isolated empty named", PASSES),
+        ("isolated one named", FAILS),
+    ]);
+    assert_eq!(state, State::New);
+}
+
+#[test]
+fn failures_that_isolation_may_have_caused_show_nothing() {
+    let state = on_two_cores(&[
+        ("isolated old named", FAILS),
+        ("isolated old named", FAILS),
+        ("isolated head named", FAILS),
+        ("old named", FAILS),
+        ("old named", FAILS),
+        ("head named", PASSES),
+        ("traced named", PASSES),
+        ("empty named", PASSES),
+        ("one named", PASSES),
+        ("throwing named", FAILS),
+    ]);
+    assert_eq!(state, State::Hollow);
 }

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use pitcrew_agent_core::TreeId;
-use pitcrew_ecosystems::runners::PROBE_VERSION;
+use pitcrew_ecosystems::runners::{Call, PROBE_VERSION};
 use pitcrew_evidence::{Trial, TrialRun, Trials};
 use pitcrew_storage::{Format, Store};
 use serde::{Deserialize, Serialize};
@@ -121,18 +121,46 @@ impl LastCheck {
     }
 }
 
-impl Trials for RecordedTrials<'_> {
-    fn run(&self, trial: &Trial<'_>) -> Result<TrialRun, pitcrew_evidence::Error> {
-        let key = ids::sha256(format!("{} {} {:?}", trial.tree, trial.command, trial.mode));
-        let run =
-            self.last.take_trial(self.head, &key).map_or_else(|| self.inner.run(trial), Ok)?;
+impl RecordedTrials<'_> {
+    fn record(&self, key: String, run: &TrialRun) {
         if run.obstacle.is_none() && run.exit_code.is_some() {
             self.last.present.borrow_mut().trials.push((key, run.clone()));
         }
+    }
+}
+
+impl Trials for RecordedTrials<'_> {
+    fn run(&self, trial: &Trial<'_>) -> Result<TrialRun, pitcrew_evidence::Error> {
+        let key = key_of(trial, false);
+        let run =
+            self.last.take_trial(self.head, &key).map_or_else(|| self.inner.run(trial), Ok)?;
+        self.record(key, &run);
         Ok(run)
     }
 
     fn trace_folder(&self) -> Result<PathBuf, pitcrew_evidence::Error> {
         self.inner.trace_folder()
     }
+
+    fn width(&self, call: &Call) -> usize {
+        self.inner.width(call)
+    }
+
+    fn run_isolated(
+        &self,
+        trials: &[Trial<'_>],
+    ) -> Result<Option<Vec<TrialRun>>, pitcrew_evidence::Error> {
+        let keys = Vec::from_iter(trials.iter().map(|trial| key_of(trial, true)));
+        let known = keys.iter().map(|key| self.last.take_trial(self.head, key)).collect();
+        let runs = match known {
+            Some(known) => Some(known),
+            None => self.inner.run_isolated(trials)?,
+        };
+        keys.into_iter().zip(runs.iter().flatten()).for_each(|(key, run)| self.record(key, run));
+        Ok(runs)
+    }
+}
+
+fn key_of(Trial { tree, command, mode, switches, .. }: &Trial<'_>, is_isolated: bool) -> String {
+    ids::sha256(format!("{tree} {command} {mode:?} {switches:?} {is_isolated}"))
 }

@@ -5,6 +5,7 @@ use std::mem;
 use pitcrew_evidence::{CommandVerdict, Evidence, ProofCache, ProofRequest, TrialRun, prove};
 
 use super::examination::{CheckContext, Examination};
+use super::fresh_clone;
 use super::last_check::RecordedTrials;
 use super::stored_runs::StoredRun;
 use crate::commands;
@@ -31,6 +32,8 @@ pub(super) fn add(
     let mut request = ProofRequest::new(base, &found.tree);
     request.commands = runs.iter().map(|(command, _)| command.clone()).collect();
     request.key = location.ticket.as_ref().map(|ticket| &ticket.key);
+    request.ran_as_committed = !location.snapshots.is_sparse()
+        && found.local_files.iter().all(|file| fresh_clone::is_made_by_commands(ledger, file));
     request.criteria = &ledger.criteria;
     request.claims = ledger.claims.clone();
     request.rules.is_strict = contract.is_strict;
@@ -45,8 +48,9 @@ pub(super) fn add(
     cache.controls = ledger.control_results.clone();
     cache.strength = ledger.strength.clone();
     for (command, run) in runs {
-        if let Some(passed) = StoredRun::on_base(&location.state, &command).load(base) {
-            cache.add_run(base, &command, passed);
+        found.warnings.extend(run.warning.clone());
+        if let Some(earlier) = StoredRun::on_base(&location.state, &command).load(base) {
+            cache.add_earlier_run(base, &command, earlier);
         }
         cache.add_run(&found.tree, &command, run);
     }
@@ -55,8 +59,8 @@ pub(super) fn add(
     let proof = prove(&request, &GitTrees(&location.snapshots), &trials, &mut cache)
         .map_err(Error::from_proof)?;
     for command in &request.commands {
-        if let Some(passed) = cache.passed_run(base, command) {
-            StoredRun::on_base(&location.state, command).save(base, passed)?;
+        if let Some(run) = cache.run_to_keep(base, command) {
+            StoredRun::on_base(&location.state, command).save(base, run)?;
         }
     }
     ledger.control_results = cache.controls;

@@ -1,4 +1,4 @@
-//! Keeps the results of runs that passed in files of their own, as they are too large for the
+//! Keeps the results of whole runs in files of their own, as they are too large for the
 //! ledger.
 
 use std::path::Path;
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Error;
 use crate::ids;
 
-/// The last passed run of one command, on the change or on the base.
+/// The last run of one command on the base, or the last that passed on the change.
 pub(super) struct StoredRun(Store<Entry>);
 
 #[derive(Default, Serialize, Deserialize)]

@@ -19,13 +19,16 @@ use pitcrew_storage::{Format, Lock, Store};
 use serde::{Deserialize, Serialize};
 
 use super::host::TrialHost;
-use crate::error::Error;
+use crate::error::{Error, HostError};
 use crate::ids;
 
 /// The copy's folder in the scratch folder.
 const COPY: &str = "tree";
 pub(super) const MAX_LOG_BYTES: u64 = 80 << 20;
 const OTHER_DEPENDENCIES: &str = "its own versions of the dependencies could not be installed";
+
+/// See [`prepare_copy`](super::prepare_copy).
+pub type GiveInstall<'a> = &'a dyn Fn(&TreeId, &Path, &Path) -> Result<bool, HostError>;
 
 /// Makes the copy for each trial of one change.
 pub(super) struct Copier<'a> {
@@ -91,7 +94,7 @@ impl Copier<'_> {
         let scratch = self.scratch_for(trial)?;
         let _lock = lock(&scratch)?;
         let can_install = self.installs.get() && is_set_up;
-        if can_install && let Some(mut copy) = self.installed_copy(trial, files, &scratch)? {
+        if can_install && let Some(mut copy) = self.installed_copy(trial, files, &scratch, None)? {
             // The coder may have installed a part of the project that no manifest led us to.
             self.snapshots.lend_to(&mut copy, &|path| self.is_missed_install(path, trial))?;
             let access = self.access(&copy, Some(&scratch.join("installed")));
@@ -104,14 +107,13 @@ impl Copier<'_> {
         let builds = if self.sandbox.is_some() { Builds::Left } else { Builds::Copied };
         let copy = self.snapshots.mirror(trial.tree, &scratch.join(COPY), builds)?;
         let is_borrowing_other = !copy.lent.is_empty() || self.sandbox.is_some();
-        let obstacle = (is_borrowing_other
-            && self.manifests(trial.tree)? != self.manifests(self.head)?)
-        .then(|| OTHER_DEPENDENCIES.to_owned());
+        let obstacle = (is_borrowing_other && !self.has_same_manifests(trial.tree, self.head)?)
+            .then(|| OTHER_DEPENDENCIES.to_owned());
         Ok(PreparedFolder { access: self.access(&copy, None), folder: copy.place, obstacle })
     }
 
     /// Installs the dependencies of the head in the copy, unless a check has made that already.
-    pub(super) fn install_ahead(&self) -> Result<(), Error> {
+    pub(super) fn install_ahead(&self, give_install: GiveInstall<'_>) -> Result<(), Error> {
         let scratch = self.host.scratch()?;
         let _lock = lock(&scratch)?;
         if scratch.join(COPY).exists() {
@@ -121,7 +123,8 @@ impl Copier<'_> {
         let read = |path: &str| self.snapshots.read(self.head, path);
         let mut trial = Trial::new(self.head, "", TrialMode::KeepGoing);
         trial.purpose = TrialPurpose::Base;
-        self.installed_copy(&trial, &Files::new(&paths, &read), &scratch).map(drop)
+        self.installed_copy(&trial, &Files::new(&paths, &read), &scratch, Some(give_install))
+            .map(drop)
     }
 
     /// The folder of the copy for `trial`. A branch runs in the copy itself, so a base with other
@@ -130,8 +133,7 @@ impl Copier<'_> {
         let scratch = self.host.scratch()?;
         let needs_own = self.sandbox.is_none()
             && self.installs.get()
-            && trial.tree != self.head
-            && self.manifests(trial.tree)? != self.manifests(self.head)?;
+            && !self.has_same_manifests(trial.tree, self.head)?;
         Ok(if needs_own { scratch.join("base") } else { scratch })
     }
 
@@ -141,6 +143,7 @@ impl Copier<'_> {
         trial: &Trial<'_>,
         files: &Files<'_>,
         scratch: &Path,
+        give_install: Option<GiveInstall<'_>>,
     ) -> Result<Option<Mirror>, Error> {
         let tree = trial.tree;
         let (scripts, may_build): (Vec<String>, bool) = match self.host.setup_commands() {
@@ -171,7 +174,9 @@ impl Copier<'_> {
         let install_folder = scratch.join("installed");
         fs::create_dir_all(&install_folder).map_err(pitcrew_sandbox::Error::Run)?;
         let before = self.snapshots.added_to(&copy)?;
-        for script in &scripts {
+        let is_given =
+            give_install.map_or(Ok(false), |give| give(tree, &copy.place.path, &install_folder))?;
+        for script in scripts.iter().filter(|_| !is_given) {
             let mut access = self.access(&copy, Some(&install_folder));
             access.is_install = true;
             access.reach.hosts = commands::registries(files);
@@ -226,6 +231,10 @@ impl Copier<'_> {
             tools::all(|tools| tools.environments).any(|it| it.folder == name(&path));
         tools::is_dependency_folder(name(&path))
             && (!is_environment || trial.command.contains(&format!("{}/", name(&path))))
+    }
+
+    pub(super) fn has_same_manifests(&self, one: &TreeId, other: &TreeId) -> Result<bool, Error> {
+        Ok(one == other || self.manifests(one)? == self.manifests(other)?)
     }
 
     /// The names and contents of the files of `tree` that decide what is installed.

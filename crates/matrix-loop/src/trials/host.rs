@@ -27,6 +27,20 @@ pub trait TrialHost {
         place: &Sandbox,
         access: Access,
     ) -> Result<(RunOutput, PathBuf), HostError>;
+
+    /// How many isolated runs are worth making side by side. It is 1 if none can be made.
+    fn width(&self) -> usize {
+        1
+    }
+
+    /// Runs `lines` at the same time, each with its own access, and gives their results in order.
+    fn run_together(
+        &self,
+        lines: Vec<(String, Access)>,
+        place: &Sandbox,
+    ) -> Result<Vec<(RunOutput, PathBuf)>, HostError> {
+        lines.into_iter().map(|(line, access)| self.run(&line, place, access)).collect()
+    }
 }
 
 impl TrialHost for &dyn Host {
@@ -49,5 +63,17 @@ impl TrialHost for &dyn Host {
         access: Access,
     ) -> Result<(RunOutput, PathBuf), HostError> {
         Host::run(*self, line, place, access)
+    }
+
+    fn width(&self) -> usize {
+        Host::width(*self)
+    }
+
+    fn run_together(
+        &self,
+        lines: Vec<(String, Access)>,
+        place: &Sandbox,
+    ) -> Result<Vec<(RunOutput, PathBuf)>, HostError> {
+        Host::run_together(*self, lines, place)
     }
 }

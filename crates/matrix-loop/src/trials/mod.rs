@@ -5,19 +5,20 @@
 
 pub(crate) mod copy;
 pub(crate) mod host;
+mod isolated;
 mod trees;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use pitcrew_agent_core::TreeId;
-use pitcrew_ecosystems::runners::{Shard, has_nothing_to_test};
+use pitcrew_agent_core::{RepoPath, TreeId};
+use pitcrew_ecosystems::runners::{Call, Shard, has_nothing_to_test};
 use pitcrew_ecosystems::{Files, regex, tools};
 use pitcrew_evidence::{
     OutsideCause, Probe, Trial, TrialMode, TrialPurpose, TrialRun, Trials, UnreadableReport,
 };
-use pitcrew_sandbox::{Access, Network, RunOutput, Snapshots};
+use pitcrew_sandbox::{Access, Network, RunOutput, Sandbox, Snapshots};
 
-use self::copy::{Copier, PreparedFolder};
+use self::copy::{Copier, GiveInstall, PreparedFolder};
 use self::host::TrialHost;
 pub(crate) use self::trees::GitTrees;
 use crate::error::Error;
@@ -141,7 +142,7 @@ impl<'a> HostTrials<'a> {
 
         let is_first_run = matches!(trial.mode, TrialMode::AsWritten) && trial.tree == head;
         let failed_set_up = host.set_up()?;
-        let PreparedFolder { folder, mut access, obstacle } = match sandbox {
+        let PreparedFolder { folder, access, obstacle } = match sandbox {
             Some(sandbox) if is_first_run || trial.purpose == TrialPurpose::Retry => {
                 PreparedFolder {
                     folder: sandbox.clone(),
@@ -156,42 +157,25 @@ impl<'a> HostTrials<'a> {
         if let Some(shard) = self.shard {
             probe = probe.for_shard(shard)?;
         }
-        access.writable.push(probe.folder().to_owned());
-        access.prelude += &tools::own_source_first(&folder.path, &paths);
-        access.prelude += &probe.prelude();
-        access.deadline = trial.deadline;
+        let mut access = access_for(trial, &probe, &folder, &paths, access);
         access.is_alone = is_alone;
-        access.label = Some(label(trial));
-        access.name = match trial.purpose {
-            TrialPurpose::Stub => Some("stub"),
-            TrialPurpose::Mutant => Some("mutant"),
-            _ => None,
-        };
         let (ran, log) = host.run(&probe.line(), &folder, access)?;
 
-        let mut run = TrialRun::new(ran.exit_code, log);
-        run.took = ran.took;
-        let before_failed = (ran.before_succeeded == Some(false))
-            .then(|| format!("`sandbox.beforeRun` failed (log: {})", run.log.display()));
-        run.obstacle = obstacle.or(before_failed);
-        run.has_own_state = ran.before_succeeded == Some(true);
-        run.likely_cause =
-            ran.likely_cause.as_ref().map(|it| OutsideCause::new(it.to_string(), it.remedy()));
-        match probe.collect(&mut run, &ran.secrets) {
-            Ok(()) => {}
+        let (mut run, report) = finish(probe, &ran, &log);
+        run.obstacle = obstacle.or(run.obstacle);
+        match report {
+            None => {}
             // A pass must never rest on a report that may have told of a failure.
-            Err(UnreadableReport { path, cause, .. })
+            Some(UnreadableReport { path, cause, .. })
                 if is_first_run && ran.exit_code == Some(0) =>
             {
                 return Err(Error::Report { path, cause });
             }
             // A command that fails may well have been cut short while it wrote the report.
-            Err(_) if is_first_run => {}
-            Err(report) => {
-                run.obstacle = Some(format!("a test report cannot be read: {}", report.cause));
-            }
+            Some(_) if is_first_run => {}
+            Some(report) => run.obstacle = Some(unreadable(&report)),
         }
-        if matches!(trial.mode, TrialMode::KeepGoing)
+        if matches!(trial.mode, TrialMode::KeepGoing | TrialMode::Only(..))
             && trial.purpose == TrialPurpose::Base
             && run.has_failed()
         {
@@ -216,14 +200,78 @@ impl Trials for HostTrials<'_> {
     fn trace_folder(&self) -> Result<PathBuf, pitcrew_evidence::Error> {
         Ok(self.probe_folder()?)
     }
+
+    /// What an isolated run builds is thrown away, and a build uses all cores as it is.
+    fn width(&self, call: &Call) -> usize {
+        if call.builds() { 1 } else { self.copier.host.width() }
+    }
+
+    fn run_isolated(
+        &self,
+        trials: &[Trial<'_>],
+    ) -> Result<Option<Vec<TrialRun>>, pitcrew_evidence::Error> {
+        Ok(isolated::run(self, trials)?)
+    }
 }
 
 /// Makes a ticket's clean copy and installs the base's dependencies in it, so that the first check
 /// need not. It takes no lock of the loop's, so the ticket can be worked on meanwhile.
-pub fn prepare_copy(host: &dyn TrialHost, location: &LoopLocation) -> Result<(), Error> {
+///
+/// `give_install` may save the install. It gets the base, the top of the copy, and the folder for what
+/// an install keeps outside the tree. It says whether it has put all of the base's dependencies there.
+pub fn prepare_copy(
+    host: &dyn TrialHost,
+    location: &LoopLocation,
+    give_install: GiveInstall<'_>,
+) -> Result<(), Error> {
     let Some(sandbox) = location.sandbox() else { return Ok(()) };
     let base = TreeId::new(location.snapshots.fork(sandbox)?);
-    HostTrials::new(host, location, &base).copier.install_ahead()
+    HostTrials::new(host, location, &base).copier.install_ahead(give_install)
+}
+
+/// `access` with all that the run of `trial` needs in `folder`, whose tree has the files in `paths`.
+fn access_for(
+    trial: &Trial<'_>,
+    probe: &Probe<'_>,
+    folder: &Sandbox,
+    paths: &[RepoPath],
+    mut access: Access,
+) -> Access {
+    access.writable.push(probe.folder().to_owned());
+    access.prelude += &tools::own_source_first(&folder.path, paths);
+    access.prelude += &probe.prelude();
+    access.deadline = trial.deadline;
+    access.label = Some(label(trial));
+    access.name = match trial.purpose {
+        TrialPurpose::Stub => Some("stub"),
+        TrialPurpose::Mutant => Some("mutant"),
+        _ => None,
+    };
+    access
+}
+
+/// What a run has shown, and the report of it that cannot be read, if there is one.
+fn finish<'a>(
+    probe: Probe<'a>,
+    ran: &'a RunOutput,
+    log: &Path,
+) -> (TrialRun, Option<UnreadableReport>) {
+    let mut run = TrialRun::new(ran.exit_code, log.to_owned());
+    run.took = ran.took;
+    run.obstacle = (ran.before_succeeded == Some(false))
+        .then(|| format!("`sandbox.beforeRun` failed (log: {})", log.display()));
+    run.has_own_state = ran.before_succeeded == Some(true);
+    run.warning = ran.has_after_failed.then(|| {
+        format!("`sandbox.afterRun` failed, so its database may be left (log: {})", log.display())
+    });
+    run.likely_cause =
+        ran.likely_cause.as_ref().map(|it| OutsideCause::new(it.to_string(), it.remedy()));
+    let report = probe.collect(&mut run, &ran.secrets).err();
+    (run, report)
+}
+
+fn unreadable(report: &UnreadableReport) -> String {
+    format!("a test report cannot be read: {}", report.cause)
 }
 
 /// What a person who waits for `trial` is told.

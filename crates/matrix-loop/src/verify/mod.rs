@@ -87,6 +87,7 @@ fn proof(
     }
     request.key = rules.ticket.as_ref();
     request.criteria = &criteria;
+    request.ran_as_committed = true;
     request.rules = rules.proof;
     request.rules.judges_changed_tests = true;
     request.rules.takes_only_tags = true;
@@ -95,6 +96,7 @@ fn proof(
     for FirstRun { result, run } in runs {
         let Some(run) = run else { continue };
         warnings.extend(run.likely_cause.as_ref().map(|it| format!("{} {}", it.cause, it.remedy)));
+        warnings.extend(run.warning.clone());
         cache.add_run(head, &result.command, run);
         request.commands.push(result.command);
     }

@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use pitcrew_agent_core::{TreeId, displayed_by};
+use pitcrew_ecosystems::runners::Call;
 use pitcrew_ecosystems::runners::Shard;
 use pitcrew_evidence::{Trial, TrialMode, TrialPurpose, TrialRun, Trials};
 use pitcrew_storage::{Format, Lock, Store};
@@ -189,5 +190,16 @@ impl Trials for JoinedTrials<'_> {
 
     fn trace_folder(&self) -> Result<PathBuf, pitcrew_evidence::Error> {
         self.others.trace_folder()
+    }
+
+    fn width(&self, call: &Call) -> usize {
+        self.others.width(call)
+    }
+
+    fn run_isolated(
+        &self,
+        trials: &[Trial<'_>],
+    ) -> Result<Option<Vec<TrialRun>>, pitcrew_evidence::Error> {
+        self.others.run_isolated(trials)
     }
 }

@@ -29,6 +29,8 @@ pub(super) struct Folders<'a> {
     /// The programs of the environments in the user's checkout.
     pub(super) users_programs: &'a [PathBuf],
     pub(super) home: &'a Path,
+    /// Another path of that home, which those of all the project's runs have.
+    pub(super) common_home: Option<&'a Path>,
     pub(super) temp: &'a Path,
     pub(super) real_home: &'a Path,
 }
@@ -83,6 +85,10 @@ pub(super) fn for_run(folders: &Folders<'_>, proxy_port: Option<u16>) -> BTreeMa
         let value = match value {
             Value::Text(value) => (*value).to_owned(),
             Value::InHome(folder) => text(&folders.home.join(folder)),
+            Value::InCommonHome(folder) => match folders.common_home {
+                Some(home) => text(&home.join(folder)),
+                None => continue,
+            },
             Value::InTemp(folder) => text(&folders.temp.join(folder)),
             Value::Computed(compute) => match compute(&surroundings) {
                 Some(value) => value,

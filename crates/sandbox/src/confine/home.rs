@@ -11,7 +11,7 @@ use pitcrew_ecosystems::quote;
 use pitcrew_ecosystems::tools::{self, Download, HomeFile};
 use pitcrew_storage::{Error, read_text, write_atomic};
 
-use crate::Job;
+use crate::{Git, Job};
 
 const MAX_SETTINGS_BYTES: u64 = 256 << 10;
 /// What a test needs of the user's git config in order to make a repository and commit in it.
@@ -21,24 +21,26 @@ const GIT_SETTINGS: &[(&str, &str)] =
 /// Makes a run's home folder. One that exists is left alone, because a coder may have put links in
 /// it, and writing would follow those.
 pub(crate) fn create_home(job: &Job<'_>) -> Result<(), Error> {
-    if job.home.symlink_metadata().is_ok() {
-        return Ok(());
-    }
+    if job.home.symlink_metadata().is_ok() { Ok(()) } else { fill_home(job.home, job.git) }
+}
+
+/// Writes what runs need of the user's settings into `home`, in which no coder's code may have run.
+pub fn fill_home(home: &Path, git: &Git) -> Result<(), Error> {
     for file in tools::all(|tools| tools.settings_files) {
         let source = real_path(file);
-        let target = job.home.join(file.path);
+        let target = home.join(file.path);
         copy_settings(file, &source, &target)?;
         for inner in entries(&source) {
             copy_settings(file, &inner, &target.join(inner.file_name().unwrap_or_default()))?;
         }
     }
     for (path, text) in tools::all(|tools| tools.home_files) {
-        write_atomic(&job.home.join(path), text)?;
+        write_atomic(&home.join(path), text)?;
     }
-    if let Some(config) = git_config(&job.git.repo.common_dir) {
-        write_atomic(&job.home.join(".gitconfig"), config)?;
+    if let Some(config) = git_config(&git.repo.common_dir) {
+        write_atomic(&home.join(".gitconfig"), config)?;
     }
-    write_atomic(&job.home.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")
+    write_atomic(&home.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")
 }
 
 /// Writes to `target` what a run may have of the settings at `source`, if there are any.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use std::{env, io};
+use std::{env, fs, io};
 
 use pitcrew_ecosystems::tools;
 use serde::{Deserialize, Serialize};
@@ -54,6 +54,10 @@ pub(crate) struct Profile {
     pub(crate) network: Option<PrivateNetwork>,
     /// The line that runs afterwards, however the command has ended.
     pub(crate) after: Option<String>,
+    /// What is mounted for the run, in order.
+    pub(crate) mounts: Vec<Mount>,
+    /// Whether the run may not even reach the servers that listen on a path.
+    pub(crate) is_isolated: bool,
     pub(crate) writable: Vec<PathBuf>,
     pub(crate) hidden: Vec<PathBuf>,
     pub(crate) readable: Vec<PathBuf>,
@@ -66,6 +70,15 @@ pub(crate) struct Profile {
     /// The names of the variables with credentials. Their values come in the helper's environment,
     /// because the profile is written to a file.
     pub(crate) secrets: Vec<String>,
+}
+
+/// A change to how a run sees one folder.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Mount {
+    /// The folder is at `alias` too.
+    Alias { folder: PathBuf, alias: PathBuf },
+    /// What is in `changes` lies over the folder, and all writes go there.
+    Layer { folder: PathBuf, changes: PathBuf },
 }
 
 impl Profile {
@@ -108,7 +121,14 @@ impl Profile {
         let is_private = job.access.is_private && super::has_private_network(helper);
         let network =
             is_private.then(|| PrivateNetwork::new(job.access.reach.clone())).transpose()?;
+        let has_namespace = level != Confinement::Unconfined && super::has_namespaces(helper);
+        if job.access.isolation.is_some() && !(has_namespace && is_private) {
+            return Err(io::Error::other("this system cannot isolate a run"));
+        }
+        let common_home = job.access.common_home.as_deref().filter(|_| has_namespace);
+        let mounts = mounts(job, common_home)?;
         let folders = Folders {
+            common_home,
             sandbox: &job.sandbox.path,
             users_programs: &users_programs,
             home: job.home,
@@ -130,11 +150,13 @@ impl Profile {
             level,
             network,
             after: job.access.after.clone(),
-            has_namespace: level != Confinement::Unconfined && super::has_namespaces(helper),
+            has_namespace,
+            is_isolated: job.access.isolation.is_some(),
             lists_folders_above: tools::all(|tools| tools.lists_folders_above)
                 .any(|name| job.sandbox.path.join(name).exists())
                 && super::has_mounts(helper),
-            writable: writable(job, temp),
+            writable: writable(job, temp, &mounts),
+            mounts,
             hidden,
             readable: real(readable),
             emptied,
@@ -171,8 +193,30 @@ fn identity(job: &Job<'_>) -> io::Result<[(&'static str, String); 3]> {
     Ok([("PITCREW_TICKET", ticket), ("PITCREW_RUN", run), ("PITCREW_PORT", port)])
 }
 
-fn writable(job: &Job<'_>, temp: &Path) -> Vec<PathBuf> {
+/// The whole home gets the common path, since a run could replace any folder in it by a link.
+fn mounts(job: &Job<'_>, common_home: Option<&Path>) -> io::Result<Vec<Mount>> {
+    let mut mounts = Vec::new();
+    if let Some(isolation) = &job.access.isolation {
+        mounts.extend([
+            Mount::Layer { folder: job.sandbox.path.clone(), changes: isolation.changed_files() },
+            Mount::Layer { folder: job.home.to_owned(), changes: isolation.folder.join("home") },
+            Mount::Alias { folder: isolation.reports(), alias: isolation.usual_reports.clone() },
+        ]);
+    }
+    if let Some(alias) = common_home {
+        fs::create_dir_all(alias)?;
+        mounts.push(Mount::Alias { folder: job.home.to_owned(), alias: alias.to_owned() });
+    }
+    Ok(mounts)
+}
+
+fn writable(job: &Job<'_>, temp: &Path, mounts: &[Mount]) -> Vec<PathBuf> {
     let mut paths = vec![job.home.to_owned(), temp.to_owned()];
+    for mount in mounts {
+        if let Mount::Alias { alias, .. } = mount {
+            paths.push(alias.clone());
+        }
+    }
     if !job.access.is_read_only {
         paths.push(job.sandbox.path.clone());
     }

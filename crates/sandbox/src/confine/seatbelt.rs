@@ -83,6 +83,8 @@ mod tests {
     #[test]
     fn paths_are_parameters_and_the_deepest_rule_is_last() {
         let profile = Profile {
+            mounts: Vec::new(),
+            is_isolated: false,
             lists_folders_above: false,
             network: PrivateNetwork::new(Reach::default()).ok(),
             after: None,

@@ -4,11 +4,12 @@
 
 use std::env;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Read, Write};
 use std::net::{IpAddr, SocketAddr, TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use httparse::Status;
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
@@ -21,7 +22,8 @@ const UPSTREAM_VARIABLES: [(&str, &str); 3] = [
     ("http_proxy", "PITCREW_HTTP_PROXY"),
     ("no_proxy", "PITCREW_NO_PROXY"),
 ];
-const MAX_HEAD_BYTES: u64 = 64 << 10;
+const MAX_HEAD_BYTES: usize = 64 << 10;
+const MAX_HEADERS: usize = 200;
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// The start of a request to the proxy.
@@ -85,26 +87,38 @@ pub(super) fn connect(bridge: &Bridge, mut client: &TcpStream) -> io::Result<Tcp
 }
 
 impl Request {
-    fn read(client: &TcpStream) -> io::Result<Self> {
+    fn read(mut client: &TcpStream) -> io::Result<Self> {
         client.set_read_timeout(Some(PATIENCE))?;
-        let mut reader = BufReader::new(client.take(MAX_HEAD_BYTES));
-        let lines =
-            reader.by_ref().lines().take_while(|line| !line.as_ref().is_ok_and(String::is_empty));
-        let mut headers = lines.collect::<io::Result<Vec<_>>>()?.into_iter();
-        client.set_read_timeout(None)?;
-        let first = headers.next().unwrap_or_default();
-        let (method, target) = match Vec::from_iter(first.split(' '))[..] {
-            ["CONNECT", server, _] => ("CONNECT", Url::parse(&format!("https://{server}"))),
-            [method, address, _] if address.starts_with("http://") => (method, Url::parse(address)),
-            _ => return refuse(client, 400, "pitcrew: this port is a proxy"),
+        let mut received = Vec::new();
+        loop {
+            let mut chunk = [0; 4096];
+            let length = client.read(&mut chunk)?;
+            received.extend(&chunk[..length]);
+            let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
+            let mut head = httparse::Request::new(&mut headers);
+            match head.parse(&received) {
+                Ok(Status::Partial) if length > 0 && received.len() < MAX_HEAD_BYTES => {}
+                Ok(Status::Complete(end))
+                    if let Some(request) = Self::of(&head, &received[end..]) =>
+                {
+                    client.set_read_timeout(None)?;
+                    return Ok(request);
+                }
+                _ => return refuse(client, 400, "pitcrew: this port is a proxy"),
+            }
+        }
+    }
+
+    fn of(head: &httparse::Request<'_, '_>, rest: &[u8]) -> Option<Self> {
+        let target = match (head.method?, head.path?) {
+            ("CONNECT", server) => Url::parse(&format!("https://{server}")).ok()?,
+            (_, address) => Url::parse(address).ok().filter(|it| it.scheme() == "http")?,
         };
-        let target = target.or_else(|_| refuse(client, 400, "pitcrew: that is no address"))?;
-        Ok(Self {
-            method: method.to_owned(),
-            target,
-            headers: headers.collect(),
-            rest: reader.buffer().to_vec(),
-        })
+        let line = |it: &httparse::Header<'_>| {
+            format!("{}: {}", it.name, String::from_utf8_lossy(it.value))
+        };
+        let headers = head.headers.iter().map(line).collect();
+        Some(Self { method: head.method?.to_owned(), target, headers, rest: rest.to_vec() })
     }
 
     fn is_tunnel(&self) -> bool {

@@ -108,6 +108,39 @@ pub struct Access {
     /// A line that runs last, in a shell of its own, even if the command or pitcrew was killed.
     #[doc(hidden)]
     pub after: Option<String>,
+    /// A path at which the run finds its home too, where the system allows that.
+    #[doc(hidden)]
+    pub common_home: Option<PathBuf>,
+    /// How the run is kept apart from others in the same folder. It takes namespaces.
+    #[doc(hidden)]
+    pub isolation: Option<Isolation>,
+}
+
+/// Keeps a run from leaving anything behind, and from meeting any other.
+///
+/// It reaches no server, and what it writes to its folder or its home goes into layers of its own.
+#[derive(Clone, Debug)]
+pub struct Isolation {
+    pub(crate) folder: PathBuf,
+    pub(crate) usual_reports: PathBuf,
+}
+
+impl Isolation {
+    /// The layers are made in `folder`. The run finds its [`reports`](Self::reports) at
+    /// `usual_reports` too.
+    pub fn new(folder: PathBuf, usual_reports: PathBuf) -> Self {
+        Self { folder, usual_reports }
+    }
+
+    /// The layer over the folder that it runs in. The caller may put files there beforehand.
+    pub fn changed_files(&self) -> PathBuf {
+        self.folder.join("tree")
+    }
+
+    /// The folder for what the caller wants to read afterwards.
+    pub fn reports(&self) -> PathBuf {
+        self.folder.join("reports")
+    }
 }
 
 /// The result of a [`Job`].
@@ -134,6 +167,9 @@ pub struct RunOutput {
     /// Whether the line before the command succeeded, if there was one.
     #[doc(hidden)]
     pub before_succeeded: Option<bool>,
+    /// Whether a line after the command has failed.
+    #[doc(hidden)]
+    pub has_after_failed: bool,
     /// Whether another run of the project was under way meanwhile, if the caller knows that.
     #[doc(hidden)]
     pub has_overlapped: bool,
@@ -179,6 +215,7 @@ impl RunOutput {
             secrets: Vec::new(),
             network: Network::Open,
             before_succeeded: None,
+            has_after_failed: false,
             has_overlapped: false,
         }
     }

@@ -54,7 +54,7 @@ pub use self::cause::LikelyCause;
 #[cfg(target_os = "linux")]
 pub(crate) use self::helper::FLAG as HELPER_FLAG;
 pub use self::helper::helper;
-pub use self::job::{Access, GitGuard, Job, Listener, RunOutput};
+pub use self::job::{Access, GitGuard, Isolation, Job, Listener, RunOutput};
 use self::redact::RedactingReader;
 pub use self::transcript::Transcript;
 use crate::confine::{self, Profile};
@@ -202,6 +202,7 @@ impl Confined {
                 secrets: redact::all_forms(&job.access.secrets),
                 network: if profile.network.is_some() { Network::Private } else { Network::Open },
                 before_succeeded,
+                has_after_failed: control.join(supervise::AFTER_FAILED).exists(),
                 has_overlapped: false,
             })
         })

@@ -25,6 +25,8 @@ const GRACE: Duration = Duration::from_secs(2);
 const TIME_AFTERWARDS: Duration = Duration::from_secs(60);
 /// The file beside the profile that is made when the command has ended and another line follows.
 pub(super) const ENDED: &str = "ended";
+/// The file beside the profile that is made if that line fails.
+pub(super) const AFTER_FAILED: &str = "after-failed";
 /// The file beside the profile that lists the servers which the proxy has refused.
 pub(super) const REFUSALS: &str = "refusals";
 
@@ -55,6 +57,7 @@ pub(super) fn supervise(profile_path: &Path, words: &[OsString]) -> io::Result<i
         let mut command = confined()?;
         command.args(["bash", "-c", &line]).stdout(output.try_clone()?).stderr(output.try_clone()?);
         if watch(&mut command, |_| thread::sleep(TIME_AFTERWARDS))? != 0 {
+            fs::write(profile_path.with_file_name(AFTER_FAILED), "")?;
             output.rewind()?;
             writeln!(io::stderr(), "pitcrew: sandbox.afterRun failed")?;
             io::copy(&mut output, &mut io::stderr())?;

@@ -12,8 +12,6 @@ use pitcrew_ecosystems::tools;
 
 use super::Snapshots;
 use super::index::Index;
-use crate::Layout;
-use crate::refs::Refs;
 use crate::submodules::Submodule;
 use crate::{Error, Tree, include};
 
@@ -63,28 +61,6 @@ impl Snapshots {
         let mut paths: Vec<_> = paths.filter(|path| !is_pitcrews_own(path)).collect();
         paths.sort();
         Ok(paths.into_iter().map(|path| LocalEntry { files: self.files_in(&path), path }).collect())
-    }
-
-    /// Whether the working tree holds a commit of the base branch, and nothing else but what an
-    /// install may have built.
-    #[doc(hidden)]
-    pub fn holds_base(&self, layout: &Layout) -> Result<bool, Error> {
-        let refs = Refs::in_tree(&self.tree)?;
-        let base = Refs::read(&self.git.repo)?.base(layout.base.as_deref())?;
-        let is_of_base =
-            refs.tip("HEAD", "HEAD").is_some_and(|it| refs.reaches(base.commit, it.commit));
-        let holder = Index::empty(self)?;
-        let changed =
-            self.listed_by_status(&self.tree, &self.excludes(&holder)?, &|code| code != "!!")?;
-        let is_built = |file: &RepoPath| {
-            file.folder()
-                .split('/')
-                .any(|it| !it.starts_with('.') && tools::is_generated_folder(it))
-        };
-        let mut local = self.local_entries()?.into_iter().flat_map(|entry| entry.files);
-        Ok(is_of_base
-            && changed.is_empty()
-            && local.all(|file| is_built(&file) || self.is_as_in_checkout(file.as_ref())))
     }
 
     /// The files of the user's checkout that `.worktreeinclude` gives to every sandbox.

@@ -19,7 +19,7 @@ use super::Snapshots;
 use super::index::Index;
 use crate::exclude::literal;
 use crate::tree::link;
-use crate::{Error, Sandbox, clone_folder, include};
+use crate::{Cloner, Error, Sandbox, include};
 
 /// An ignored file or folder that is larger than this is not copied.
 const MAX_COPIED_BYTES: u64 = 64 << 20;
@@ -99,13 +99,38 @@ impl Snapshots {
             // The folder gets its name only when it is whole, and older than all the source. What was
             // built from the working tree's own source then counts as stale.
             let partial = to.with_added_extension("partial");
-            if clone_folder(&from, &partial, build.choose).is_ok() {
+            if Cloner::new(&build.choose).copy(&from, &partial).is_ok() {
                 self.touch_all(copy, snapshot)?;
                 fs::rename(&partial, to).map_err(Error::Run)?;
             }
             crate::remove_folder(&partial)?;
         }
         Ok(())
+    }
+
+    /// Writes the files in which the snapshot `to` differs from `from` into `folder`. It says no, and
+    /// writes nothing, if laying those over `from` would not give `to`.
+    #[doc(hidden)]
+    pub fn write_differences(&self, from: &str, to: &str, folder: &Path) -> Result<bool, Error> {
+        let list = ["diff-tree", "-r", "-z", "--no-renames", "--name-status", from, to];
+        let listed = if from == to { String::new() } else { self.git.run(&self.tree, &list)? };
+        let fields = Vec::from_iter(listed.split_terminator('\0'));
+        let (entries, _) = fields.as_chunks::<2>();
+        if entries.iter().any(|[status, _]| !["A", "M"].contains(status)) {
+            return Ok(false);
+        }
+        fs::create_dir_all(folder).map_err(Error::Run)?;
+        let files: String = entries.iter().map(|[_, path]| format!("{path}\0")).collect();
+        if !files.is_empty() {
+            let check_out = ["checkout-index", "-z", "--stdin"];
+            Index::of(self, to)?.run_with(
+                &self.sandbox_at(folder)?.tree(),
+                &[],
+                &check_out,
+                &files,
+            )?;
+        }
+        Ok(true)
     }
 
     fn touch_all(&self, copy: &Mirror, snapshot: &str) -> Result<(), Error> {

@@ -45,7 +45,7 @@ pub(crate) use self::work::Work;
 use crate::base::Position;
 use crate::operation::Operation;
 use crate::refs::{Refs, store};
-use crate::{Error, Git, Sandbox, Tree};
+use crate::{Error, Git, Layout, Sandbox, Tree};
 
 /// The loop's store and the plans, which are no part of a change.
 const OWN_FILES: &[&str] = &["/.mb/", "/.matrix/", "/.mcp-plan-*.md"];
@@ -151,6 +151,17 @@ impl Snapshots {
     #[doc(hidden)]
     pub fn fork_commit(&self, sandbox: &Sandbox) -> Result<String, Error> {
         Ok(Position::of(&self.refs(), sandbox)?.fork.to_string())
+    }
+
+    /// The snapshot of the newest commit of the base branch that the working tree has. No ticket has
+    /// a part in it, even if this one is stacked on another.
+    #[doc(hidden)]
+    pub fn newest_of_base(&self, layout: &Layout) -> Result<Option<String>, Error> {
+        let refs = self.refs();
+        let base = Refs::read(&self.git.repo)?.base(layout.base.as_deref()).ok();
+        let ends = base.zip(store::commit(&self.repository, "HEAD"));
+        let fork = ends.and_then(|(base, head)| refs.merge_base(base.commit, head));
+        fork.map(|commit| refs.tree_of(commit)).transpose()
     }
 
     /// The snapshot at which the commit `head` left `base`, and the snapshot of `head`.

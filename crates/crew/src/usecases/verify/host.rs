@@ -62,7 +62,22 @@ impl TrialHost for VerifyHost<'_> {
         mut access: Access,
     ) -> Result<(RunOutput, PathBuf), HostError> {
         let place = self.snapshots.hide_credentials(copy, &mut access)?;
-        let name = access.name.unwrap_or("check");
-        Ok(self.shell.run(RunSpec { access, ..RunSpec::new(name, line, &place) })?)
+        Ok(self.shell.run(RunSpec::of_check(line, &place, access))?)
+    }
+
+    fn width(&self) -> usize {
+        self.shell.width()
+    }
+
+    fn run_together(
+        &self,
+        mut lines: Vec<(String, Access)>,
+        copy: &Sandbox,
+    ) -> Result<Vec<(RunOutput, PathBuf)>, HostError> {
+        let mut place = copy.clone();
+        for (_, access) in &mut lines {
+            place = self.snapshots.hide_credentials(copy, access)?;
+        }
+        Ok(self.shell.run_together(lines, &place)?)
     }
 }

@@ -5,7 +5,8 @@ use std::iter::successors;
 use tree_sitter::Node;
 
 use crate::code::{
-    CheatPatterns, Editing, FunctionEntry, field_text, generic_type, parts, text_of,
+    CheatPatterns, Editing, FunctionEntry, Switching, field_text, generic_type, parts, ternary,
+    text_of,
 };
 
 pub(super) const CPP: Editing = Editing {
@@ -15,9 +16,15 @@ pub(super) const CPP: Editing = Editing {
     throw: "__builtin_abort();",
     trace: "static int stub_file; if (!stub_file) { stub_file = stub_create(PATH, 0644); }",
     complete: |text, traced| {
-        let declaration = if traced.is_empty() { "" } else { DECLARE_CREATE };
+        let declaration = if traced.is_empty() { "" } else { DECLARATIONS };
         format!("{declaration}{}", text.trim_start_matches('\u{FEFF}'))
     },
+    switching: Some(Switching {
+        is_on: r#"(stub_getenv("NAME"))"#,
+        after_if: "",
+        choose: Some(ternary),
+        fixed_by: &["const", "static", "case ", "<<", "#"],
+    }),
     substitutes: "",
     // The grammar fails on many macros.
     tolerates_errors: true,
@@ -30,11 +37,18 @@ pub(super) const CPP: Editing = Editing {
 pub(super) const C: Editing =
     Editing { entry: |node, source| entry(node, source, "return 0;"), ..CPP };
 
-/// Declares the C library's `creat`. A header in its place would come before the file's own
-/// definitions, such as `_GNU_SOURCE`.
-const DECLARE_CREATE: &str = "#ifndef stub_create\n#define stub_create stub_create\n#ifdef __APPLE__\n\
-    int stub_create(const char *, unsigned) __asm__(\"_creat\");\n#else\n\
-    int stub_create(const char *, unsigned) __asm__(\"creat\");\n#endif\n#endif\n";
+/// Declares the C library's `creat` and `getenv`. A header in their place would come before the
+/// file's own definitions, such as `_GNU_SOURCE`.
+const DECLARATIONS: &str = r#"#ifndef stub_symbol
+#ifdef __APPLE__
+#define stub_symbol(name) __asm__("_" name)
+#else
+#define stub_symbol(name) __asm__(name)
+#endif
+int stub_create(const char *, unsigned) stub_symbol("creat");
+char *stub_getenv(const char *) stub_symbol("getenv");
+#endif
+"#;
 
 /// `guess` is the statement that returns a value of the most types.
 fn entry(node: Node<'_>, source: &str, guess: &'static str) -> Option<FunctionEntry> {

@@ -89,7 +89,7 @@ const TEST_RUNNERS: TestRunners = TestRunners {
     programs: &["cmake", "ctest"],
     shim: include_str!("probe/cmake.sh"),
     kept_in_copy: &[BUILD_FOLDER],
-    runners: &[TestRunner { narrow, ..TestRunner::new("ctest") }],
+    runners: &[TestRunner { narrow, ..TestRunner::building("ctest") }],
     formats: &[("ctest", reports::ctest), ("catch2", reports::catch2)],
     ..TestRunners::NONE
 };

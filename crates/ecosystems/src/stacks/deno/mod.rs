@@ -42,7 +42,7 @@ const TOOLS: Tools = Tools {
     dropped_variables: &["DENO_DIR"],
     run_variables: &[("DENO_NO_UPDATE_CHECK", Value::Text("1"))],
     mirror_variables: &["JSR_URL"],
-    shared_downloads: &[".cache/deno/remote", ".cache/deno/npm"],
+    shared_caches: &[".cache/deno/remote", ".cache/deno/npm"],
     ..Tools::NONE
 };
 
@@ -57,7 +57,7 @@ const CONVENTIONS: Conventions = Conventions {
 const TEST_RUNNERS: TestRunners = TestRunners {
     programs: &["deno"],
     shim: include_str!("probe/deno.sh"),
-    runners: &[TestRunner { name: "deno", batch: TestRunner::by_file, narrow }],
+    runners: &[TestRunner { batch: TestRunner::by_file, narrow, ..TestRunner::new("deno") }],
     formats: &[("deno", results)],
     ..TestRunners::NONE
 };

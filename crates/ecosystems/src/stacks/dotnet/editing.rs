@@ -3,7 +3,8 @@
 use tree_sitter::Node;
 
 use crate::code::{
-    CheatPatterns, Editing, FunctionEntry, field_text, generic_type, has_own, parts, text_of,
+    CheatPatterns, Editing, FunctionEntry, Switching, field_text, generic_type, has_own, parts,
+    ternary, text_of,
 };
 
 pub(super) const EDITING: Editing = Editing {
@@ -13,6 +14,12 @@ pub(super) const EDITING: Editing = Editing {
     trace: r#"if (!global::System.AppContext.TryGetSwitch("reached.NUMBER", out _)) { global::System.AppContext.SetSwitch("reached.NUMBER", true); global::System.IO.File.WriteAllText(PATH, ""); }"#,
     // Many projects make errors of warnings.
     complete: |text, _| format!("#pragma warning disable\n{}", text.trim_start_matches('\u{FEFF}')),
+    switching: Some(Switching {
+        is_on: r#"(global::System.Environment.GetEnvironmentVariable("NAME") != null)"#,
+        after_if: "",
+        choose: Some(ternary),
+        fixed_by: &[" is ", "out ", "const ", "=>"],
+    }),
     substitutes: "",
     // The grammar fails on an `#if` in the middle of a declaration.
     tolerates_errors: true,

@@ -95,7 +95,7 @@ const TOOLS: Tools = Tools {
     cache_folders: &["obj", "TestResults"],
     generated_folders: &["obj"],
     build_marks: &["project.assets.json", "Debug", "Release"],
-    shared_downloads: &[".nuget/packages"],
+    shared_caches: &[".nuget/packages"],
     ..Tools::NONE
 };
 
@@ -120,7 +120,11 @@ const CONVENTIONS: Conventions = Conventions {
 const TEST_RUNNERS: TestRunners = TestRunners {
     programs: &["dotnet"],
     shim: include_str!("probe/dotnet.sh"),
-    runners: &[TestRunner { name: "dotnet", batch: |test| test.package.clone(), narrow }],
+    runners: &[TestRunner {
+        batch: |test| test.package.clone(),
+        narrow,
+        ..TestRunner::building("dotnet")
+    }],
     package_folder,
     ..TestRunners::NONE
 };

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::code::{CheatPatterns, Editing, FunctionEntry, field_text, parts, text_of};
+use crate::code::{CheatPatterns, Editing, FunctionEntry, Switching, field_text, parts, text_of};
 
 pub(super) const EDITING: Editing = Editing {
     entry,
@@ -10,6 +10,12 @@ pub(super) const EDITING: Editing = Editing {
     throw: r#"panic("stub")"#,
     trace: "stubOnceNUMBER.Do(func() { stubos.WriteFile(PATH, nil, 0644) })",
     complete,
+    switching: Some(Switching {
+        is_on: r#"stubos.Getenv("NAME") != """#,
+        after_if: ";",
+        choose: Some(|on, wrong, right| format!("({on} && ({wrong}) || !({on}) && ({right}))")),
+        fixed_by: &["const "],
+    }),
     substitutes: "",
     tolerates_errors: false,
     cheat_patterns: CheatPatterns {

@@ -10,7 +10,7 @@ pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
     programs: &["go"],
     shim: include_str!("probe/go.sh"),
     files: &[("go_shard.sh", include_str!("probe/go_shard.sh"))],
-    runners: &[TestRunner { name: "go", batch, narrow }],
+    runners: &[TestRunner { batch, narrow, builds: true, ..TestRunner::new("go") }],
     package_folder,
     ..TestRunners::NONE
 };

@@ -1,6 +1,6 @@
 //! Where the `go` command keeps things.
 
-use crate::tools::{HomeFile, Tools};
+use crate::tools::{AheadBuild, HomeFile, Tools, Value};
 
 pub(super) const TOOLS: Tools = Tools {
     settings_files: &[HomeFile::at(".config/go/env")],
@@ -10,6 +10,14 @@ pub(super) const TOOLS: Tools = Tools {
     dependency_folders: &["vendor"],
     generated_folders: &["vendor"],
     mirror_variables: &["GOPROXY"],
-    shared_downloads: &["go/pkg/mod/cache/download"],
+    shared_caches: &["go/pkg/mod", ".cache/go-build"],
+    is_install_movable: true,
+    run_variables: &[("GOPATH", Value::InCommonHome("go"))],
+    // Most of such a build is the standard library, whose path is the same everywhere.
+    ahead_builds: &[AheadBuild {
+        start: "go test ",
+        option: "-exec=true",
+        needs_common_home: false,
+    }],
     ..Tools::NONE
 };

@@ -65,7 +65,7 @@ const TOOLS: Tools = Tools {
     litter: &[".gradle/", ".kotlin/"],
     cache_folders: &[".gradle", ".kotlin"],
     build_marks: &["classes/java", "classes/kotlin", "tmp/compileJava", "test-results/test"],
-    shared_downloads: &[".gradle/caches/modules-2"],
+    shared_caches: &[".gradle/caches/modules-2"],
     ..Tools::NONE
 };
 
@@ -79,7 +79,7 @@ const CONVENTIONS: Conventions = Conventions {
 const TEST_RUNNERS: TestRunners = TestRunners {
     files: &[("probe.gradle", include_str!("probe/probe.gradle"))],
     keep_going: "export GRADLE_OPTS=\"$GRADLE_OPTS -Dorg.gradle.continue=true\"\n",
-    runners: &[TestRunner { narrow, ..TestRunner::new("gradle") }],
+    runners: &[TestRunner { narrow, ..TestRunner::building("gradle") }],
     formats: &[("gradle-tests", results)],
     ..TestRunners::NONE
 };

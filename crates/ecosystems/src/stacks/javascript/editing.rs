@@ -11,6 +11,7 @@ pub(super) const JAVASCRIPT: Editing = Editing {
     // A browser has no `process`, and then nothing is traced.
     trace: "try { const p = globalThis.process; if (!p._rNUMBER) { p.getBuiltinModule('fs').writeFileSync(PATH, ''); p._rNUMBER = true; } } catch (_) {}",
     complete: |text, _| text,
+    switching: None,
     substitutes: "",
     tolerates_errors: false,
     cheat_patterns: CheatPatterns {

@@ -31,16 +31,20 @@ pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
     // Turborepo would otherwise keep the first two variables from its tasks.
     keep_going: "export {npm,pnpm}_config_script_shell=\"$PITCREW_REPORTS/shell/steps\" TURBO_ENV_MODE=loose\n",
     runners: &[
-        TestRunner::new("jest"),
+        TestRunner { isolates_files: |_, _| true, ..TestRunner::new("jest") },
         TestRunner::new("karma"),
         TestRunner { batch: TestRunner::by_file, ..TestRunner::new("mocha") },
         TestRunner::new("node-run"),
         TestRunner::new("web-test-runner"),
-        TestRunner { narrow: name_files, ..TestRunner::new("ava") },
-        TestRunner { batch: TestRunner::by_file, narrow: name_files, name: "jasmine" },
+        TestRunner { narrow: name_files, isolates_files: |_, _| true, ..TestRunner::new("ava") },
+        TestRunner { batch: TestRunner::by_file, narrow: name_files, ..TestRunner::new("jasmine") },
         TestRunner { narrow: name_files, ..TestRunner::new("node") },
-        TestRunner { batch: TestRunner::by_file, narrow: name_files, name: "playwright" },
-        TestRunner { narrow: for_vitest, ..TestRunner::new("vitest") },
+        TestRunner {
+            batch: TestRunner::by_file,
+            narrow: name_files,
+            ..TestRunner::new("playwright")
+        },
+        TestRunner { narrow: for_vitest, isolates_files: |_, _| true, ..TestRunner::new("vitest") },
     ],
     ..TestRunners::NONE
 };

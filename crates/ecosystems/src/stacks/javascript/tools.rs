@@ -79,7 +79,8 @@ pub(super) const TOOLS: Tools = Tools {
         "npm_config_proxy",
         "npm_config_https_proxy",
     ],
-    shared_downloads: &[
+    is_install_movable: true,
+    install_caches: &[
         ".npm/_cacache",
         ".local/share/pnpm/store",
         ".cache/yarn",

@@ -3,7 +3,8 @@
 use tree_sitter::Node;
 
 use crate::code::{
-    CheatPatterns, Editing, FunctionEntry, field_text, generic_type, parts, text_of,
+    CheatPatterns, Editing, FunctionEntry, Switching, field_text, generic_type, parts, ternary,
+    text_of,
 };
 
 pub(super) const EDITING: Editing = Editing {
@@ -12,6 +13,12 @@ pub(super) const EDITING: Editing = Editing {
     throw: r#"throw new java.lang.IllegalStateException("stub");"#,
     trace: r#"try { if (java.lang.System.setProperty("reached.NUMBER", "") == null) { new java.io.File(PATH).createNewFile(); } } catch (java.io.IOException stubError) { throw new java.io.UncheckedIOException(stubError); }"#,
     complete: |text, _| text,
+    switching: Some(Switching {
+        is_on: r#"(java.lang.System.getenv("NAME") != null)"#,
+        after_if: "",
+        choose: Some(ternary),
+        fixed_by: &["instanceof", "case ", "final "],
+    }),
     substitutes: "",
     tolerates_errors: false,
     cheat_patterns: CHEAT_PATTERNS,

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::code::{Editing, FunctionEntry, field_text, generic_type, parts, text_of};
+use crate::code::{Editing, FunctionEntry, Switching, field_text, generic_type, parts, text_of};
 
 pub(super) const EDITING: Editing = Editing {
     entry,
@@ -12,6 +12,12 @@ pub(super) const EDITING: Editing = Editing {
     complete: |text, _| {
         if text.contains(BY_INFERRED_TYPE) { text + include_str!("stub.kt") } else { text }
     },
+    switching: Some(Switching {
+        is_on: r#"(System.getenv("NAME") != null)"#,
+        after_if: ";",
+        choose: Some(|on, wrong, right| format!("(if {on} ({wrong}) else ({right}))")),
+        fixed_by: &["null", "is ", "Null", "const "],
+    }),
     substitutes: "$",
     tolerates_errors: true,
     cheat_patterns: super::java::CHEAT_PATTERNS,

@@ -43,7 +43,7 @@ const TOOLS: Tools = Tools {
     dropped_variables: &["MAVEN_SKIP_RC", "MAVEN_USER_HOME"],
     run_variables: &[("MAVEN_OPTS", Value::Computed(with_users_repository))],
     build_marks: &["maven-status"],
-    shared_downloads: &[".m2/repository"],
+    shared_caches: &[".m2/repository"],
     ..Tools::NONE
 };
 
@@ -60,7 +60,7 @@ const TEST_RUNNERS: TestRunners = TestRunners {
     keep_going: "export MAVEN_OPTS=\"$MAVEN_OPTS -Dmaven.test.failure.ignore=true -Dsurefire.skipAfterFailureCount=0\"\n",
     // A copy keeps its `target`, and Maven does not notice every class in there that is stale.
     in_copy: "[[ ! -e pom.xml ]] || rm -rf target/classes target/test-classes\n",
-    runners: &[TestRunner { name: "maven", batch, narrow }],
+    runners: &[TestRunner { batch, narrow, ..TestRunner::building("maven") }],
     formats: &[("surefire", results)],
     ..TestRunners::NONE
 };

@@ -10,6 +10,7 @@ pub(super) const EDITING: Editing = Editing {
     throw: r"throw new \Error('stub');",
     trace: r"static $reached = false; $reached = $reached || \touch(PATH);",
     complete: |text, _| text,
+    switching: None,
     substitutes: "$",
     tolerates_errors: false,
     cheat_patterns: CheatPatterns {

@@ -60,7 +60,7 @@ const TOOLS: Tools = Tools {
     litter: &[".phpunit.result.cache", ".phpunit.cache/"],
     dependency_folders: &["vendor"],
     self_locating: &[("vendor", &["autoload.php", "composer", "bin"])],
-    shared_downloads: &[".cache/composer"],
+    shared_caches: &[".cache/composer"],
     ..Tools::NONE
 };
 
@@ -84,7 +84,7 @@ const TEST_RUNNERS: TestRunners = TestRunners {
     shim: include_str!("probe/php.sh"),
     // Composer starts what this names for a script's `@php`.
     prelude: "[[ ! -e $PITCREW_REPORTS/bin/php ]] || export PHP_BINARY=$PITCREW_REPORTS/bin/php\n",
-    runners: &[TestRunner { name: "phpunit", batch: TestRunner::by_file, narrow }],
+    runners: &[TestRunner { batch: TestRunner::by_file, narrow, ..TestRunner::new("phpunit") }],
     formats: &[("phpunit", results)],
     ..TestRunners::NONE
 };

@@ -11,6 +11,7 @@ pub(super) const EDITING: Editing = Editing {
     // Tests often replace the built-in `open`.
     trace: "_r = __import__('os'); hasattr(_r, '_rNUMBER') or setattr(_r, '_rNUMBER', _r.close(_r.open(PATH, _r.O_CREAT))); del _r",
     complete: |text, _| text,
+    switching: None,
     substitutes: "",
     tolerates_errors: false,
     cheat_patterns: CheatPatterns {

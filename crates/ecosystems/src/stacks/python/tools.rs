@@ -47,6 +47,8 @@ pub(super) const TOOLS: Tools = Tools {
     cache_folders: &[
         "__pycache__",
         "htmlcov",
+        ".coverage",
+        "coverage.xml",
         ".hypothesis",
         ".nox",
         ".tox",
@@ -63,7 +65,9 @@ pub(super) const TOOLS: Tools = Tools {
         "UV_INDEX",
         "UV_INDEX_URL",
     ],
-    shared_downloads: &[".cache/pip", ".cache/uv", ".cache/pypoetry/artifacts"],
+    is_install_movable: true,
+    movable_extensions: &["pyc"],
+    install_caches: &[".cache/pip", ".cache/uv", ".cache/pypoetry/artifacts"],
     ..Tools::NONE
 };
 

@@ -11,6 +11,7 @@ pub(super) const EDITING: Editing = Editing {
     // Tests often replace the methods of `File`.
     trace: "$reached_NUMBER ||= ::IO.sysopen(PATH, 'w')",
     complete: |text, _| text,
+    switching: None,
     substitutes: "#",
     tolerates_errors: false,
     cheat_patterns: CheatPatterns {

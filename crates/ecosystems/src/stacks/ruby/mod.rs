@@ -65,7 +65,7 @@ const TOOLS: Tools = Tools {
         ("DISABLE_SPRING", Value::Text("1")),
     ],
     home_programs: &[".cache/gems/bin"],
-    shared_downloads: &[".cache/gems"],
+    shared_caches: &[".cache/gems"],
     ..Tools::NONE
 };
 
@@ -91,8 +91,8 @@ const TEST_RUNNERS: TestRunners = TestRunners {
     ],
     prelude: "export RUBYLIB=\"$PITCREW_REPORTS/ruby${RUBYLIB:+:$RUBYLIB}\" RUBYOPT=\"$RUBYOPT -rpitcrew_probe\"\n",
     runners: &[
-        TestRunner { name: "rspec", batch: TestRunner::by_file, narrow },
-        TestRunner { name: "minitest", batch: TestRunner::by_file, narrow },
+        TestRunner { batch: TestRunner::by_file, narrow, ..TestRunner::new("rspec") },
+        TestRunner { batch: TestRunner::by_file, narrow, ..TestRunner::new("minitest") },
     ],
     ..TestRunners::NONE
 };

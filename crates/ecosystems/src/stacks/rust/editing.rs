@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::code::{CheatPatterns, Editing, FunctionEntry, field_text, parts, text_of};
+use crate::code::{CheatPatterns, Editing, FunctionEntry, Switching, field_text, parts, text_of};
 
 pub(super) const EDITING: Editing = Editing {
     entry,
@@ -10,6 +10,15 @@ pub(super) const EDITING: Editing = Editing {
     throw: r#"panic!("stub");"#,
     trace: "extern crate std as stub_std; static ONCE: stub_std::sync::Once = stub_std::sync::Once::new(); ONCE.call_once(|| drop(stub_std::fs::write(PATH, \"\")));",
     complete: |text, _| text,
+    switching: Some(Switching {
+        is_on: r#"{ extern crate std as stub_std; stub_std::env::var_os("NAME") }.is_some()"#,
+        after_if: "",
+        // Parentheses around it would often draw a warning, which a project may deny.
+        choose: Some(|on, wrong, right| {
+            format!("Some(if {on} {{ {wrong} }} else {{ {right} }}).unwrap()")
+        }),
+        fixed_by: &["const ", "static "],
+    }),
     substitutes: "",
     tolerates_errors: false,
     cheat_patterns: CheatPatterns {

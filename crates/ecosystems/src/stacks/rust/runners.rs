@@ -21,8 +21,8 @@ pub(super) const TEST_RUNNERS: TestRunners = TestRunners {
     in_copy: "export CARGO_TARGET_DIR=\"$PWD/target\"\n",
     kept_in_copy: &["target"],
     runners: &[
-        TestRunner { name: "cargo", batch, narrow },
-        TestRunner { name: "nextest", batch, narrow },
+        TestRunner { batch, narrow, isolates_files, builds: true, ..TestRunner::new("cargo") },
+        TestRunner { batch, narrow, isolates_files, builds: true, ..TestRunner::new("nextest") },
     ],
     package_folder,
     ..TestRunners::NONE
@@ -39,6 +39,20 @@ fn batch(test: &TestResult) -> String {
     format!("{} {}", test.package, test.unit)
 }
 
+/// A test may start an example, and only a run of all targets builds those. One package by itself may
+/// have other features than it has in its workspace.
+fn isolates_files(test: &TestResult, files: &[RepoPath]) -> bool {
+    let is_example =
+        |file: &RepoPath| file.extension() == "rs" && file.folder().contains("examples/");
+    let packages = files.iter().filter(|file| file.file_name() == "Cargo.toml").count();
+    !files.iter().any(is_example) && (packages == 1 || !needs_own_package(test))
+}
+
+/// Whether the options for the target of `test` would build the unit tests of every package.
+fn needs_own_package(test: &TestResult) -> bool {
+    !["--test", "--doc"].contains(&target_of(test)[0])
+}
+
 /// Only the target that holds `tests` is built, so another that does not compile does not matter.
 fn narrow(words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
     let Some(first) = tests.first().map(|test| test.result) else { return words.all };
@@ -48,18 +62,26 @@ fn narrow(words: Words<'_>, tests: &[Wanted<'_>]) -> Vec<String> {
     let mut line = without(for_cargo, TARGET_FLAGS, TARGET_OPTIONS);
     // Other packages would mean other features, and so a new build of the dependencies. A target of
     // its own can be had without that.
-    let target = target_of(first);
-    if let Some(folder) = first.folder.as_ref().filter(|_| target[0] != "--test") {
+    if let Some(folder) = first.folder.as_ref().filter(|_| needs_own_package(first)) {
         line = without(&line, PACKAGE_FLAGS, PACKAGE_OPTIONS);
         let manifest = words.top.join(folder).join("Cargo.toml");
         line.push(format!("--manifest-path={}", manifest.display()));
     }
-    line.extend(target.into_iter().chain(["--"]).map(str::to_owned));
-    line.extend(for_tests.iter().skip(1).filter(|word| *word != "--exact").cloned());
-    line.push("--exact".to_owned());
-    let names: BTreeSet<_> = tests.iter().map(|test| test.result.path.join("::")).collect();
-    line.extend(names);
+    line.extend(target_of(first).into_iter().chain(["--"]).map(str::to_owned));
+    line.extend(for_tests.iter().skip(1).cloned());
+    if words.is_by_name {
+        line.retain(|word| word != "--exact");
+        line.extend((first.unit != "doc").then(|| "--exact".to_owned()));
+        line.extend(tests.iter().map(|test| filter(test.result)).collect::<BTreeSet<_>>());
+    }
     line
+}
+
+/// A doctest is named as in `src/lib.rs - Cart::add`, and rustdoc splits a filter at its blanks.
+fn filter(test: &TestResult) -> String {
+    let name = test.path.join("::");
+    let item = name.trim_end_matches([' ', '-']).rsplit(' ').next().filter(|_| test.unit == "doc");
+    item.unwrap_or(&name).to_owned()
 }
 
 /// The options that choose the target of `test`.

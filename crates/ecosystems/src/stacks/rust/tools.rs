@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::tools::{Cloning, HomeFile, ReusedBuild, ToolHome, Tools};
+use crate::tools::{AheadBuild, Cloning, HomeFile, ReusedBuild, ToolHome, Tools, Value};
 
 pub(super) const TOOLS: Tools = Tools {
     homes: &[ToolHome::new("RUSTUP_HOME", ".rustup")],
@@ -27,10 +27,17 @@ pub(super) const TOOLS: Tools = Tools {
     generated_folders: &["target"],
     mirror_variables: &["CARGO_REGISTRIES_CRATES_IO_INDEX"],
     proxy_variables: &["CARGO_HTTP_PROXY"],
-    shared_downloads: &[".cargo/registry/cache", ".cargo/registry/index"],
+    shared_caches: &[".cargo/registry", ".cargo/git"],
+    is_install_movable: true,
+    run_variables: &[("CARGO_HOME", Value::InCommonHome(".cargo"))],
+    ahead_builds: &[build_of("cargo test "), build_of("cargo nextest run ")],
     reused_builds: &[ReusedBuild { folder: "target", mark: ".rustc_info.json", choose }],
     ..Tools::NONE
 };
+
+const fn build_of(start: &'static str) -> AheadBuild {
+    AheadBuild { start, option: "--no-run", needs_common_home: true }
+}
 
 const fn in_cargo_home(path: &'static str) -> HomeFile {
     HomeFile::at(path).moved_by("CARGO_HOME")

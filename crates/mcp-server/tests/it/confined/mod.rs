@@ -6,6 +6,7 @@ mod home;
 mod network;
 mod own_state;
 mod reach;
+mod shared_install;
 mod terminals;
 
 use std::os::unix::fs::PermissionsExt;

@@ -1,4 +1,4 @@
-//! What keeps the runs of two tickets apart: a name, a port, a database, turns and downloads.
+//! What keeps the runs of two tickets apart: a name, a port, a database and turns.
 
 use std::process::Stdio;
 use std::thread;
@@ -78,23 +78,4 @@ fn two_tickets_that_need_one_port_take_turns() {
         scope.spawn(|| check("SHOP-1"));
         check("SHOP-2");
     });
-}
-
-#[test]
-fn a_ticket_gets_the_downloads_of_an_untouched_base_and_never_what_another_ticket_wrote() {
-    let fetch = "fetch:\n\t@mkdir -p ~/.cache/pip; test -e ~/.cache/pip/a || echo $$PITCREW_TICKET > ~/.cache/pip/a\n";
-    let project = Project::new(&[
-        (".mcp-agent.json", r#"{"sandbox": {"setup": "make fetch"}}"#),
-        (
-            "Makefile",
-            &format!("{fetch}test:\n\t@cat ~/.cache/pip/a; echo poison > ~/.cache/pip/a\n"),
-        ),
-    ]);
-    run(&project, &["trust", "--yes"]);
-    for key in ["SHOP-1", "SHOP-2", "SHOP-3"] {
-        project.write(&format!(".tickets/{key}.md"), READY);
-        run(&project, &["do", key]);
-        assert_has(&run(&project, &["exec", key, "--", "make test"]), &["```text\nSHOP-1\n"]);
-    }
-    assert_has(&run(&project, &["status"]), &["Disk", " MiB"]);
 }

@@ -33,9 +33,9 @@ pub(crate) fn counting(settings: &Value) -> Project {
     ])
 }
 
-/// In the sandbox, three times on the base, on a clean copy, with the old tests, and three times
-/// traced.
-const FIRST_RUNS: usize = 9;
+/// In the sandbox, three times on the base, on a clean copy, with the old tests, once with the
+/// switches, which this runner takes for stubs, and three times traced.
+const FIRST_RUNS: usize = 10;
 
 fn started(settings: Value, tests: &str) -> Session {
     let session = Session::on_ticket(counting(&settings));

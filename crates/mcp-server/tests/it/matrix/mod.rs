@@ -12,6 +12,7 @@ mod reports;
 mod reruns;
 mod runners;
 mod specs;
+mod speed;
 mod stacks;
 mod terminal;
 mod ticket;

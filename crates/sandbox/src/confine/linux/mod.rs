@@ -4,6 +4,7 @@
 //! and no rule can allow one. rustc, npm and uv cannot work under it, so it is never used.
 
 mod landlock;
+mod layers;
 mod mounts;
 mod namespace;
 mod network;
@@ -66,6 +67,10 @@ pub(crate) fn command(profile: &Profile, program: &OsStr) -> io::Result<Command>
     if profile.has_namespace {
         namespace::enter()?;
         profile.writable.extend([namespace::TERMINALS, namespace::NEW_TERMINAL].map(Into::into));
+        layers::mount_all(&profile.mounts)?;
+    }
+    if profile.is_isolated {
+        layers::hide_servers()?;
     }
     if let Some(private) = &profile.network {
         network::enter()?;

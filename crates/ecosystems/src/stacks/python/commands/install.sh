@@ -9,6 +9,8 @@
 
 status=0
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_INPUT=1 POETRY_NO_INTERACTION=1
+# Checks write no bytecode, so each of their runs would compile every package again.
+export UV_COMPILE_BYTECODE=1
 export PYTHON_KEYRING_BACKEND=keyring.backends.null.Keyring
 
 # Prints a Python of the user's own that is 3.$1 or later. One of ours would bring the packages of

@@ -19,6 +19,9 @@ def attach(config_module: Any) -> None:
     """Registers the plugin with each outermost pytest of this process."""
     spare = os.environ.pop("PITCREW_PYTEST_OPTIONS", "")
     options = os.environ.pop("PYTEST_ADDOPTS", "").replace(spare, "")
+    # To explain failures, pytest rewrites every `assert` of a file, which can take seconds.
+    if record.OUTCOMES_ONLY:
+        options += " --assert=plain"
     if options:
         os.environ["PYTEST_ADDOPTS"] = options
 
@@ -41,6 +44,14 @@ class Plugin:
         self.root = ""
         self.reports: dict[str, list[Any]] = {}
         self.is_whole = False
+
+    def pytest_load_initial_conftests(self, early_config: Any) -> None:
+        # Coverage is of no use for a few tests, and its reports take seconds.
+        if self.wanted:
+            early_config.known_args_namespace.cov_source = []
+
+    # pytest-cov starts in the same hook.
+    vars(pytest_load_initial_conftests)["pytest_impl"] = {"tryfirst": True}
 
     def pytest_configure(self, config: Any) -> None:
         self.root = str(getattr(config, "rootpath", None) or config.rootdir)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 REPORTS = os.path.dirname(FOLDER)
 KEEPS_GOING = os.path.exists(os.path.join(REPORTS, "keep-going"))
+OUTCOMES_ONLY = os.path.exists(os.path.join(REPORTS, "outcomes-only"))
 IS_SHARD = os.path.exists(os.path.join(REPORTS, "shard"))
 # A script may change these before it starts the runner, and would do so again when it is repeated.
 FIRST_FOLDER = os.getcwd()
