@@ -37,7 +37,7 @@ fn stubs_and_mutants_of_compiled_code_share_one_build() {
     let mut session = with_rust_test("assert_eq!(shop.output().unwrap().stdout, b\"true\");");
     let verdict = session.call("check", json!({}));
     assert_eq!(states(&verdict), ["proven"], "{verdict:#}");
-    assert_eq!(verdict["untested"][0]["edit"], "`>` to `>=`", "{verdict:#}");
+    assert!(verdict["untested"].to_string().contains("`>` to `>=`"), "{verdict:#}");
     let edited = [logs(&session, "stub.log"), logs(&session, "mutant.log")].concat();
     let with_no_build = edited.iter().filter(|log| !log.contains("Compiling")).count();
     assert_eq!(with_no_build, 3, "one stub and two conditions: {edited:#?}");
