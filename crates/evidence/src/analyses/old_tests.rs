@@ -164,15 +164,27 @@ fn may_rewrite_expectation(file: &FileChange, linked: &[&Declaration]) -> bool {
     let is_suite = |test: &Declaration| {
         old.iter().any(|it| it.path.len() > test.path.len() && it.path.starts_with(&test.path))
     };
+    // A diff may count the `#[test]` or the closing bracket of a new test as its neighbour's.
+    let is_edited = |test: &Declaration| {
+        lines_of(test, &old, file.old_text()) != lines_of(test, &new, file.new_text())
+    };
 
     let has_lost_line = file.removed().any(|(line, text)| match innermost(&old, line) {
-        Some(test) => !is_linked(&test),
+        Some(test) => !is_linked(&test) && is_edited(&test),
         None => is_test_code(&file.path) && !text.trim().is_empty(),
     });
     let has_gained_line = file.added().filter_map(|(line, _)| innermost(&new, line)).any(|test| {
-        !is_linked(&test) && !is_suite(&test) && old.iter().any(|it| it.path == test.path)
+        let is_old = old.iter().any(|it| it.path == test.path);
+        is_old && !is_linked(&test) && !is_suite(&test) && is_edited(&test)
     });
     has_lost_line || has_gained_line
+}
+
+/// The lines in `text` of those of its `declared` tests that are named as `test` is.
+fn lines_of<'t>(test: &Declaration, declared: &[Declaration], text: &'t str) -> Vec<&'t str> {
+    let namesakes = Vec::from_iter(declared.iter().filter(|it| it.path == test.path));
+    let is_within = |number: &usize| namesakes.iter().any(|it| it.lines.contains(number));
+    (1..).zip(text.lines()).filter(|(number, _)| is_within(number)).map(|(_, line)| line).collect()
 }
 
 /// Whether the `linked` test is what the change has made of the `old` one, under either title.
@@ -188,4 +200,29 @@ fn is_new_version(linked: &Declaration, old: &TestResult, change: &[FileChange])
     was_here
         && !is_here
         && strsim::sorensen_dice(&title(&linked.path), &title(&old.path)) >= LEAST_LIKENESS
+}
+
+#[cfg(test)]
+mod tests {
+    use pitcrew_agent_core::RepoPath;
+
+    use super::*;
+
+    fn may_rewrite(old: &[&str], new: &[&str]) -> bool {
+        let path = RepoPath::new("tests/cart.rs").unwrap();
+        let file = FileChange::new(path, Some(old.join("\n")), Some(new.join("\n")));
+        may_rewrite_expectation(&file, &[])
+    }
+
+    #[test]
+    fn a_test_between_two_others_rewrites_neither() {
+        let [first, second, third] = ["first", "second", "third"]
+            .map(|name| format!("#[test]\nfn {name}() {{\n    assert!({name}_holds());\n}}\n"));
+        assert!(!may_rewrite(&[&first, &third], &[&first, &second, &third]));
+
+        let ignored = third.replace("#[test]", "#[test]\n#[ignore]");
+        assert!(may_rewrite(&[&first, &third], &[&first, &second, &ignored]));
+        assert!(may_rewrite(&[&first, &third], &[&first, &third.replace("assert!", "drop")]));
+        assert!(may_rewrite(&[&first, &third], &[&first]));
+    }
 }
