@@ -62,8 +62,14 @@ fn schemas() -> Result<()> {
 }
 
 fn python() -> Result<()> {
-    let bin =
-        peers::python(&[MCP, "ruff==0.14.10", "mypy==1.19.1", "types-pexpect==4.9.0.20250916"])?;
+    let bin = peers::python(&[
+        MCP,
+        "ruff==0.14.10",
+        "mypy==1.19.1",
+        "types-pexpect==4.9.0.20250916",
+        "graphql-core==3.2.6",
+        "types-jsonschema==4.25.1.20251009",
+    ])?;
     let scripts = scripts(&["py"])?;
     at_root(Command::new(bin.join("ruff")).args(["check", "--no-cache"]).args(&scripts))?;
     let format = ["format", "--check", "--no-cache"];

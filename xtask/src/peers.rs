@@ -41,6 +41,23 @@ pub(crate) fn node(packages: &[&str]) -> Result<PathBuf> {
     Ok(folder.join("node_modules/.bin"))
 }
 
+/// A folder with the files of each npm package in `N/package`, where `N` is its place in the list.
+/// What those packages depend on is left out.
+#[cfg(unix)]
+pub(crate) fn node_files(packages: &[&str]) -> Result<PathBuf> {
+    once(packages, |folder| {
+        for (at, package) in packages.iter().enumerate() {
+            let own = folder.join(at.to_string());
+            fs::create_dir_all(&own)?;
+            let archive = workspace::read(
+                Command::new("npm").current_dir(&own).args(["pack", "--silent", package]),
+            )?;
+            run(Command::new("tar").current_dir(&own).args(["-xzf", archive.trim()]))?;
+        }
+        Ok(())
+    })
+}
+
 /// The `bin` folder of an environment that holds `packages` from conda-forge.
 pub(crate) fn conda(packages: &[&str]) -> Result<PathBuf> {
     let create = ["create", "--yes", "--quiet", "--channel=conda-forge", "--prefix"];

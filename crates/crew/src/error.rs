@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pitcrew_agent_core::text;
+use pitcrew_agent_core::{TicketKey, text};
 use pitcrew_downstream::Service;
 
 /// Why a call did not do its job. Each message names the cause and the fix.
@@ -70,6 +70,9 @@ pub enum Error {
         "the project has no key there. Set `sonar.projectKey` in .mcp-agent.json or sonar-project.properties, or SONAR_PROJECT_KEY."
     )]
     NoSonarProject,
+    #[error("`trackers` in .mcp-agent.json gives {key} to `{id}`, which {why}.")]
+    #[non_exhaustive]
+    ChosenTracker { key: TicketKey, id: String, why: String },
     #[error(
         "no browser is configured. Add `\"chrome\": {{}}` to `mcpServers` in pitcrew's config.json."
     )]

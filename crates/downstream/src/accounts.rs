@@ -9,6 +9,7 @@ use pitcrew_agent_core::secret::Secret;
 use url::Url;
 
 use crate::saved_accounts::Saved;
+use crate::service::Row;
 use crate::{Error, Observer, SavedAccounts, Service};
 
 const DEFAULT_TIMEOUT: u64 = 20;
@@ -61,7 +62,7 @@ impl Accounts {
     pub fn at(&self, service: Service) -> Result<Option<Account>, Error> {
         let row = service.row();
         let saved = self.saved.get(service).cloned().unwrap_or_default();
-        let parse = |url: &str| address(url, service.url_variable());
+        let parse = |url: &str| address(url, row);
         let usual = row.public_site.as_ref().map(|site| site.url);
         let saved_url = saved.url.as_deref().or(usual).map(parse).transpose()?;
         let url =
@@ -77,12 +78,11 @@ impl Accounts {
             .and_then(|name| self.variable(name).map(str::to_owned).or(saved.email));
 
         let (url, email, token) = match (url, row.shares_account) {
-            (url, Some((other, path))) if token.is_none() => match (url, self.at(other)?) {
+            (url, Some((other, url_beside))) if token.is_none() => match (url, self.at(other)?) {
                 (Some(url), Some(other)) => (url, other.email, other.token),
                 (Some(url), None) => (url, None, None),
-                // On Cloud, one site has both services.
-                (None, Some(other)) if other.email.is_some() => {
-                    (other.join(path), other.email, other.token)
+                (None, Some(other)) if let Some(url) = url_beside(&other) => {
+                    (url, other.email, other.token)
                 }
                 (None, _) => return Ok(None),
             },
@@ -122,7 +122,7 @@ impl Account {
     }
 }
 
-fn address(text: &str, setting: &str) -> Result<Url, Error> {
+fn address(text: &str, row: &Row) -> Result<Url, Error> {
     let scheme = if text.contains("://") { "" } else { "https://" };
     let is_plain = |url: &Url| {
         matches!(url.scheme(), "http" | "https")
@@ -130,9 +130,10 @@ fn address(text: &str, setting: &str) -> Result<Url, Error> {
             && url.password().is_none()
             && url.query().or(url.fragment()).is_none()
     };
-    let url = Url::parse(&format!("{scheme}{}/", text.trim().trim_end_matches('/')));
+    let text = format!("{scheme}{}/", text.trim().trim_end_matches('/'));
+    let url = Url::parse(text.strip_suffix(row.api_path).unwrap_or(&text));
     url.ok().filter(is_plain).ok_or_else(|| Error::Setting {
-        setting: format!("{setting}, or the `url` saved in its place,"),
+        setting: format!("{}, or the `url` saved in its place,", row.url_variable),
         fault:
             "is no plain web address. Write it like https://example.com, with no password or query."
                 .to_owned(),

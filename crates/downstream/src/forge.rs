@@ -62,9 +62,15 @@ impl ForgeFacts {
         self.pull_ref.replace("{number}", &number.to_string())
     }
 
-    /// The number of the issue that `key` stands for, if it is one of this forge's.
+    /// The number of the issue that `key` stands for, if it is one of this forge's. A key that was
+    /// written as `#12` is that of whichever forge the project is on.
     pub fn issue_number(&self, key: &TicketKey) -> Option<u64> {
-        key.as_str().strip_prefix(self.key_prefix?)?.parse().ok()
+        let own = key.as_str().strip_prefix(self.key_prefix?).and_then(|it| it.parse().ok());
+        own.or(key.issue_number())
+    }
+
+    pub(crate) fn issue_of(&self, key: &TicketKey) -> Result<u64, Error> {
+        self.issue_number(key).ok_or_else(|| Error::not_found(key.clone()))
     }
 }
 
@@ -90,13 +96,19 @@ pub trait Forge: Send + Sync {
     /// The checks that have failed on the head commit of `pull`.
     async fn red_checks(&self, pull: &Pull) -> Result<Vec<RedCheck>, Error>;
 
+    /// The same, with what could not be found out.
+    async fn checks(&self, pull: &Pull) -> Result<Checks, Error> {
+        Ok(Checks { red: self.red_checks(pull).await?, gaps: Vec::new() })
+    }
+
     /// Posts the `remarks` that `pull` has never had, as one review, and says how many those were.
     async fn remark(&self, pull: &Pull, remarks: &[Remark]) -> Result<usize, Error>;
 
     /// Creates or replaces pitcrew's one summary comment on `pull`.
     async fn summarize(&self, pull: &Pull, compose: Compose<'_>) -> Result<Written, Error>;
 
-    /// Opens `draft` as a draft pull request, or gives the one that its branch has.
+    /// Opens `draft` as a draft pull request, or as an ordinary one where drafts are not offered. If
+    /// its branch has one, that is given.
     async fn open(&self, draft: &Draft) -> Result<Pull, Error>;
 
     /// Makes `body` the description of `pull`.
@@ -159,6 +171,9 @@ pub struct Pull {
     pub base_commit: String,
     /// Whether its branch is in another repository, so that anyone may have written it.
     pub is_fork: bool,
+    /// Whether it is marked as not ready for review.
+    #[serde(skip)]
+    pub is_draft: bool,
 }
 
 /// One file's part of a diff.
@@ -209,6 +224,19 @@ pub struct RedCheck {
     pub summary: String,
     /// Where its log is.
     pub url: Option<String>,
+    /// The end of that log, if the forge gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
+}
+
+/// The state of a pull request's checks.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Checks {
+    /// Those that have failed.
+    pub red: Vec<RedCheck>,
+    /// What could not be found out.
+    pub gaps: Vec<String>,
 }
 
 /// A label on a pull request.
@@ -277,14 +305,34 @@ impl Pull {
             base: base.into(),
             base_commit: String::new(),
             is_fork: false,
+            is_draft: true,
         }
+    }
+}
+
+impl Checks {
+    /// Joins two lists, each with its name. A token may be allowed to read only one of them.
+    pub(crate) fn of_parts(
+        parts: [(&str, Result<Vec<RedCheck>, Error>); 2],
+    ) -> Result<Self, Error> {
+        if let [(_, Err(error)), (_, Err(_))] = parts {
+            return Err(error);
+        }
+        let mut checks = Self::default();
+        for (name, part) in parts {
+            match part {
+                Ok(red) => checks.red.extend(red),
+                Err(error) => checks.gaps.push(format!("{name} could not be read: {error}")),
+            }
+        }
+        Ok(checks)
     }
 }
 
 impl RedCheck {
     /// The check `name`, which has failed and says `summary`.
     pub fn new(name: impl Into<String>, summary: impl Into<String>) -> Self {
-        Self { name: name.into(), summary: summary.into(), url: None }
+        Self { name: name.into(), summary: summary.into(), url: None, log: None }
     }
 }
 
@@ -308,6 +356,13 @@ impl Patch {
         Self { from, to, hunks }
     }
 
+    /// The number that the line `now` had before, if the hunks show it as unchanged.
+    pub(crate) fn old_number_of(&self, now: usize) -> Option<usize> {
+        let unchanged =
+            |side| self.lines(side).filter(|(_, is_changed, _)| !is_changed).map(|it| it.0);
+        unchanged('+').zip(unchanged('-')).find(|(new, _)| *new == now).map(|(_, old)| old)
+    }
+
     /// The lines that the hunks show of the file before (`'-'`) or now (`'+'`): each one's number,
     /// whether it is changed, and its text.
     pub fn lines(&self, side: char) -> impl Iterator<Item = (usize, bool, &str)> {
@@ -323,4 +378,9 @@ impl Patch {
             Some((next - 1, line.starts_with(side), text))
         })
     }
+}
+
+/// The id of a commit that a forge has named, or nothing if it is unfit for a path or git's arguments.
+pub(crate) fn commit_id(id: String) -> String {
+    Some(id).filter(|it| it.chars().all(|c| c.is_ascii_alphanumeric())).unwrap_or_default()
 }

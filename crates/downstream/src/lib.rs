@@ -14,22 +14,30 @@
 
 mod access;
 mod accounts;
+mod atlassian;
 mod confluence;
+mod conversation;
 mod error;
 pub mod forge;
+mod gitea;
 mod github;
+mod gitlab;
 mod identity;
 mod jira;
+mod job_log;
+mod linear;
 mod local;
 mod markdown_ticket;
 mod pasted;
 pub mod pool;
+mod remote;
 mod rest;
 mod saved_accounts;
 mod service;
 mod sonar;
 mod spec;
 mod tracker;
+mod unified_diff;
 
 pub use access::ServiceAccess;
 pub use accounts::{Account, Accounts};

@@ -4,8 +4,10 @@ use std::fmt;
 
 use pitcrew_agent_core::{TicketKey, text};
 use serde::{Deserialize, Serialize};
+use url::Url;
 
-use crate::{ForgeConnector, TrackerConnector};
+use crate::identity::Identity;
+use crate::{Account, ForgeConnector, TrackerConnector};
 
 macro_rules! services {
     ($($service:ident => $row:path,)*) => {
@@ -36,6 +38,9 @@ services! {
     Confluence => crate::confluence::ROW,
     GitHub => crate::github::ROW,
     Sonar => crate::sonar::ROW,
+    GitLab => crate::gitlab::ROW,
+    Gitea => crate::gitea::ROW,
+    Linear => crate::linear::ROW,
 }
 
 /// All that the rest of pitcrew needs to know about one service.
@@ -50,13 +55,42 @@ pub(crate) struct Row {
     pub(crate) email_variable: Option<&'static str>,
     /// Set if there is a public site, so that a token alone configures the service.
     pub(crate) public_site: Option<PublicSite>,
-    /// Set if the account of another service works here too. On Cloud, this service is then at the
-    /// given path below that service's address.
-    pub(crate) shares_account: Option<(Service, &'static str)>,
-    /// The path that says whose token it is, and the field of its answer that has the name.
-    pub(crate) identity: (&'static str, &'static str),
+    /// The path of its API below its address. A user may give the address with it or without.
+    pub(crate) api_path: &'static str,
+    /// Set if the account of another service works here too.
+    pub(crate) shares_account: Option<SharedAccount>,
+    /// Gives what stands before a token in `Authorization`, if there is no email address.
+    pub(crate) scheme: fn(&str) -> &'static str,
+    /// The parameter for the size of a list's pages, and its greatest value.
+    pub(crate) page_size: (&'static str, usize),
+    pub(crate) identity: Identity,
+    /// Says what to do about a refusal with this status, if the usual advice would not help.
+    pub(crate) advice: fn(&Account, u16) -> Option<&'static str>,
     pub(crate) forge: Option<&'static dyn ForgeConnector>,
     pub(crate) tracker: Option<&'static dyn TrackerConnector>,
+}
+
+/// The other service, and a function from an account there to this service's address, if that follows.
+pub(crate) type SharedAccount = (Service, fn(&Account) -> Option<Url>);
+
+impl Row {
+    /// The base for a service's row, so that it names only what it has.
+    pub(crate) const USUAL: Self = Self {
+        id: "",
+        name: "",
+        url_variable: "",
+        token_variables: &[],
+        email_variable: None,
+        public_site: None,
+        api_path: "",
+        shares_account: None,
+        scheme: |_| "Bearer ",
+        page_size: ("per_page", 100),
+        identity: Identity::At("user", "login"),
+        advice: |_, _| None,
+        forge: None,
+        tracker: None,
+    };
 }
 
 /// The site that a service is at unless the user names another.
@@ -69,6 +103,7 @@ pub(crate) struct PublicSite {
 impl Service {
     /// The service with this id, in any letter case.
     pub fn from_id(id: &str) -> Option<Self> {
+        let id = if id.eq_ignore_ascii_case("forgejo") { "gitea" } else { id };
         Self::ALL.iter().copied().find(|service| service.id().eq_ignore_ascii_case(id))
     }
 
@@ -108,8 +143,8 @@ impl Service {
 
     /// The variable to set so that the ticket `key` is looked for online.
     pub(crate) fn variable_for(key: &TicketKey) -> &'static str {
-        let mut rows = Self::ALL.iter().rev().map(|service| service.row());
-        let row = rows.find(|row| row.tracker.is_some_and(|tracker| tracker.may_have(key)));
+        let row =
+            tracker_rows().find(|row| row.tracker.is_some_and(|tracker| tracker.may_have(key)));
         let row = row.unwrap_or(Self::ALL[0].row());
         if row.public_site.is_some() { row.token_variables[0] } else { row.url_variable }
     }
@@ -126,8 +161,13 @@ pub fn forges() -> impl Iterator<Item = &'static dyn ForgeConnector> {
     Service::ALL.iter().filter_map(|service| service.row().forge)
 }
 
-/// The built-in online trackers, in the order in which to ask them. That is from the end of the
-/// list of services, because the first one takes keys of any form.
+/// The built-in online trackers, in the order in which to ask them. The forges come first, because
+/// the others take keys of any form.
 pub fn trackers() -> impl Iterator<Item = &'static dyn TrackerConnector> {
-    Service::ALL.iter().rev().filter_map(|service| service.row().tracker)
+    tracker_rows().filter_map(|row| row.tracker)
+}
+
+fn tracker_rows() -> impl Iterator<Item = &'static Row> {
+    let rows = Service::ALL.iter().map(|service| service.row());
+    rows.clone().filter(|row| row.forge.is_some()).chain(rows.filter(|row| row.forge.is_none()))
 }

@@ -6,6 +6,7 @@ use pitcrew_agent_core::Severity;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::identity::Identity;
 use crate::rest::{Api, Query};
 use crate::service::Row;
 use crate::{Account, Error};
@@ -15,12 +16,13 @@ pub(crate) const ROW: Row = Row {
     name: "SonarQube",
     url_variable: "SONAR_HOST_URL",
     token_variables: &["SONAR_TOKEN"],
-    email_variable: None,
-    public_site: None,
-    shares_account: None,
-    identity: ("api/users/current", "login"),
-    forge: None,
-    tracker: None,
+    identity: Identity::At("api/users/current", "login"),
+    advice: |_, status| {
+        [401, 403].contains(&status).then_some(
+            "Set SONAR_TOKEN to a valid user token, whose user may browse the project. A token for analyses cannot read their results.",
+        )
+    },
+    ..Row::USUAL
 };
 
 const PAGE_SIZE: usize = 500;

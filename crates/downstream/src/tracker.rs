@@ -1,12 +1,21 @@
 //! Tickets, in the terms that every tracker shares.
 
 use async_trait::async_trait;
-use pitcrew_agent_core::{Document, Ticket, TicketKey};
+use pitcrew_agent_core::{Document, Ticket, TicketKey, markdown};
+use serde_json::Value;
 
 use crate::{Error, ServiceAccess};
 
+pub(crate) const QUESTIONS_OPENING: &str =
+    "Questions from pitcrew, before work on this issue can start:";
+
 /// One kind of online tracker. It makes a [`Tracker`] for a user who has set that kind up.
 pub trait TrackerConnector: Send + Sync {
+    /// The name by which the setting `trackers` chooses it.
+    fn id(&self) -> &'static str {
+        ""
+    }
+
     /// Whether `key` has the form of this tracker's keys.
     fn may_have(&self, key: &TicketKey) -> bool;
 
@@ -15,6 +24,10 @@ pub trait TrackerConnector: Send + Sync {
 }
 
 impl<T: TrackerConnector + ?Sized> TrackerConnector for &T {
+    fn id(&self) -> &'static str {
+        T::id(self)
+    }
+
     fn may_have(&self, key: &TicketKey) -> bool {
         T::may_have(self, key)
     }
@@ -77,6 +90,47 @@ impl Background {
         part.map_err(|error| self.gaps.push(format!("{what} could not be read: {error}")))
             .unwrap_or_default()
     }
+}
+
+/// A ticket from the JSON of its title, its description in Markdown, its address and its labels.
+pub(crate) fn online_ticket(
+    key: &TicketKey,
+    origin: &str,
+    [title, body, url, labels]: [&Value; 4],
+) -> Ticket {
+    let text = |value: &Value| value.as_str().map(str::to_owned);
+    let body = Document::from_markdown(body.as_str().unwrap_or_default());
+    let mut ticket = Ticket::new(key.clone(), title.as_str().unwrap_or_default(), body);
+    let labels = labels.as_array().into_iter().flatten();
+    ticket.labels = labels.filter_map(|label| text(label).or(text(&label["name"]))).collect();
+    ticket.origin = origin.to_owned();
+    ticket.url = text(url);
+    ticket.is_online = true;
+    ticket
+}
+
+/// The ticket of an `issue` in the form that GitHub and Gitea share.
+pub(crate) fn ticket_of_issue(
+    key: &TicketKey,
+    origin: &str,
+    issue: &Value,
+) -> Result<Ticket, Error> {
+    if issue["pull_request"].is_object() {
+        let cause = "it is a pull request. Give its number as `pr` to the reviewer.".to_owned();
+        return Err(Error::Malformed { origin: key.to_string(), cause });
+    }
+    let mut ticket =
+        online_ticket(key, origin, ["title", "body", "html_url", "labels"].map(|it| &issue[it]));
+    ticket.kind = issue["type"]["name"].as_str().map(str::to_owned);
+    Ok(ticket)
+}
+
+pub(crate) fn questions_as_markdown(questions: &[&str]) -> String {
+    let items = questions
+        .iter()
+        .zip(1..)
+        .map(|(it, number)| format!("\n{number}. {}", markdown::inert(it)));
+    format!("{QUESTIONS_OPENING}\n{}", String::from_iter(items))
 }
 
 /// The `questions` that are in none of the `earlier` comments. Only letters and digits are compared,

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 /// The editors' envelopes differ only in where they keep these two.
-const CONVERSATION: &[&str] = &["/conversation_id", "/session_id", "/sessionId", "/taskId"];
-const FOLDER: &[&str] = &["/cwd", "/workspace_roots/0", "/workspaceRoots/0"];
+const CONVERSATION: &[&str] =
+    &["/conversation_id", "/session_id", "/sessionId", "/taskId", "/trajectory_id"];
+const FOLDER: &[&str] = &["/cwd", "/workspace_roots/0", "/workspaceRoots/0", "/tool_info/cwd"];
 
 /// One editor's way of talking to a hook.
 pub trait Dialect: Send + Sync {
@@ -15,6 +16,12 @@ pub trait Dialect: Send + Sync {
 
     /// What to print for `answer`, with the exit code 0.
     fn answer(&self, answer: &Answer) -> Value;
+
+    /// How the hook gives `answer` to `event`. An error is a denial that the editor takes only from
+    /// stderr, with the exit code 2.
+    fn reply(&self, _event: &Event, answer: &Answer) -> Result<Value, String> {
+        Ok(self.answer(answer))
+    }
 
     /// The same as [`read`](Self::read), from a hook's input.
     fn event(&self, input: &str) -> Result<Event, Unreadable> {
@@ -36,6 +43,8 @@ pub struct Event {
     /// What the tool would do.
     pub action: Action,
     can_ask: bool,
+    /// Whether its envelope has the time, as VS Code's has and Claude Code's has not.
+    pub(crate) has_timestamp: bool,
 }
 
 /// What the tool of an [`Event`] would do.
@@ -105,6 +114,7 @@ impl Event {
             tool: tool.to_owned(),
             action,
             can_ask: true,
+            has_timestamp: payload["timestamp"].is_string(),
         }
     }
 

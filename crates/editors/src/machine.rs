@@ -43,6 +43,25 @@ impl Machine {
         (self.variable)(variable).unwrap_or_else(|| self.home.join(usual))
     }
 
+    /// The folder for documents, which a Linux desktop names in the user's language.
+    pub(crate) fn documents(&self) -> PathBuf {
+        let named = || {
+            let folders =
+                pitcrew_storage::read_text(&self.applications().join("user-dirs.dirs"), 1 << 20)
+                    .ok()?;
+            let words = shlex::split(&folders)?;
+            let folder = words.iter().rev().find_map(|it| it.strip_prefix("XDG_DOCUMENTS_DIR="))?;
+            Some(
+                self.home.join(
+                    folder.strip_prefix("$HOME").map_or(folder, |it| it.trim_start_matches('/')),
+                ),
+            )
+        };
+        named()
+            .filter(|_| self.system == System::Linux)
+            .unwrap_or_else(|| self.home.join("Documents"))
+    }
+
     /// Where desktop programs keep their settings.
     pub(crate) fn applications(&self) -> PathBuf {
         match self.system {

@@ -123,6 +123,11 @@ impl<'a> Retests<'a> {
         self.width_by_name(members.iter()) > 1
     }
 
+    /// Has `members` run one after another from now on.
+    pub(crate) fn stop_isolating(&mut self, members: &[usize]) {
+        self.isolated.retain(|at| !members.contains(at));
+    }
+
     fn width_by_name<'m>(&self, members: impl Iterator<Item = &'m usize>) -> usize {
         let width = |at: &usize| {
             let call = self.tests[*at].call.filter(|_| self.isolated.contains(at));
@@ -182,8 +187,14 @@ impl<'a> Retests<'a> {
             (Some(call), _) => (TrialMode::Only(call, &batch.wanted), &self.slowest),
             (None, _) => (TrialMode::KeepGoing, &self.slowest),
         };
+        // A stub that times out decides nothing, and a run by name may have needed no build so far.
+        let needs_build = switches.is_empty() && batch.call.is_some_and(Call::builds);
+        let usual = match purpose {
+            TrialPurpose::Stub if needs_build => usual.get().max(self.slowest.get()),
+            _ => usual.get(),
+        };
         let deadline =
-            batch.retest.is_of_wrong_code().then(|| LEAST_DEADLINE + usual.get() * DEADLINE_FACTOR);
+            batch.retest.is_of_wrong_code().then(|| LEAST_DEADLINE + usual * DEADLINE_FACTOR);
         Trial { purpose, deadline, switches, ..Trial::new(tree, batch.command, mode) }
     }
 

@@ -64,6 +64,9 @@ pub(crate) struct LedgerCommit {
     pub(crate) record: CommitRecord,
     /// The digests of its patch and its report, by their names in the store.
     pub(crate) digests: BTreeMap<String, String>,
+    /// What the coder says that it has changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) summary: Option<String>,
 }
 
 impl Format for Ledger {

@@ -16,8 +16,8 @@ use crate::publish::Published;
 use crate::verdict::{Status, Verdict};
 use crate::{change, history};
 
-/// A commit that may become a pull request. It displays as the evidence section of the pull
-/// request's text, in Markdown.
+/// A commit that may become a pull request. It displays as the coder's summary and the evidence
+/// for the pull request's text, in Markdown.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Proposal {
@@ -25,6 +25,8 @@ pub struct Proposal {
     pub git_commit: String,
     matrix_commit_id: String,
     verdict: Verdict,
+    /// What the coder has said of each commit, the oldest first.
+    summaries: Vec<String>,
 }
 
 impl Proposal {
@@ -36,7 +38,7 @@ impl Proposal {
 
 impl fmt::Display for Proposal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let context = context! { table => Evidence::markdown(&self.verdict.evidence), git_commit => &self.git_commit, ..value(&self.verdict) };
+        let context = context! { table => Evidence::markdown(&self.verdict.evidence), git_commit => &self.git_commit, summaries => &self.summaries, ..value(&self.verdict) };
         f.write_str(secret::redact(&render(template!("proposal.md"), context)).trim())
     }
 }
@@ -80,7 +82,14 @@ pub(crate) fn of_newest_commit(
     if has_unwaived_secret_in_history(&location.snapshots, sandbox, &verdict)? {
         return stale("an earlier commit of the branch holds a credential");
     }
-    Ok(Proposal { git_commit, matrix_commit_id: commit.manifest.commit_ref.clone(), verdict })
+    let mut summaries = Vec::from_iter(ledger.commits.iter().filter_map(|it| it.summary.clone()));
+    summaries.dedup();
+    Ok(Proposal {
+        git_commit,
+        matrix_commit_id: commit.manifest.commit_ref.clone(),
+        verdict,
+        summaries,
+    })
 }
 
 /// The check has looked for these too, but the same content may have been given other commits

@@ -139,7 +139,10 @@ impl Server {
             }
             return Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into());
         }
-        let call = json!([request.name, request.arguments]).to_string();
+        let mut call = json!([request.name, request.arguments]);
+        // The same arguments in another order are the same call.
+        call.sort_all_objects();
+        let call = call.to_string();
         let (progress, lines) = self.news.of(&call);
         let server = Self { progress, ..self.clone() };
         let own = context.clone();

@@ -40,6 +40,7 @@ mod repo;
 mod retire;
 mod run;
 mod snapshots;
+mod ssh;
 mod submodules;
 mod sync;
 mod trash;
@@ -53,7 +54,7 @@ pub use cleanup::remove_folder;
 pub use clone::{Cloner, disk_bytes};
 pub use confine::Confinement;
 #[doc(hidden)]
-pub use confine::fill_home;
+pub use confine::{fill_home, users_settings};
 pub use error::Error;
 pub use facts::Facts;
 pub use git::{Git, GitCall};
@@ -76,6 +77,8 @@ pub use run::{
 #[doc(hidden)]
 pub use snapshots::{BranchSpan, LocalEntry, SubmoduleMove};
 pub use snapshots::{Builds, Edit, Mirror, Snapshots};
+#[doc(hidden)]
+pub use ssh::ssh_host;
 #[doc(hidden)]
 pub use sync::{Conflict, ConflictKind, SyncMode, SyncReport, SyncStatus};
 pub use trash::Trash;

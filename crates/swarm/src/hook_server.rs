@@ -8,32 +8,23 @@ use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, SocketAddr};
 use std::time::Duration;
 
-use pitcrew_agent_core::{secret, text};
-use pitcrew_editors::{Action, Answer, Dialect, Event};
+use pitcrew_editors::{Dialect, Event};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 
-use crate::{Agent, Environment, Mode};
+use crate::permissions::{Permissions, ToolUse};
 
 /// This is shorter than the time that coding programs give a hook. They go ahead if a hook is late.
 const TIMEOUT: Duration = Duration::from_secs(30);
 const READ_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
-const WEB_TOOLS: &[&str] = &["WebFetch", "WebSearch"];
 
 /// The loopback server that the hook of one run asks.
-pub(crate) struct HookServer<'a> {
+pub(crate) struct HookServer {
     listener: TcpListener,
     /// A random prefix of each request, which keeps other programs on this machine from asking.
     token: String,
     dialect: &'static dyn Dialect,
-    agent: &'a Agent,
-    environment: &'a dyn Environment,
-    /// How many tool calls the hook has asked about.
-    pub(crate) asked: u32,
-    /// Every call after this many is denied.
-    pub(crate) limit: u32,
-    pub(crate) denied: Vec<String>,
 }
 
 /// The hook's side: sends `payload` to the server at `address`, and returns what the hook is to
@@ -55,24 +46,10 @@ pub fn relay(address: &str, payload: &[u8]) -> io::Result<String> {
     if answer.is_empty() { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(answer) }
 }
 
-impl<'a> HookServer<'a> {
-    pub(crate) async fn open(
-        dialect: &'static dyn Dialect,
-        agent: &'a Agent,
-        environment: &'a dyn Environment,
-    ) -> io::Result<Self> {
+impl HookServer {
+    pub(crate) async fn open(dialect: &'static dyn Dialect) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let token = getrandom::u64().map_err(|it| io::Error::other(it.to_string()))?;
-        Ok(Self {
-            listener,
-            token: format!("{token:016x}"),
-            dialect,
-            agent,
-            environment,
-            asked: 0,
-            limit: u32::MAX,
-            denied: Vec::new(),
-        })
+        Ok(Self { listener, token: random_token()?, dialect })
     }
 
     pub(crate) fn address(&self) -> io::Result<String> {
@@ -84,7 +61,11 @@ impl<'a> HookServer<'a> {
     }
 
     /// Answers one request. A caller that goes away, or does not know the token, gets no answer.
-    pub(crate) async fn answer(&mut self, mut stream: TcpStream) -> Option<()> {
+    pub(crate) async fn answer(
+        &self,
+        mut stream: TcpStream,
+        permissions: &mut Permissions<'_>,
+    ) -> Option<()> {
         let mut request = String::new();
         tokio::time::timeout(
             READ_TIMEOUT,
@@ -94,66 +75,18 @@ impl<'a> HookServer<'a> {
         .ok()?
         .ok()?;
         let event = self.dialect.event(request.strip_prefix(&self.token)?);
-        self.asked += 1;
-        let answer = event
-            .as_ref()
-            .map_err(ToString::to_string)
-            .and_then(|event| self.decide(event))
-            .unwrap_or_else(|reason| {
-                self.denied.push(event.as_ref().map_or_else(ToString::to_string, summary));
-                Answer::Deny(reason)
-            });
-        if let Ok(event) = &event {
-            self.environment.progress(&format!(
-                "{}{}",
-                if matches!(answer, Answer::Deny(_)) { "Denied: " } else { "" },
-                summary(event)
-            ));
-        }
-        stream.write_all(self.dialect.answer(&answer).to_string().as_bytes()).await.ok()
-    }
-
-    fn decide(&self, Event { tool, action, folder, .. }: &Event) -> Result<Answer, String> {
-        let Agent { tools, mode, .. } = self.agent;
-        if self.asked > self.limit {
-            return Err("The agent has used all its turns.".to_owned());
-        }
-        if !tools.permits(tool) {
-            return Err(format!(
-                "The agent's `{}` leaves it no {tool}.",
-                tools.field_that_bars(tool)
-            ));
-        }
-        let needs_more = match action {
-            Action::Write(_) => !mode.may_write(),
-            _ => {
-                WEB_TOOLS.contains(&tool.as_str())
-                    && *mode != Mode::BypassPermissions
-                    && tools.only.is_none()
+        let answer = match &event {
+            Ok(Event { tool, action, folder, .. }) => {
+                permissions.answer(ToolUse { tool, action, folder: folder.as_deref() })
             }
+            Err(unreadable) => permissions.deny_unknown(unreadable.to_string()),
         };
-        if needs_more {
-            return Err(format!(
-                "The agent's `permissionMode` does not allow {tool}, and nobody is here to ask."
-            ));
-        }
-        self.environment.judge(action, folder.as_deref().unwrap_or(self.environment.folder()))?;
-        // In these cases the coding program decides, because its own rules know which commands only
-        // read, and which fit a pattern.
-        let is_up_to_program =
-            tools.narrows(tool) || matches!(action, Action::Run(_)) && !mode.may_write();
-        Ok(if is_up_to_program { Answer::NoOpinion } else { Answer::Allow })
+        stream.write_all(self.dialect.answer(&answer).to_string().as_bytes()).await.ok()
     }
 }
 
-/// One redacted line about a tool call, for progress and for the list of denials.
-fn summary(Event { tool, action, .. }: &Event) -> String {
-    let what = match action {
-        Action::Run(lines) => lines.join("; "),
-        Action::Write(paths) => {
-            paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
-        }
-        _ => String::new(),
-    };
-    text::clip(&text::one_line(&secret::redact(&format!("{tool} {what}"))), 160).into_owned()
+/// A word that no other program on this machine can guess.
+pub(crate) fn random_token() -> io::Result<String> {
+    let number = getrandom::u64().map_err(|it| io::Error::other(it.to_string()))?;
+    Ok(format!("{number:016x}"))
 }

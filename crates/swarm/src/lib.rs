@@ -18,6 +18,7 @@ mod environment;
 mod error;
 mod fields;
 mod hook_server;
+mod permissions;
 mod roster;
 mod tools;
 

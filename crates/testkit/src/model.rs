@@ -26,11 +26,15 @@ impl Site {
     pub fn model(script: impl Fn(&str) -> Vec<Step> + Send + Sync + 'static) -> Self {
         Self::serve(move |request| {
             let text = request.body.to_string();
-            let done: usize =
-                [r#""type":"tool_result""#, r#"_call_output""#, r#""functionResponse""#]
-                    .iter()
-                    .map(|it| text.matches(it).count())
-                    .sum();
+            let done: usize = [
+                r#""type":"tool_result""#,
+                r#"_call_output""#,
+                r#""functionResponse""#,
+                r#""role":"tool""#,
+            ]
+            .iter()
+            .map(|it| text.matches(it).count())
+            .sum();
             // The programs also ask for titles and the like, with no tools.
             let steps = if request.body["tools"].is_array() { script(&text) } else { Vec::new() };
             match steps.get(done).cloned().unwrap_or(Step::Say("Done.")) {
@@ -48,6 +52,7 @@ fn events(request: &Request, step: Step, id: &str) -> Response {
     let events = match request.url.path() {
         "/v1/messages" => anthropic(step, id),
         "/v1/responses" => openai(step, id),
+        "/v1/chat/completions" => return chat(request, step, id),
         _ => gemini(step),
     };
     let frame = |event: &Value| {
@@ -111,6 +116,35 @@ fn openai(step: Step, id: &str) -> Vec<Value> {
         json!({"type": "response.output_item.done", "item": item}),
         json!({"type": "response.completed", "response": {"id": id, "usage": {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}}}),
     ]
+}
+
+/// The API that GitPilot and Qwen Code speak. Each is known by the names of its tools.
+fn chat(request: &Request, step: Step, id: &str) -> Response {
+    let is_qwen = request.body["tools"].to_string().contains("run_shell_command");
+    let [run, write, path_field] = match is_qwen {
+        true => ["run_shell_command", "write_file", "file_path"],
+        false => ["terminal_run", "fs_write", "path"],
+    };
+    let tool = |name: &str, arguments: Value| {
+        let function = json!({"name": name, "arguments": arguments.to_string()});
+        let call = json!({"index": 0, "id": id, "type": "function", "function": function});
+        (json!({"role": "assistant", "tool_calls": [call]}), "tool_calls")
+    };
+    let (message, reason) = match step {
+        Step::Run(command) => tool(run, json!({"command": command})),
+        Step::Write(path, content) => tool(write, json!({path_field: path, "content": content})),
+        other => (json!({"role": "assistant", "content": words(&other)}), "stop"),
+    };
+    let usage = json!({"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120});
+    let reply = |field: &str| json!({"id": id, "choices": [{"index": 0, field: message, "finish_reason": reason}], "usage": usage});
+    match request.body["stream"] == true {
+        true => Response::text(
+            200,
+            "text/event-stream",
+            &format!("data: {}\n\ndata: [DONE]\n\n", reply("delta")),
+        ),
+        false => Response::json(200, reply("message")),
+    }
 }
 
 fn gemini(step: Step) -> Vec<Value> {

@@ -54,7 +54,7 @@ pub struct Site {
 struct State {
     requests: Vec<Request>,
     /// A part of the request's line, the fault, and how many more times it happens.
-    faults: Vec<(String, Fault, usize)>,
+    faults: Vec<(String, Option<Fault>, usize)>,
     delay: Duration,
 }
 
@@ -78,7 +78,12 @@ impl Site {
 
     /// Has the next `times` requests whose method and path hold `part` meet `fault`.
     pub fn fail(&self, part: &str, fault: Fault, times: usize) {
-        self.state.lock().unwrap().faults.push((part.to_owned(), fault, times));
+        self.state.lock().unwrap().faults.push((part.to_owned(), Some(fault), times));
+    }
+
+    /// Lets that many such requests through, before the faults that are added later.
+    pub fn pass(&self, part: &str, times: usize) {
+        self.state.lock().unwrap().faults.push((part.to_owned(), None, times));
     }
 
     /// Drops the faults that are left.
@@ -116,7 +121,7 @@ impl Site {
                 .faults
                 .iter_mut()
                 .find(|(part, _, times)| *times > 0 && request.line().contains(part));
-            let fault = due.map(|(_, fault, times)| {
+            let fault = due.and_then(|(_, fault, times)| {
                 *times -= 1;
                 fault.clone()
             });
@@ -128,6 +133,9 @@ impl Site {
             Some(Fault::Answer(response)) => response.clone(),
             Some(Fault::Cut) | None => handler(&request),
         };
+        if fault.is_none() {
+            record(&request, status, &body)?;
+        }
         thread::sleep(is_due.saturating_duration_since(std::time::Instant::now()));
         let headers: String =
             headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
@@ -138,6 +146,15 @@ impl Site {
         let sent = if matches!(fault, Some(Fault::Cut)) { body.len() / 2 } else { body.len() };
         stream.write_all(&[head.as_bytes(), &body.as_bytes()[..sent]].concat())
     }
+}
+
+/// Adds an exchange to the file that `PITCREW_TEST_TRAFFIC` names, for a comparison with the schemas.
+fn record(Request { method, url, body, .. }: &Request, status: u16, reply: &str) -> io::Result<()> {
+    let Some(path) = std::env::var_os("PITCREW_TEST_TRAFFIC") else { return Ok(()) };
+    let reply: Value = serde_json::from_str(reply).unwrap_or_default();
+    let exchange = serde_json::json!({"method": method, "url": url.as_str(), "body": body, "status": status, "reply": reply});
+    let mut file = std::fs::File::options().create(true).append(true).open(path)?;
+    file.write_all(format!("{exchange}\n").as_bytes())
 }
 
 impl Request {

@@ -2,7 +2,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use pitcrew_testkit::services::Services;
+use pitcrew_testkit::services::{Host, Services};
 
 use super::{Sample, Target, compare, whole_process};
 use crate::repositories::Repository;
@@ -25,30 +25,41 @@ pub(super) fn measure(pitcrew: &Path) -> Result<bool> {
     (1..=50).for_each(|line| sonar.raise("1", ("tokio/src/lib.rs", line), "MINOR", "Too long."));
     [&jira.site, &github.site, &sonar.site].iter().for_each(|site| site.delay(DELAY));
 
-    let round = |links: u32| {
-        let mut review = project.command(pitcrew);
-        let ours = whole_process(
-            services.configure(review.args(["review", "SHOP-1"])),
-            "",
-            "Quality gate: OK",
-        )?;
-        let started = Instant::now();
-        (0..links).try_for_each(|_| bare_request(&github.site.url))?;
-        Ok([ours, Sample { took: started.elapsed(), peak_mib: 0.0 }])
+    let measure = |title: &str, links: u32, variables: &[(&str, String)], target: Option<f64>| {
+        compare(title, Target { times_faster: target.map(f64::recip), peak_mib: 50.0 }, || {
+            let mut review = project.command(pitcrew);
+            review.args(["review", "SHOP-1"]).envs([jira.variables(), sonar.variables()].concat());
+            let ours = whole_process(review.envs(variables.to_vec()), "", "Quality gate: OK")?;
+            let started = Instant::now();
+            (0..links).try_for_each(|_| bare_request(&github.site.url))?;
+            Ok([ours, Sample { took: started.elapsed(), peak_mib: 0.0 }])
+        })
     };
-    let target = || Target { times_faster: None, peak_mib: 50.0 };
-    let plain = compare(
-        "A review of ten of tokio's commits, beside a chain of two requests",
-        target(),
-        || round(2),
-    )?;
+    let title = "A review of ten of tokio's commits, beside a chain of two requests";
+    let mut met = measure(title, 2, &github.variables(), None)?;
     github.hub().thread("maintainer", ("tokio/src/lib.rs", 1), "Rename it.");
-    Ok(plain
-        & compare(
-            "The same with a thread, whose author is looked up, beside three",
-            target(),
-            || round(3),
-        )?)
+    met &= measure(
+        "The same with a thread, whose author is looked up, beside three",
+        3,
+        &github.variables(),
+        None,
+    )?;
+
+    // On GitLab the chain is the list, the merge request, its threads and their author. On Gitea it is the
+    // list, the reviews, their comments, and two requests for the author.
+    for (start, links) in [(Host::gitlab as fn(_) -> _, 4), (Host::gitea, 5)] {
+        let host = start(project.beside("origin.git"));
+        host.state().open(BRANCH);
+        host.state().comment("maintainer", Some(("tokio/src/lib.rs", 1)), "Rename it.");
+        host.site.delay(DELAY);
+        met &= measure(
+            &format!("The same on {}, beside {links}", host.id),
+            links,
+            &host.variables(),
+            Some(1.5),
+        )?;
+    }
+    Ok(met)
 }
 
 fn bare_request(url: &str) -> Result<()> {

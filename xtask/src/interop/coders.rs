@@ -5,10 +5,14 @@ use anyhow::Result;
 
 use crate::{peers, workspace};
 
-const PROGRAMS: &[&str] =
-    &["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3", "@google/gemini-cli@0.72.0"];
+const PROGRAMS: &[&str] = &[
+    "@anthropic-ai/claude-code@2.1.358",
+    "@openai/codex@0.177.3",
+    "@google/gemini-cli@0.72.0",
+    "@qwen-code/qwen-code@0.24.4",
+];
 
-/// The folder that holds the three coding programs.
+/// The folder that holds the coding programs.
 pub(crate) fn programs() -> Result<PathBuf> {
     let bin = peers::node(PROGRAMS)?;
     // Until its install script has run, `claude` is a stub.

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use pitcrew_testkit::{Client, Project};
 use serde_json::{Value, json};
 
+use super::gitpilot;
 use crate::{peers, workspace};
 
 const IDEA: &str = "Create a simple Hello World website";
@@ -42,7 +43,8 @@ pub(super) fn run(pitcrew: &Path) -> Result<()> {
 
     peers.take_turns(&Project::new(&[]))?;
     println!("pitcrew continues a store of mb's");
-    peers.load_rules()
+    peers.load_rules()?;
+    gitpilot::with_scripted_model(pitcrew)
 }
 
 impl Peers {
@@ -91,7 +93,7 @@ impl Peers {
     }
 
     fn load_rules(&self) -> Result<()> {
-        let python = peers::python(&["--no-deps", "gitcopilot==0.2.8"])?.join("python");
+        let python = gitpilot::install()?.join("python");
         let project = Project::new(&[(".gitpilotrules", "No floats.\n")]);
         workspace::read(project.command(&self.pitcrew).args(["matrix", "next", IDEA]))?;
         workspace::read(

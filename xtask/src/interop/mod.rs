@@ -5,10 +5,15 @@ pub(crate) mod collections;
 pub(crate) mod editors;
 #[cfg(unix)]
 mod evidence;
+#[cfg(unix)]
+mod forge;
 mod git;
+mod gitpilot;
 mod matrix;
 mod ollama;
 mod runners;
+#[cfg(unix)]
+mod schemas;
 mod services;
 #[cfg(unix)]
 mod shards;
@@ -29,9 +34,9 @@ const TICKET: &str = "# Round totals\n\nDone when:\n- `total` rejects a negative
 pub(crate) enum Peer {
     /// The official Python MCP client, in both generations of the protocol
     Mcp,
-    /// Claude Code, Codex and Gemini CLI against a scripted model; and cargo test, npm test and pytest, confined
+    /// Claude Code, Codex, Gemini CLI and two ACP agents against a scripted model; and cargo test, npm test and pytest, confined
     Runners,
-    /// agent-generator's bundle, `mb` on the same store, and GitPilot's loader of rules
+    /// agent-generator's bundle, `mb` on the same store, and GitPilot against a scripted model
     Matrix,
     /// Every state of evidence from one test runner for each language
     #[cfg(unix)]
@@ -56,6 +61,12 @@ pub(crate) enum Peer {
     /// The files of `verify` against their schemas, the Action under act, and the GitLab template
     #[cfg(unix)]
     Ci,
+    /// One issue on the real Gitea, from `do` to `clean`
+    #[cfg(unix)]
+    Forge,
+    /// The stand-ins against their makers' schemas, which `services` does too
+    #[cfg(unix)]
+    Schemas,
     /// The presets' MCP servers against the stand-ins, and Chrome DevTools on Chromium
     Services,
     /// Real Ollama and a small real model, on agent-generator's bundle
@@ -89,6 +100,10 @@ pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
         Peer::Git => git::run(),
         #[cfg(unix)]
         Peer::Ci => ci::run(&workspace::release()?),
+        #[cfg(unix)]
+        Peer::Forge => forge::run(&workspace::release()?),
+        #[cfg(unix)]
+        Peer::Schemas => schemas::run(),
         Peer::Services => services::run(),
         Peer::Transports => transports::run(&workspace::release()?),
         Peer::Agents => collections::run(&workspace::release()?),

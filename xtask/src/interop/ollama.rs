@@ -9,6 +9,7 @@ use std::{fs, thread};
 use anyhow::{Result, ensure};
 use pitcrew_testkit::Project;
 
+use super::gitpilot;
 use crate::{peers, workspace};
 
 const MODEL: &str = "HuggingFaceTB/SmolLM2-360M-Instruct";
@@ -23,9 +24,6 @@ const FILES: &[&str] = &[
     "vocab.json",
 ];
 const NAME: &str = "smol360m";
-const IDEA: &str = "Create a simple Hello World website";
-const GOAL: &str =
-    "Write frontend/index.html, a complete HTML page whose h1 says \"Hello Matrix\".";
 
 struct Ollama {
     server: Child,
@@ -33,32 +31,26 @@ struct Ollama {
 }
 
 pub(super) fn run(pitcrew: &Path) -> Result<()> {
-    let (project, generator) =
-        (Project::new(&[]), peers::python(&["agent-generator==0.2.0"])?.join("agent-generator"));
+    let project = gitpilot::planned(pitcrew)?;
     let ollama = Ollama::start(&project)?;
-    workspace::read(
-        project.command(generator).args(["matrix", "generate", "--idea", IDEA, "--out", "."]),
-    )?;
-    project.commit(&[]);
-    for step in [&["matrix", "next", GOAL][..], &["matrix", "prompt", "--coder=gitpilot"]] {
-        workspace::read(project.command(pitcrew).args(step))?;
-    }
+    workspace::read(project.command(pitcrew).args(["matrix", "prompt", "--coder=gitpilot"]))?;
     ensure!(
         project.read(".gitpilotrules").contains("Hello Matrix"),
         "the prompt is not in .gitpilotrules"
     );
 
-    workspace::run(
-        project
-            .command(pitcrew)
-            .args(["run", "--runner=ollama", "--model", NAME])
-            .env("OLLAMA_HOST", &ollama.host),
-    )?;
-    let page = project.read("frontend/index.html");
-    println!("{page}");
-    // A model that only copies the goal has the words too.
-    ensure!(page.contains("<h1>Hello Matrix"), "no heading says it");
-    ensure!(project.path().join(".matrix/commits/001.json").is_file(), "there is no commit");
+    let arguments = ["run", "--runner=ollama", "--model", NAME];
+    workspace::run(project.command(pitcrew).args(arguments).env("OLLAMA_HOST", &ollama.host))?;
+    println!("{}", project.read(gitpilot::PAGE));
+    ensure!(gitpilot::has_built_the_page(&project), "the page is wrong, or not committed");
+
+    // This is only a trial, since GitPilot's loop asks more of a model than so small a one can give.
+    let project = gitpilot::planned(pitcrew)?;
+    let mut trial = gitpilot::runner(&project, pitcrew, NAME)?;
+    trial.args(["--max-rounds=1", gitpilot::with_two_turns(&project), "--timeout=150"]);
+    trial.env("OLLAMA_BASE_URL", format!("http://{}", ollama.host)).status()?;
+    let outcome = if gitpilot::has_built_the_page(&project) { "builds" } else { "does NOT build" };
+    println!("GitPilot, with {MODEL}, {outcome} the page");
     Ok(())
 }
 

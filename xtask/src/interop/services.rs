@@ -17,6 +17,8 @@ const PROGRAMS: &[(&str, &str)] = &[
 
 /// Installs the very packages that the presets pin, so that the tests need no network.
 pub(super) fn run() -> Result<()> {
+    #[cfg(unix)]
+    super::schemas::run()?;
     let mut tests = workspace::cargo();
     for (preset, program) in PROGRAMS {
         let bin = match start_command(preset).context("no such preset")? {

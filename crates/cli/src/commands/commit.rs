@@ -12,6 +12,9 @@ pub(crate) struct Arguments {
     /// For a ticket's git commit [default: its key and title]
     #[arg(short, long)]
     message: Option<String>,
+    /// What changed and why, for the pull request [default: the message]
+    #[arg(long)]
+    summary: Option<String>,
     /// The coding program, for the record
     #[arg(long)]
     coder: Option<String>,
@@ -28,6 +31,7 @@ pub(super) async fn run(arguments: Arguments, crew: &Crew, output: Output) -> Re
     let mut request = CommitRequest::default();
     request.batch = arguments.batch.id;
     request.message = arguments.message;
+    request.summary = arguments.summary;
     request.coder = arguments.coder;
     request.provider = arguments.provider;
     request.model = arguments.model;

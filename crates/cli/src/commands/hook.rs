@@ -23,23 +23,31 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, crew: &Crew) -> ExitCode {
-    match answer(arguments, crew).and_then(|answer| writeln!(io::stdout(), "{answer}")) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            let _ = writeln!(io::stderr(), "pitcrew could not judge this call: {error}");
-            BLOCK.into()
-        }
-    }
+    let denial = match print_reply(arguments, crew) {
+        Ok(None) => return ExitCode::SUCCESS,
+        Ok(Some(denial)) => denial,
+        Err(error) => format!("pitcrew could not judge this call: {error}"),
+    };
+    let _ = writeln!(io::stderr(), "{denial}");
+    BLOCK.into()
 }
 
-fn answer(Arguments { editor, approve, run }: &Arguments, crew: &Crew) -> io::Result<String> {
+/// Gives the reply in place of printing it, if it is a denial that belongs on stderr.
+fn print_reply(
+    Arguments { editor, approve, run }: &Arguments,
+    crew: &Crew,
+) -> io::Result<Option<String>> {
     let mut payload = Vec::new();
     io::stdin().take(MAX_PAYLOAD_BYTES).read_to_end(&mut payload)?;
-    match run {
-        Some(address) => pitcrew_crew::relay(address, &payload),
-        None => Ok(crew
+    let reply = match run {
+        Some(address) => Ok(pitcrew_crew::relay(address, &payload)?),
+        None => crew
             .hook(editor, *approve)
             .map_err(io::Error::other)?
-            .answer(&String::from_utf8_lossy(&payload))),
+            .reply(&String::from_utf8_lossy(&payload)),
+    };
+    if let Ok(answer) = &reply {
+        writeln!(io::stdout(), "{answer}")?;
     }
+    Ok(reply.err())
 }

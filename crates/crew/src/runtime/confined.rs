@@ -127,6 +127,14 @@ impl ConfinedShell {
         Self { home: Some(home), ticket: None, ..self }
     }
 
+    /// Has runs leave the home unmade, if it is not there yet. Only then can it get the shared install.
+    pub(crate) fn spare_new_home(&mut self) -> Result<(), Error> {
+        if !self.home()?.exists() {
+            self.home = Some(self.scratch()?.join("early-home"));
+        }
+        Ok(())
+    }
+
     pub(crate) fn has_namespaces(&self) -> bool {
         self.executor.as_deref().is_some_and(has_namespaces)
     }
@@ -230,7 +238,7 @@ impl ConfinedShell {
         Ok(self.home()?.with_added_extension("scratch"))
     }
 
-    /// The folder among the caches that all runs of the project have in common. No run can reach it.
+    /// The folder among the caches that all runs of the project have in common. No run can see its files.
     pub(crate) fn project_folder(&self) -> Result<PathBuf, Error> {
         self.workspace.home.cache("project", &self.workspace.repo.state_dir()).ok_or(Error::NoHome)
     }

@@ -75,7 +75,7 @@ impl LoopHost {
         let home = pitcrew_sandbox::real_path(self.shell.home()?);
         let location = self.location(self.workspace.git())?;
         Ok(pitcrew_matrix_loop::prepare_copy(&host, &location, &|base, top, install_folder| {
-            Ok(shared.give_to_copy(base, [top, install_folder, &home])?)
+            Ok(shared.give_to_copy(base, top, install_folder, &home)?)
         })?)
     }
 

@@ -5,10 +5,11 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::{env, fs, io};
 
-use pitcrew_agent_core::TicketKey;
+use pitcrew_agent_core::{TicketKey, text};
 use pitcrew_downstream::pool::{Launcher, Servers};
 use pitcrew_downstream::{
-    Accounts, Confluence, Forge, ForgeFacts, Service, ServiceAccess, Sonar, Tracker,
+    Accounts, Confluence, Error as TrackerError, Forge, ForgeFacts, Service, ServiceAccess, Sonar,
+    Tracker,
 };
 
 use crate::backends::Backends;
@@ -58,11 +59,48 @@ impl<'a> Services<'a> {
         Ok(Self { workspace, backends, accounts, servers })
     }
 
-    /// The online tracker that `key` would be in.
+    /// The online tracker that `key` would be in: the one that the settings give its prefix to, or
+    /// else the first that is set up and has such keys.
     pub(crate) fn tracker(&self, key: &TicketKey) -> Result<Option<Box<dyn Tracker>>, Error> {
-        let mut kinds = self.backends.trackers.iter().filter(|kind| kind.may_have(key));
-        let found = self.with_access(|access| kinds.find_map(|it| it.connect(access).transpose()));
-        Ok(found.transpose()?)
+        let kinds = &self.backends.trackers;
+        let settings = self.workspace.settings()?;
+        let Some(id) = settings.tracker_of(key) else {
+            let mut kinds = kinds.iter().filter(|kind| kind.may_have(key));
+            let found =
+                self.with_access(|access| kinds.find_map(|it| it.connect(access).transpose()));
+            return Ok(found.transpose()?);
+        };
+        let unusable = |why| Error::ChosenTracker { key: key.clone(), id: id.to_owned(), why };
+        let Some(kind) = kinds.iter().find(|kind| kind.id().eq_ignore_ascii_case(id)) else {
+            let known = kinds.iter().filter(|it| it.may_have(key) && !it.id().is_empty());
+            return Err(unusable(format!(
+                "is unknown. Write {}",
+                text::one_of(known.map(|it| it.id()))
+            )));
+        };
+        let not_set_up =
+            || unusable(format!("is not set up. Run `pitcrew setup --service {}`", kind.id()));
+        self.with_access(|access| kind.connect(access))?.ok_or_else(not_set_up).map(Some)
+    }
+
+    /// Adds to a tracker's "not found" how to choose the next one that is set up, if there is one.
+    pub(crate) fn with_other_tracker(
+        &self,
+        key: &TicketKey,
+        mut error: TrackerError,
+    ) -> TrackerError {
+        if let TrackerError::Refused { status: 404, fix, .. } = &mut error {
+            let kinds = self.backends.trackers.iter().filter(|kind| kind.may_have(key));
+            let mut set_up =
+                kinds.filter(|kind| matches!(self.with_access(|it| kind.connect(it)), Ok(Some(_))));
+            if let Some((other, (prefix, _))) = set_up.nth(1).zip(key.as_str().rsplit_once('-')) {
+                let setting = format!(r#""trackers": {{"{prefix}": "{}"}}"#, other.id());
+                *fix += &format!(
+                    " If it is in your other tracker, put `{setting}` in .mcp-agent.json."
+                );
+            }
+        }
+        error
     }
 
     /// The forge that has the project's pull requests.
@@ -100,7 +138,8 @@ impl<'a> Services<'a> {
         let branches = self.workspace.branches();
         let remote = || branches.remote_url();
         let fork = || branches.fork_url();
-        connect(&ServiceAccess::new(&self.accounts, &self.servers, &remote).with_fork(&fork))
+        let access = ServiceAccess::new(&self.accounts, &self.servers, &remote);
+        connect(&access.with_fork(&fork).with_ssh_aliases(&pitcrew_sandbox::ssh_host))
     }
 }
 

@@ -4,7 +4,9 @@
 use std::path::Path;
 
 use pitcrew_agent_core::{Criterion, Ticket, TicketKey};
-use pitcrew_downstream::{Background, Error as TrackerError, LocalTickets, Specs, Tracker, pasted};
+use pitcrew_downstream::{
+    Background, Confluence, Error as TrackerError, LocalTickets, Specs, Tracker, pasted,
+};
 
 use crate::backends::Backends;
 use crate::error::Error;
@@ -137,11 +139,11 @@ async fn read_source(
     if let Some(spec) = specs.find(key)? {
         return Ok(spec);
     }
-    match Services::of(workspace, backends)?
-        .tracker(key)?
-        .filter(|_| !key.as_str().starts_with(PASTED))
-    {
-        Some(tracker) => Ok(tracker.ticket(key).await?),
+    let services = Services::of(workspace, backends)?;
+    match services.tracker(key)?.filter(|_| !key.as_str().starts_with(PASTED)) {
+        Some(tracker) => {
+            Ok(tracker.ticket(key).await.map_err(|it| services.with_other_tracker(key, it))?)
+        }
         None => Err(unknown.into()),
     }
 }
@@ -188,8 +190,9 @@ pub(crate) async fn background(
         None => Background::default(),
     };
     let wiki = Services::of(workspace, backends)?.wiki()?;
-    if let Some(wiki) = wiki {
-        wiki.add_pages(ticket, &mut background).await;
+    match wiki {
+        Some(wiki) => wiki.add_pages(ticket, &mut background).await,
+        None => Confluence::add_gaps(ticket, &mut background),
     }
     Ok(background)
 }

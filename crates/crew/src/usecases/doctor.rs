@@ -258,17 +258,17 @@ async fn editor(
     let is_gone = |words: &&Vec<String>| !pitcrew_sandbox::is_installed(&words[0]);
     let (state, detail) =
         match (hooks.iter().flatten().find(is_gone), editor.obstacle(&install.machine)) {
-            (Some(words), _) => (State::Fault, format!("{} is gone. {fix}", words[0])),
+            (Some(words), _) => (State::Fault, format!("not guarded: {} is gone. {fix}", words[0])),
             _ if hooks.contains(&None)
                 || hooks.iter().flatten().any(|it| is_stale(editor, install, &it[0])) =>
             {
-                (State::Fault, format!("some are missing or out of date. {fix}"))
+                (State::Fault, format!("not guarded: some are missing or out of date. {fix}"))
             }
-            (_, Some(obstacle)) => (State::Warning, format!("{obstacle}.")),
-            _ => (State::Ok, format!("{} registered", hooks.len())),
+            (_, Some(obstacle)) => (State::Warning, format!("not guarded until you {obstacle}.")),
+            _ if hooks.is_empty() => (State::Absent, "not guarded: it has no hooks.".to_owned()),
+            _ => (State::Ok, format!("guarded, with {} registered", hooks.len())),
         };
-    let hooks = editor.dialect().map(|_| Check::new(format!("{name} hooks"), state, detail));
-    [Check::of(name, started)].into_iter().chain(hooks).collect()
+    vec![Check::of(name, started), Check::new(format!("{name} hooks"), state, detail)]
 }
 
 /// Starts the server of an `entry` as the editor would, and lists its tools.
@@ -323,6 +323,11 @@ async fn coders(home: &Home) -> Result<Vec<Check>, Error> {
     let check = async |coder: &dyn pitcrew_swarm::Coder| {
         let name = format!("runner {}", coder.name());
         let config = configs.get(coder.name());
+        if config.is_none() && coder.would_call_unnamed_server() {
+            let how =
+                format!("not set up. `runners.{}` in pitcrew's config.json adds it.", coder.name());
+            return Check::new(name, State::Absent, how);
+        }
         match coder.find(&config.cloned().unwrap_or_default()).await {
             Err(error) if config.is_none() => Check::new(name, State::Absent, error),
             found => Check::of(name, found),

@@ -122,7 +122,10 @@ fn run(
     }
     let commands = pitcrew_policy::simple_commands(&request.command);
     let needs_setup = commands.iter().any(|words| !NEEDS_NO_SETUP.contains(&words[0].as_str()));
-    let setup_failure = if needs_setup { install::ensure(&session)?.failure } else { None };
+    let setup_failure = match needs_setup {
+        true => install::ensure(&session)?.failure,
+        false => session.shell.spare_new_home().map(|()| None)?,
+    };
     if let Some(seconds) = request.timeout {
         session.shell.deadline = Duration::from_secs(seconds.clamp(1, MAX_TIMEOUT));
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pitcrew_agent_core::{Ticket, block, markdown, secret, text};
+use pitcrew_agent_core::{LineKind, Ticket, block, markdown, secret, text};
 use pitcrew_downstream::ForgeFacts;
 use pitcrew_downstream::forge::{Draft, Pull, Written};
 use pitcrew_matrix_loop::{Proposal, Published};
@@ -18,6 +18,7 @@ use crate::runtime::{hook_state, pulls, ticket_state};
 use crate::usecases::sync;
 
 const MAX_TITLE_CHARS: usize = 200;
+const MAX_GOAL_CHARS: usize = 1000;
 const MAX_TEMPLATE_BYTES: u64 = 16 << 10;
 
 /// What a publish adds to its reply.
@@ -104,8 +105,13 @@ pub(crate) async fn pull_request(
                 text: body_path.clone(),
                 cause: cause.into(),
             })?;
-            let done =
-                if action == Written::Created { "opened the draft" } else { "brought up to date" };
+            let done = match action {
+                Written::Created if pull.is_draft => "opened the draft",
+                Written::Created => {
+                    "opened, since drafts are not offered there, the ordinary pull request"
+                }
+                _ => "brought up to date",
+            };
             let message =
                 format!("Pushed {} and {done} {}. `do {key}` reviews it.", draft.branch, pull.url);
             ticket_state::file(workspace, &key)
@@ -146,7 +152,8 @@ fn draft(
         (_, Some(url)) => format!("Ticket: [{key}](<{url}>)"),
         (_, None) => format!("Ticket: {key}"),
     };
-    let ours = format!("{reference}, {}\n\n{proposal}", markdown::inert(title));
+    let goal = goal(ticket).map(|it| format!("{}\n\n", markdown::inert(&it))).unwrap_or_default();
+    let ours = format!("{reference}, {}\n\n{goal}{proposal}", markdown::inert(title));
     let around = open.map_or_else(|| template(workspace, facts), |pull| Ok(pull.body.clone()))?;
     let title = format!("{key}: {}", markdown::unlinked(&text::clip(title, MAX_TITLE_CHARS)));
 
@@ -161,6 +168,17 @@ fn draft(
     };
     draft.branch.clone_from(&sandbox.branch);
     Ok(draft)
+}
+
+/// The ticket's first paragraph, unless that only leads to a list.
+fn goal(ticket: &Ticket) -> Option<String> {
+    let mut lines =
+        ticket.body.lines().iter().skip_while(|it| matches!(it.kind, LineKind::Heading(_)));
+    let first = lines.next().filter(|it| it.kind == LineKind::Paragraph)?;
+    let wrapped = lines.take_while(|it| it.kind == LineKind::Wrapped);
+    let paragraph = Vec::from_iter([first].into_iter().chain(wrapped).map(|it| it.text.trim()));
+    let paragraph = secret::redact(&paragraph.join(" ")).into_owned();
+    (!paragraph.ends_with(':')).then(|| text::clip(&paragraph, MAX_GOAL_CHARS).into_owned())
 }
 
 /// The project's template for pull requests. It is read from the user's checkout, where no coder writes.

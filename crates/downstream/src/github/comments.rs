@@ -1,26 +1,19 @@
-//! Our own comments, each known by a marker that it starts with.
+//! Comments and labels, and who has made them.
 
+use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::GitHub;
 use crate::Error;
-use crate::forge::{Compose, Pull, Remark, Written};
+use crate::conversation::{Author, Comment, Conversations, LabelEvent, Topic};
 
-const MARKER: &str = "<!-- pitcrew:";
-const SUMMARY: &str = "review";
-const REMARK: &str = "finding ";
-/// More in one review are not read, and count against GitHub's limit on writes.
-const MAX_REMARKS: usize = 50;
-/// GitHub takes 65,536 characters. This leaves room for the marker and the notice.
-const MAX_COMMENT_BYTES: usize = 65_000;
-const CUT_NOTICE: &str = "This comment is cut at GitHub's limit. The job's summary has the rest.";
-const INSIDERS: &[&str] = &["OWNER", "MEMBER", "COLLABORATOR"];
+const MEMBERS: &[&str] = &["OWNER", "MEMBER", "COLLABORATOR"];
 
 /// A comment on an issue or on a line, or a review.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Comment {
+pub(super) struct CommentJson {
     pub(super) id: u64,
     body: Option<String>,
     /// Null once the account is deleted.
@@ -34,163 +27,75 @@ pub(super) struct Comment {
     pub(super) state: String,
 }
 
-impl Comment {
-    pub(super) fn text(&self) -> &str {
-        self.body.as_deref().unwrap_or_default()
-    }
-
-    pub(super) fn author(&self) -> &str {
-        self.user["login"].as_str().unwrap_or_default()
-    }
-
-    pub(super) fn is_by_bot(&self) -> bool {
-        self.user["type"] == "Bot"
-    }
-
-    pub(super) fn is_by_insider(&self) -> bool {
-        self.author_association.as_deref().is_some_and(|it| INSIDERS.contains(&it))
-    }
-
-    /// What its marker says. Anyone can type one, so this alone does not make it ours.
-    pub(super) fn marker(&self) -> Option<&str> {
-        Some(self.text().strip_prefix(MARKER)?.split_once(" -->")?.0)
-    }
-
-    pub(super) fn remark_id(&self) -> Option<&str> {
-        self.marker()?.strip_prefix(REMARK)
-    }
-
-    /// Whether it may be by this pitcrew, or by that of a teammate or a workflow.
-    pub(super) fn is_by_team(&self, me: Option<&str>) -> bool {
-        me == Some(self.author()) || self.is_by_bot() || self.is_by_insider()
+impl CommentJson {
+    pub(super) fn to_comment(&self) -> Comment {
+        let is_member = self.author_association.as_deref().is_some_and(|it| MEMBERS.contains(&it));
+        let author = Author { is_member, ..author(&self.user) };
+        Comment { id: self.id, text: self.body.clone().unwrap_or_default(), author }
     }
 }
 
-pub(super) fn marked(marker: &str, text: &str) -> String {
-    format!("{MARKER}{marker} -->\n{text}")
-}
-
-/// The lines of `markdown` that fit a comment. The notice of a cut goes first, because the cut may
-/// fall inside a block of code.
-fn fitted(markdown: &str) -> String {
-    let markdown = markdown.trim();
-    if markdown.len() <= MAX_COMMENT_BYTES {
-        return markdown.to_owned();
-    }
-    let start = &markdown[..markdown.floor_char_boundary(MAX_COMMENT_BYTES)];
-    let lines = start.rsplit_once('\n').map_or("", |(lines, _)| lines);
-    format!("{CUT_NOTICE}\n\n{lines}").trim_end().to_owned()
-}
-
-impl GitHub {
-    /// A workflow's or an app's token belongs to no user.
-    pub(super) async fn me(&self) -> Result<Option<String>, Error> {
+#[async_trait]
+impl Conversations for GitHub {
+    /// A workflow's or an app's token belongs to no user, and only GraphQL tells the app's name.
+    async fn me(&self) -> Result<Option<String>, Error> {
         match self.api.get::<Value>("user", &[]).await {
-            Err(error) if matches!(error.status(), Some(403 | 404)) => Ok(None),
+            Err(error) if matches!(error.status(), Some(403 | 404)) => {
+                let reply = self.graphql(&json!({"query": "{ viewer { login } }"})).await;
+                let app = reply.as_ref().ok().and_then(|it| it["data"]["viewer"]["login"].as_str());
+                Ok(app.map(|it| format!("{}[bot]", it.trim_end_matches("[bot]"))))
+            }
             user => Ok(user?["login"].as_str().map(str::to_owned)),
         }
     }
 
-    pub(super) async fn comments(&self, rest: String) -> Result<Vec<Comment>, Error> {
+    async fn may_push(&self, author: &Author) -> Result<bool, Error> {
+        let Some(login) = author.plain_name() else { return Ok(false) };
+        let path = self.path(format!("collaborators/{login}/permission"));
+        let reply: Value = self.api.get(&path, &[]).await?;
+        Ok(matches!(reply["permission"].as_str(), Some("admin" | "maintain" | "write")))
+    }
+
+    async fn comments(&self, topic: Topic) -> Result<Vec<Comment>, Error> {
+        let listed = self.listed(format!("issues/{}/comments", topic.number())).await?;
+        Ok(listed.iter().map(CommentJson::to_comment).collect())
+    }
+
+    async fn write(&self, topic: Topic, old: Option<u64>, text: &str) -> Result<(), Error> {
+        let body = json!({"body": text});
+        let written: Result<Value, _> = match old {
+            Some(id) => self.api.patch(&self.path(format!("issues/comments/{id}")), &body).await,
+            None => {
+                self.api
+                    .post(&self.path(format!("issues/{}/comments", topic.number())), &body)
+                    .await
+            }
+        };
+        written.map(drop)
+    }
+}
+
+impl GitHub {
+    pub(super) async fn listed(&self, rest: String) -> Result<Vec<CommentJson>, Error> {
         self.api.list(&self.path(rest), &[]).await
     }
 
-    pub(super) async fn set_summary(
-        &self,
-        number: u64,
-        compose: Compose<'_>,
-    ) -> Result<Written, Error> {
-        let list = format!("issues/{number}/comments");
-        let (me, comments) = tokio::try_join!(self.me(), self.comments(list))?;
-        let is_mine =
-            |it: &Comment| me.as_ref().map_or_else(|| it.is_by_team(None), |me| it.author() == me);
-        let old = comments.iter().find(|it| it.marker() == Some(SUMMARY) && is_mine(it));
-        let text = marked(SUMMARY, compose(old.map(Comment::text)).trim());
-        self.write_comment(number, old, &text).await
+    pub(super) async fn label_events(&self, number: u64) -> Result<Vec<LabelEvent>, Error> {
+        let events: Vec<Value> =
+            self.api.list(&self.path(format!("issues/{number}/events")), &[]).await?;
+        let about_label = |event: &Value| {
+            let name = event["label"]["name"].as_str()?.to_owned();
+            Some(LabelEvent {
+                name,
+                by: author(&event["actor"]),
+                is_added: event["event"] == "labeled",
+            })
+        };
+        Ok(events.iter().filter_map(about_label).collect())
     }
+}
 
-    /// Unlike the review's summary, this is never a teammate's comment: a workflow's token may edit
-    /// anyone's, and a person can edit theirs afterwards to show another verdict.
-    pub(super) async fn set_own_comment(
-        &self,
-        number: u64,
-        marker: &str,
-        markdown: &str,
-    ) -> Result<Written, Error> {
-        let list = format!("issues/{number}/comments");
-        let (me, mut comments) = tokio::try_join!(self.me(), self.comments(list))?;
-        comments.retain(|it| it.marker() == Some(marker));
-        match me {
-            Some(me) => comments.retain(|it| it.author() == me),
-            None => {
-                comments.retain(Comment::is_by_bot);
-                if !comments.is_empty()
-                    && let Some(app) = self.app().await
-                {
-                    comments.retain(|it| it.author().trim_end_matches("[bot]") == app);
-                }
-            }
-        }
-        self.write_comment(number, comments.first(), &marked(marker, &fitted(markdown))).await
-    }
-
-    /// The name of the app that the token belongs to. Only GraphQL tells it.
-    async fn app(&self) -> Option<String> {
-        let reply = self.graphql(&json!({"query": "{ viewer { login } }"})).await.ok()?;
-        Some(reply["data"]["viewer"]["login"].as_str()?.trim_end_matches("[bot]").to_owned())
-    }
-
-    /// Gives `old` the body `text`, or else posts a new comment.
-    async fn write_comment(
-        &self,
-        number: u64,
-        old: Option<&Comment>,
-        text: &str,
-    ) -> Result<Written, Error> {
-        let body = json!({"body": text});
-        match old {
-            Some(old) if old.text() == text => Ok(Written::Unchanged),
-            Some(old) => {
-                let path = self.path(format!("issues/comments/{}", old.id));
-                self.api.patch::<Value>(&path, &body).await.map(|_| Written::Updated)
-            }
-            None => {
-                let path = self.path(format!("issues/{number}/comments"));
-                self.api.post::<Value>(&path, &body).await.map(|_| Written::Created)
-            }
-        }
-    }
-
-    pub(super) async fn add_remarks(
-        &self,
-        pull: &Pull,
-        remarks: &[Remark],
-    ) -> Result<usize, Error> {
-        let (me, comments) =
-            tokio::try_join!(self.me(), self.comments(format!("pulls/{}/comments", pull.number)))?;
-        let earlier: Vec<_> = comments
-            .iter()
-            .filter(|it| it.is_by_team(me.as_deref()))
-            .filter_map(Comment::remark_id)
-            .collect();
-        let new = remarks
-            .iter()
-            .take(MAX_REMARKS)
-            .filter(|remark| !earlier.contains(&remark.id.as_str()));
-        let new = Vec::from_iter(new.map(|Remark { id, path, line, text }| {
-            json!({"path": path, "line": line, "side": "RIGHT", "body": marked(&format!("{REMARK}{id}"), text)})
-        }));
-        if !new.is_empty() {
-            let body = marked(
-                "findings",
-                "New findings on added lines. The summary comment lists them all.",
-            );
-            let review =
-                json!({"commit_id": pull.head, "event": "COMMENT", "body": body, "comments": new});
-            self.api
-                .post::<Value>(&self.path(format!("pulls/{}/reviews", pull.number)), &review)
-                .await?;
-        }
-        Ok(new.len())
-    }
+fn author(user: &Value) -> Author {
+    let name = user["login"].as_str().unwrap_or_default().to_owned();
+    Author { name, is_bot: user["type"] == "Bot", ..Author::default() }
 }

@@ -4,20 +4,26 @@ mod checks;
 mod comments;
 mod diff;
 mod issues;
-mod labels;
 mod pulls;
 mod threads;
 
 use async_trait::async_trait;
+use futures::FutureExt;
 use pitcrew_agent_core::TicketKey;
 use url::Url;
 
-use crate::forge::{Compose, Discussion, Draft, Label, Patch, Pull, RedCheck, Remark, Written};
+pub(crate) use self::pulls::PullJson;
+
+use crate::forge::{
+    Checks, Compose, Discussion, Draft, Label, Patch, Pull, RedCheck, Remark, Written,
+};
+use crate::identity::Identity;
+use crate::remote::{Repositories, path_on, plain_path};
 use crate::rest::{Api, retry_if_answer_lost};
 use crate::service::{PublicSite, Row};
 use crate::{
     Accounts, Error, Forge, ForgeConnector, ForgeFacts, Service, ServiceAccess, Tracker,
-    TrackerConnector,
+    TrackerConnector, conversation,
 };
 
 pub(crate) const ROW: Row = Row {
@@ -25,12 +31,11 @@ pub(crate) const ROW: Row = Row {
     name: "GitHub",
     url_variable: "GITHUB_API_URL",
     token_variables: &["GITHUB_TOKEN", "GH_TOKEN"],
-    email_variable: None,
     public_site: Some(PublicSite { url: PUBLIC_API, exception: "only for Enterprise" }),
-    shares_account: None,
-    identity: ("user", "login"),
+    identity: Identity::Asked(|api| identity(api).boxed()),
     forge: Some(&Connector),
     tracker: Some(&Connector),
+    ..Row::USUAL
 };
 
 const FACTS: ForgeFacts = ForgeFacts {
@@ -46,22 +51,13 @@ const FACTS: ForgeFacts = ForgeFacts {
 
 pub(crate) const PUBLIC_API: &str = "https://api.github.com/";
 
-const MAX_SEARCHED_PAGES: usize = 10;
 const REPOSITORY_VARIABLE: &str = "GITHUB_REPOSITORY";
 
 /// One repository on GitHub: a [`Forge`], and the [`Tracker`] of the keys `GH-1` and on.
 #[derive(Clone)]
 pub struct GitHub {
     api: Api,
-    repository: Repository,
-    /// The owner of the repository that branches are pushed to, which may be a fork.
-    pusher: String,
-}
-
-#[derive(Clone)]
-struct Repository {
-    owner: String,
-    name: String,
+    repositories: Repositories,
 }
 
 struct Connector;
@@ -72,19 +68,21 @@ impl ForgeConnector for Connector {
     }
 
     fn connect(&self, access: &ServiceAccess<'_>) -> Result<Option<Box<dyn Forge>>, Error> {
-        let github = GitHub::new(access.accounts, || access.remote_url())?;
-        Ok(github.map(|github| Box::new(github.with_fork(access.fork_url().as_deref())) as _))
+        Ok(GitHub::of(access)?.map(|it| Box::new(it) as _))
     }
 }
 
 impl TrackerConnector for Connector {
+    fn id(&self) -> &'static str {
+        ROW.id
+    }
+
     fn may_have(&self, key: &TicketKey) -> bool {
         FACTS.issue_number(key).is_some()
     }
 
     fn connect(&self, access: &ServiceAccess<'_>) -> Result<Option<Box<dyn Tracker>>, Error> {
-        let github = GitHub::new(access.accounts, || access.remote_url())?;
-        Ok(github.map(|github| Box::new(github) as _))
+        Ok(GitHub::of(access)?.map(|it| Box::new(it) as _))
     }
 }
 
@@ -95,39 +93,48 @@ impl GitHub {
         remote: impl FnOnce() -> Option<String>,
     ) -> Result<Option<Self>, Error> {
         let Some(account) = accounts.at(Service::GitHub)? else { return Ok(None) };
-        let pushed = remote().and_then(|remote| Repository::at(&remote, &account.url));
+        let remote = remote();
         let named = accounts.variable(REPOSITORY_VARIABLE).map(|name| {
-            Repository::named(name).ok_or_else(|| Error::Setting {
+            repository_named(name).ok_or_else(|| Error::Setting {
                 setting: REPOSITORY_VARIABLE.to_owned(),
                 fault: "is no repository's name. Write it like owner/name.".to_owned(),
             })
         });
-        let Some(repository) = named.transpose()?.or(pushed.clone()) else { return Ok(None) };
-        let pusher = pushed.as_ref().unwrap_or(&repository).owner.clone();
-        Ok(Some(Self { api: Api::new(account)?, repository, pusher }))
+        // Gitea's Actions set GitHub's variables too.
+        let mut others =
+            [Service::GitLab, Service::Gitea].into_iter().filter_map(|it| accounts.at(it).ok()?);
+        if others.any(|other| remote.as_ref().is_some_and(|it| path_on(&other.url, it).is_some())) {
+            return Ok(None);
+        }
+        let pushed = remote.and_then(|remote| repository_at(&remote, &account.url));
+        let Some(project) = named.transpose()?.or(pushed.clone()) else { return Ok(None) };
+        let repositories =
+            Repositories { pushed: pushed.unwrap_or_else(|| project.clone()), project };
+        Ok(Some(Self { api: Api::new(account)?, repositories }))
     }
 
     /// The same repository, with branches pushed to the fork at the git address `remote`, if there is one.
     #[must_use]
-    pub fn with_fork(self, remote: Option<&str>) -> Self {
-        let fork = remote.and_then(|remote| Repository::at(remote, &self.api.account.url));
-        Self { pusher: fork.map_or(self.pusher, |fork| fork.owner), ..self }
+    pub fn with_fork(mut self, remote: Option<&str>) -> Self {
+        if let Some(fork) = remote.and_then(|remote| repository_at(remote, &self.api.account.url)) {
+            self.repositories.pushed = fork;
+        }
+        self
+    }
+
+    fn of(access: &ServiceAccess<'_>) -> Result<Option<Self>, Error> {
+        let Some(account) = access.accounts.at(Service::GitHub)? else { return Ok(None) };
+        let without_alias = |remote: String| {
+            let if_known = |it: &str| repository_at(it, &account.url).map(|_| it.to_owned());
+            access.find_in(remote.clone(), if_known).unwrap_or(remote)
+        };
+        let github = Self::new(access.accounts, || access.remote_url().map(without_alias))?;
+        Ok(github.map(|it| it.with_fork(access.fork_url().map(without_alias).as_deref())))
     }
 
     async fn edit(&self, pull: &Pull, fields: serde_json::Value) -> Result<(), Error> {
         let path = self.path(format!("pulls/{}", pull.number));
         self.api.patch::<serde_json::Value>(&path, &fields).await.map(drop)
-    }
-
-    /// Whether the person `login` may push. An app never counts, since others can often steer it.
-    async fn may_push(&self, login: &str) -> Result<bool, Error> {
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
-        if login.is_empty() || !login.chars().all(is_plain) {
-            return Ok(false);
-        }
-        let path = self.path(format!("collaborators/{login}/permission"));
-        let reply: serde_json::Value = self.api.get(&path, &[]).await?;
-        Ok(matches!(reply["permission"].as_str(), Some("admin" | "maintain" | "write")))
     }
 
     async fn graphql(&self, request: &serde_json::Value) -> Result<serde_json::Value, Error> {
@@ -138,57 +145,53 @@ impl GitHub {
     }
 
     fn path(&self, rest: impl std::fmt::Display) -> String {
-        format!("repos/{}/{}/{rest}", self.repository.owner, self.repository.name)
+        format!("repos/{}/{rest}", self.repositories.project)
     }
 }
 
-impl Repository {
-    fn named(name: &str) -> Option<Self> {
-        let is_word = |word: &str| {
-            !word.trim_matches('.').is_empty()
-                && word.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
-        };
-        let (owner, name) = name.trim_matches('/').trim_end_matches(".git").split_once('/')?;
-        (is_word(owner) && is_word(name))
-            .then(|| Self { owner: owner.to_owned(), name: name.to_owned() })
+/// A workflow's or an app's token has no user, and works all the same.
+async fn identity(api: Api) -> Result<Option<String>, Error> {
+    match api.get::<serde_json::Value>("user", &[]).await {
+        Err(Error::Refused { status: 403, said, .. }) if said.contains("by integration") => {
+            Ok(Some("an app or a workflow".to_owned()))
+        }
+        user => Ok(user?["login"].as_str().map(str::to_owned)),
     }
+}
 
-    /// The repository at the git address `remote`. With the public `api` it must be on github.com,
-    /// since a user who has only set a token has said nothing about any other host.
-    fn at(remote: &str, api: &Url) -> Option<Self> {
-        let remote = gix_url::parse(remote).ok()?;
-        let host = remote.host()?.to_lowercase();
-        let is_alias =
-            host.starts_with("github.com-") || host.starts_with("github") && !host.contains('.');
-        let is_public = host == "github.com" || host.ends_with(".github.com") || is_alias;
-        Self::named(&remote.path.to_string()).filter(|_| is_public || api.as_str() != PUBLIC_API)
-    }
+fn repository_named(name: &str) -> Option<String> {
+    plain_path(name).filter(|path| path.matches('/').count() == 1)
+}
+
+/// The repository at the git address `remote`. With the public `api` it must be on github.com, since a
+/// user who has only set a token has said nothing about any other host.
+fn repository_at(remote: &str, api: &Url) -> Option<String> {
+    let remote = gix_url::parse(remote).ok()?;
+    let host = remote.host()?.to_lowercase();
+    let is_alias =
+        host.starts_with("github.com-") || host.starts_with("github") && !host.contains('.');
+    let is_public = host == "github.com" || host.ends_with(".github.com") || is_alias;
+    repository_named(&remote.path.to_string()).filter(|_| is_public || api.as_str() != PUBLIC_API)
 }
 
 #[async_trait]
 impl Forge for GitHub {
     async fn pull_of(&self, branch: &str) -> Result<Option<Pull>, Error> {
-        let pulls = self.open_pulls(&[("head", &format!("{}:{branch}", self.pusher))]).await?;
-        Ok(pulls.filter(|pull| pull.branch == branch).min_by_key(|pull| pull.is_fork))
+        let head = format!("{}:{branch}", self.repositories.pusher());
+        let query = [("state", "open"), ("head", &head), ("per_page", "100")];
+        let pulls: Vec<PullJson> = self.api.get(&self.path("pulls"), &query).await?;
+        let own = pulls.into_iter().filter(|pull| pull.branch() == branch).map(PullJson::into_pull);
+        Ok(own.min_by_key(|pull| pull.is_fork))
     }
 
     async fn pull_naming(&self, key: &TicketKey) -> Result<Option<Pull>, Error> {
-        for page in 1..=MAX_SEARCHED_PAGES {
-            let mut pulls = self.open_pulls(&[("page", &page.to_string())]).await?;
-            let is_last = pulls.len() < pulls::PAGE_SIZE;
-            match pulls.find(|pull| !pull.is_fork && key.is_in_branch(&pull.branch)) {
-                None if !is_last => {}
-                found => return Ok(found),
-            }
-        }
-        Ok(None)
+        let is_wanted = |pull: &PullJson| !pull.is_fork() && key.is_in_branch(pull.branch());
+        let found = self.api.find(&self.path("pulls"), &[("state", "open")], is_wanted).await?;
+        Ok(found.map(PullJson::into_pull))
     }
 
     async fn pull(&self, number: u64) -> Result<Pull, Error> {
-        self.api
-            .get::<pulls::PullJson>(&self.path(format!("pulls/{number}")), &[])
-            .await
-            .map(Pull::from)
+        self.api.get(&self.path(format!("pulls/{number}")), &[]).await.map(PullJson::into_pull)
     }
 
     async fn diff(&self, pull: &Pull) -> Result<Vec<Patch>, Error> {
@@ -196,10 +199,15 @@ impl Forge for GitHub {
     }
 
     async fn discussion(&self, pull: &Pull) -> Result<Discussion, Error> {
-        self.threads(pull.number).await
+        let (threads, gaps) = self.threads(pull.number).await?;
+        conversation::discussion(self, threads, gaps).await
     }
 
     async fn red_checks(&self, pull: &Pull) -> Result<Vec<RedCheck>, Error> {
+        Ok(self.checks(pull).await?.red)
+    }
+
+    async fn checks(&self, pull: &Pull) -> Result<Checks, Error> {
         self.failures(&pull.head).await
     }
 
@@ -208,7 +216,7 @@ impl Forge for GitHub {
     }
 
     async fn summarize(&self, pull: &Pull, compose: Compose<'_>) -> Result<Written, Error> {
-        retry_if_answer_lost(|| self.set_summary(pull.number, compose)).await
+        conversation::summarize(self, pull.number, compose).await
     }
 
     async fn open(&self, draft: &Draft) -> Result<Pull, Error> {
@@ -224,7 +232,7 @@ impl Forge for GitHub {
     }
 
     async fn labels(&self, pull: u64) -> Result<Vec<Label>, Error> {
-        self.labels_of(pull).await
+        conversation::labels(self, self.label_events(pull).await?).await
     }
 
     async fn keep_comment(
@@ -233,6 +241,6 @@ impl Forge for GitHub {
         marker: &str,
         markdown: &str,
     ) -> Result<Written, Error> {
-        retry_if_answer_lost(|| self.set_own_comment(pull, marker, markdown)).await
+        conversation::keep_comment(self, pull, marker, markdown).await
     }
 }

@@ -1,23 +1,22 @@
-//! Listing and opening pull requests.
+//! Reading and opening pull requests.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::GitHub;
-use crate::forge::{Draft, Pull};
-use crate::rest::Query;
+use crate::forge::{Draft, Pull, commit_id};
 use crate::{Error, Forge};
 
-pub(super) const PAGE_SIZE: usize = 100;
-
+/// A pull request, in the form that GitHub and Gitea share.
 #[derive(Deserialize)]
-pub(super) struct PullJson {
+pub(crate) struct PullJson {
     number: u64,
     #[serde(default)]
     html_url: String,
     #[serde(default)]
     title: String,
     body: Option<String>,
+    draft: Option<bool>,
     #[serde(default)]
     head: BranchJson,
     #[serde(default)]
@@ -33,42 +32,37 @@ struct BranchJson {
     repo: Value,
 }
 
-impl From<PullJson> for Pull {
-    fn from(PullJson { number, html_url, title, body, head, base }: PullJson) -> Self {
-        // It goes into paths and git's arguments.
-        let commit = |sha: String| {
-            Some(sha).filter(|it| it.chars().all(|c| c.is_ascii_alphanumeric())).unwrap_or_default()
-        };
-        Self {
-            number,
-            url: html_url,
-            title,
-            body: body.unwrap_or_default(),
-            is_fork: head.repo["full_name"] != base.repo["full_name"],
-            branch: head.r#ref,
-            head: commit(head.sha),
-            base: base.r#ref,
-            base_commit: commit(base.sha),
+impl PullJson {
+    pub(crate) fn branch(&self) -> &str {
+        &self.head.r#ref
+    }
+
+    pub(crate) fn is_fork(&self) -> bool {
+        self.head.repo["full_name"] != self.base.repo["full_name"]
+    }
+
+    /// Whether its branch is in the repository with this path.
+    pub(crate) fn is_from(&self, repository: &str) -> bool {
+        self.head.repo["full_name"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(repository))
+    }
+
+    pub(crate) fn into_pull(self) -> Pull {
+        Pull {
+            is_fork: self.is_fork(),
+            is_draft: self.draft == Some(true),
+            number: self.number,
+            url: self.html_url,
+            title: self.title,
+            body: self.body.unwrap_or_default(),
+            branch: self.head.r#ref,
+            head: commit_id(self.head.sha),
+            base: self.base.r#ref,
+            base_commit: commit_id(self.base.sha),
         }
     }
 }
 
 impl GitHub {
-    /// One page of them.
-    pub(super) async fn open_pulls(
-        &self,
-        filter: Query<'_>,
-    ) -> Result<impl ExactSizeIterator<Item = Pull> + use<>, Error> {
-        let size = PAGE_SIZE.to_string();
-        let query = [&[("state", "open"), ("per_page", &size)], filter].concat();
-        Ok(self
-            .api
-            .get::<Vec<PullJson>>(&self.path("pulls"), &query)
-            .await?
-            .into_iter()
-            .map(Pull::from))
-    }
-
     pub(super) async fn open_draft(
         &self,
         Draft { title, body, branch, base }: &Draft,
@@ -76,12 +70,23 @@ impl GitHub {
         if let Some(pull) = self.pull_of(branch).await? {
             return Ok(pull);
         }
-        let head = match self.pusher == self.repository.owner {
-            true => branch.clone(),
-            false => format!("{}:{branch}", self.pusher),
-        };
-        let draft =
+        let head = self.repositories.head_of(branch);
+        let mut request =
             json!({"title": title, "body": body, "head": head, "base": base, "draft": true});
-        self.api.post::<PullJson>(&self.path("pulls"), &draft).await.map(Pull::from)
+        // The owner alone does not name a fork that is in the project's own organisation.
+        if self.repositories.has_fork() {
+            request["head_repo"] = self.repositories.pushed.clone().into();
+        }
+        let opened = match self.api.post(&self.path("pulls"), &request).await {
+            // Some plans and servers offer no drafts.
+            Err(Error::Refused { status: 422, said, .. })
+                if said.contains("Draft pull requests") =>
+            {
+                request["draft"] = false.into();
+                self.api.post(&self.path("pulls"), &request).await
+            }
+            opened => opened,
+        };
+        opened.map(PullJson::into_pull)
     }
 }

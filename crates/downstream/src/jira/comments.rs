@@ -87,7 +87,10 @@ impl Jira {
         });
         if !new.is_empty() {
             let body = if self.is_cloud() { document(&new) } else { wiki(&new).into() };
-            self.post(&format!("issue/{key}/comment"), &json!({"body": body})).await?;
+            // On a service desk, the customer would see a comment without this. Elsewhere it does nothing.
+            let internal = json!([{"key": "sd.public.comment", "value": {"internal": true}}]);
+            let comment = json!({"body": body, "properties": internal});
+            self.post(&format!("issue/{key}/comment"), &comment).await?;
         }
         Ok(new.len())
     }

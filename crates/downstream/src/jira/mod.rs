@@ -8,13 +8,17 @@ use async_trait::async_trait;
 use pitcrew_agent_core::{Ticket, TicketKey};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use url::Url;
 
 use self::issue::Issue;
 use self::passthrough::Passthrough;
+use crate::identity::Identity;
 use crate::pool::Servers;
 use crate::rest::{Api, Query, retry_if_answer_lost};
 use crate::service::Row;
-use crate::{Account, Background, Error, Service, ServiceAccess, Tracker, TrackerConnector};
+use crate::{
+    Account, Background, Error, Service, ServiceAccess, Tracker, TrackerConnector, atlassian,
+};
 
 pub(crate) const ROW: Row = Row {
     id: "jira",
@@ -22,11 +26,10 @@ pub(crate) const ROW: Row = Row {
     url_variable: "JIRA_URL",
     token_variables: &["JIRA_API_TOKEN"],
     email_variable: Some("JIRA_EMAIL"),
-    public_site: None,
-    shares_account: None,
-    identity: ("rest/api/2/myself", "displayName"),
-    forge: None,
+    identity: Identity::At("rest/api/2/myself", "displayName"),
+    advice: atlassian::advice,
     tracker: Some(&Connector),
+    ..Row::USUAL
 };
 
 /// A Jira site.
@@ -40,6 +43,10 @@ enum Transport {
 struct Connector;
 
 impl TrackerConnector for Connector {
+    fn id(&self) -> &'static str {
+        ROW.id
+    }
+
     fn may_have(&self, _: &TicketKey) -> bool {
         true
     }
@@ -68,7 +75,7 @@ impl Jira {
     }
 
     fn is_cloud(&self) -> bool {
-        !matches!(&self.0, Transport::Rest(api) if api.account.email.is_none())
+        !matches!(&self.0, Transport::Rest(api) if !api.account.is_cloud())
     }
 
     fn path(&self, rest: &str) -> String {
@@ -98,19 +105,30 @@ impl Jira {
     }
 }
 
+/// The address at which people see the site, with a closing slash. The gateway has no pages.
+async fn site_of(api: &Api) -> Option<Url> {
+    if !api.account.is_at_gateway() {
+        return Some(api.account.url.clone());
+    }
+    let about: Value = api.get("rest/api/3/serverInfo", &[]).await.ok()?;
+    let site = format!("{}/", about["baseUrl"].as_str()?.trim_end_matches('/'));
+    Url::parse(&site).ok().filter(|url| url.scheme().starts_with("http"))
+}
+
 #[async_trait]
 impl Tracker for Jira {
     async fn ticket(&self, key: &TicketKey) -> Result<Ticket, Error> {
         let path = self.path(&format!("issue/{key}"));
         let (issue, url): (Issue, _) = match &self.0 {
-            Transport::Rest(api) => (
-                api.get(&path, &[("expand", "names")]).await?,
-                Some(api.account.join(&format!("browse/{key}"))),
-            ),
+            Transport::Rest(api) => {
+                let (issue, site) =
+                    tokio::join!(api.get(&path, &[("expand", "names")]), site_of(api));
+                (issue?, site.and_then(|site| site.join(&format!("browse/{key}")).ok()))
+            }
             Transport::Passthrough(server) => (server.issue(&path).await?, None),
         };
         let mut ticket = issue.into_ticket(key.clone());
-        ticket.origin = "Jira".to_owned();
+        ticket.origin = ROW.name.to_owned();
         ticket.url = url.map(String::from);
         ticket.is_online = true;
         Ok(ticket)

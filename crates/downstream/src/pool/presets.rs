@@ -1,4 +1,4 @@
-//! Servers that need only be named. Each is pinned to the version that it was tested with.
+//! Servers that need only be named. All but SonarSource's are pinned to one version.
 
 use pitcrew_agent_core::secret::Secret;
 
@@ -63,6 +63,43 @@ pub(super) const PRESETS: &[Preset] = &[
         ..PLAIN
     },
     Preset {
+        name: "github-official",
+        start: &[
+            "docker",
+            "run",
+            "--interactive",
+            "--rm",
+            "--env=GITHUB_PERSONAL_ACCESS_TOKEN",
+            "--env=GITHUB_HOST",
+            "ghcr.io/github/github-mcp-server:v1.10.1",
+        ],
+        flags: &["stdio"],
+        inherited: &["GITHUB_PERSONAL_ACCESS_TOKEN"],
+        account: Some((Service::GitHub, official_github)),
+        ..PLAIN
+    },
+    Preset {
+        name: "sonarqube-official",
+        start: &[
+            "docker",
+            "run",
+            "--interactive",
+            "--rm",
+            "--init",
+            "--env=SONARQUBE_URL",
+            "--env=SONARQUBE_TOKEN",
+            "--env=SONARQUBE_ORG",
+            "--env=SONARQUBE_TOOLSETS",
+            "--env=TELEMETRY_DISABLED",
+            "sonarsource/sonarqube-mcp",
+        ],
+        inherited: &["SONARQUBE_ORG"],
+        // With its other tools, it would download analysers at every start.
+        fixed: &[("SONARQUBE_TOOLSETS", "issues,quality-gates"), ("TELEMETRY_DISABLED", "true")],
+        account: Some((Service::Sonar, sonar)),
+        ..PLAIN
+    },
+    Preset {
         name: "chrome",
         start: &["npx", "--yes", "chrome-devtools-mcp@1.13.0"],
         flags: &[
@@ -118,6 +155,12 @@ fn confluence(account: &Account) -> Option<Vec<(&'static str, String)>> {
 fn github(account: &Account) -> Option<Vec<(&'static str, String)>> {
     (account.url.as_str() == PUBLIC_API)
         .then_some(vec![("GITHUB_PERSONAL_ACCESS_TOKEN", token(account)?)])
+}
+
+/// It takes the site's address, and finds the API from that.
+fn official_github(account: &Account) -> Option<Vec<(&'static str, String)>> {
+    let site = account.url.origin().ascii_serialization().replacen("://api.", "://", 1);
+    Some(vec![("GITHUB_HOST", site), ("GITHUB_PERSONAL_ACCESS_TOKEN", token(account)?)])
 }
 
 fn sonar(account: &Account) -> Option<Vec<(&'static str, String)>> {

@@ -9,9 +9,10 @@ use reqwest::StatusCode;
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 use serde_json::Value;
 
-use crate::{Error, Service};
+use crate::{Account, Error};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
+const SECONDARY_LIMIT_PAUSE: Duration = Duration::from_secs(60);
 const MAX_SAID_CHARS: usize = 300;
 
 pub(super) enum Failure {
@@ -30,18 +31,29 @@ pub(super) enum Failure {
 
 impl Failure {
     pub(super) fn refusal(status: StatusCode, headers: &HeaderMap, body: &str) -> Self {
-        Self::Refused { status: status.as_u16(), said: said(body), wait: wait(headers) }
+        // Linear tells of its limit with 400. GitHub may tell of its secondary limit in words alone, and
+        // then wants a minute.
+        let status = if body.contains(r#""RATELIMITED""#) { 429 } else { status.as_u16() };
+        let said = said(body);
+        let is_secondary_limit =
+            said.contains("secondary rate limit") || said.contains("abuse detection");
+        let wait = wait(headers).or(is_secondary_limit.then_some(SECONDARY_LIMIT_PAUSE));
+        Self::Refused { status, said, wait }
+    }
+
+    /// What is over a rate limit has not been done.
+    pub(super) fn is_rate_limit(&self) -> bool {
+        matches!(
+            self,
+            Self::Refused { status: 429, .. } | Self::Refused { status: 403, wait: Some(_), .. }
+        )
     }
 
     /// How long to wait before the next attempt, if one is of use.
     pub(super) fn pause(&self, attempts: u32, is_repeatable: bool) -> Option<Duration> {
         let usual = FIRST_PAUSE * 2_u32.pow(attempts - 1);
         match self {
-            // What is over a rate limit has not been done.
-            Self::Refused { status: 429, wait, .. }
-            | Self::Refused { status: 403, wait: wait @ Some(_), .. } => {
-                Some(wait.unwrap_or(usual))
-            }
+            Self::Refused { wait, .. } if self.is_rate_limit() => Some(wait.unwrap_or(usual)),
             Self::Refused { status: 500.., wait, .. } if is_repeatable => {
                 Some(wait.unwrap_or(usual))
             }
@@ -50,7 +62,8 @@ impl Failure {
         }
     }
 
-    pub(super) fn into_error(self, service: Service, request: String) -> Error {
+    pub(super) fn into_error(self, account: &Account, request: String) -> Error {
+        let service = account.service;
         let url = service.url_variable();
         let token = service.token_variables()[0];
         let Self::Refused { status, said, wait } = self else {
@@ -72,6 +85,7 @@ impl Failure {
                 format!("The rate limit is used up: try again in {} s.", wait.as_secs())
             }
             (429, None) => "The rate limit is used up: try again in a minute.".to_owned(),
+            _ if let Some(advice) = (service.row().advice)(account, status) => advice.to_owned(),
             (300..=399, _) => {
                 format!("It redirects to another origin, which gets no token. Correct {url}.")
             }
@@ -121,14 +135,15 @@ pub(super) fn root(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| error.to_string(), root)
 }
 
-/// The words of an error as Jira, GitHub or SonarQube shape one.
+/// The words of an error as any of the services shapes one.
 fn said(body: &str) -> String {
     let body: Value = serde_json::from_str(body).unwrap_or_default();
-    let parts = ["message", "errorMessages", "errors"].iter().flat_map(|name| match &body[name] {
-        Value::Array(items) => items.iter().collect(),
-        Value::Object(fields) => fields.values().collect(),
-        one => vec![one],
-    });
+    let parts =
+        ["message", "error", "errorMessages", "errors"].iter().flat_map(|name| match &body[name] {
+            Value::Array(items) => items.iter().collect(),
+            Value::Object(fields) => fields.values().collect(),
+            one => vec![one],
+        });
     let texts = parts.filter_map(|it| {
         [it, &it["msg"], &it["message"], &it["title"]].into_iter().find_map(Value::as_str)
     });
@@ -144,6 +159,13 @@ fn wait(headers: &HeaderMap) -> Option<Duration> {
         let date =
             || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(after).ok().map(until);
         return after.parse().ok().map(Duration::from_secs).or_else(date);
+    }
+    // Linear has two limits, and gives their times in milliseconds.
+    for limit in ["requests", "complexity"] {
+        if header(&format!("x-ratelimit-{limit}-remaining")) == Some("0") {
+            let reset = header(&format!("x-ratelimit-{limit}-reset"))?.parse().ok()?;
+            return Timestamp::from_millisecond(reset).ok().map(until);
+        }
     }
     header("x-ratelimit-remaining").filter(|left| *left == "0")?;
     Timestamp::from_second(header("x-ratelimit-reset")?.parse().ok()?).ok().map(until)

@@ -1,13 +1,14 @@
 //! Requests to one service: only to its own origin, within a deadline, and again where that is safe.
 
 mod failure;
+mod pages;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use pitcrew_agent_core::secret::Secret;
-use reqwest::header::{ACCEPT, HeaderMap, LINK};
+use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderMap};
 use reqwest::redirect::Policy;
 use reqwest::{Client, Method, Response};
 use serde::de::DeserializeOwned;
@@ -20,8 +21,8 @@ use crate::{Account, Error};
 const MAX_REPLY_BYTES: usize = 32 << 20;
 const MAX_ATTEMPTS: u32 = 4;
 const MAX_REDIRECTS: usize = 5;
-/// A page has 100 items.
-const MAX_PAGES: usize = 50;
+/// A request waits for a rate limit this many times as long as for its answer.
+const RATE_LIMIT_FACTOR: u32 = 3;
 const JSON: &str = "application/json";
 
 /// A function that is told of each [`Call`].
@@ -105,14 +106,20 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
 pub(crate) async fn retry_if_answer_lost<T, F: Future<Output = Result<T, Error>>>(
     write: impl Fn() -> F,
 ) -> Result<T, Error> {
-    match write().await {
-        Err(error) if error.may_have_written() => {
-            // A write whose answer was lost may still be under way.
-            tokio::time::sleep(Duration::from_secs(1)).await;
-            write().await
-        }
-        done => done,
+    again_if_answer_lost(write().await, write).await
+}
+
+/// The `result` of a write, or else that of `again` if it is unknown whether the write was done.
+pub(crate) async fn again_if_answer_lost<T, F: Future<Output = Result<T, Error>>>(
+    result: Result<T, Error>,
+    again: impl Fn() -> F,
+) -> Result<T, Error> {
+    if !result.as_ref().is_err_and(Error::may_have_written) {
+        return result;
     }
+    // A write whose answer was lost may still be under way.
+    tokio::time::sleep(Duration::from_secs(1)).await;
+    again().await
 }
 
 impl Api {
@@ -133,38 +140,6 @@ impl Api {
         Ok(self.send(&Request::get(self.url(path, &[]), accept)).await?.text)
     }
 
-    /// Every page of a list that `Link` headers chain.
-    pub(crate) async fn pages<T: DeserializeOwned>(
-        &self,
-        path: &str,
-        query: Query<'_>,
-    ) -> Result<Vec<T>, Error> {
-        let mut request =
-            Request::get(self.url(path, &[query, &[("per_page", "100")]].concat()), JSON);
-        let mut pages = Vec::new();
-        while pages.len() < MAX_PAGES {
-            let reply = self.send(&request).await?;
-            pages.push(self.parse(&request, &reply)?);
-            match next_page(&reply.headers) {
-                None => return Ok(pages),
-                Some(next) if next.origin() == request.url.origin() => request.url = next,
-                Some(_) => {
-                    return Err(self.unusable(&request, "its next page is at another origin"));
-                }
-            }
-        }
-        Err(self.unusable(&request, &format!("the list has over {MAX_PAGES} pages")))
-    }
-
-    /// The items of all those pages.
-    pub(crate) async fn list<T: DeserializeOwned>(
-        &self,
-        path: &str,
-        query: Query<'_>,
-    ) -> Result<Vec<T>, Error> {
-        Ok(self.pages::<Vec<T>>(path, query).await?.into_iter().flatten().collect())
-    }
-
     pub(crate) async fn post<T: DeserializeOwned>(
         &self,
         path: &str,
@@ -179,6 +154,10 @@ impl Api {
         body: &Value,
     ) -> Result<T, Error> {
         self.submit(Method::PATCH, self.url(path, &[]), body, true).await
+    }
+
+    pub(crate) async fn put(&self, path: &str, body: &Value) -> Result<(), Error> {
+        self.submit::<Value>(Method::PUT, self.url(path, &[]), body, true).await.map(drop)
     }
 
     /// A POST that only reads.
@@ -210,7 +189,8 @@ impl Api {
     }
 
     async fn send(&self, request: &Request<'_>) -> Result<Reply, Error> {
-        let deadline = Instant::now() + self.account.timeout;
+        let mut deadline = Instant::now() + self.account.timeout;
+        let mut patience = self.account.timeout * RATE_LIMIT_FACTOR;
         let mut attempts = 0;
         loop {
             let started = Instant::now();
@@ -229,24 +209,31 @@ impl Api {
                 Err(failure) => failure,
             };
             attempts += 1;
-            match failure.pause(attempts, request.is_repeatable) {
-                Some(pause)
-                    if attempts < MAX_ATTEMPTS
-                        && pause < deadline.saturating_duration_since(Instant::now()) =>
-                {
+            let pause =
+                failure.pause(attempts, request.is_repeatable).filter(|_| attempts < MAX_ATTEMPTS);
+            match pause {
+                Some(pause) if failure.is_rate_limit() && pause <= patience => {
+                    patience -= pause;
+                    deadline += pause;
                     tokio::time::sleep(pause).await;
                 }
-                _ => return Err(failure.into_error(self.account.service, request.line())),
+                Some(pause) if pause < deadline.saturating_duration_since(Instant::now()) => {
+                    tokio::time::sleep(pause).await;
+                }
+                _ => return Err(failure.into_error(&self.account, request.line())),
             }
         }
     }
 
     async fn attempt(&self, request: &Request<'_>, timeout: Duration) -> Result<Reply, Failure> {
-        let Account { email, token, .. } = &self.account;
+        let Account { service, email, token, .. } = &self.account;
         let mut builder = self.client.request(request.method.clone(), request.url.clone());
         builder = match (email, token) {
             (Some(email), Some(token)) => builder.basic_auth(email, Some(token.expose())),
-            (None, Some(token)) => builder.bearer_auth(token.expose()),
+            (None, Some(token)) => {
+                let scheme = (service.row().scheme)(token.expose());
+                builder.header(AUTHORIZATION, format!("{scheme}{}", token.expose()))
+            }
             (_, None) => builder,
         };
         if let Some(body) = request.body {
@@ -285,7 +272,7 @@ impl Api {
     }
 
     fn unusable(&self, request: &Request<'_>, cause: &str) -> Error {
-        Failure::Unusable(cause.to_owned()).into_error(self.account.service, request.line())
+        Failure::Unusable(cause.to_owned()).into_error(&self.account, request.line())
     }
 }
 
@@ -308,10 +295,4 @@ async fn read(mut response: Response) -> Result<String, Failure> {
         }
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-fn next_page(headers: &HeaderMap) -> Option<Url> {
-    let next =
-        headers.get(LINK)?.to_str().ok()?.split('<').find(|link| link.contains(r#"rel="next""#))?;
-    next.split_once('>')?.0.parse().ok()
 }

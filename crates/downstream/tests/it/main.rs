@@ -4,6 +4,8 @@
 mod accounts;
 mod files;
 mod forge;
+mod hosts;
+mod linear;
 mod specs;
 mod trackers;
 

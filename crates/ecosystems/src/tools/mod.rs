@@ -127,6 +127,11 @@ pub struct ReusedBuild {
     pub mark: &'static str,
     /// Says how a copy gets an entry, given its path in the folder.
     pub choose: fn(&Path) -> Cloning,
+    /// The folder in it below which each step of the build has a folder of its own, and the file in
+    /// those that `has_fixed_path` reads.
+    pub step_logs: (&'static str, &'static str),
+    /// Whether such a text shows that the given path has been compiled into a library.
+    pub has_fixed_path: fn(&str, &str) -> bool,
 }
 
 /// A test command that an option turns into a build.

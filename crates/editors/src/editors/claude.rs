@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::cursor::Cursor;
+use super::vscode::VsCode;
 use crate::config::Json;
 use crate::hook::required;
 use crate::{Action, Answer, ConfigFile, Dialect, Editor, Event, Install, Machine, Unreadable};
@@ -74,7 +75,7 @@ impl Dialect for ClaudeCode {
             "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
                 Action::write(input, &["file_path", "notebook_path", "path"])?
             }
-            // VS Code runs Claude Code's hooks too, with its own names for tools.
+            // These are VS Code's names. It can be set to run Claude Code's hooks too.
             "run_in_terminal" => Action::run(input, "command")?,
             "create_file" | "replace_string_in_file" | "insert_edit_into_file" => {
                 Action::write(input, &["filePath"])?
@@ -101,6 +102,10 @@ impl Dialect for ClaudeCode {
             Answer::Deny(reason) => decision("deny", reason),
             Answer::GoOn(reason) => json!({"decision": "block", "reason": reason}),
         }
+    }
+
+    fn reply(&self, event: &Event, answer: &Answer) -> Result<Value, String> {
+        Ok(if event.has_timestamp { VsCode.answer(answer) } else { self.answer(answer) })
     }
 }
 

@@ -26,13 +26,13 @@ impl Editor for Cline {
     }
 
     fn files(&self, install: &Install) -> Vec<ConfigFile> {
-        let Machine { system, home, .. } = &install.machine;
+        let system = &install.machine.system;
         let servers = self.folder(&install.machine).join("data/settings/cline_mcp_settings.json");
         let hook = if *system == System::Windows { "PreToolUse.ps1" } else { "PreToolUse" };
         vec![
             ConfigFile::new(servers, Json::default().with_server("mcpServers", install.server())),
             ConfigFile::new(
-                home.join("Documents/Cline/Hooks").join(hook),
+                install.machine.documents().join("Cline/Hooks").join(hook),
                 Script { system: *system, line: install.hook(self.id()) },
             ),
         ]

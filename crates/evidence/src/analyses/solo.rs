@@ -102,6 +102,7 @@ fn settle(
             let failed = group.iter().copied().filter(|at| outcomes.has_failure(&[*at]));
             return Ok(SoloRuns { failed: failed.collect(), reached: None });
         }
+        retests.stop_isolating(group);
         traced.map(TracedTree::give_up_switches);
         tree = traced.map(TracedTree::tree).filter(|plain| *plain != tree).unwrap_or(head);
         is_final = tree == head;

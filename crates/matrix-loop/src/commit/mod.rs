@@ -35,6 +35,7 @@ use crate::verdict::{Status, Verdict};
 use crate::{change, helper_file, resume, tampering, trailers};
 
 const MAX_MESSAGE_CHARS: usize = 10_000;
+const MAX_SUMMARY_CHARS: usize = 2000;
 
 /// What a commit records besides the change.
 #[derive(Clone, Debug, Default)]
@@ -50,6 +51,18 @@ pub struct CommitRequest {
     pub model: Option<String>,
     /// The message of a ticket's git commit, in place of its key and title.
     pub message: Option<String>,
+    /// What the coder has changed and why, for the pull request. Without it, `message` is taken.
+    pub summary: Option<String>,
+}
+
+impl CommitRequest {
+    fn summary(&self) -> Option<String> {
+        let mut given = [&self.summary, &self.message].into_iter().flatten().map(|it| it.trim());
+        Some(
+            text::clip(&secret::redact(given.find(|it| !it.is_empty())?), MAX_SUMMARY_CHARS)
+                .into_owned(),
+        )
+    }
 }
 
 /// A Matrix commit.
@@ -103,6 +116,10 @@ pub(crate) fn run(
         Some(commit) => (commit, Vec::new()),
         None => make_commit(location, ledger, host, request, &batch, &contract, now)?,
     };
+
+    if let Some((newest, summary)) = ledger.commits.last_mut().zip(request.summary()) {
+        newest.summary = Some(summary);
+    }
 
     records::write_to_store(&location.store, &commit, batch)?;
     ledger.save(location)?;

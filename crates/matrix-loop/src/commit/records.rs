@@ -81,7 +81,7 @@ pub(super) fn create(
     store.write(&report, &json!({"version": 1, "contract": contract, "check": verdict}))?;
     let digest = |name: String| Ok((name.clone(), ids::sha256(store.bytes(&name)?)));
     let digests = [patch, report].into_iter().map(digest).collect::<Result<_, Error>>()?;
-    Ok(LedgerCommit { snapshot: verdict.tree.clone(), manifest, record, digests })
+    Ok(LedgerCommit { snapshot: verdict.tree.clone(), manifest, record, digests, summary: None })
 }
 
 /// Writes the commit's manifest and record, and marks `batch` as committed. Doing so twice does no

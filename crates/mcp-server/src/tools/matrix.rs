@@ -90,6 +90,8 @@ struct Commit {
     model: Option<String>,
     /// For a ticket's git commit
     message: Option<String>,
+    /// What changed, for the PR
+    summary: Option<String>,
     #[serde(rename = "files_changed")]
     _files_changed: Option<Vec<String>>,
     #[serde(rename = "result_json_path")]
@@ -193,6 +195,7 @@ impl Server {
         request.provider = call.provider;
         request.model = call.model;
         request.message = call.message;
+        request.summary = call.summary;
         self.in_loop(call.batch.place, async |it| it.commit(request).await).await
     }
 

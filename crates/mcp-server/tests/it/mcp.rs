@@ -32,7 +32,8 @@ fn the_tools_list_small_and_annotated() {
     let project = shop();
     let mut client =
         Client::legacy(&mut pitcrew(&project, &["mcp", "serve", "--transport", "stdio"]));
-    let tools = client.request("tools/list", json!({}))["result"]["tools"].take();
+    let mut tools = client.request("tools/list", json!({}))["result"]["tools"].take();
+    tools.sort_all_objects();
     assert!(tools.to_string().len() <= 18_000);
     let line = |tool: &serde_json::Value| {
         let arguments: Vec<_> =
@@ -64,7 +65,7 @@ fn the_tools_list_small_and_annotated() {
     list_agents(project_path, query) readOnly
     list_behavior_rules(project_path) readOnly
     matrix_check(answers, batch_id, changed_files, coder, evidence, project_path, reason, result_json_path, summary, ticket, widen) idempotent openWorld
-    matrix_commit(batch_id, coder, files_changed, message, model, project_path, provider, result_json_path, ticket) idempotent
+    matrix_commit(batch_id, coder, files_changed, message, model, project_path, provider, result_json_path, summary, ticket) idempotent
     matrix_plan_batch(coder, dry_run, goal, project_path, ticket, version) 
     matrix_prompt(batch_id, coder, project_path, ticket, write_files) idempotent
     matrix_publish(build_id, dry_run, matrix_commit_id, project_path, target, ticket) idempotent openWorld

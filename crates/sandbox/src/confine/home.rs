@@ -43,8 +43,18 @@ pub fn fill_home(home: &Path, git: &Git) -> Result<(), Error> {
     write_atomic(&home.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")
 }
 
+/// The texts of the user's settings that [`fill_home`] takes from.
+pub fn users_settings() -> Vec<String> {
+    let sources = tools::all(|tools| tools.settings_files).map(real_path);
+    let files =
+        sources.flat_map(|source| Vec::from_iter(entries(&source)).into_iter().chain([source]));
+    files.map(|file| read_text(&file, MAX_SETTINGS_BYTES).unwrap_or_default()).collect()
+}
+
 /// Writes to `target` what a run may have of the settings at `source`, if there are any.
 fn copy_settings(file: &HomeFile, source: &Path, target: &Path) -> Result<(), Error> {
+    // An earlier copy must not outlive its source. Mostly there is none.
+    let _ = std::fs::remove_file(target);
     let Ok(settings) = read_text(source, MAX_SETTINGS_BYTES) else { return Ok(()) };
     let kept = match file.filter {
         Some(filter) => filter(&settings).filter(|kept| secret::redact(kept) == *kept),

@@ -13,8 +13,8 @@ use serde::Serialize;
 pub(crate) use self::environment::withheld;
 #[cfg(unix)]
 pub(crate) use self::home::config_value;
-pub use self::home::fill_home;
 pub(crate) use self::home::{create_home, linking_commands, real_path};
+pub use self::home::{fill_home, users_settings};
 #[cfg(target_os = "linux")]
 pub(crate) use self::linux::{
     command, has_mounts, has_namespaces, has_private_network, probe, receive_listener, try_out,

@@ -183,6 +183,13 @@ impl Snapshots {
         Ok(listed.split_terminator('\0').map(|it| it.trim_end_matches('/').to_owned()).collect())
     }
 
+    /// Whether a file that `mirror` has from its snapshot has been edited or removed.
+    #[doc(hidden)]
+    pub fn is_edited(&self, mirror: &Mirror) -> Result<bool, Error> {
+        let list = ["ls-files", "--modified"];
+        Ok(!self.index_of(&mirror.place).run_with(&mirror.place.tree(), &[], &list, "")?.is_empty())
+    }
+
     /// The files of the copy in `folder` that are not of its snapshot, without the usual
     /// dependencies and caches.
     #[doc(hidden)]

@@ -3,20 +3,22 @@
 use pitcrew_agent_core::{secret, text};
 use serde_json::{Value, json};
 
-use super::program::{CodingProgram, RunSetup, count, users_folder};
+use super::program::{CodingProgram, count};
+use super::setup::{Program, RunSetup, users_folder};
 use super::{Ending, Report, Task};
 use crate::{Error, tools};
 
 pub(super) struct Claude;
 
 impl CodingProgram for Claude {
-    const NAME: &str = "claude";
-    const INSTALL: &str = "Run `npm install -g @anthropic-ai/claude-code`";
-    const LOG_IN: &str =
-        "Set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`.";
-    const HOSTS: &[&str] = &["api.anthropic.com", "console.anthropic.com", "platform.claude.com"];
-    const ADDRESS_VARIABLES: &[&str] = &["ANTHROPIC_BASE_URL"];
-    const KEYS: &[&str] = &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
+    const PROGRAM: Program = Program {
+        name: "claude",
+        install: "Run `npm install -g @anthropic-ai/claude-code`",
+        log_in: "Set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`.",
+        keys: &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"],
+        hosts: &["api.anthropic.com", "console.anthropic.com", "platform.claude.com"],
+        address_variables: &["ANTHROPIC_BASE_URL"],
+    };
 
     fn admit(&self, _: &Task<'_>) -> Result<(), Error> {
         Ok(())
@@ -31,7 +33,7 @@ impl CodingProgram for Claude {
             &users_folder("CLAUDE_CONFIG_DIR", ".claude").join(".credentials.json"),
             "config/.credentials.json",
         );
-        setup.set("CLAUDE_CONFIG_DIR", &setup.temp_dir.join("config").to_string_lossy());
+        setup.set("CLAUDE_CONFIG_DIR", &setup.temp_dir().join("config").to_string_lossy());
         // Claude Code reads this file before each shell command. The commands must not see the key.
         let shell =
             setup.file("shell", &format!("unset CLAUDE_ENV_FILE {}\n", setup.keys().join(" ")))?;

@@ -3,7 +3,8 @@
 use pitcrew_storage::read_text;
 use serde_json::{Map, Value, json};
 
-use super::program::{CodingProgram, RunSetup, count, users_folder};
+use super::program::{CodingProgram, count};
+use super::setup::{Program, RunSetup, users_folder};
 use super::{Ending, Report, Task};
 use crate::{Error, Mode};
 
@@ -15,17 +16,19 @@ const MAX_CONFIG_BYTES: u64 = 1 << 20;
 pub(super) struct Codex;
 
 impl CodingProgram for Codex {
-    const NAME: &str = "codex";
-    const INSTALL: &str = "Run `npm install -g @openai/codex`";
-    const LOG_IN: &str = "Run `codex login`, or set CODEX_API_KEY.";
-    const HOSTS: &[&str] = &["api.openai.com", "auth.openai.com", "chatgpt.com"];
-    const ADDRESS_VARIABLES: &[&str] = &["OPENAI_BASE_URL"];
-    const KEYS: &[&str] = &["CODEX_API_KEY", "OPENAI_API_KEY"];
+    const PROGRAM: Program = Program {
+        name: "codex",
+        install: "Run `npm install -g @openai/codex`",
+        log_in: "Run `codex login`, or set CODEX_API_KEY.",
+        keys: &["CODEX_API_KEY", "OPENAI_API_KEY"],
+        hosts: &["api.openai.com", "auth.openai.com", "chatgpt.com"],
+        address_variables: &["OPENAI_BASE_URL"],
+    };
     const LACKS_TURN_LIMIT: bool = true;
 
     fn admit(&self, task: &Task<'_>) -> Result<(), Error> {
-        task.must_be_portable(Self::NAME)?;
-        let refuse = |field, why: &str| Err(Error::unhonoured(Self::NAME, field, why));
+        task.must_be_portable(Self::PROGRAM.name)?;
+        let refuse = |field, why: &str| Err(Error::unhonoured(Self::PROGRAM.name, field, why));
         let tools = &task.agent.tools;
         match (
             tools.permits("Bash"),
@@ -87,7 +90,7 @@ impl CodingProgram for Codex {
             .map_err(|cause| Error::Unfit(format!("Codex's config cannot be written: {cause}")))?;
         setup.file("config/config.toml", &text)?;
         setup.link_login(&home.join("auth.json"), "config/auth.json");
-        setup.set("CODEX_HOME", &setup.temp_dir.join("config").to_string_lossy());
+        setup.set("CODEX_HOME", &setup.temp_dir().join("config").to_string_lossy());
         // Codex's own sandbox cannot start inside ours, and Codex would then silently drop every
         // command.
         let arguments = [
@@ -107,7 +110,13 @@ impl CodingProgram for Codex {
             (Some("item.completed"), Some("agent_message")) => {
                 item["text"].as_str().unwrap_or_default().clone_into(&mut report.answer)
             }
-            (Some("item.started"), Some("command_execution" | "file_change")) => return true,
+            (Some("item.started"), Some("command_execution")) => return true,
+            // Not every version tells of the start of a patch, and none may be counted twice.
+            (Some("item.started" | "item.completed"), Some("file_change")) => {
+                let id = item["id"].to_string();
+                let is_new = std::mem::replace(&mut report.last_message_id, id.clone()) != id;
+                return is_new && item["status"] != "failed";
+            }
             (Some("turn.completed"), _) => {
                 report.ending = Ending::Answered;
                 report.input_tokens = count(&event["usage"]["input_tokens"]);

@@ -4,7 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::program::{CodingProgram, RunSetup, count, users_folder};
+use super::program::{CodingProgram, count};
+use super::setup::{Program, RunSetup, users_folder};
 use super::{Ending, Report, Task};
 use crate::Error;
 
@@ -15,22 +16,25 @@ const HOOK_SWITCHES: &[&str] = &["hooksConfig", "enableHooks"];
 pub(super) struct Gemini;
 
 impl CodingProgram for Gemini {
-    const NAME: &str = "gemini";
-    const INSTALL: &str = "Run `npm install -g @google/gemini-cli`";
-    const LOG_IN: &str = "Set GEMINI_API_KEY, or run `gemini` once to log in.";
-    const HOSTS: &[&str] = &[
-        "generativelanguage.googleapis.com",
-        "cloudcode-pa.googleapis.com",
-        "aiplatform.googleapis.com",
-        "oauth2.googleapis.com",
-    ];
-    const ADDRESS_VARIABLES: &[&str] = &["GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL"];
-    const KEYS: &[&str] = &["GEMINI_API_KEY", "GOOGLE_API_KEY"];
+    const PROGRAM: Program = Program {
+        name: "gemini",
+        install: "Run `npm install -g @google/gemini-cli`",
+        log_in: "Set GEMINI_API_KEY, or run `gemini` once to log in.",
+        keys: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+        hosts: &[
+            "generativelanguage.googleapis.com",
+            "cloudcode-pa.googleapis.com",
+            "aiplatform.googleapis.com",
+            "oauth2.googleapis.com",
+        ],
+        address_variables: &["GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL"],
+    };
 
     fn admit(&self, task: &Task<'_>) -> Result<(), Error> {
-        task.must_be_portable(Self::NAME)?;
+        task.must_be_portable(Self::PROGRAM.name)?;
         let why = "it tells of tokens and not of cost";
-        task.max_cost.map_or(Ok(()), |_| Err(Error::unhonoured(Self::NAME, "--max-cost", why)))
+        task.max_cost
+            .map_or(Ok(()), |_| Err(Error::unhonoured(Self::PROGRAM.name, "--max-cost", why)))
     }
 
     fn prepare(&self, task: &Task<'_>, setup: &mut RunSetup<'_>) -> Result<Vec<String>, Error> {
@@ -57,7 +61,7 @@ impl CodingProgram for Gemini {
         });
         setup.file("config/.gemini/settings.json", &settings.to_string())?;
         setup.link_login(&login, "config/.gemini/oauth_creds.json");
-        setup.set("GEMINI_CLI_HOME", &setup.temp_dir.join("config").to_string_lossy());
+        setup.set("GEMINI_CLI_HOME", &setup.temp_dir().join("config").to_string_lossy());
         let instructions = setup.file(
             if agent.appends { "config/.gemini/GEMINI.md" } else { "instructions" },
             &task.instructions(),
@@ -94,14 +98,22 @@ impl CodingProgram for Gemini {
                 report.turns += 1;
                 return event["status"] == "success";
             }
+            // The result that follows such an event does not repeat its reason.
+            "error" if event["severity"] != "warning" => {
+                let reason = event["message"].as_str().unwrap_or_default();
+                let is_limit = reason.contains("Maximum session turns");
+                report.end(if is_limit { Ending::TurnLimit } else { Ending::Failed }, reason);
+            }
             "result" => {
                 report.input_tokens = count(&event["stats"]["input_tokens"]);
                 report.output_tokens = count(&event["stats"]["output_tokens"]);
                 match &event["error"] {
+                    _ if report.ending == Ending::TurnLimit => {}
                     _ if event["status"] == "success" => report.ending = Ending::Answered,
                     error if error["type"] == "FatalTurnLimitedError" => {
                         report.ending = Ending::TurnLimit
                     }
+                    Value::Null => report.ending = Ending::Failed,
                     error => {
                         report.end(Ending::Failed, error["message"].as_str().unwrap_or_default())
                     }

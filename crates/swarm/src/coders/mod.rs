@@ -1,14 +1,17 @@
 //! The coders, which are the programs and services that can run an agent.
 //!
 //! Users call them runners, in flags and in settings. To add one, write its file and list it in
-//! [`CODERS`]. A command-line program implements `CodingProgram`, and needs an editor of the same
-//! name in `pitcrew-editors` for its hook. Anything else implements [`Coder`] itself.
+//! [`CODERS`]. A command-line program implements `CodingProgram`. Its hook is that of the editor
+//! with the same name in `pitcrew-editors`. Anything else implements [`Coder`] itself.
 
+mod acp;
 mod claude;
 mod codex;
 mod gemini;
+mod gitpilot;
 mod ollama;
 mod program;
+mod setup;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -17,6 +20,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use self::program::ProgramCoder;
+use crate::tools::Tools;
 use crate::{Agent, Environment, Error, Mode};
 
 /// Every coder. The first is the default.
@@ -25,6 +29,8 @@ const CODERS: &[&dyn Coder] = &[
     &ProgramCoder(codex::Codex),
     &ProgramCoder(gemini::Gemini),
     &ollama::Ollama,
+    &ProgramCoder(gitpilot::GitPilot),
+    &acp::Acp,
 ];
 /// Claude Code's short names for its models.
 const CLAUDE_MODELS: &[&str] = &["sonnet", "opus", "haiku", "fable", "opusplan"];
@@ -39,6 +45,11 @@ pub trait Coder: Send + Sync {
 
     /// The path or address of the coder. If it is missing, the error says how to get it.
     async fn find(&self, config: &CoderConfig) -> Result<String, Error>;
+
+    /// Whether [`find`](Self::find) with no config would call a server that the user has not named.
+    fn would_call_unnamed_server(&self) -> bool {
+        false
+    }
 
     /// Refuses a task unless the coder can honour every field of it.
     fn admit(&self, task: &Task<'_>) -> Result<(), Error>;
@@ -153,6 +164,31 @@ impl<'a> Task<'a> {
         let duty =
             if self.agent.mode == Mode::Plan { "Change nothing. Answer with a plan." } else { "" };
         format!("{}\n\n{duty}", self.agent.instructions).trim().to_owned()
+    }
+
+    /// The prompt, in a form that no program takes for one of its own commands.
+    fn plain_prompt(&self) -> String {
+        let opening = if self.prompt.trim_start().starts_with('/') { "Task: " } else { "" };
+        format!("{opening}{}", self.prompt)
+    }
+
+    /// One text for a coder whose system prompt cannot be changed.
+    fn prompt_with_instructions(&self) -> String {
+        format!("Instructions: {}\n\n{}", self.instructions(), self.plain_prompt())
+    }
+
+    /// Refuses the limits that need a coder which asks before every call and tells its cost.
+    fn must_be_unlimited(&self, coder: &'static str) -> Result<(), Error> {
+        let Tools { only, never } = &self.agent.tools;
+        let refuse = |field, why| Err(Error::unhonoured(coder, field, why));
+        match () {
+            () if only.is_some() => refuse("tools", "it does not ask before every call"),
+            () if !never.is_empty() => {
+                refuse("disallowedTools", "it does not ask before every call")
+            }
+            () if self.max_cost.is_some() => refuse("--max-cost", "it need not tell its cost"),
+            () => Ok(()),
+        }
     }
 
     fn deadline(&self) -> Duration {

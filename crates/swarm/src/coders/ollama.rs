@@ -38,8 +38,8 @@ struct FilesReply {
 #[derive(Deserialize)]
 struct File {
     path: String,
-    /// A model writes fields in the order of their names. This is called `text` so that the model
-    /// chooses the path first.
+    /// A model writes fields in the order of their names or of the schema. This is called `text` so
+    /// that the model chooses the path first either way.
     #[serde(rename = "text", alias = "content")]
     content: String,
 }
@@ -60,6 +60,10 @@ impl Coder for Ollama {
         asked.and_then(reqwest::Response::error_for_status).map(|_| url.to_string()).map_err(|_| {
             Error::Unfit(format!("Ollama does not answer at {url}. Install it from ollama.com and run `ollama serve`, or set OLLAMA_HOST."))
         })
+    }
+
+    fn would_call_unnamed_server(&self) -> bool {
+        host_variable().is_none()
     }
 
     fn admit(&self, task: &Task<'_>) -> Result<(), Error> {
@@ -230,8 +234,7 @@ async fn chat(
 
 /// The server's address. `OLLAMA_HOST` comes before the config, and is read as Ollama reads it.
 fn address(config: &CoderConfig) -> Result<Url, Error> {
-    let given =
-        env::var("OLLAMA_HOST").ok().filter(|it| !it.trim().is_empty()).or(config.url.clone());
+    let given = host_variable().or(config.url.clone());
     let given = given
         .as_deref()
         .unwrap_or(USUAL_HOST)
@@ -246,6 +249,10 @@ fn address(config: &CoderConfig) -> Result<Url, Error> {
     url.parse().map_err(|_| {
         Error::Unfit("OLLAMA_HOST is no address. Write it like 127.0.0.1:11434.".to_owned())
     })
+}
+
+fn host_variable() -> Option<String> {
+    env::var("OLLAMA_HOST").ok().filter(|it| !it.trim().is_empty())
 }
 
 fn client(url: &Url) -> Result<Client, Error> {

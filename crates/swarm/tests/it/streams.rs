@@ -112,3 +112,30 @@ fn gemini_says_when_it_is_out_of_turns() {
         assert_eq!((report.ending, report.turns), (Ending::TurnLimit, 2));
     });
 }
+
+#[test]
+fn gemini_may_give_its_reason_before_its_result() {
+    isolated(&[], async {
+        for (message, ending) in [
+            ("Maximum session turns exceeded", Ending::TurnLimit),
+            ("Quota is used up", Ending::Failed),
+        ] {
+            let error = json!({"type": "error", "severity": "error", "message": message});
+            let script = [Print(error), Print(json!({"type": "result", "status": "error"}))];
+            let report = Fake::new(script).run("runner: gemini").await;
+            assert_eq!(
+                (report.ending, report.answer.contains("Quota")),
+                (ending, ending == Ending::Failed)
+            );
+        }
+    });
+}
+
+#[test]
+fn a_patch_that_codex_makes_unasked_ends_its_run() {
+    isolated(&[], async {
+        let patch = json!({"type": "item.completed", "item": {"type": "file_change", "status": "completed"}});
+        let report = Fake::new([Print(patch), Step::Hang]).run("runner: codex").await;
+        assert!(report.answer.contains("without asking the hook"), "{report:?}");
+    });
+}

@@ -1,5 +1,4 @@
 use std::path::PathBuf;
-use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::{Value, json};
@@ -38,6 +37,8 @@ pub struct Hub {
     pub events: Vec<Value>,
     /// Whether the token is a workflow's, which belongs to no user.
     pub is_workflow_token: bool,
+    /// Whether the repository's plan offers no drafts.
+    pub lacks_drafts: bool,
 }
 
 impl GitHub {
@@ -197,6 +198,9 @@ impl Hub {
                 }
                 if body["body"].is_string() { rewritten(pull, text) } else { pull.clone() }
             }
+            ("POST", ["pulls"]) if self.lacks_drafts && body["draft"] == true => {
+                return invalid("Draft pull requests are not supported in this repository.");
+            }
             ("POST", ["pulls"]) => {
                 let head = body["head"].as_str()?;
                 let (owner, branch) = head.split_once(':').unwrap_or(("acme", head));
@@ -246,7 +250,7 @@ impl Hub {
             .filter(|it| it["in_reply_to_id"].is_null())
             .map(|it| &it["id"])
             .collect();
-        let nodes = firsts.iter().skip(after).take(100).map(|id| json!({"isResolved": self.resolved.contains(id), "comments": {"nodes": [{"databaseId": id}]}}));
+        let nodes = firsts.iter().skip(after).take(100).map(|id| json!({"isResolved": self.resolved.contains(id), "comments": {"nodes": [{"fullDatabaseId": id.to_string()}]}}));
         let page = json!({"hasNextPage": after + 100 < firsts.len(), "endCursor": (after + 100).to_string()});
         Response::json(
             200,
@@ -285,10 +289,7 @@ impl Hub {
     }
 
     fn git(&self, arguments: &[&str]) -> Option<String> {
-        let mut git = Command::new("git");
-        git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-        let output = git.arg("--git-dir").arg(&self.origin).args(arguments).output().unwrap();
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+        super::git(&self.origin, arguments)
     }
 }
 
@@ -318,18 +319,7 @@ fn is_in_diff(comment: &Value, files: &[Value]) -> bool {
 }
 
 fn paged(request: &Request, items: &[Value], wrap: fn(Vec<Value>) -> Value) -> Response {
-    let (page, size) = (request.number("page", 1), request.number("per_page", 30).min(100));
-    let response = Response::json(
-        200,
-        wrap(items.iter().skip((page - 1) * size).take(size).cloned().collect()),
-    );
-    let mut next = request.url.clone();
-    next.set_query(Some(&format!("per_page={size}&page={}", page + 1)));
-    if page * size < items.len() {
-        response.with("Link", &format!(r#"<{next}>; rel="next""#))
-    } else {
-        response
-    }
+    super::paged(request, ("per_page", 30, 100), items, wrap)
 }
 
 fn refusal(status: u16, message: &str) -> Response {

@@ -33,6 +33,9 @@ struct State {
 }
 
 impl Jira {
+    /// Where people see a site that is reached through the gateway.
+    pub const SITE: &str = "https://acme.atlassian.example";
+
     /// It wants an email address, and speaks ADF.
     pub fn cloud() -> Self {
         Self::start(true)
@@ -149,7 +152,15 @@ impl State {
             Some(page) => Response::json(200, json!({"id": page["id"], "title": page["title"]})),
             None => refusal(404, "No content found."),
         };
-        match request.path()[..] {
+        // The gateway has the same API below the product and the site's id.
+        let path = match request.path()[..] {
+            ["ex", "jira" | "confluence", _, ref rest @ ..] => rest.to_vec(),
+            ref whole => whole.to_vec(),
+        };
+        match path[..] {
+            ["rest", "api", "3", "serverInfo"] => {
+                Response::json(200, json!({"baseUrl": Jira::SITE}))
+            }
             ["wiki", "api", "v2", "pages", id] if is_cloud => {
                 page(self.pages.get(id), has("body-format", "storage"))
             }

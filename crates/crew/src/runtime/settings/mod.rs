@@ -6,10 +6,12 @@ mod policy;
 
 mod spelling;
 
+use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::time::Duration;
 
 use jsonc_parser::ParseOptions;
+use pitcrew_agent_core::TicketKey;
 use pitcrew_downstream::Service;
 use pitcrew_matrix_loop::{ContractSettings, VerifyRules};
 use pitcrew_sandbox::{Layout, Reach};
@@ -55,6 +57,8 @@ pub(crate) struct Settings {
     pub(crate) policy: PolicySettings,
     /// How tickets are routed.
     pub(crate) routing: Routing,
+    /// The tracker of each prefix of ticket keys, such as `{"ENG": "linear"}`, if several are set up.
+    trackers: BTreeMap<String, String>,
     /// The project's name on SonarQube: from sonar-project.properties by default.
     pub(crate) sonar: SonarSettings,
     /// A page on this machine that the reviewer opens in a browser. `{key}` is the ticket's key.
@@ -160,6 +164,13 @@ impl Settings {
 
     pub(crate) fn budget(&self) -> usize {
         self.budget.unwrap_or(DEFAULT_BUDGET)
+    }
+
+    /// The id of the tracker that is named for the prefix of `key`.
+    pub(crate) fn tracker_of(&self, key: &TicketKey) -> Option<&str> {
+        let (own, _) = key.as_str().rsplit_once('-')?;
+        let is_own = |prefix: &str| prefix.trim_end_matches('-').eq_ignore_ascii_case(own);
+        self.trackers.iter().find(|(prefix, _)| is_own(prefix)).map(|(_, id)| id.trim())
     }
 
     pub(crate) fn deadline(&self) -> Duration {

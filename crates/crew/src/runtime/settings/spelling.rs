@@ -14,8 +14,10 @@ pub(super) fn respell(value: &mut Value, schema: &Value) {
                     fields.insert(own.to_owned(), inner);
                 }
             }
-            // The keys of `env` are the names of variables, such as `TIMEOUT`, and no settings.
-            for (_, inner) in fields.iter_mut().filter(|(key, _)| *key != "env") {
+            // The keys of `env` and `trackers` are the user's own names, such as `TIMEOUT`.
+            for (_, inner) in
+                fields.iter_mut().filter(|(key, _)| !["env", "trackers"].contains(&key.as_str()))
+            {
                 respell(inner, schema);
             }
         }

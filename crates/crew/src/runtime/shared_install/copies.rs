@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use pitcrew_ecosystems::Files;
 use pitcrew_ecosystems::commands::INSTALL_FOLDERS;
-use pitcrew_ecosystems::tools::{self, Cloning};
+use pitcrew_ecosystems::tools::{self, Cloning, ReusedBuild};
 use pitcrew_sandbox::{Cloner, Snapshots, fill_home, relocate, remove_folder};
 use pitcrew_storage::Root;
 
@@ -57,11 +57,12 @@ impl SharedInstall {
         let is_base = snapshots.head().as_ref() == Some(&base)
             && test_commands::with_files(workspace, &sandbox.tree(), manifests)?
                 == record.manifests;
-        let movable = record.movable.as_ref().filter(|it| is_base && it.fits(&moves));
+        let movable =
+            record.movable.as_ref().filter(|it| is_base && it.fits(&sandbox.path, &moves));
         let files = sandbox.tree().files(&workspace.git())?;
         let oldest_source = oldest(files.iter().map(|file| sandbox.path.join(file)));
         let copied = match movable {
-            Some(movable) => self.copy_whole(movable, &moves, &unfinished),
+            Some(movable) => self.copy_whole(movable, &sandbox.path, &moves, &unfinished),
             None => self.copy_caches(&unfinished),
         };
         let finished = copied
@@ -85,14 +86,16 @@ impl SharedInstall {
     pub(crate) fn give_to_copy(
         &self,
         base: &str,
-        [top, install_folder, home]: [&Path; 3],
+        top: &Path,
+        install_folder: &Path,
+        home: &Path,
     ) -> Result<bool, Error> {
         let _lock = self.lock()?;
         let record = self.record().load().unwrap_or_default();
         let outside = INSTALL_FOLDERS.map(|name| (self.home.join(name), install_folder.join(name)));
         let moves = [(self.tree(), top.to_owned()), (self.home.clone(), home.to_owned())];
         let moves = [&outside[..], &moves].concat();
-        let Some(movable) = record.movable.filter(|it| record.base == base && it.fits(&moves))
+        let Some(movable) = record.movable.filter(|it| record.base == base && it.fits(top, &moves))
         else {
             return Ok(false);
         };
@@ -106,8 +109,13 @@ impl SharedInstall {
     }
 
     /// The home goes to `unfinished`, though its files already name the place that `moves` has for it.
-    fn copy_whole(&self, movable: &Movable, moves: &Moves, unfinished: &Path) -> io::Result<()> {
-        let (_, top) = &moves[0];
+    fn copy_whole(
+        &self,
+        movable: &Movable,
+        top: &Path,
+        moves: &Moves,
+        unfinished: &Path,
+    ) -> io::Result<()> {
         let products = movable.products.iter().map(|it| (self.tree().join(it), top.join(it)));
         let mut cloner = Cloner::new(&|_| Cloning::Copy);
         cloner.moves = moves;
@@ -131,7 +139,8 @@ impl SharedInstall {
     fn copy_builds(&self, top: &Path, oldest_source: SystemTime) -> io::Result<()> {
         for build in tools::all(|tools| tools.reused_builds) {
             let [from, to] = [&self.tree(), top].map(|top| top.join(build.folder));
-            if from.join(build.mark).is_file() && to.symlink_metadata().is_err() {
+            let is_wanted = from.join(build.mark).is_file() && to.symlink_metadata().is_err();
+            if is_wanted && !names_own_folder(build, &from) {
                 let choose = |path: &Path| match (build.choose)(path) {
                     Cloning::Skip => Cloning::Skip,
                     _ => Cloning::Copy,
@@ -146,9 +155,8 @@ impl SharedInstall {
 }
 
 impl Movable {
-    /// Whether the new places can be written into files, and the tree has room for the products.
-    fn fits(&self, moves: &Moves) -> bool {
-        let [.., (_, top), _] = moves else { return false };
+    /// Whether the new places can be written into files, and the tree at `top` has room for the products.
+    fn fits(&self, top: &Path, moves: &Moves) -> bool {
         let products = self.products.iter().map(String::as_str);
         moves.iter().all(|(_, new)| relocate::is_plain(new))
             && absent(top, products).is_ok_and(|it| it.len() == self.products.len())
@@ -174,6 +182,14 @@ fn absent<'a>(top: &Path, paths: impl Iterator<Item = &'a str>) -> Result<Vec<&'
         path.symlink_metadata().is_err() && path.parent().is_some_and(|it| root.resolve(it).is_ok())
     };
     Ok(paths.filter(is_absent).collect())
+}
+
+/// Whether the build in `folder` would go on using files of that folder after it has been copied.
+fn names_own_folder(build: &ReusedBuild, folder: &Path) -> bool {
+    let (steps, log) = build.step_logs;
+    let steps = fs::read_dir(folder.join(steps)).into_iter().flatten().flatten();
+    let mut logs = steps.filter_map(|step| fs::read_to_string(step.path().join(log)).ok());
+    logs.any(|text| (build.has_fixed_path)(&text, &folder.to_string_lossy()))
 }
 
 fn remove(path: &Path) -> Result<(), Error> {

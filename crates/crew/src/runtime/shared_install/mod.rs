@@ -36,7 +36,8 @@ pub(crate) struct SharedInstall {
 struct Record {
     /// A digest of the scripts, the manifests and the lockfiles.
     manifests: String,
-    /// A digest of what else decides the result: the settings, and the programs on the `PATH`.
+    /// A digest of what else decides the result: the settings, the user's own files, and the programs
+    /// on the `PATH`.
     surroundings: String,
     made_at: Timestamp,
     /// The snapshot that was installed.

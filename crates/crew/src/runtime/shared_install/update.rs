@@ -2,7 +2,9 @@
 
 use jiff::{SignedDuration, Timestamp};
 use pitcrew_ecosystems::{Files, commands, tools};
-use pitcrew_sandbox::{Access, Mirror, Snapshots, fill_home, find_program, real_path, relocate};
+use pitcrew_sandbox::{
+    Access, Mirror, Snapshots, fill_home, find_program, real_path, relocate, users_settings,
+};
 
 use super::{Movable, Record, SharedInstall, builds, digest, manifests_digest, scripts};
 use crate::error::Error;
@@ -41,7 +43,7 @@ impl SharedInstall {
         }
 
         let manifests = manifests_digest(settings, &files);
-        let surroundings = surroundings(session, &builds)?;
+        let surroundings = surroundings(session, snapshots, &builds)?;
         let last = self.record().load().unwrap_or_default();
         let has_same_dependencies = last.manifests == manifests
             && last.surroundings == surroundings
@@ -79,7 +81,9 @@ impl Update<'_> {
                 return Ok(None);
             }
         }
-        if session.settings.setup().is_some() || !commands::can_move_installs(files) {
+        let is_known = session.settings.setup().is_none() && commands::can_move_installs(files);
+        // Only new files are given to a ticket, so it would lack an edit of a tracked one.
+        if !is_known || snapshots.is_edited(copy)? {
             return Ok(None);
         }
         let mut products = snapshots.added_to(copy)?;
@@ -109,7 +113,11 @@ impl Update<'_> {
     }
 }
 
-fn surroundings(session: &SandboxSession, builds: &[String]) -> Result<String, Error> {
+fn surroundings(
+    session: &SandboxSession,
+    snapshots: &Snapshots,
+    builds: &[String],
+) -> Result<String, Error> {
     let SandboxSession { workspace, settings, .. } = session;
     let version = |name: &str| {
         let program = real_path(&find_program(name)?);
@@ -118,5 +126,11 @@ fn surroundings(session: &SandboxSession, builds: &[String]) -> Result<String, E
     let granted =
         (grants::are_approved(workspace, settings)?, grants::wanted(workspace, settings)?);
     let programs = commands::programs().filter_map(version);
-    Ok(digest(programs.chain(builds.iter().cloned()).chain([format!("{granted:?}")])))
+    // An install may read a file such as `.env`, which is in no commit.
+    let included = snapshots.included_files().into_iter().map(|file| {
+        let about = workspace.path().join(&file).metadata().ok();
+        format!("{file} {:?}", about.map(|it| (it.len(), it.modified().ok())))
+    });
+    let settings = users_settings().into_iter().chain([format!("{granted:?}")]);
+    Ok(digest(programs.chain(builds.iter().cloned()).chain(included).chain(settings)))
 }

@@ -39,9 +39,15 @@ impl Hook {
         Ok(Self { locator: locator.clone(), editor, approves })
     }
 
-    /// What to print for `input`. Inside a ticket, whatever goes wrong is a denial.
+    /// The text of the [`reply`](Self::reply), for an editor that reads its denials from stdout.
     pub fn answer(&self, input: &str) -> String {
-        let Some(dialect) = self.editor.dialect() else { return String::new() };
+        self.reply(input).unwrap_or_else(|denial| denial)
+    }
+
+    /// What to print for `input`. Inside a ticket, whatever goes wrong is a denial. An error is a
+    /// denial that is to be printed on stderr, with the exit code 2.
+    pub fn reply(&self, input: &str) -> Result<String, String> {
+        let Some(dialect) = self.editor.dialect() else { return Ok(String::new()) };
         let read = dialect.event(input);
         let event = read.as_ref().map_or_else(|_| Event::of_unreadable(input), Event::clone);
         let folder = real_path(
@@ -69,7 +75,7 @@ impl Hook {
                 secret::redact(&error.to_string())
             )),
         };
-        dialect.answer(&answer).to_string()
+        dialect.reply(&event, &answer).map(|it| it.to_string())
     }
 
     fn judge(

@@ -10,7 +10,7 @@ pub(crate) mod report;
 pub(crate) mod subject;
 
 use pitcrew_agent_core::TicketKey;
-use pitcrew_downstream::forge::{Discussion, Pull, RedCheck};
+use pitcrew_downstream::forge::{Checks, Discussion, Pull};
 use pitcrew_downstream::{Analysis, Analyzer, Version};
 
 use self::change::Change;
@@ -56,7 +56,7 @@ async fn gather(
     let checks = gaps::or_gap(checks, "the checks", &mut gaps);
     let analysis = gaps::or_gap(analysis, "SonarQube's analysis", &mut gaps);
     let preview = gaps::or_gap(preview, "the preview", &mut gaps);
-    gaps.extend(discussion.gaps);
+    gaps.extend(discussion.gaps.into_iter().chain(checks.gaps));
     let is_other = |(key, pull): &(&TicketKey, &Pull)| {
         TicketKey::in_branch(&pull.branch).is_some() && !key.is_in_branch(&pull.branch)
     };
@@ -85,7 +85,7 @@ async fn gather(
         hunks: hunks::of(&change.files, &findings),
         findings,
         quality_gate: analysis.map(|it| it.gate),
-        fixes: Fixes { threads: discussion.open, checks },
+        fixes: Fixes { threads: discussion.open, checks: checks.red },
         preview,
         summary: String::new(),
         posted: None,
@@ -122,8 +122,10 @@ async fn analysis(
 
 async fn feedback(
     remote: Option<(&ProjectForge, &Pull)>,
-) -> (Result<Discussion, Error>, Result<Vec<RedCheck>, Error>) {
-    let Some((forge, pull)) = remote else { return (Ok(Discussion::default()), Ok(Vec::new())) };
-    let (discussion, checks) = tokio::join!(forge.discussion(pull), forge.red_checks(pull));
+) -> (Result<Discussion, Error>, Result<Checks, Error>) {
+    let Some((forge, pull)) = remote else {
+        return (Ok(Discussion::default()), Ok(Checks::default()));
+    };
+    let (discussion, checks) = tokio::join!(forge.discussion(pull), forge.checks(pull));
     (discussion.map_err(Error::from), checks.map_err(Error::from))
 }

@@ -34,10 +34,12 @@ impl Rounds<'_> {
     ) -> Result<(), Error> {
         let mut answer =
             if is_begun { String::new() } else { self.code(&self.prompt, result).await? };
+        // Later answers tell only of a repair.
+        let summary = answer.clone();
         loop {
             let verdict = self.check(&answer).await?;
             if verdict.status == Status::Passed {
-                return self.commit(result).await;
+                return self.commit(&summary, result).await;
             }
             result.status = if verdict.status == Status::Rejected {
                 TicketStatus::Rejected
@@ -127,8 +129,10 @@ impl Rounds<'_> {
             .then(|| format!("It stopped at `{limit}`. The same command goes on from here."))
     }
 
-    async fn commit(&self, result: &mut TicketResult) -> Result<(), Error> {
+    async fn commit(&self, answer: &str, result: &mut TicketResult) -> Result<(), Error> {
         let mut request = CommitRequest::default();
+        let lines = answer.lines().filter(|line| !line.contains(WIDEN));
+        request.summary = Some(Vec::from_iter(lines).join("\n"));
         request.coder = Some(self.request.agent.runner.clone());
         request.model = self.request.agent.model.clone();
         let committed = self.matrix.commit(request).await?;

@@ -31,7 +31,13 @@ pub(super) const TOOLS: Tools = Tools {
     is_install_movable: true,
     run_variables: &[("CARGO_HOME", Value::InCommonHome(".cargo"))],
     ahead_builds: &[build_of("cargo test "), build_of("cargo nextest run ")],
-    reused_builds: &[ReusedBuild { folder: "target", mark: ".rustc_info.json", choose }],
+    reused_builds: &[ReusedBuild {
+        folder: "target",
+        mark: ".rustc_info.json",
+        choose,
+        step_logs: ("debug/build", "output"),
+        has_fixed_path,
+    }],
     ..Tools::NONE
 };
 
@@ -41,6 +47,11 @@ const fn build_of(start: &'static str) -> AheadBuild {
 
 const fn in_cargo_home(path: &'static str) -> HomeFile {
     HomeFile::at(path).moved_by("CARGO_HOME")
+}
+
+/// A build script may hand a path to the compiler in a variable.
+fn has_fixed_path(output: &str, path: &str) -> bool {
+    output.lines().any(|line| line.contains(":rustc-env=") && line.contains(path))
 }
 
 /// rustc replaces a library and never edits one. Programs are linked again in any case, and what is

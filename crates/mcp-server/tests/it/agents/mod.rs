@@ -1,6 +1,7 @@
 //! Markdown agents and `pitcrew run`. CI has a stand-in for the coding program, and
 //! `cargo xtask interop runners` has the three real ones take the same steps.
 
+mod acp;
 mod conduct;
 mod files;
 mod limits;

@@ -49,6 +49,8 @@ fn a_dependency_is_built_once_and_the_projects_own_code_always_again() {
         ),
     ]);
     for key in ["SHOP-1", "SHOP-2"] {
+        // A look around, which does not wait for the install, must not keep the ticket from getting it.
+        in_new_ticket(&project, key, "cat Cargo.toml");
         let printed = in_new_ticket(&project, key, "cargo test --lib -- --nocapture");
         assert_has(
             &printed,
@@ -81,5 +83,21 @@ fn a_second_ticket_on_the_same_base_gets_the_whole_install_with_its_own_paths() 
     let first = install_run("SHOP-1");
     assert_eq!(install_run("SHOP-2"), first);
     project.commit(&[("schema.txt", "newer\n")]);
-    assert_ne!(install_run("SHOP-3"), first);
+    let third = install_run("SHOP-3");
+    assert_ne!(third, first);
+    project.write("../home/.npmrc", "fund=false\n");
+    assert_ne!(install_run("SHOP-4"), third);
+}
+
+#[test]
+#[ignore = "needs Node: `cargo xtask interop evidence` runs it"]
+fn a_ticket_has_what_an_install_writes_to_a_tracked_file() {
+    let manifest = r#"{"scripts": {"test": "cat made.txt", "postinstall": "echo generated > made.txt"}, "dependencies": {"tax": "file:tax"}}"#;
+    let project = Project::new(&[
+        ("package.json", manifest),
+        ("tax/package.json", r#"{"name": "tax", "version": "1.0.0"}"#),
+        (".gitignore", "node_modules\n"),
+        ("made.txt", "placeholder\n"),
+    ]);
+    assert_has(&in_new_ticket(&project, "SHOP-1", "npm test"), &["\ngenerated\n"]);
 }

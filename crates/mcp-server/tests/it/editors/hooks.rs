@@ -163,3 +163,40 @@ fn unchecked_changes_send_the_coder_back_once() {
     run(&project, &["check", "SHOP-1"]);
     assert_eq!(chat.stops(false), json!({}));
 }
+
+#[test]
+fn vs_code_is_sent_back_in_its_own_form_through_either_hook() {
+    for editor in ["vscode", "claude"] {
+        let project = shop();
+        Chat(&project, "c").starts("SHOP-1");
+        project.write("../sandbox-SHOP-1/src/cart.rs", "");
+        let stop = json!({"timestamp": "2026-01-01T00:00:00Z", "hookEventName": "Stop", "sessionId": "c", "cwd": project.path()});
+        assert_eq!(
+            hook(&project, &[editor], &stop.to_string())["hookSpecificOutput"]["decision"],
+            "block"
+        );
+    }
+}
+
+#[test]
+fn windsurf_is_denied_by_the_exit_code() {
+    let project = shop();
+    run(&project, &["do", "SHOP-1"]);
+    let send = |action: &str, call: Value| {
+        let payload = json!({"agent_action_name": action, "trajectory_id": "t", "tool_info": call});
+        project.write("../payload", &payload.to_string());
+        let payload = std::fs::File::open(project.beside("payload")).unwrap();
+        crate::show(&project, crate::pitcrew(&project, &["hook", "windsurf"]).stdin(payload))
+    };
+    let push = || send("pre_run_command", json!({"command_line": FORCE, "cwd": project.path()}));
+    let write =
+        |path: &str| send("pre_write_code", json!({"file_path": project.path().join(path)}));
+    assert_eq!(push(), "{}\n");
+    send(
+        "pre_mcp_tool_use",
+        json!({"mcp_tool_name": "do", "mcp_tool_arguments": {"ticket": "SHOP-1"}}),
+    );
+    assert_has(&push(), &["[stderr]", "pitcrew release SHOP-1", "[exit 2]"]);
+    assert_has(&write("src/cart.rs"), &["[exit 2]"]);
+    assert_eq!(write("../sandbox-SHOP-1/src/cart.rs"), "{}\n");
+}

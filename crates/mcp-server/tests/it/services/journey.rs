@@ -87,6 +87,8 @@ fn a_ticket_goes_from_questions_to_a_fix_plan() {
     <!-- pitcrew:begin -->
     Ticket: [SHOP-1](<<jira>/browse/SHOP-1>), Refuse a free cart
 
+    Change src/cart.rs.
+
     ## Evidence
 
     | Criterion | Evidence | Test |

@@ -1,6 +1,7 @@
 //! The agents against stand-ins for the services.
 
 mod faults;
+mod hosts;
 mod journey;
 mod peers;
 mod pool;

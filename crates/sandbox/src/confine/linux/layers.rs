@@ -37,6 +37,15 @@ pub(super) fn hide_servers() -> io::Result<()> {
     Ok(())
 }
 
+/// Gives this process shared memory, queues and semaphores of its own, of both kinds.
+pub(super) fn separate_shared_memory() -> io::Result<()> {
+    syscalls::unshare(libc::CLONE_NEWIPC)?;
+    match Path::new("/dev/shm") {
+        folder if folder.is_dir() => syscalls::mount("tmpfs", folder, 0, ""),
+        _ => Ok(()),
+    }
+}
+
 fn add_layer(folder: &Path, changes: &Path) -> io::Result<()> {
     let work = changes.with_added_extension("work");
     fs::create_dir_all(changes)?;

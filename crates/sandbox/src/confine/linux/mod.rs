@@ -71,6 +71,7 @@ pub(crate) fn command(profile: &Profile, program: &OsStr) -> io::Result<Command>
     }
     if profile.is_isolated {
         layers::hide_servers()?;
+        layers::separate_shared_memory()?;
     }
     if let Some(private) = &profile.network {
         network::enter()?;
