@@ -52,7 +52,9 @@ class Rest:
         if exchange["status"] < 300 and reply is None:
             yield f"there is no status {exchange['status']}"
         elif exchange["status"] < 300:
-            yield from self.misfits(exchange["reply"], self.schema(reply), "reply", False)
+            yield from self.misfits(
+                exchange["reply"], self.schema(reply), "reply", False
+            )
 
     def operation(self, method: str, path: str) -> Json:
         """Of several paths that fit, the one with the most fixed text is meant."""
@@ -65,7 +67,9 @@ class Rest:
                 path.removeprefix(self.prefix),
             )
         ]
-        return self.document["paths"][max(fitting)[1]][method.lower()] if fitting else None
+        return (
+            self.document["paths"][max(fitting)[1]][method.lower()] if fitting else None
+        )
 
     def resolved(self, node: Json) -> Json:
         while "$ref" in node:
@@ -77,22 +81,32 @@ class Rest:
 
     def schema(self, holder: Json) -> Json:
         holder = self.resolved(holder)
-        return holder.get("content", {}).get("application/json", holder).get("schema", {})
+        return (
+            holder.get("content", {}).get("application/json", holder).get("schema", {})
+        )
 
-    def misfits(self, value: Json, schema: Json, place: str, is_whole: bool) -> list[str]:
+    def misfits(
+        self, value: Json, schema: Json, place: str, is_whole: bool
+    ) -> list[str]:
         schema = self.resolved(schema)
         choices = schema.get("oneOf", schema.get("anyOf", schema.get("allOf")))
         if value is None:
             return []
         if choices and "properties" not in schema:
-            return min((self.misfits(value, it, place, is_whole) for it in choices), key=len)
+            return min(
+                (self.misfits(value, it, place, is_whole) for it in choices), key=len
+            )
         if not isinstance(value, TYPES.get(schema.get("type"), object)):  # type: ignore[arg-type]
             return [f"{place} is no {schema['type']}"]
         if value not in schema.get("enum", [value]):
             return [f"{place} may not be {value}"]
         if isinstance(value, list):
             items = schema.get("items", {})
-            return [it for item in value for it in self.misfits(item, items, place, is_whole)]
+            return [
+                it
+                for item in value
+                for it in self.misfits(item, items, place, is_whole)
+            ]
         if not isinstance(value, dict) or "properties" not in schema:
             return []
         required = schema.get("required", []) if is_whole else []
@@ -111,12 +125,20 @@ class Jira(Rest):
 
     def __init__(self, file: str, rich_text: str) -> None:
         super().__init__(file, "")
-        self.rich_text = jsonschema.Draft4Validator(json.loads(Path(rich_text).read_text()))
+        self.rich_text = jsonschema.Draft4Validator(
+            json.loads(Path(rich_text).read_text())
+        )
 
     def faults(self, exchange: Json) -> Iterator[str]:
+        # The schema gives this list the type of one item, and its own example shows a list.
+        if exchange["url"].endswith("/remotelink") and exchange["status"] == 200:
+            exchange = {**exchange, "reply": next(iter(exchange["reply"]), None)}
         yield from super().faults(exchange)
         if exchange["method"] == "POST":
-            yield from (it.message for it in self.rich_text.iter_errors(exchange["body"]["body"]))
+            yield from (
+                it.message
+                for it in self.rich_text.iter_errors(exchange["body"]["body"])
+            )
 
 
 class Graph:
@@ -132,7 +154,9 @@ class Graph:
         data = exchange["reply"].get("data")
         if data is not None:
             variables = exchange["body"].get("variables")
-            result = graphql.execute_sync(self.schema, query, data, variable_values=variables)
+            result = graphql.execute_sync(
+                self.schema, query, data, variable_values=variables
+            )
             yield from (it.message for it in result.errors or [])
             if result.data != data:
                 yield "the reply is not what the query asks for"
@@ -156,7 +180,9 @@ def main() -> None:
             counts[start] += 1
             request = f"{exchange['method']} {re.sub(r'/[0-9a-f]+(?=/|$)', '/N', path)}"
             faults.update(f"{request}: {it}" for it in apis[start].faults(exchange))
-    faults.update(f"{start}: no test has called it" for start in apis if not counts[start])
+    faults.update(
+        f"{start}: no test has called it" for start in apis if not counts[start]
+    )
     print("Exchanges that were held to a schema:", dict(counts))
     sys.exit("\n".join(sorted(faults)) or None)
 

@@ -63,7 +63,7 @@ impl CodingProgram for GitPilot {
     fn read(&self, event: &Value, report: &mut Report) -> bool {
         let text = |name: &str| event[name].as_str().unwrap_or_default().to_owned();
         match event["type"].as_str().unwrap_or_default() {
-            "iteration" => report.turns += 1,
+            "status_change" if event["status"] == "iteration" => report.turns += 1,
             "agent_message" => report.answer = text("text"),
             "tool_start" => report.answer.clear(),
             "error" => report.end(Ending::Failed, text("error")),

@@ -240,7 +240,8 @@ impl Hub {
             }
             _ => return None,
         };
-        Some(Response::json(if method == "POST" { 201 } else { 200 }, written))
+        let is_created = method == "POST" && !path.ends_with(&["reviews"]);
+        Some(Response::json(if is_created { 201 } else { 200 }, written))
     }
 
     fn threads(&self, after: usize) -> Response {

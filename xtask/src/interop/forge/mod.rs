@@ -40,6 +40,7 @@ pub(super) fn run(pitcrew: &Path) -> Result<()> {
     team.project.git(&["config", "--global", "http.extraHeader", &header]);
     team.project.git(&["remote", "add", "origin", &format!("{url}/maintainer/shop.git")]);
     team.project.git(&["push", "--set-upstream", "origin", "main"]);
+    eventually("take the push", || team.call("maintainer", "GET pulls", Value::Null).is_ok())?;
     team.expect(&["doctor"], "signed in as developer")?;
 
     team.open_pull_request()?;
@@ -48,6 +49,13 @@ pub(super) fn run(pitcrew: &Path) -> Result<()> {
     println!(
         "Gitea: an issue went through do, check, publish, a review, a fix, the merge and clean"
     );
+    Ok(())
+}
+
+/// Gitea does some work in the background, and refuses requests that need it until then.
+fn eventually(work: &str, is_done: impl Fn() -> bool) -> Result<()> {
+    let mut pauses = (0..30).map(|_| std::thread::sleep(Duration::from_secs(1)));
+    ensure!(pauses.any(|()| is_done()), "Gitea did not {work}");
     Ok(())
 }
 
@@ -97,7 +105,7 @@ impl Team<'_> {
             self.call(
                 user,
                 "POST pulls/2/reviews",
-                json!({"event": event, "body": "", "comments": [thread]}),
+                json!({"event": event, "body": "See the line.", "comments": [thread]}),
             )?;
         }
         let head = self.project.git(&["rev-parse", "feature/GT-1"]);
@@ -106,7 +114,7 @@ impl Team<'_> {
             &format!("POST statuses/{head}"),
             json!({"state": "failure", "context": "lint"}),
         )?;
-        self.expect(&["do", "GT-1"], "1 open thread and 1 red check")?;
+        self.expect(&["do", "GT-1"], "2 open threads and 1 red check")?;
         self.expect_in_plan("maintainer: Drop the note.")?;
 
         self.commit(&FIXED.replace("    // TODO: name this\n", ""))?;
@@ -115,14 +123,11 @@ impl Team<'_> {
 
     fn merge_and_clean(&self) -> Result<()> {
         self.call("maintainer", "PATCH pulls/2", json!({"title": "Refuse a free cart"}))?;
-        // Gitea refuses while it is still working out whether the branch can be merged.
-        let is_merged = (0..20).any(|_| {
-            std::thread::sleep(Duration::from_millis(1500));
+        eventually("merge", || {
             self.call("maintainer", "POST pulls/2/merge", json!({"Do": "squash"})).is_ok()
-        });
-        ensure!(is_merged, "the pull request cannot be merged");
+        })?;
         ensure!(self.call("maintainer", "GET issues/1", Value::Null)?["state"] == "closed");
-        self.expect(&["clean"], "GT-1")?;
+        self.expect(&["clean", "--yes"], "GT-1")?;
         ensure!(!self.project.beside("sandbox-GT-1").exists(), "the sandbox is still there");
         Ok(())
     }
