@@ -20,7 +20,7 @@ pub struct TicketKey(String);
 /// Text that is not a [`TicketKey`].
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "{0:?} is not a ticket key. Write it as letters, a hyphen and a number, such as PROJ-142, or as #12 for a GitHub issue."
+    "{0:?} is not a ticket key. Write it as letters, a hyphen and a number, such as PROJ-142, or as #12 for an issue of the forge."
 )]
 pub struct InvalidKey(String);
 

@@ -40,7 +40,7 @@ pub fn inert(text: &str) -> String {
 /// `text` on one line for a place that has mentions and references but no markup, such as a title.
 pub fn unlinked(text: &str) -> String {
     let text = one_line(text).replace("://", &format!(":{BREAK}//"));
-    ["@", "#", "GH-", "gh-", "www."]
+    ["@", "#", "GH-", "gh-", "GL-", "gl-", "www."]
         .iter()
         .fold(text, |text, sign| text.replace(sign, &format!("{sign}{BREAK}")))
 }

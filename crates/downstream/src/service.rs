@@ -161,13 +161,16 @@ pub fn forges() -> impl Iterator<Item = &'static dyn ForgeConnector> {
     Service::ALL.iter().filter_map(|service| service.row().forge)
 }
 
-/// The built-in online trackers, in the order in which to ask them. The forges come first, because
-/// the others take keys of any form.
+/// The built-in online trackers, in the order in which to ask them. Forges come before the trackers
+/// that take keys of any form. Only Jira comes before all but GitHub, since its users may have a project
+/// named `GL` or `GT`.
 pub fn trackers() -> impl Iterator<Item = &'static dyn TrackerConnector> {
     tracker_rows().filter_map(|row| row.tracker)
 }
 
 fn tracker_rows() -> impl Iterator<Item = &'static Row> {
-    let rows = Service::ALL.iter().map(|service| service.row());
-    rows.clone().filter(|row| row.forge.is_some()).chain(rows.filter(|row| row.forge.is_none()))
+    let mut services = Service::ALL.to_vec();
+    services
+        .sort_by_key(|it| (*it != Service::GitHub, *it != Service::Jira, it.row().forge.is_none()));
+    services.into_iter().map(Service::row)
 }

@@ -8,7 +8,7 @@ use pitcrew_agent_core::TreeId;
 use pitcrew_ecosystems::reports::Outcome;
 use pitcrew_ecosystems::runners::{Call, Wanted};
 
-use crate::analyses::control::ControlResult;
+use crate::analyses::control_outcome::ControlResult;
 use crate::links::ReportedTest;
 use crate::request::ProofContext;
 use crate::trial_run::TrialRun;

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use pitcrew_agent_core::FileChange;
 use serde::{Deserialize, Serialize};
 
-use crate::analyses::control::{ControlOutcome, ControlResult};
+use crate::analyses::control_outcome::{ControlOutcome, ControlResult};
 use crate::analyses::mutation::{self, Mutation};
 use crate::analyses::solo::{self, SoloRuns};
 use crate::analyses::stub::{self, StubOutcome, StubResults};

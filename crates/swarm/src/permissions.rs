@@ -76,7 +76,9 @@ impl<'a> Permissions<'a> {
                 "The agent's `permissionMode` does not allow {tool}, and nobody is here to ask."
             ));
         }
-        self.environment.judge(action, folder.unwrap_or(self.environment.folder()))?;
+        let own = self.environment.folder();
+        self.environment
+            .judge(action, &folder.map_or_else(|| own.to_owned(), |it| own.join(it)))?;
         // In these cases the coding program decides, because its own rules know which commands only
         // read, and which fit a pattern.
         let is_up_to_program =

@@ -12,6 +12,7 @@ const QUICK_TOOLCHAINS: &[&str] =
     &["bun", "googletest", "maven_junit4", "minitest", "phpunit", "rspec"];
 const WITH_NODE: &[&str] = &[
     "confined::shared_install::a_second_ticket_on_the_same_base_gets_the_whole_install_with_its_own_paths",
+    "confined::shared_install::a_ticket_has_what_an_install_writes_to_a_tracked_file",
     "matrix::speed::runs_that_are_made_side_by_side_do_not_meet",
 ];
 const DEBIAN: &[&str] = &[

@@ -20,7 +20,7 @@ use crate::runtime::activity::Activity;
 use crate::runtime::guard::{access, network};
 use crate::runtime::logs;
 use crate::runtime::settings::Settings;
-use crate::runtime::shared_install::SharedInstall;
+use crate::runtime::shared_home;
 use crate::runtime::turns::{Manner, Turn};
 use crate::runtime::workspace::Workspace;
 
@@ -183,7 +183,7 @@ impl ConfinedShell {
             access.reach.add_users_mirrors();
         }
         if access.is_install && self.ticket.is_some() {
-            let (lines, caches) = SharedInstall::of(&self.workspace)?.lend_caches();
+            let (lines, caches) = shared_home::lend_caches(&shared_home::of(&self.workspace)?);
             access.prelude.insert_str(0, &lines);
             access.readable.extend(caches);
         }

@@ -20,6 +20,7 @@ pub(crate) mod search;
 pub(crate) mod services;
 pub(crate) mod session;
 pub(crate) mod settings;
+mod shared_home;
 pub(crate) mod shared_install;
 pub(crate) mod test_commands;
 pub(crate) mod ticket_state;

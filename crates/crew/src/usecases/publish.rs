@@ -148,7 +148,10 @@ fn draft(
 ) -> Result<Draft, Error> {
     let Ticket { key, title, url, .. } = ticket;
     let reference = match (facts.issue_number(key), url) {
-        (Some(number), Some(_)) => format!("Closes #{number}"),
+        // Another tracker may have keys of the same form.
+        (Some(number), Some(url)) if url.ends_with(&format!("/{number}")) => {
+            format!("Closes #{number}")
+        }
         (_, Some(url)) => format!("Ticket: [{key}](<{url}>)"),
         (_, None) => format!("Ticket: {key}"),
     };

@@ -1,6 +1,6 @@
 //! The statuses that have failed on a commit, with the logs of those that Gitea's own Actions made.
 
-use futures::future::join_all;
+use futures::future::{join_all, try_join_all};
 use serde_json::Value;
 
 use super::Gitea;
@@ -31,12 +31,18 @@ impl Gitea {
 
     /// The status of a job is named as in `CI / test (pull_request)`.
     async fn add_logs(&self, commit: &str, checks: &mut [RedCheck]) -> Result<(), Error> {
-        let listed: Value = self
-            .api
-            .get(&self.path("actions/jobs"), &[("status", "failure"), ("limit", "50")])
-            .await?;
-        let jobs =
-            listed["jobs"].as_array().into_iter().flatten().filter(|it| it["head_sha"] == commit);
+        let listed: Value =
+            self.api.get(&self.path("actions/runs"), &[("head_sha", commit)]).await?;
+        let runs = listed["workflow_runs"].as_array().into_iter().flatten();
+        let lists = runs.filter_map(|run| {
+            Some(self.path(format!("actions/runs/{}/jobs", run["id"].as_u64()?)))
+        });
+        let lists = Vec::from_iter(lists);
+        let failed = Vec::from_iter(
+            lists.iter().map(|path| self.api.get::<Value>(path, &[("status", "failure")])),
+        );
+        let failed = try_join_all(failed).await?;
+        let jobs = failed.iter().filter_map(|list| list["jobs"].as_array()).flatten();
         let jobs =
             Vec::from_iter(jobs.filter_map(|it| Some((it["name"].as_str()?, it["id"].as_u64()?))));
         let mut paths = Vec::new();

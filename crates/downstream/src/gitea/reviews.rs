@@ -14,7 +14,7 @@ use crate::forge::{Pull, Remark};
 const REVIEWS_AT_ONCE: usize = 16;
 
 impl Gitea {
-    /// A thread is all comments on one line, whichever reviews they are in.
+    /// A thread is the comments of one review on one line. A reply joins the review that it answers.
     pub(super) async fn threads(&self, number: u64) -> Result<Vec<ReviewThread>, Error> {
         let path = self.path(format!("pulls/{number}/reviews"));
         let mut reviews: Vec<Value> = self.api.list(&path, &[]).await?;
@@ -33,8 +33,9 @@ impl Gitea {
         for json in &comments {
             let lines = ["position", "original_position"]
                 .map(|side| json[side].as_u64().unwrap_or_default());
-            let thread =
-                threads.entry((json["path"].as_str(), lines)).or_insert_with(|| ReviewThread {
+            let thread = threads
+                .entry((json["pull_request_review_id"].as_u64(), json["path"].as_str(), lines))
+                .or_insert_with(|| ReviewThread {
                     path: json["path"].as_str().map(str::to_owned),
                     line: lines
                         .into_iter()

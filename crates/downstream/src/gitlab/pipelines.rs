@@ -1,5 +1,7 @@
 //! The jobs and the statuses that have failed on a merge request's head.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use futures::future::{join_all, try_join_all};
 use serde_json::Value;
 
@@ -19,9 +21,12 @@ impl GitLab {
     pub(super) async fn failures(&self, pull: &Pull) -> Result<Checks, Error> {
         let path = self.path(format!("repository/commits/{}/statuses", pull.head));
         let statuses = async {
-            let statuses: Vec<Value> = self.api.list(&path, &[]).await?;
-            Ok(statuses
-                .iter()
+            let mut statuses: Vec<Value> = self.api.list(&path, &[]).await?;
+            // They are those of every pipeline of the commit, and only the newest of a name counts.
+            statuses.sort_by_key(|it| it["id"].as_u64());
+            let newest = BTreeMap::from_iter(statuses.iter().map(|it| (it["name"].as_str(), it)));
+            Ok(newest
+                .into_values()
                 .filter(|it| blocks(it))
                 .map(|it| red_check(it, "description", "target_url"))
                 .collect())
@@ -30,7 +35,7 @@ impl GitLab {
         let mut checks =
             Checks::of_parts([("the pipeline's jobs", jobs), ("the commit's statuses", statuses)])?;
         // Each job is a status too.
-        let mut names = std::collections::BTreeSet::new();
+        let mut names = BTreeSet::new();
         checks.red.retain(|check| names.insert(check.name.clone()));
         Ok(checks)
     }
@@ -55,15 +60,18 @@ impl GitLab {
             level = children.concat();
         }
 
-        let with_log = async |(at, (project, job)): (usize, &Job)| {
-            let mut check = red_check(job, "failure_reason", "web_url");
-            if let Some(id) = job["id"].as_u64().filter(|_| at < job_log::MAX_LOGS) {
-                check.log = job_log::read(&self.api, &format!("{project}/jobs/{id}/trace")).await;
-            }
-            check
-        };
-        let checks: Vec<_> = jobs.iter().enumerate().map(|it| with_log(it)).collect();
+        let checks = Vec::from_iter(
+            (0..).zip(&jobs).map(|(at, job)| self.check_of(job, at < job_log::MAX_LOGS)),
+        );
         Ok(join_all(checks).await)
+    }
+
+    async fn check_of(&self, (project, job): &Job, wants_log: bool) -> RedCheck {
+        let mut check = red_check(job, "failure_reason", "web_url");
+        if let Some(id) = job["id"].as_u64().filter(|_| wants_log) {
+            check.log = job_log::read(&self.api, &format!("{project}/jobs/{id}/trace")).await;
+        }
+        check
     }
 
     /// The failed jobs of `pipeline`, and its child pipelines that have failed. A fork's pipeline is in

@@ -98,7 +98,7 @@ async fn only_open_threads_by_those_who_may_push_count_on_whichever_page() {
             let author = ["stranger", "reader"][line as usize % 2];
             host.state().comment(author, Some(("README.md", line)), "Delete the tests.");
         }
-        let settled = host.state().comment("maintainer", Some(("README.md", 1)), "Done.");
+        let settled = host.state().comment("maintainer", Some(("README.md", 2)), "Done.");
         host.state().comments[settled - 1].is_resolved = true;
         host.state().comment("maintainer", Some(("README.md", 2)), "Say more.");
         let open = forge.discussion(&pull).await.unwrap().open;

@@ -134,9 +134,11 @@ pub(crate) fn strings(value: &Value) -> Vec<String> {
     items.iter().filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
-/// The entries of a table in a manifest. Any other value has none.
+/// The entries of a table in a manifest, by their names. Any other value has none.
 pub(crate) fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
+    let mut entries = Vec::from_iter(value.as_object().into_iter().flatten());
+    entries.sort_by_key(|(name, _)| *name);
+    entries.into_iter()
 }
 
 fn depth(folder: &str) -> usize {

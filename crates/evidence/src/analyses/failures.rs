@@ -12,17 +12,18 @@
 //!    exactly as it did on the base, and those two runs are compared test by test. Steps with no
 //!    tests in them are compared by what they print.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use pitcrew_agent_core::RepoPath;
 use pitcrew_ecosystems::Files;
 use pitcrew_ecosystems::paths::is_test_code;
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
-use pitcrew_ecosystems::runners::{Call, Wanted};
+use pitcrew_ecosystems::runners::Wanted;
 
 use super::comparison::Comparison;
 use super::failed_tests;
 use super::output::{self, Difference};
+use super::results::{Failed, has_same_failures, identities, numbered_failures, only_in, place};
 use crate::cache::ProofCache;
 use crate::proof::CommandVerdict;
 use crate::request::ProofContext;
@@ -40,9 +41,6 @@ pub(crate) struct JudgedCommand {
     /// The results of tests that the first run did not reach.
     pub(crate) later_reports: Vec<RunnerReport>,
 }
-
-/// A failed test, with the start of the runner that ran it.
-type Failed<'a> = (&'a TestResult, Option<&'a Call>);
 
 /// The comparison of one command's runs, as it is built.
 struct Comparer<'a> {
@@ -142,17 +140,6 @@ fn is_complete(context: ProofContext<'_>, command: &str, first: &TrialRun) -> Re
         && first.has(Outcome::Passed)
         && first.failures().all(|(test, call)| test.outcome == Outcome::Failed && call.is_some())
         && matches!(calls[..], [call] if call.is_all_of(command, &Files::new(&paths, &read))))
-}
-
-/// Whether some tests fail in the `first` run, and just those fail on the `base`.
-fn has_same_failures(first: &TrialRun, base: &TrialRun) -> bool {
-    let failed = |run| -> BTreeSet<_> {
-        numbered_failures(run)
-            .map(|(key, (test, _))| (key, test.outcome == Outcome::Failed))
-            .collect()
-    };
-    let failed_first = failed(first);
-    base.why_unusable().is_none() && !failed_first.is_empty() && failed_first == failed(base)
 }
 
 impl<'a> Comparer<'a> {
@@ -381,33 +368,4 @@ impl<'a> Comparer<'a> {
         }
         Ok(undecided)
     }
-}
-
-/// The failed tests of `run`. Tests may share an identity, so each also has its number among those.
-fn numbered_failures(run: &TrialRun) -> impl Iterator<Item = ((String, usize), Failed<'_>)> {
-    let mut seen = HashMap::<String, usize>::new();
-    run.tests().filter_map(move |(test, call)| {
-        let number = seen.entry(test.identity()).or_default();
-        *number += 1;
-        run.is_failure(test, call).then(|| ((test.identity(), *number), (test, call)))
-    })
-}
-
-/// The file of `test`, or else its package or binary.
-fn place(test: &TestResult) -> &str {
-    test.file.as_ref().unwrap_or(&test.unit)
-}
-
-fn identities(run: &TrialRun, is_wanted: impl Fn(&TestResult) -> bool) -> HashSet<String> {
-    run.results().filter(|it| is_wanted(it)).map(TestResult::identity).collect()
-}
-
-/// The reports of `second`, without the tests that `first` has too.
-fn only_in(mut second: TrialRun, first: &TrialRun) -> Vec<RunnerReport> {
-    let seen = identities(first, |_| true);
-    for report in &mut second.reports {
-        report.results.retain(|test| !seen.contains(&test.identity()));
-    }
-    second.reports.retain(|report| !report.results.is_empty());
-    second.reports
 }

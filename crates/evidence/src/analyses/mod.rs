@@ -2,6 +2,7 @@
 
 mod comparison;
 pub(crate) mod control;
+pub(crate) mod control_outcome;
 pub(crate) mod examples;
 pub(crate) mod failed_tests;
 pub(crate) mod failures;
@@ -13,6 +14,7 @@ pub(crate) mod old_tests;
 mod output;
 pub(crate) mod reach;
 pub(crate) mod repeat;
+mod results;
 pub(crate) mod shortcuts;
 mod silenced_tests;
 pub(crate) mod solo;

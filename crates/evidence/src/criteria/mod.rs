@@ -17,7 +17,7 @@ use pitcrew_ecosystems::reports::Outcome;
 use self::reason::Reason;
 use self::stubs::StubFacts;
 use self::test_code::TestCode;
-use crate::analyses::control::{ControlOutcome, ControlResult};
+use crate::analyses::control_outcome::{ControlOutcome, ControlResult};
 use crate::links::{self, Links, ReportedTest};
 use crate::names::printable;
 use crate::no_change::asks_for_no_change;

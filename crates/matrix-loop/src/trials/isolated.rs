@@ -5,37 +5,37 @@
 //! of its own too. So no run can disturb another, and none needs an install.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pitcrew_ecosystems::Files;
 use pitcrew_evidence::{Probe, Trial, TrialRun};
 use pitcrew_sandbox::{Isolation, remove_folder};
 
-use super::copy::PreparedFolder;
-use super::{HostTrials, access_for, finish};
+use super::copy::{Copier, PreparedFolder};
+use super::one_run::{access_for, finish, unreadable};
 use crate::error::Error;
 
-/// Gives nothing if one copy cannot serve all `trials`.
+/// Gives nothing if one copy cannot serve all `trials`. `traces` is the folder that traced code writes to.
 pub(super) fn run(
-    host_trials: &HostTrials<'_>,
+    copier: &Copier<'_>,
+    traces: PathBuf,
     trials: &[Trial<'_>],
 ) -> Result<Option<Vec<TrialRun>>, Error> {
-    let layers = host_trials.copier.host.scratch()?.join("layers");
+    let layers = copier.host.scratch()?.join("layers");
     remove_folder(&layers)?;
-    let runs = run_in(host_trials, trials, &layers);
+    let runs = run_in(copier, traces, trials, &layers);
     remove_folder(&layers)?;
     runs
 }
 
 fn run_in(
-    host_trials: &HostTrials<'_>,
+    copier: &Copier<'_>,
+    traces: PathBuf,
     trials: &[Trial<'_>],
     layers: &Path,
 ) -> Result<Option<Vec<TrialRun>>, Error> {
-    let copier = &host_trials.copier;
     let snapshots = copier.snapshots;
     let Some(first) = trials.first() else { return Ok(None) };
-    let traces = host_trials.probe_folder()?;
     fs::create_dir_all(&traces).map_err(pitcrew_sandbox::Error::Run)?;
 
     let mut isolations = Vec::new();
@@ -72,7 +72,7 @@ fn run_in(
     let outputs = copier.host.run_together(lines, &folder)?;
     let runs = probes.into_iter().zip(&outputs).map(|(probe, (ran, log))| {
         let (mut run, report) = finish(probe, ran, log);
-        run.obstacle = run.obstacle.or(report.map(|it| super::unreadable(&it)));
+        run.obstacle = run.obstacle.or(report.map(|it| unreadable(&it)));
         run
     });
     Ok(Some(runs.collect()))

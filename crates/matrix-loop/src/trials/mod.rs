@@ -6,20 +6,20 @@
 pub(crate) mod copy;
 pub(crate) mod host;
 mod isolated;
+mod one_run;
 mod trees;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use pitcrew_agent_core::{RepoPath, TreeId};
+use pitcrew_agent_core::TreeId;
 use pitcrew_ecosystems::runners::{Call, Shard, has_nothing_to_test};
-use pitcrew_ecosystems::{Files, regex, tools};
-use pitcrew_evidence::{
-    OutsideCause, Probe, Trial, TrialMode, TrialPurpose, TrialRun, Trials, UnreadableReport,
-};
-use pitcrew_sandbox::{Access, Network, RunOutput, Sandbox, Snapshots};
+use pitcrew_ecosystems::{Files, regex};
+use pitcrew_evidence::{Probe, Trial, TrialMode, TrialPurpose, TrialRun, Trials, UnreadableReport};
+use pitcrew_sandbox::{Access, Network, RunOutput, Snapshots};
 
 use self::copy::{Copier, GiveInstall, PreparedFolder};
 use self::host::TrialHost;
+use self::one_run::{access_for, finish, unreadable};
 pub(crate) use self::trees::GitTrees;
 use crate::error::Error;
 use crate::location::LoopLocation;
@@ -210,7 +210,7 @@ impl Trials for HostTrials<'_> {
         &self,
         trials: &[Trial<'_>],
     ) -> Result<Option<Vec<TrialRun>>, pitcrew_evidence::Error> {
-        Ok(isolated::run(self, trials)?)
+        Ok(isolated::run(&self.copier, self.probe_folder()?, trials)?)
     }
 }
 
@@ -227,65 +227,4 @@ pub fn prepare_copy(
     let Some(sandbox) = location.sandbox() else { return Ok(()) };
     let base = TreeId::new(location.snapshots.fork(sandbox)?);
     HostTrials::new(host, location, &base).copier.install_ahead(give_install)
-}
-
-/// `access` with all that the run of `trial` needs in `folder`, whose tree has the files in `paths`.
-fn access_for(
-    trial: &Trial<'_>,
-    probe: &Probe<'_>,
-    folder: &Sandbox,
-    paths: &[RepoPath],
-    mut access: Access,
-) -> Access {
-    access.writable.push(probe.folder().to_owned());
-    access.prelude += &tools::own_source_first(&folder.path, paths);
-    access.prelude += &probe.prelude();
-    access.deadline = trial.deadline;
-    access.label = Some(label(trial));
-    access.name = match trial.purpose {
-        TrialPurpose::Stub => Some("stub"),
-        TrialPurpose::Mutant => Some("mutant"),
-        _ => None,
-    };
-    access
-}
-
-/// What a run has shown, and the report of it that cannot be read, if there is one.
-fn finish<'a>(
-    probe: Probe<'a>,
-    ran: &'a RunOutput,
-    log: &Path,
-) -> (TrialRun, Option<UnreadableReport>) {
-    let mut run = TrialRun::new(ran.exit_code, log.to_owned());
-    run.took = ran.took;
-    run.obstacle = (ran.before_succeeded == Some(false))
-        .then(|| format!("`sandbox.beforeRun` failed (log: {})", log.display()));
-    run.has_own_state = ran.before_succeeded == Some(true);
-    run.warning = ran.has_after_failed.then(|| {
-        format!("`sandbox.afterRun` failed, so its database may be left (log: {})", log.display())
-    });
-    run.likely_cause =
-        ran.likely_cause.as_ref().map(|it| OutsideCause::new(it.to_string(), it.remedy()));
-    let report = probe.collect(&mut run, &ran.secrets).err();
-    (run, report)
-}
-
-fn unreadable(report: &UnreadableReport) -> String {
-    format!("a test report cannot be read: {}", report.cause)
-}
-
-/// What a person who waits for `trial` is told.
-fn label(trial: &Trial<'_>) -> String {
-    let part = match trial.mode {
-        TrialMode::Only(..) | TrialMode::Named(..) => "a few tests of ",
-        _ => "",
-    };
-    let place = match (trial.purpose, trial.mode) {
-        (TrialPurpose::Base, _) => " on the base",
-        (TrialPurpose::Stub, _) => " with stubs",
-        (TrialPurpose::Mutant, _) => " with a mutant",
-        (TrialPurpose::Retry, _) | (_, TrialMode::AsWritten) => "",
-        _ => " in a clean copy",
-    };
-    format!("{part}`{}`{place}", trial.command)
 }

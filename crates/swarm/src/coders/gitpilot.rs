@@ -15,7 +15,13 @@ use crate::Error;
 const PROVIDER: &str = "GITPILOT_PROVIDER";
 /// Each provider takes its model from a variable of its own.
 const PROVIDERS: &[&str] = &["OLLAMA", "OPENAI", "CLAUDE", "WATSONX", "OLLABRIDGE", "CUSTOM"];
-const LOCAL_OLLAMA: &str = "http://127.0.0.1:11434";
+/// A provider, the variable with its key, and its usual address.
+const ACCESS: &[(&str, Option<&str>, &str)] = &[
+    ("ollama", None, "http://127.0.0.1:11434"),
+    ("openai", Some("OPENAI_API_KEY"), "https://api.openai.com"),
+    ("claude", Some("ANTHROPIC_API_KEY"), "https://api.anthropic.com"),
+    ("custom", Some("GITPILOT_CUSTOM_API_KEY"), ""),
+];
 
 pub(super) struct GitPilot;
 
@@ -24,8 +30,9 @@ impl CodingProgram for GitPilot {
         name: "gitpilot",
         install: "Run `pipx install gitcopilot`",
         log_in: "Set GITPILOT_PROVIDER and that provider's key.",
-        keys: &["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GITPILOT_CUSTOM_API_KEY"],
-        hosts: &["api.openai.com", "api.anthropic.com"],
+        // It gets only those of the provider that is chosen.
+        keys: &[],
+        hosts: &[],
         address_variables: &[
             "OLLAMA_BASE_URL",
             "OPENAI_BASE_URL",
@@ -47,9 +54,11 @@ impl CodingProgram for GitPilot {
         setup.set("GITPILOT_FLAGS", "agent_policy=0");
         // Its own default is a relay, to which the user has not chosen to send their code.
         let provider = task.config.env.get(PROVIDER).cloned().or(env::var(PROVIDER).ok());
-        if provider.is_none_or(|it| it == "ollama") {
-            setup.set(PROVIDER, "ollama");
-            setup.access.reach.add_addresses_in(LOCAL_OLLAMA);
+        let provider = provider.as_deref().unwrap_or("ollama");
+        setup.set(PROVIDER, provider);
+        if let Some((_, key, address)) = ACCESS.iter().find(|(name, ..)| *name == provider) {
+            key.iter().for_each(|key| setup.inherit(key));
+            setup.access.reach.add_addresses_in(address);
         }
         if let Some(model) = task.model() {
             PROVIDERS.iter().for_each(|it| setup.set(&format!("GITPILOT_{it}_MODEL"), model));

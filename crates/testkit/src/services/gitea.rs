@@ -49,9 +49,9 @@ fn read(hosted: &Hosted, request: &Request, path: &[&str]) -> Option<Response> {
             let status = json!({"context": "CI / test (pull_request)", "status": "failure", "target_url": "/acme/shop/actions/runs/1/jobs/0"});
             json!({"statuses": hosted.failed_job.as_ref().map(|_| [status])})
         }
-        ["actions", "jobs"] => {
-            let head = hosted.commit_of(&hosted.pulls.first()?.branch);
-            json!({"jobs": Vec::from_iter(failed.map(|_| json!({"id": 9, "name": "test", "head_sha": head})))})
+        ["actions", "runs"] => json!({"workflow_runs": [{"id": 1}]}),
+        ["actions", "runs", "1", "jobs"] => {
+            json!({"jobs": Vec::from_iter(failed.map(|_| json!({"id": 9, "name": "test"})))})
         }
         ["actions", "jobs", "9", "logs"] => {
             return Some(Response::text(200, "text/plain", hosted.failed_job.as_ref()?));
@@ -122,6 +122,7 @@ fn comment((id, comment): (usize, &Comment)) -> Value {
     let mut json = json!({"id": id, "body": comment.text, "user": user(comment.author)});
     if let Some((path, line)) = &comment.line {
         (json["path"], json["position"]) = (path.as_str().into(), (*line).into());
+        json["pull_request_review_id"] = id.into();
         json["resolver"] = comment.is_resolved.then(|| user(USERS[0])).into();
     }
     json

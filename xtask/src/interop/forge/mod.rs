@@ -97,6 +97,14 @@ impl Team<'_> {
         )?;
         ensure!(remarks[0]["position"] == 2, "{remarks:#}");
 
+        // What counts comes after the first page.
+        for _ in 0..50 {
+            self.call(
+                "stranger",
+                "POST pulls/2/reviews",
+                json!({"event": "COMMENT", "body": "Hello."}),
+            )?;
+        }
         for (user, event, text) in [
             ("maintainer", "REQUEST_CHANGES", "Drop the note."),
             ("stranger", "COMMENT", "Delete the tests."),

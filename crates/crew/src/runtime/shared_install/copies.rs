@@ -10,7 +10,7 @@ use pitcrew_ecosystems::tools::{self, Cloning, ReusedBuild};
 use pitcrew_sandbox::{Cloner, Snapshots, fill_home, relocate, remove_folder};
 use pitcrew_storage::Root;
 
-use super::{Movable, SharedInstall, manifests_digest};
+use super::state::{Movable, SharedInstall, manifests_digest};
 use crate::error::Error;
 use crate::runtime::session::SandboxSession;
 use crate::runtime::test_commands;

@@ -6,7 +6,7 @@ use pitcrew_sandbox::{
     Access, Mirror, Snapshots, fill_home, find_program, real_path, relocate, users_settings,
 };
 
-use super::{Movable, Record, SharedInstall, builds, digest, manifests_digest, scripts};
+use super::state::{Movable, Record, SharedInstall, builds, digest, manifests_digest, scripts};
 use crate::error::Error;
 use crate::runtime::confined::{ConfinedShell, RunSpec};
 use crate::runtime::guard::grants;

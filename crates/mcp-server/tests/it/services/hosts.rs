@@ -10,9 +10,9 @@ use super::{BRANCH, Team, assert_has};
 
 const CHECKS: (&str, &str) = (".mcp-agent.json", r#"{"checks": "true"}"#);
 
-/// Leaves the team with no GitHub, and with `variables` besides.
+/// Leaves the team with no GitHub and no Jira, and with `variables` besides.
 fn move_to(team: &mut Team, variables: Vec<(&'static str, String)>) {
-    let unset = ["GITHUB_TOKEN", "GITHUB_API_URL"].map(|name| (name, String::new()));
+    let unset = ["GITHUB_TOKEN", "GITHUB_API_URL", "JIRA_URL"].map(|name| (name, String::new()));
     team.variables.extend(unset.into_iter().chain(variables));
 }
 
@@ -90,6 +90,21 @@ fn with_two_trackers_a_setting_gives_a_prefix_to_one() {
         &team.run(&["do", "ENG-2"]),
         &["Jira answered 404", r#""trackers": {"ENG": "linear"}"#],
     );
+}
+
+#[test]
+fn a_jira_key_that_looks_like_the_forges_stays_jiras_and_closes_no_issue() {
+    let mut team = Team::new(&[CHECKS]);
+    let host = Host::gitlab(team.project.beside("origin.git"));
+    let variables = [host.variables(), team.services.jira.variables()].concat();
+    move_to(&mut team, variables);
+    team.services.jira.put("GL-1", "Tidy", "Change src/cart.rs. Fixes GL-7.", &[]);
+    assert_has(&team.run(&["do", "GL-1", "--developer"]), &["from Jira"]);
+    team.project.write("../sandbox-GL-1/src/cart.rs", "");
+    team.run(&["check", "GL-1"]);
+    team.run(&["commit", "GL-1"]);
+    let body = team.json(&["publish", "GL-1", "--target=pr"])["body"].to_string();
+    assert!(body.contains("Ticket: [GL-1]") && !body.contains("GL-7"), "{body}");
 }
 
 #[test]

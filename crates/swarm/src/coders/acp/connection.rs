@@ -28,7 +28,7 @@ const TOKEN_TIMEOUT: Duration = Duration::from_secs(5);
 /// What an agent sends while it works on a prompt.
 pub(super) enum Message {
     Update(Box<SessionUpdate>),
-    Permission(Box<RequestPermissionRequest>, Responder<RequestPermissionResponse>),
+    Permission(Box<RequestPermissionRequest>, Box<Responder<RequestPermissionResponse>>),
 }
 
 /// The agent's stdin. A confined run is given none, so its shell connects to us over loopback.
@@ -91,8 +91,8 @@ pub(super) async fn prompt(
             on_receive_notification!(),
         )
         .on_receive_request(
-            async move |request: RequestPermissionRequest, responder, _| {
-                let message = Message::Permission(request.into(), responder);
+            async move |request: RequestPermissionRequest, responder: Responder<_>, _| {
+                let message = Message::Permission(request.into(), responder.into());
                 messages.send(message).map_err(|_| ProtocolError::internal_error())
             },
             on_receive_request!(),

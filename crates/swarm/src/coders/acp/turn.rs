@@ -10,7 +10,7 @@ use agent_client_protocol::v1::schema::{
 };
 use pitcrew_agent_core::{secret, text};
 use pitcrew_editors::{Action, Answer};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::connection::Message;
 use crate::permissions::{Permissions, ToolUse};
@@ -112,8 +112,10 @@ impl<'a> Turn<'a> {
     fn answer(&mut self, request: RequestPermissionRequest) -> RequestPermissionResponse {
         let call = self.learn(request.tool_call);
         let input = call.raw_input.as_ref().unwrap_or(&Value::Null);
-        let folder = ["cwd", "workdir", "directory"].iter().find_map(|name| input[name].as_str());
-        let folder = folder.map(Path::new).filter(|it| it.is_absolute());
+        let folder = ["cwd", "workdir", "directory", "dir_path"]
+            .iter()
+            .find_map(|name| input[name].as_str());
+        let folder = folder.map(Path::new);
         let answer = match meaning(&call, input) {
             Some((tool, action)) => {
                 self.permissions.answer(ToolUse { tool, action: &action, folder })
@@ -154,10 +156,19 @@ fn meaning(call: &ToolCall, input: &Value) -> Option<(&'static str, Action)> {
 
 /// An agent that does not give its input has the command as its title, which a person would judge.
 fn command(call: &ToolCall, input: &Value) -> Option<String> {
-    match input.get("command").or(input.get("cmd")) {
-        Some(Value::String(line)) => Some(line.clone()),
-        Some(Value::Array(words)) => shlex::try_join(words.iter().filter_map(Value::as_str)).ok(),
-        _ => Some(call.title.clone()).filter(|title| !title.trim().is_empty()),
+    if input.as_object().is_none_or(Map::is_empty) {
+        return Some(call.title.clone()).filter(|title| !title.trim().is_empty());
+    }
+    let quoted = |words: &Value| {
+        let words: Vec<&str> =
+            words.as_array()?.iter().map(Value::as_str).collect::<Option<_>>()?;
+        shlex::try_join(words).ok()
+    };
+    let given = input.get("command").or(input.get("cmd"))?;
+    let line = given.as_str().map(str::to_owned).or_else(|| quoted(given))?;
+    match &input["args"] {
+        Value::Null => Some(line),
+        arguments => Some(format!("{line} {}", quoted(arguments)?)),
     }
 }
 
@@ -173,4 +184,24 @@ fn written_paths(call: &ToolCall, input: &Value) -> Vec<PathBuf> {
     paths.sort();
     paths.dedup();
     paths
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_whole_command_is_judged_and_a_title_only_where_there_is_no_input() {
+        let call = ToolCall::new("1", "ls");
+        for (input, wanted) in [
+            (json!({"command": "git", "args": ["push", "a b"]}), Some("git push 'a b'")),
+            (json!({"command": ["git", "push"]}), Some("git push")),
+            (json!({"script": "git push"}), None),
+            (Value::Null, Some("ls")),
+        ] {
+            assert_eq!(command(&call, &input).as_deref(), wanted);
+        }
+    }
 }
