@@ -24,7 +24,10 @@ inputs:
     description: Whether to keep one comment on the pull request if there is a token, as `true` or `false`.
     default: "true"
   binary:
-    description: The path of a pitcrew program to run. By default the action builds one and caches it.
+    description: The path of a pitcrew program to run. By default the action takes the released one, or else builds one and caches it.
+    default: ""
+  sha256:
+    description: The checksum that the released archive must have. With it, pitcrew is never built.
     default: ""
   working-directory:
     description: The folder of the checkout.
@@ -32,7 +35,7 @@ inputs:
 
 outputs:
   reports:
-    description: A folder with verdict.md, junit.xml, verdict.sarif and attestation.json.
+    description: A folder with evidence.html, verdict.md, junit.xml, verdict.sarif and attestation.json.
     value: ${{ steps.verify.outputs.reports }}
   part:
     description: The file that a shard has written.
@@ -46,21 +49,31 @@ runs:
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/build.sh" identify
 
-    - id: cache
+    - id: release
       if: inputs.binary == ''
+      shell: bash
+      env:
+        REPOSITORY: ${{ github.action_repository }}
+        SOURCE: ${{ steps.source.outputs.source }}
+        FOLDER: ${{ steps.source.outputs.folder }}
+        PINNED: ${{ inputs.sha256 }}
+      run: bash "$GITHUB_ACTION_PATH/action/download.sh"
+
+    - id: cache
+      if: inputs.binary == '' && steps.release.outputs.found != 'true'
       uses: actions/cache/restore@v4
       with:
         path: ${{ steps.source.outputs.folder }}
         key: ${{ steps.source.outputs.key }}
 
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+    - if: steps.cache.outcome == 'success' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       env:
         FOLDER: ${{ steps.source.outputs.folder }}
       run: bash "$GITHUB_ACTION_PATH/action/build.sh" build
 
     # The program is saved before any checked code has run, and whatever the verdict will be.
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+    - if: steps.cache.outcome == 'success' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ steps.source.outputs.folder }}

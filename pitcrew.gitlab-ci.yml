@@ -53,13 +53,14 @@ pitcrew-build:
     - if [ -d "$received/.pitcrew-ci/parts" ]; then set -- "--join=$received/.pitcrew-ci/parts"; fi
     - >-
       pitcrew verify $PITCREW_OPTIONS "$@"
+      --html=.pitcrew-ci/evidence.html
       --markdown=.pitcrew-ci/verdict.md
       --junit=.pitcrew-ci/junit.xml
       --code-quality=.pitcrew-ci/code-quality.json
       --attestation=.pitcrew-ci/attestation.json
   artifacts:
     when: always
-    paths: [.pitcrew-ci/verdict.md, .pitcrew-ci/attestation.json]
+    paths: [.pitcrew-ci/evidence.html, .pitcrew-ci/verdict.md, .pitcrew-ci/attestation.json]
     reports:
       junit: .pitcrew-ci/junit.xml
       codequality: .pitcrew-ci/code-quality.json

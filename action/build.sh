@@ -6,12 +6,8 @@ cd "$(dirname "$0")/.."
 
 identify() {
   local source
-  # The action's files come without their commit, so their content names them.
-  source=$(
-    find Cargo.toml Cargo.lock rust-toolchain.toml .cargo crates -type f | LC_ALL=C sort |
-      while IFS= read -r file; do printf '%s/%s\n' "$PWD" "$file"; done |
-      git hash-object --no-filters --stdin-paths | git hash-object --stdin
-  )
+  source=$(bash action/source.sh)
+  echo "source=$source"
   # A program that was built on a newer image may not start on an older one.
   echo "key=pitcrew-${ImageOS:-$RUNNER_OS}-$RUNNER_ARCH-$source"
   echo "folder=$RUNNER_TOOL_CACHE/pitcrew/$source"

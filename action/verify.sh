@@ -23,7 +23,7 @@ absolute() {
 }
 
 binary=$(command -v -- "$VERIFY_BINARY") ||
-  refuse "The input 'binary' names no program. Give the path of pitcrew, or leave it out to have one built."
+  refuse "The input 'binary' names no program. Give the path of pitcrew, or leave it out to have one fetched or built."
 binary=$(absolute "$binary")
 [[ -d $VERIFY_FOLDER ]] || refuse "The input 'working-directory' names no folder. Give the folder of the checkout."
 
@@ -43,7 +43,7 @@ if [[ -n $VERIFY_SHARD ]]; then
 else
   [[ -z $VERIFY_JOIN ]] || options+=("--join=$(absolute "$VERIFY_JOIN")")
   if is_on comment "$VERIFY_COMMENT" && [[ -n ${GITHUB_TOKEN-} ]]; then options+=(--comment); fi
-  options+=("--markdown=$folder/verdict.md" "--junit=$folder/junit.xml")
+  options+=("--html=$folder/evidence.html" "--markdown=$folder/verdict.md" "--junit=$folder/junit.xml")
   options+=("--sarif=$folder/verdict.sarif" "--attestation=$folder/attestation.json")
   echo "reports=$folder" >>"$GITHUB_OUTPUT"
 fi

@@ -31,9 +31,8 @@ jobs:
       - run: rustup toolchain install
       - run: cargo build --release --locked
       - run: |
-          cp "target/release/$BINARY" .
-          "./$BINARY" --version
-          tar -czf "pitcrew-$TARGET.tar.gz" "$BINARY" LICENSE README.md
+          "target/release/$BINARY" --version
+          bash .github/release.sh pack "$TARGET" "target/release/$BINARY"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
@@ -45,11 +44,15 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
       - uses: actions/download-artifact@v5
         with:
           merge-multiple: true
       - run: |
-          sha256sum pitcrew-*.tar.gz > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --verify-tag pitcrew-*.tar.gz SHA256SUMS
+          bash .github/release.sh describe
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --verify-tag \
+            --notes-file NOTES.md pitcrew-*.tar.gz SHA256SUMS SOURCE
         env:
           GH_TOKEN: ${{ github.token }}

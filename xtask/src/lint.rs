@@ -13,7 +13,8 @@ use crate::interop::editors::PUPPETEER;
 use crate::{peers, workspace};
 
 /// The folders whose scripts are ours. Those in a crate's tests may be samples with faults.
-const SCRIPT_FOLDERS: &[&str] = &["action", "xtask/scripts", "crates/*/src", "crates/*/templates"];
+const SCRIPT_FOLDERS: &[&str] =
+    &[".github", "action", "xtask/scripts", "crates/*/src", "crates/*/templates"];
 const OTHER_SHELL_SCRIPTS: &[&str] = &[".ci/run", "crates/mcp-server/tests/it/agents/stand_in.sh"];
 const TEST_WORKFLOWS: &[&str] = &["xtask/scripts/ci/one_job.yml", "xtask/scripts/ci/shards.yml"];
 /// Files that no linter reads, each after the name of its schema.

@@ -197,6 +197,7 @@ pub fn redact(text: &str) -> Cow<'_, str> {
         return certain;
     }
     let redacted = DOUBTFUL.replace_all(&certain, |found: &Captures<'_>| match found.extract() {
+        (whole, _) if declares_type(&certain[..found.get_match().start()]) => whole.to_owned(),
         (_, [before, value]) if is_literal(before, value) => format!("{before}{MARK}"),
         (whole, _) => whole.to_owned(),
     });
@@ -227,6 +228,15 @@ pub fn is_credentials_file(path: &Path) -> bool {
             ".env", ".envrc", ".pem", ".key", ".p12", ".pfx", ".netrc", ".npmrc", ".pypirc",
         ])
         || ends_with(&["id_rsa", "id_ecdsa", "id_ed25519", "credentials", "credentials.json"])
+}
+
+/// Whether the name that follows `text` is that of a type, as in `type AccessToken=string`.
+fn declares_type(text: &str) -> bool {
+    let before_name = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let line_start = before_name.strip_suffix("type ").map(|it| it.trim_end_matches(' '));
+    line_start.is_some_and(|it| {
+        it.is_empty() || ["\n", "export", "pub"].iter().any(|end| it.ends_with(end))
+    })
 }
 
 /// Whether `value` is a credential rather than a word, a type or the name of a variable.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
-use minijinja::{Environment, Value};
+use minijinja::{Environment, HtmlEscape, Value};
 use serde::Serialize;
 
 use crate::{markdown, text};
@@ -13,7 +13,7 @@ const MAX_COLUMN_CHARS: usize = 200;
 
 /// One of pitcrew's own templates, filled with `context`.
 ///
-/// The filters `fence`, `line`, `md` and `exact` keep outside text as text; `clip`, `pad` and `columns` fit it; `count`, `grouped`, `dollars` and `seconds` word a number.
+/// The filters `fence`, `line`, `md`, `exact` and `code_spans` keep outside text as text; `clip`, `pad` and `columns` fit it; `count`, `grouped`, `dollars` and `seconds` word a number.
 pub fn render(template: &str, context: Value) -> String {
     static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
         let mut environment = Environment::new();
@@ -30,6 +30,7 @@ pub fn render(template: &str, context: Value) -> String {
         environment.add_filter("dollars", |usd: f64| {
             format!("${usd:.*}", if usd > 0.0 && usd < 0.1 { 4 } else { 2 })
         });
+        environment.add_filter("code_spans", code_spans);
         environment.add_filter("count", count);
         environment.add_filter("columns", columns);
         environment.add_filter("grouped", grouped);
@@ -43,6 +44,16 @@ pub fn render(template: &str, context: Value) -> String {
 /// `data` as a template sees it.
 pub fn value(data: &impl Serialize) -> Value {
     Value::from(Serde(data))
+}
+
+/// `sentence` as one line of HTML, in which what stands between backticks is set as code.
+fn code_spans(sentence: &str) -> Value {
+    let escaped = HtmlEscape(&text::one_line(sentence)).to_string();
+    if escaped.matches('`').count() % 2 == 1 {
+        return Value::from_safe_string(escaped);
+    }
+    let tags = ["", "<code>"].into_iter().chain(["</code>", "<code>"].into_iter().cycle());
+    Value::from_safe_string(tags.zip(escaped.split('`')).flat_map(<[&str; 2]>::from).collect())
 }
 
 /// `1 file`, `2 files`, `2 criteria`.

@@ -34,6 +34,26 @@ pub fn fence(language: &str, text: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}", visible.trim_end())
 }
 
+/// The lines of a file as a reviewer is shown them. None has a credential or is very long, and each
+/// character that a reader cannot see is written as its code.
+#[doc(hidden)]
+pub fn shown_lines(file: &str) -> Vec<String> {
+    const MAX_LINE_CHARS: usize = 1000;
+    let key_lines = crate::secret::key_lines(file);
+    let needs_code = |c: char| c != '\t' && is_hidden(c);
+    let shown = |(number, line): (usize, &str)| {
+        if key_lines.contains(&number) {
+            return crate::secret::MARK.to_owned();
+        }
+        let mut shown = String::new();
+        for c in clip(&crate::secret::redact(line), MAX_LINE_CHARS).chars() {
+            if needs_code(c) { shown.extend(c.escape_unicode()) } else { shown.push(c) }
+        }
+        shown
+    };
+    (1..).zip(file.trim_start_matches('\u{FEFF}').lines()).map(shown).collect()
+}
+
 /// Control characters, zero-width spaces, direction overrides and Unicode tags: the ways to show a
 /// person one text and a model or a terminal another.
 fn is_hidden(c: char) -> bool {

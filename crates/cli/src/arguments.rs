@@ -10,7 +10,7 @@ use pitcrew_crew::Crew;
 
 use crate::commands::Action;
 use crate::output::Output;
-use crate::{Serve, exit};
+use crate::{Serve, exit, help};
 
 /// What the arguments ask for.
 #[derive(Debug)]
@@ -30,12 +30,15 @@ pub struct Command {
     action: Box<Action>,
 }
 
-/// Takes a ticket to a checked change, with an AI coder. With no command it serves
+/// Shows whether the tests of a change prove that it works, and takes a ticket to a change that does
 #[derive(Debug, Parser)]
 #[command(
     name = "pitcrew",
     version,
-    after_help = "To see it work: pitcrew demo\nTo use it in your editor: pitcrew setup"
+    after_help = "With no command, pitcrew serves MCP on stdio, and takes the options of `serve`.\n\n\
+        To see it work:            pitcrew demo\n\
+        To judge your branch:      pitcrew verify\n\
+        To use it in your editor:  pitcrew setup"
 )]
 struct Arguments {
     /// The project's folder [default: the working directory]
@@ -69,7 +72,7 @@ enum Mcp {
 }
 
 pub(crate) fn grammar() -> clap::Command {
-    Arguments::command()
+    help::grouped(Arguments::command())
 }
 
 /// Reads the program's arguments. For help or a usage error, prints that and gives the exit code.

@@ -13,6 +13,7 @@
 mod arguments;
 mod commands;
 mod exit;
+mod help;
 mod input;
 mod interrupt;
 mod line;

@@ -41,6 +41,8 @@ use regex::Regex;
 
 #[doc(hidden)]
 pub use crate::files::Files;
+#[doc(hidden)]
+pub use crate::stacks::javascript::front_end;
 
 /// Quotes `word` so that a shell reads it as one word of plain text.
 #[doc(hidden)]

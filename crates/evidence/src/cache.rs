@@ -7,6 +7,7 @@ use pitcrew_agent_core::TreeId;
 use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use serde::{Deserialize, Serialize};
 
+use crate::links::ReportedTest;
 use crate::strength::Strength;
 use crate::trial_run::TrialRun;
 use crate::trials::{Error, Trial, TrialMode, TrialPurpose, Trials};
@@ -26,8 +27,13 @@ pub struct ProofCache {
 
 /// How single tests ended in earlier control runs, by tree, command and test.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct KnownControls(BTreeMap<String, Outcome>);
+pub struct KnownControls {
+    /// What the runner said of the tests that did not pass, by the same keys.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    messages: BTreeMap<String, String>,
+    #[serde(flatten)]
+    outcomes: BTreeMap<String, Outcome>,
+}
 
 /// How much the linked tests of the last proof noticed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -101,7 +107,7 @@ impl ProofCache {
 
 impl KnownControls {
     pub(crate) fn get(&self, tree: &TreeId, command: &str, test: &TestResult) -> Option<Outcome> {
-        self.0.get(&key(tree, command, test)).copied()
+        self.outcomes.get(&key(tree, command, test)).copied()
     }
 
     pub(crate) fn set(
@@ -111,13 +117,23 @@ impl KnownControls {
         test: &TestResult,
         outcome: Outcome,
     ) {
-        self.0.insert(key(tree, command, test), outcome);
+        self.outcomes.insert(key(tree, command, test), outcome);
+    }
+
+    pub(crate) fn message(&self, tree: &TreeId, test: &ReportedTest<'_>) -> Option<String> {
+        self.messages.get(&key(tree, test.command, test.result)).cloned()
+    }
+
+    pub(crate) fn set_message(&mut self, tree: &TreeId, test: &ReportedTest<'_>, message: String) {
+        self.messages.insert(key(tree, test.command, test.result), message);
     }
 
     /// Forgets all that is about other trees than these.
     pub(crate) fn keep_only(&mut self, trees: [&TreeId; 2]) {
         let trees = trees.map(TreeId::as_str);
-        self.0.retain(|key, _| key.split(' ').next().is_some_and(|tree| trees.contains(&tree)));
+        let is_kept = |key: &str| key.split(' ').next().is_some_and(|tree| trees.contains(&tree));
+        self.outcomes.retain(|key, _| is_kept(key));
+        self.messages.retain(|key, _| is_kept(key));
     }
 }
 

@@ -24,7 +24,9 @@ mod analyses;
 mod cache;
 mod changed_tests;
 mod criteria;
+mod details;
 mod doubt;
+mod explanation;
 mod links;
 mod names;
 mod no_change;
@@ -51,7 +53,11 @@ pub use crate::analyses::fresh_clone::judge_fresh_clone;
 pub use crate::cache::{KnownControls, KnownStrength, ProofCache};
 pub use crate::changed_tests::ChangedTest;
 pub use crate::criteria::linked_in;
+#[doc(hidden)]
+pub use crate::details::Details;
 pub use crate::doubt::{Doubt, Untested};
+#[doc(hidden)]
+pub use crate::explanation::{Explanation, Findings};
 pub use crate::probe::{Probe, UnreadableReport};
 pub use crate::proof::{CommandVerdict, Failure, Objection, Proof};
 pub use crate::prove::prove;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
-use pitcrew_agent_core::{FileChange, RepoPath, TreeId};
+use pitcrew_agent_core::{FileChange, RepoPath, TreeId, text};
 use pitcrew_checks::{Overlay, is_manifest, overlay};
 use pitcrew_ecosystems::code::{ANONYMOUS, Function, Mutant, Program, Stub};
 use pitcrew_ecosystems::conventions::is_import;
@@ -229,6 +229,16 @@ impl ProductChange {
         let mut statements: Vec<_> = (0..Stub::VALUES).filter_map(statement).collect();
         statements.dedup();
         statements
+    }
+
+    /// Says what `stub` does in the functions with these `numbers`, as the end of a sentence.
+    pub(crate) fn describe_stub(&self, numbers: &[usize], stub: Stub<'_>) -> String {
+        let body = |number: &usize| {
+            let ProductFunction { file, code, .. } = &self.functions[*number];
+            let statement = self.files[*file].program.statement(code, *number, stub)?;
+            Some(format!("the body of {} was only `{statement}`", self.listed(&[*number])))
+        };
+        text::listed(numbers.iter().filter_map(body), 3)
     }
 
     /// The functions with these `numbers`, as a message names them.

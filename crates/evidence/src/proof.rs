@@ -5,6 +5,7 @@ use pitcrew_ecosystems::reports::{Outcome, TestResult};
 use serde::{Deserialize, Serialize};
 
 use crate::changed_tests::ChangedTest;
+use crate::details::Details;
 use crate::doubt::{Doubt, Untested};
 use crate::names::printable;
 use crate::table::Evidence;
@@ -27,6 +28,9 @@ pub struct Proof {
     pub untested: Vec<Untested>,
     /// How many mutants ran.
     pub mutants_tried: usize,
+    /// What the evidence page shows beside the states.
+    #[doc(hidden)]
+    pub details: Details,
 }
 
 /// The verdict on one command, from its run on the change and, if that failed, its run on the base.

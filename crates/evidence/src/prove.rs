@@ -10,6 +10,7 @@ use crate::analyses::{control, failures, gone_tests, lost_tests, shortcuts};
 use crate::cache::{KnownControls, ProofCache};
 use crate::changed_tests;
 use crate::criteria::{self, Observations, test_code};
+use crate::details::Details;
 use crate::links::{self, Links, ReportedTest};
 use crate::product::ProductChange;
 use crate::proof::{CommandVerdict, Proof};
@@ -157,6 +158,7 @@ fn add_evidence(
     }
     proof.untested.clone_from(&strength.mutation.survivors);
     proof.mutants_tried = strength.mutation.tried;
+    proof.details = Details::of(&groups, links.len(), tests, controls, &strength.noticed);
     Ok(())
 }
 

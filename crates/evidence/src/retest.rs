@@ -17,6 +17,8 @@ use crate::trials::{Error, Trial, TrialMode, TrialPurpose};
 /// An edit may make a loop endless. A run of edited code gets this long, and several times as long
 /// as its tests took before, which is enough to build it on a busy machine.
 const LEAST_DEADLINE: Duration = Duration::from_secs(20);
+/// A mutant that needs no build gets less, since it is only advice and is often the endless one.
+const LEAST_FOR_MUTANT: Duration = Duration::from_secs(3);
 const DEADLINE_FACTOR: u32 = 4;
 
 /// The narrowest run in which a test is known to pass on a clean copy of the change.
@@ -193,8 +195,11 @@ impl<'a> Retests<'a> {
             TrialPurpose::Stub if needs_build => usual.get().max(self.slowest.get()),
             _ => usual.get(),
         };
-        let deadline =
-            batch.retest.is_of_wrong_code().then(|| LEAST_DEADLINE + usual * DEADLINE_FACTOR);
+        let least = match purpose {
+            TrialPurpose::Mutant if !needs_build && batch.call.is_some() => LEAST_FOR_MUTANT,
+            _ => LEAST_DEADLINE,
+        };
+        let deadline = batch.retest.is_of_wrong_code().then(|| least + usual * DEADLINE_FACTOR);
         Trial { purpose, deadline, switches, ..Trial::new(tree, batch.command, mode) }
     }
 

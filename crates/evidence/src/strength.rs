@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::analyses::control_outcome::{ControlOutcome, ControlResult};
 use crate::analyses::mutation::{self, Mutation};
 use crate::analyses::solo::{self, SoloRuns};
-use crate::analyses::stub::{self, StubOutcome, StubResults};
+use crate::analyses::stub::{self, StubOutcome};
 use crate::analyses::{old_tests, reach, repeat};
 use crate::doubt::Doubt;
 use crate::links::{Links, ReportedTest};
@@ -39,6 +39,9 @@ pub(crate) struct Strength {
     subject: String,
     /// What the stub trials showed, for each group of tests.
     pub(crate) stubs: Vec<StubOutcome>,
+    /// For each group, the wrong code that its tests noticed, as the end of a sentence.
+    #[serde(default)]
+    pub(crate) noticed: Vec<Option<String>>,
     /// For each group, the numbers of the functions that its tests reach, if that is known.
     pub(crate) reached: Vec<Option<Vec<usize>>>,
     /// The identities of the tests that fail when they run alone.
@@ -110,12 +113,11 @@ pub(crate) fn measure(
             tests.clear();
         }
     }
-    let StubResults { outcomes: mut stubs, has_noticed_switch } =
-        stub::run(&retests, product, traced, &for_stubs, &alone)?;
-    let switched = traced.filter(|_| has_noticed_switch);
+    let mut stubs = stub::run(&retests, product, traced, &for_stubs, &alone)?;
+    let switched = traced.filter(|_| stubs.has_noticed_switch);
     let is_blocked = known.verdicts.iter().any(|it| it.objection.is_some());
     // Advice can wait while a command fails.
-    let mutation = match is_blocked && !stubs.contains(&StubOutcome::Unknown) {
+    let mutation = match is_blocked && !stubs.outcomes.contains(&StubOutcome::Unknown) {
         true => Mutation::default(),
         false => mutation::run(&retests, product, switched, &by_group, suite_time, &mut stubs)?,
     };
@@ -133,7 +135,8 @@ pub(crate) fn measure(
     let failed = alone.iter().flat_map(|it| &it.failed);
     Ok(Strength {
         subject: if retests.is_disturbed() { String::new() } else { subject },
-        stubs,
+        stubs: stubs.outcomes,
+        noticed: stubs.noticed,
         fail_alone: failed.map(|at| tests[*at].result.identity()).collect(),
         fail_again: unsteady.iter().map(|at| tests[*at].result.identity()).collect(),
         reached: alone

@@ -171,6 +171,14 @@ impl Evidence {
         fill(template!("evidence.txt"), table)
     }
 
+    /// The same for a verdict, which explains each `hollow` row in a finding below the table.
+    #[doc(hidden)]
+    pub fn table_above_findings(table: &[Self]) -> String {
+        let mut rows = table.to_vec();
+        rows.iter_mut().filter(|it| it.state == State::Hollow).for_each(|it| it.note = None);
+        Self::table(&rows)
+    }
+
     /// The same as a Markdown table, in which outside text stays text.
     pub fn markdown(table: &[Self]) -> String {
         fill(template!("evidence.md"), table)

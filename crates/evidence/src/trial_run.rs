@@ -171,10 +171,20 @@ impl TrialRun {
         self.results().any(|result| result.outcome == outcome)
     }
 
-    /// How `test` ended here. If it ran more than once, a failure outweighs a pass.
+    /// How `test` ended here. If it ran more than once, a failure outweighs a pass. If its program
+    /// died before it named the test, the test has failed.
     pub(crate) fn outcome_of(&self, test: &TestResult) -> Option<Outcome> {
         let outcomes = self.results().filter(|it| it.is_same_test(test)).map(|it| it.outcome);
-        outcomes.max_by_key(|outcome| (*outcome == Outcome::Failed, *outcome == Outcome::Passed))
+        let own = outcomes.max_by_key(|it| (*it == Outcome::Failed, *it == Outcome::Passed));
+        let is_its_program = |it: &&TestResult| {
+            it.is_of_whole_unit() && test.path.first() == Some(&it.unit) && it.unit == test.unit
+        };
+        own.or_else(|| {
+            self.results()
+                .find(is_its_program)
+                .map(|it| it.outcome)
+                .filter(|it| *it == Outcome::Failed)
+        })
     }
 
     /// Why this run cannot be compared with another, if so.

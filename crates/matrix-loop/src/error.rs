@@ -11,7 +11,7 @@ pub type HostError = Box<dyn std::error::Error + Send + Sync>;
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Error {
     #[error(
-        "{0} has no Matrix store. Plan a batch with `matrix_plan_batch` (`pitcrew matrix next GOAL`), or name a ticket that `do` has planned."
+        "no ticket is named, and no work is planned in {0}. Name a ticket that `do` has planned, or judge the branch with `verify`. To work from a goal with no ticket, plan it with `matrix_plan_batch` (`pitcrew matrix next GOAL`)."
     )]
     NoStore(PathBuf),
     #[error("no batch is planned. Plan one with `matrix_plan_batch` (`pitcrew matrix next GOAL`).")]

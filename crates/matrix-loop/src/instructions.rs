@@ -19,19 +19,35 @@ pub(crate) fn variables(
 ) -> Value {
     context! {
         number => format!("{:02}", batch.ordinal),
+        subject => subject(location, batch),
         batch_id => &batch.batch_id,
         ticket => location.key(),
         path => value(&location.path()),
         criteria => value(&acceptance(batch, &ledger.criteria)),
         commands => value(&contract.commands),
         tagging => tagging(contract, location.key(), &ledger.criteria),
-        bounds => bounds(contract, &ledger.exceptions),
+        bounds => bounds(location, contract, &ledger.exceptions),
+    }
+}
+
+/// What the work is called. A ticket is one batch, unless its user has planned more.
+fn subject(location: &LoopLocation, batch: &Batch) -> String {
+    match (location.key(), batch.ordinal) {
+        (Some(key), 1) => key,
+        (Some(key), number) => format!("batch {number:02} of {key}"),
+        (None, number) => format!("batch {number:02}"),
     }
 }
 
 /// Says what may be changed.
-pub(crate) fn bounds(contract: &Contract, exceptions: &Exceptions) -> String {
-    let context = context! { exceptions => value(exceptions), ..value(contract) };
+pub(crate) fn bounds(
+    location: &LoopLocation,
+    contract: &Contract,
+    exceptions: &Exceptions,
+) -> String {
+    // A ticket's store lies outside its sandbox.
+    let has_store = !location.has_ticket() || contract.is_bundle;
+    let context = context! { has_store, exceptions => value(exceptions), ..value(contract) };
     render(template!("bounds.md"), context).trim_end().to_owned()
 }
 

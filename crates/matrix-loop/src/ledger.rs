@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use pitcrew_agent_core::{Criterion, CriterionId, TreeId};
-use pitcrew_evidence::{CriterionClaim, KnownControls, KnownStrength};
+use pitcrew_evidence::{CriterionClaim, Details, KnownControls, KnownStrength};
 use pitcrew_storage::Format;
 use serde::{Deserialize, Serialize};
 
@@ -44,6 +44,8 @@ pub(crate) struct Ledger {
     pub(crate) made_by_commands: BTreeSet<String>,
     /// The verdict of the last check.
     pub(crate) verdict: Option<Verdict>,
+    /// What the evidence page shows beside that verdict.
+    pub(crate) details: Details,
     /// Whether a round of repair has been counted for that verdict.
     pub(crate) is_answered: bool,
     /// For each round of repair since the last pass, a digest of the issues that it was to fix.

@@ -31,6 +31,7 @@ mod doubts;
 mod draft;
 mod error;
 mod exceptions;
+mod explained;
 mod file_names;
 mod goal;
 mod helper_file;
@@ -72,6 +73,8 @@ pub use commands::infer as infer_commands;
 pub use commit::{CommitRequest, Committed};
 pub use contract::ContractSettings;
 pub use error::{Error, HostError};
+#[doc(hidden)]
+pub use explained::Explained;
 pub use file_names::is_own_file;
 pub use host::Host;
 pub use init::Initialized;

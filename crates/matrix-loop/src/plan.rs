@@ -211,7 +211,7 @@ fn plan_batch(
         refactored: refactored
             .map(|files| files.iter().take(MAX_LISTED_FILES).filter_map(with_text).collect()),
         notes,
-        bounds: instructions::bounds(&contract, &ledger.exceptions),
+        bounds: instructions::bounds(location, &contract, &ledger.exceptions),
         tagging: instructions::tagging(&contract, location.key(), &ledger.criteria),
         ..Planned::new(&project, &batch, Some(contract))
     })

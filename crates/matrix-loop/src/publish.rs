@@ -130,9 +130,7 @@ pub(crate) fn run(
         ),
         None if location.has_ticket() && given(&request.target).is_none() => (
             None,
-            format!(
-                "Dry run: {id} is ready. Give the target `pr` for its pull request, or `bundle` for an archive."
-            ),
+            "Dry run: the commit is ready. Give the target `pr` for its pull request, or `bundle` for an archive.".to_owned(),
         ),
         None => (
             None,

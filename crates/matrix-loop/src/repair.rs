@@ -119,8 +119,9 @@ pub(crate) fn run(
     let repair_prompt_path = location
         .store
         .write_file(&batch.file("prompts/repair.md"), repair_prompt.clone() + "\n")?;
-    let coder = Coder::named(request.coder.as_deref());
     // A ticket's coder follows its plan, and gets a helper file only by asking for one.
+    let coder =
+        Coder::named(request.coder.as_deref().or(location.has_ticket().then_some("generic")));
     let wants_helper = stopped.is_none() && (!location.has_ticket() || request.coder.is_some());
     let helper = wants_helper
         .then(|| {

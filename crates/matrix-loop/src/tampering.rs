@@ -30,10 +30,10 @@ pub(crate) fn find(
     if location.settings_digest() != contract.settings
         && !ledger.exceptions.lifted.contains(SETTINGS)
     {
-        let remedy = "Undo the edit. If it is the user's, they run `pitcrew allow .mcp-agent.json`, and the batch is planned again.";
+        let remedy = "Undo the edit. If it is the user's, they run `pitcrew allow .mcp-agent.json`, and the work is planned again.";
         issues.extend(issue(
             SETTINGS,
-            "The settings are not those that the batch was planned with.",
+            "The settings are not those that the work was planned with.",
             remedy,
             "",
         ));

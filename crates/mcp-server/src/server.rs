@@ -123,13 +123,23 @@ impl Server {
         result.map(|it| bounded_json(&it)).map_err(|error| notice("error", error))
     }
 
+    /// Takes a step of the build loop, for a caller that has asked for text.
+    pub(crate) async fn in_loop_as_text(
+        &self,
+        tools::WhichLoop { ticket, project_path }: tools::WhichLoop,
+        step: impl AsyncFnOnce(Matrix) -> Result<String, Error>,
+    ) -> Reply {
+        let matrix = self.crew.matrix(project_path.as_deref(), ticket.as_deref());
+        let text = step(matrix.map_err(refusal)?).await.map_err(refusal)?;
+        Ok(bounded(&text, "`pitcrew check KEY` prints it all."))
+    }
+
     async fn answer(
         &self,
         mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Answer {
-        let wants_json =
-            tools::is_of_matrix(&request.name) && self.roster.get(&request.name).is_none();
+        let wants_json = tools::wants_json(&request) && self.roster.get(&request.name).is_none();
         if let Err(error) =
             tools::conform(&mut request, &self.roster).and_then(|()| self.admit(&request))
         {

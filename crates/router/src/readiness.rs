@@ -39,7 +39,7 @@ pub enum Flag {
     OpenQuestion,
     /// It asks for new or changed screens and points to no design.
     NoDesign,
-    /// No criterion covers a failure or bad input.
+    /// It asks for something that can fail, and no criterion covers a failure or bad input.
     NoErrorCases,
 }
 

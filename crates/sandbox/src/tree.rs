@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use pitcrew_agent_core::RepoPath;
+use pitcrew_ecosystems::tools;
 use pitcrew_storage::Root;
 
 use crate::refs::store;
@@ -55,7 +56,11 @@ impl Tree {
                 "--",
             ],
         )?;
-        let new = git.run(self, &["ls-files", "-z", "--others", "--exclude-standard"])?;
+        let litter = tools::all(|tools| tools.litter).map(|it| format!("--exclude={it}"));
+        let litter = Vec::from_iter(litter);
+        let mut list = vec!["ls-files", "-z", "--others", "--exclude-standard"];
+        list.extend(litter.iter().map(String::as_str));
+        let new = git.run(self, &list)?;
         Ok(paths(&(edited + &new)).into_iter().collect())
     }
 

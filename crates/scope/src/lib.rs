@@ -20,6 +20,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod back_end;
 mod cache;
 mod candidates;
 mod definitions;

@@ -13,7 +13,7 @@ use crate::passages::Passage;
 use crate::paths::NamedFiles;
 use crate::query::Query;
 use crate::rank::Ranking;
-use crate::{Cache, Context, History, candidates, noise, pack};
+use crate::{Cache, Context, History, back_end, candidates, noise, pack};
 
 const MAX_TEXT_BYTES: usize = 256 << 10;
 const MAX_HITS: usize = 200;
@@ -87,6 +87,12 @@ impl<'a> Scope<'a> {
 
     /// The files that `text` is about.
     pub fn find(&self, text: &str) -> Found {
+        self.find_labelled(text, &[])
+    }
+
+    /// The same for a ticket with `labels`, which may say that it is about the back end alone.
+    #[doc(hidden)]
+    pub fn find_labelled(&self, text: &str, labels: &[String]) -> Found {
         let text = text[..text.floor_char_boundary(MAX_TEXT_BYTES)].trim_start_matches('\u{FEFF}');
         let cached =
             self.cache.as_ref().and_then(|cache| cache.load(index::FILE)).unwrap_or_default();
@@ -130,6 +136,7 @@ impl<'a> Scope<'a> {
         {
             found.name(path, why, || ranking.position(path).map(|at| ranking.hit(at)));
         }
+        back_end::prefer(self, &gist, labels, &mut found);
         let least = found.tests.first().map_or(0.0, |best| best.score * LIKELY_SHARE);
         found.tests.retain(|test| test.score >= least);
         if let [first, others @ ..] = &index.too_large[..] {

@@ -258,3 +258,24 @@ fn a_folder_brings_no_file_that_is_ignored() {
         assert_eq!(Vec::from_iter(context.pieces.iter().map(|it| it.path.as_str())), ["web/a.ts"]);
     }
 }
+
+#[test]
+fn a_back_end_ticket_leaves_the_front_end_out_of_its_likely_files() {
+    let tree = Tree::new(&[
+        ("api/orders.py", "def cancel_order(order):\n    order.cancelled = True\n"),
+        ("web/package.json", r#"{"dependencies": {"react": "19"}}"#),
+        ("web/src/CancelOrder.tsx", "export function CancelOrder(order) { cancelOrder(order) }\n"),
+        ("web/src/orders.ts", "export function cancelOrder(order) { return order.cancelled }\n"),
+    ]);
+    let has_front_end = |text: &str, labels: &[&str]| {
+        let labels = Vec::from_iter(labels.iter().map(ToString::to_string));
+        let found = tree.scope().find_labelled(text, &labels);
+        found.likely().any(|hit| hit.path.as_str().starts_with("web/"))
+    };
+    assert!(!has_front_end("The endpoint to cancel an order refuses a cancelled order", &[]));
+    assert!(!has_front_end("Cancel an order through the API. No UI changes.", &[]));
+    assert!(!has_front_end("Cancel an order", &["backend"]));
+    assert!(has_front_end("Cancel an order", &["backend", "frontend"]));
+    assert!(has_front_end("A button calls the endpoint to cancel an order", &[]));
+    assert!(has_front_end("Cancel an order through the API, in web/src/orders.ts", &[]));
+}

@@ -25,7 +25,9 @@ pub fn help_pages(project: &Project, binary: &Path, words: &[String]) -> Vec<Hel
     assert!(output.status.success(), "{output:?}");
     let text = String::from_utf8(output.stdout).unwrap().replace("pitcrew.exe", "pitcrew");
     let help = Help { words: words.to_vec(), text };
-    let names = help.section("Commands:").filter_map(|line| line.split(' ').next());
+    let is_of_commands = |line: &&str| line.ends_with(':') && line.contains("ommands");
+    let lists = help.text.lines().filter(is_of_commands).flat_map(|heading| help.section(heading));
+    let names = lists.filter_map(|line| line.split(' ').next());
     let below: Vec<_> = names
         .filter(|name| *name != "help")
         .flat_map(|name| help_pages(project, binary, &[words, &[name.to_owned()]].concat()))

@@ -10,6 +10,7 @@ jobs:
         uses: local/pitcrew@v0
         with:
           binary: ${{ vars.BINARY }}
+          sha256: ${{ vars.SHA256 }}
           base: ${{ vars.BASE }}
           strict: ${{ vars.STRICT || 'false' }}
           token: ${{ vars.USES_TOKEN && github.token || '' }}

@@ -9,7 +9,7 @@ use crate::{peers, toolbox, workspace};
 
 /// The toolchains that are quick to install and to run.
 const QUICK_TOOLCHAINS: &[&str] =
-    &["bun", "googletest", "maven_junit4", "minitest", "phpunit", "rspec"];
+    &["bun", "googletest", "maven_junit4", "minitest", "phpunit", "rspec", "unity"];
 const WITH_NODE: &[&str] = &[
     "confined::shared_install::a_second_ticket_on_the_same_base_gets_the_whole_install_with_its_own_paths",
     "confined::shared_install::a_ticket_has_what_an_install_writes_to_a_tracked_file",

@@ -25,6 +25,7 @@ fn credentials_are_redacted() {
 fn ordinary_code_and_prose_are_kept() {
     for text in [
         "token: string",
+        "export type AccessToken=Text|Param",
         "let token = request.header",
         "the token is rejected with 401",
         "API_TOKEN=$API_TOKEN",

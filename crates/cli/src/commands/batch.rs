@@ -6,9 +6,9 @@ use crate::exit::Failure;
 // Which batch a step of the loop is about.
 #[derive(Debug, Args)]
 pub(crate) struct Batch {
-    /// The ticket [default: that of the sandbox you are in, else the project's own loop]
+    /// The ticket [default: that of the sandbox you are in]
     key: Option<String>,
-    /// The batch's id or number [default: the newest]
+    /// For work that `pitcrew matrix` has planned: its id or number [default: the newest]
     #[arg(long = "batch", value_name = "ID")]
     pub(super) id: Option<String>,
 }

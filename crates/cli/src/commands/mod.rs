@@ -42,34 +42,46 @@ use crate::output::Output;
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Action {
-    /// Register pitcrew and its hooks with your editors, and save your defaults. Exits 1 if a part failed
+    /// Register pitcrew and its hooks with your editors
+    ///
+    /// It also saves your defaults. It exits with 1 if a part failed.
     #[command(after_help = "Example: pitcrew setup --editor claude --yes")]
     Setup(setup::Arguments),
-    /// Try git, the config, each editor, service and runner, and give the fix for each fault. Exits 1 if there is one
+    /// Test your set-up, and give the fix for each fault
+    ///
+    /// It tries git, the settings, and each editor, service and coder. It exits with 1 if there is a fault.
     #[command(after_help = "Example: pitcrew doctor")]
     Doctor,
     /// Start or resume a ticket: get its open questions, or a sandbox and a plan
     #[command(after_help = "Example: pitcrew do PROJ-142")]
     Do(r#do::Arguments),
-    /// Judge the change by git and the project's tests. Exits 0 for passed, 1 for needs repair and 2 for rejected
+    /// Judge a ticket's change, with a test for each criterion
+    ///
+    /// It exits with 0 if the change passes, 1 if it needs repair and 2 if it is rejected.
     #[command(after_help = "Example: pitcrew check PROJ-142")]
     Check(check::Arguments),
-    /// Judge any branch by its tests, here or in CI. Needs no ticket and no setup. Exits as `check` does
+    /// Judge any branch by its tests, with no ticket and no set-up
+    ///
+    /// It exits with 0 if the change passes, 1 if it needs repair and 2 if it is rejected.
     #[command(after_help = "Example: pitcrew verify --base main --junit pitcrew.xml")]
     Verify(verify::Arguments),
-    /// Print a prompt for the last check's findings. Exits 1 once a person has to look
+    /// Print a prompt for the last check's findings
+    ///
+    /// It exits with 1 once a person has to look.
     #[command(after_help = "Example: pitcrew repair PROJ-142")]
     Repair(repair::Arguments),
-    /// Record what has just passed. For a ticket, also make the git commit
+    /// Commit what has just passed the check
     #[command(after_help = "Example: pitcrew commit PROJ-142")]
     Commit(commit::Arguments),
-    /// Fetch, and bring the base into a ticket's sandbox. Exits 1 while there are conflicts to resolve
+    /// Fetch, and bring the base into a ticket's sandbox
+    ///
+    /// It exits with 1 while there are conflicts to resolve.
     #[command(after_help = "Example: pitcrew sync PROJ-142")]
     Sync(sync::Arguments),
     /// Review the pull request or the branch. A preview by default
     #[command(after_help = "Example: pitcrew review PROJ-142 --post")]
     Review(review::Arguments),
-    /// Open the draft pull request, or write a commit's archive. A dry run by default
+    /// Show a ticket's pull request, and open it with --no-dry-run
     #[command(after_help = "Example: pitcrew publish PROJ-142 --target pr --no-dry-run")]
     Publish(publish::Arguments),
     /// Work tickets unattended: plan, coder, check, repair and commit
@@ -85,7 +97,7 @@ pub(crate) enum Action {
     /// Show what was done, from the audit log
     #[command(after_help = "Example: pitcrew audit --ticket PROJ-142 --kind deny")]
     Audit(audit::Arguments),
-    /// Write one HTML page with every ticket's timeline, evidence and figures
+    /// Write one HTML page with the evidence for every ticket
     #[command(after_help = "Example: pitcrew report --since 2026-03-01 --out report.html")]
     Report(report::Arguments),
     /// Preview, then remove the sandboxes whose work is merged, or give one up
@@ -98,7 +110,9 @@ pub(crate) enum Action {
         #[arg(value_name = "KEY")]
         ticket: Option<String>,
     },
-    /// List the Markdown agents of a folder. Exits 1 if a file is left out
+    /// List the Markdown agents of a folder
+    ///
+    /// It exits with 1 if a file is left out.
     #[command(after_help = "Example: pitcrew agents .claude/agents")]
     Agents(agents::Arguments),
     /// Answer an editor's hook
@@ -107,10 +121,12 @@ pub(crate) enum Action {
     /// Waive a finding or open a path, as only a person may
     #[command(after_help = "Example: pitcrew allow PROJ-142 deploy/production.yml")]
     Allow(allow::Arguments),
-    /// Start and show the build loop without a ticket
+    /// Work from a goal with no ticket, as Matrix Builder does
     #[command(subcommand, after_help = "Example: pitcrew matrix timeline")]
     Matrix(matrix::Step),
-    /// Judge a shell command. Exits 0 for allow, 1 for ask and 2 for deny
+    /// Say whether the policy allows a shell command
+    ///
+    /// It exits with 0 for allow, 1 for ask and 2 for deny.
     #[command(after_help = "Example: pitcrew check-command -- 'git push --force'")]
     CheckCommand(check_command::Arguments),
     /// Run a command in a ticket's sandbox, confined, if the policy allows it
@@ -134,7 +150,7 @@ pub(crate) enum Action {
     /// Print source files without their bodies
     #[command(after_help = "Example: pitcrew distill src")]
     Distill(distill::Arguments),
-    /// Take a ticket all the way to its commit, in a small project made for the purpose
+    /// Watch a hollow test being caught, in a small project made for the purpose
     #[command(after_help = "Example: pitcrew demo")]
     Demo,
     /// Print the completions for a shell

@@ -6,12 +6,12 @@ use crate::output::Output;
 
 #[derive(Debug, Args)]
 pub(crate) struct Arguments {
-    /// The ticket [default: that of the sandbox you are in, else the project's own loop]
+    /// The ticket [default: that of the sandbox you are in]
     key: Option<String>,
     /// Where to: `pr` is a draft pull request, and `bundle` an archive of the patch, contract, reports and checksums
     #[arg(long)]
     target: Option<String>,
-    /// The Matrix commit [default: the newest]
+    /// An earlier commit, by the id that `commit --json` gave [default: the newest]
     #[arg(long, value_name = "ID")]
     commit: Option<String>,
     /// Only say what would happen, as is the default

@@ -16,7 +16,7 @@ const INTERRUPTED: u8 = 130;
 
 #[derive(Debug, Args)]
 pub(crate) struct Arguments {
-    /// The tickets [default: that of the sandbox you are in, else the open Matrix batch]
+    /// The tickets [default: that of the sandbox you are in, else the work that `pitcrew matrix` has planned]
     keys: Vec<String>,
     /// The coding program [default: claude]
     #[arg(long, value_parser = PossibleValuesParser::new(coder_names()))]

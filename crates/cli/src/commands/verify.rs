@@ -38,6 +38,9 @@ pub(crate) struct Arguments {
 
 #[derive(Debug, Args)]
 struct Outputs {
+    /// Write the evidence page: each test with what it showed, and the diff
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Write the verdict as Markdown
     #[arg(long, value_name = "FILE")]
     markdown: Option<PathBuf>,
@@ -63,7 +66,8 @@ pub(super) async fn run(
     crew: &Crew,
     output: Output,
 ) -> Result<ExitCode, Failure> {
-    let Outputs { markdown, junit, sarif, code_quality, attestation, comment } = arguments.outputs;
+    let Outputs { html, markdown, junit, sarif, code_quality, attestation, comment } =
+        arguments.outputs;
     let files = [
         (ReportFormat::Markdown, markdown),
         (ReportFormat::Junit, junit),
@@ -78,6 +82,7 @@ pub(super) async fn run(
     request.strict = arguments.strict;
     request.follows_ci = true;
     request.comment = comment;
+    request.html = html;
     request.parts = arguments.join;
     request.files = files.into_iter().filter_map(|(format, path)| Some((format, path?))).collect();
 

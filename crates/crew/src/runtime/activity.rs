@@ -42,7 +42,8 @@ impl Format for Times {
 pub fn activity() -> Option<String> {
     let under_way = UNDER_WAY.lock().unwrap_or_else(PoisonError::into_inner);
     let listed = under_way.iter().filter_map(Weak::upgrade).take(MAX_NAMED);
-    let described: Vec<_> = listed.map(|it| it.describe()).collect();
+    let mut described: Vec<_> = listed.map(|it| it.describe()).collect();
+    described.dedup();
     (!described.is_empty()).then(|| described.join("; "))
 }
 
@@ -82,7 +83,7 @@ impl Activity {
 
     fn describe(&self) -> String {
         let ticket = self.ticket.as_ref().map(|key| format!("{key}, ")).unwrap_or_default();
-        let last_time = self.last_time.map(|it| format!(" of the {it} s that it took last time"));
+        let last_time = self.last_time.map(|it| format!(" (last time it took {it} s)"));
         let (label, seconds) = (&self.label, self.started.elapsed().as_secs());
         format!("{ticket}{label}, at {seconds} s{}", last_time.unwrap_or_default())
     }

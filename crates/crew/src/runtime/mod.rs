@@ -6,6 +6,7 @@ pub(crate) mod activity;
 pub(crate) mod audit;
 pub(crate) mod briefing;
 pub(crate) mod confined;
+pub(crate) mod evidence_page;
 pub(crate) mod git_commit;
 pub(crate) mod guard;
 pub(crate) mod home;

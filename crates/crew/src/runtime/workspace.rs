@@ -48,6 +48,11 @@ impl Workspace {
         self.home.defaults(self.path())
     }
 
+    /// The name of the project's folder.
+    pub(crate) fn name(&self) -> String {
+        self.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
     /// The gateway to git, with each call recorded.
     pub(crate) fn git(&self) -> Git {
         let audit = self.audit.clone();

@@ -317,7 +317,8 @@ async fn accounts(workspace: &Workspace, backends: &Backends) -> Result<Vec<Chec
     Ok(join_all(Service::ALL.iter().map(check)).await)
 }
 
-/// Looks for each coding program. Only `run` and the Markdown agents need one.
+/// Looks for each coding program. Only `run` and the Markdown agents need one, so the text names
+/// only those that are there.
 async fn coders(home: &Home) -> Result<Vec<Check>, Error> {
     let configs = home.config()?.runners;
     let check = async |coder: &dyn pitcrew_swarm::Coder| {

@@ -125,7 +125,9 @@ fn report(
         paths.filter_map(|path| RepoPath::new(path.strip_prefix(here.path()).unwrap_or(path)));
     let mut paths: Vec<_> = paths.chain(workspace.repo.subfolder()).collect();
     if let Some(ticket) = ticket {
-        let found = search::with_scope(workspace, here, |scope| Ok(scope.find(&ticket.words())))?;
+        let found = search::with_scope(workspace, here, |scope| {
+            Ok(scope.find_labelled(&ticket.words(), &ticket.labels))
+        })?;
         paths.extend(found.paths().cloned());
     }
     let mut rules = sources.gather(&paths)?;

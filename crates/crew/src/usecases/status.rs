@@ -25,9 +25,9 @@ pub struct StatusReport {
 
 #[derive(Debug, Default, Serialize)]
 pub(super) struct Row {
-    ticket: String,
+    pub(super) ticket: String,
     title: Option<String>,
-    stage: &'static str,
+    pub(super) stage: &'static str,
     sandbox: Option<PathBuf>,
     branch: Option<String>,
     /// What its sandbox, its home and its clean copy take on the disk.

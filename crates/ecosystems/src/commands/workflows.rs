@@ -23,6 +23,8 @@ static EXPRESSION: LazyLock<Regex> = LazyLock::new(|| regex(r"\$\{\{\s*(.*?)\s*\
 pub(crate) struct Job {
     /// Its calls, in order. An expression that we cannot work out is left as `$UNKNOWN`.
     pub(crate) calls: Vec<ShellCall>,
+    /// All that is written in it, with its variables and its matrix.
+    pub(crate) text: String,
 }
 
 /// The jobs that could run on an ordinary Linux machine, with those of the main workflow first.
@@ -47,7 +49,7 @@ pub(super) fn jobs(files: &Files<'_>) -> Vec<Job> {
     let pipeline = files.yaml(".gitlab-ci.yml");
     found.extend(entries(&pipeline).map(|(_, job)| {
         let lines = [strings(&job["before_script"]), strings(&job["script"])].concat();
-        Job { calls: shell::calls("", &lines.join("\n")) }
+        Job { calls: shell::calls("", &lines.join("\n")), text: job.to_string() }
     }));
     found
 }
@@ -86,5 +88,5 @@ fn github_job(workflow: &Value, job: &Value) -> Job {
             calls.push(call);
         }
     }
-    Job { calls }
+    Job { calls, text: job.to_string() }
 }

@@ -3,6 +3,7 @@
 //! To add a format, write its file and list it in `FORMATS`. A format that only one stack's scripts
 //! leave is listed in that stack's `TestRunners`.
 
+mod failure_text;
 mod go;
 mod jest;
 pub(crate) mod junit;
@@ -17,6 +18,8 @@ mod unittest;
 
 use serde::{Deserialize, Serialize};
 
+#[doc(hidden)]
+pub use self::failure_text::{why_it_did_not_load, why_it_failed};
 pub use self::jest::jest;
 pub use self::junit::{is_junit, junit};
 pub use self::node::node;
@@ -144,6 +147,12 @@ impl TestResult {
         let name = self.path.join("\0");
         let name = libtest::without_line(&name);
         [self.file.as_deref().unwrap_or_default(), &self.package, &self.unit, name].join("\0")
+    }
+
+    /// Whether it is the one result of a whole test program, which has not named its tests.
+    #[doc(hidden)]
+    pub fn is_of_whole_unit(&self) -> bool {
+        matches!(&self.path[..], [name] if *name == self.unit)
     }
 
     /// Whether it failed, did not load or crashed.

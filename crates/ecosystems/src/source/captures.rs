@@ -70,7 +70,7 @@ pub(super) enum Capture {
     Return,
     /// `@closure`: a function without a name. A return in one does not leave the test around it.
     Closure,
-    /// `@alias`: a name that the file gives to its test function.
+    /// `@alias`: a name that the file gives to its test function, or that it hands to its harness.
     Alias,
     /// `@embedded`: brackets whose content the grammar leaves unparsed. It is read as a file.
     Embedded,

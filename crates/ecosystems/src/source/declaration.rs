@@ -68,6 +68,10 @@ impl Declaration {
         if !is_named && matching.is_always_named {
             return None;
         }
+        if matching.has_whole_programs && is_named && result.is_of_whole_unit() {
+            // The test's own result is nearer, if it has one.
+            return Some(2 * MAX_NESTING);
+        }
         let mut parts = result.path.iter().enumerate();
         let mut depth = 0;
         for name in &self.path {

@@ -55,6 +55,8 @@ pub(crate) struct ResultMatching {
     pub(crate) fails_as_a_whole: bool,
     /// Whether a test of an abstract class is reported under the classes that inherit it.
     pub(crate) has_inherited_tests: bool,
+    /// Whether a runner may give one result for all tests of a file, under the file's name.
+    pub(crate) has_whole_programs: bool,
 }
 
 /// How to take tests and code apart where they share files.
@@ -107,6 +109,7 @@ impl ResultMatching {
         is_always_named: false,
         fails_as_a_whole: false,
         has_inherited_tests: false,
+        has_whole_programs: false,
     };
 
     /// For languages whose tests are the methods of classes.

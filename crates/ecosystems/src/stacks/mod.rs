@@ -7,7 +7,7 @@ mod dotnet;
 mod elixir;
 mod go;
 mod gradle;
-mod javascript;
+pub(crate) mod javascript;
 mod jvm;
 mod maven;
 mod others;

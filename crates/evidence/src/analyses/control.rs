@@ -31,6 +31,7 @@ use pitcrew_ecosystems::paths::is_migration;
 use pitcrew_ecosystems::reports::Outcome;
 use pitcrew_ecosystems::runners::{Call, Wanted};
 
+use super::base_messages;
 use super::control_outcome::{ControlOutcome, ControlResult, did_not_load, not_passed_in_copy};
 use crate::cache::KnownControls;
 use crate::links::ReportedTest;
@@ -202,6 +203,10 @@ impl<'a> ControlRuns<'a> {
             }
         }
 
+        for (at, message) in base_messages::of(&run, self.tests, &controls) {
+            self.remembered.set_message(&self.old_code, &self.tests[at], message);
+        }
+
         // One failure may have been chance.
         if controls.iter().any(|(_, control)| matches!(control, ControlOutcome::Failed)) {
             let again = self.try_on(&self.old_code, group)?;
@@ -269,17 +274,19 @@ impl<'a> ControlRuns<'a> {
 
         for (at, control) in on_base {
             let test = &self.tests[at];
-            match run.as_ref().filter(|run| run.outcome_of(test.result) != Some(Outcome::Passed)) {
+            let has_not_passed =
+                |run: &&TrialRun| run.outcome_of(test.result) != Some(Outcome::Passed);
+            let control = match run.as_ref().filter(has_not_passed) {
                 None => {
                     self.remember(test, group, &control);
-                    self.settled.insert(at, ControlResult { control, needs_command, was_isolated });
+                    control
                 }
-                Some(run) if group.call.is_none() => {
-                    let control = not_passed_in_copy(run, test);
-                    self.settled.insert(at, ControlResult { control, needs_command, was_isolated });
-                }
-                Some(_) => {}
-            }
+                Some(run) if needs_command => not_passed_in_copy(run, test),
+                Some(_) => continue,
+            };
+            let message = self.remembered.message(&self.old_code, test);
+            self.settled
+                .insert(at, ControlResult { control, needs_command, was_isolated, message });
         }
         Ok(())
     }

@@ -32,6 +32,8 @@ pub(crate) struct ControlResult {
     pub(crate) needs_command: bool,
     /// Whether it has passed in an isolated run.
     pub(crate) was_isolated: bool,
+    /// What the runner said of it on the base, if it did not pass there.
+    pub(crate) message: Option<String>,
 }
 
 /// What it means that the whole command did not pass `test` on a clean copy of the change.

@@ -68,7 +68,7 @@ pub(crate) fn missing(criterion: &str, code: &str) -> Vec<String> {
         )
     });
     static QUOTED: LazyLock<Regex> =
-        LazyLock::new(|| regex(r#""([^"]+)"|“([^”]+)”|\b([A-Z]\w+(?:Error|Exception))\b"#));
+        LazyLock::new(|| regex(r#""([^"]*)"|“([^”]+)”|\b([A-Z]\w+(?:Error|Exception))\b"#));
 
     let criterion = wording::demands(criterion);
     let in_code = numbers_in(code);
@@ -168,6 +168,7 @@ mod tests {
             ("Dates follow RFC 3339 in UTF-8 since 1.2.3, as on 2024-01-05", "", ""),
             (r#"It ends with "Total due""#, "text == 'Sum'", r#""Total due""#),
             ("-1 throws a RangeError", "fee(-1) == 0", r#""RangeError""#),
+            (r#"`f("")` is empty, unlike `f("boom")`"#, r#"f(""); f("boom")"#, ""),
             ("It does not raise a KeyError", "get('a')", ""),
         ] {
             assert_eq!(missing(criterion, code).join(" "), absent, "{criterion}");

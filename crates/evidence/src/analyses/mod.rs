@@ -1,5 +1,6 @@
 //! The questions that are asked of a change, one to a file.
 
+mod base_messages;
 mod comparison;
 pub(crate) mod control;
 pub(crate) mod control_outcome;

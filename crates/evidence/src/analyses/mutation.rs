@@ -12,7 +12,7 @@ use pitcrew_checks::Overlay;
 use pitcrew_ecosystems::code::Mutant;
 use serde::{Deserialize, Serialize};
 
-use super::stub::StubOutcome;
+use super::stub::{StubOutcome, StubResults};
 use crate::doubt::Untested;
 use crate::names::printable;
 use crate::product::{ProductChange, SourceFile};
@@ -55,7 +55,7 @@ pub(crate) fn run(
     switched: Option<&TracedTree>,
     criteria: &[Vec<usize>],
     suite_time: Duration,
-    stubs: &mut [StubOutcome],
+    stubs: &mut StubResults,
 ) -> Result<Mutation, Error> {
     let tests = Vec::from_iter(criteria.iter().flatten().copied().collect::<BTreeSet<_>>());
     let is_gate = retests.context.request.rules.judges_changed_tests;
@@ -65,7 +65,8 @@ pub(crate) fn run(
     let edits = if tests.is_empty() { Vec::new() } else { edits(product, switched) };
     let width = retests.width(&tests);
     for (round, together) in edits.chunks(width).enumerate() {
-        let stands_in = round * width < IN_PLACE_OF_STUBS && stubs.contains(&StubOutcome::Unknown);
+        let stands_in =
+            round * width < IN_PLACE_OF_STUBS && stubs.outcomes.contains(&StubOutcome::Unknown);
         if !stands_in && (time_left.is_zero() || mutation.survivors.len() >= MAX_SURVIVORS) {
             break;
         }
@@ -80,9 +81,11 @@ pub(crate) fn run(
             .saturating_sub(all_outcomes.iter().map(|it| it.took).max().unwrap_or_default());
 
         for (edit, outcomes) in together.iter().zip(all_outcomes) {
-            for (own, stubs) in criteria.iter().zip(&mut *stubs) {
-                if *stubs == StubOutcome::Unknown && outcomes.has_failure(own) {
-                    *stubs = StubOutcome::Noticed;
+            for (at, own) in criteria.iter().enumerate() {
+                if stubs.outcomes[at] == StubOutcome::Unknown && outcomes.has_failure(own) {
+                    let Untested { path, line, edit, .. } = edit.to_untested();
+                    stubs.outcomes[at] = StubOutcome::Noticed;
+                    stubs.noticed[at] = Some(format!("{path}:{line} had this edit: {edit}"));
                 }
             }
             let has_survived = outcomes.has_only_passes(&tests);

@@ -53,6 +53,8 @@ pub(crate) enum StubOutcome {
 pub(crate) struct StubResults {
     /// For each criterion.
     pub(crate) outcomes: Vec<StubOutcome>,
+    /// For each criterion, the stub that its tests noticed, as the end of a sentence.
+    pub(crate) noticed: Vec<Option<String>>,
     /// Whether a test has noticed a switch, which shows that switches work in this project.
     pub(crate) has_noticed_switch: bool,
 }
@@ -73,6 +75,13 @@ impl Undecided<'_> {
     fn single_functions(&self) -> &[usize] {
         &self.functions[..self.functions.len().min(MAX_SINGLE_FUNCTIONS)]
     }
+}
+
+/// The trials of one change, with the stub that each criterion has noticed so far.
+struct StubTrials<'a> {
+    retests: &'a Retests<'a>,
+    product: &'a ProductChange,
+    noticed: Vec<Option<String>>,
 }
 
 /// `criteria` has the tests of each criterion. One with no tests is not tried.
@@ -102,14 +111,15 @@ pub(crate) fn run(
     }
 
     let count = open.len();
-    traced.iter().try_for_each(|traced| try_switches(retests, traced, &changed, &mut open))?;
+    let mut trials = StubTrials { retests, product, noticed: vec![None; criteria.len()] };
+    traced.iter().try_for_each(|traced| try_switches(&mut trials, traced, &changed, &mut open))?;
     let has_noticed_switch = open.len() < count;
-    try_values(retests, product, &changed, &mut open)?;
+    try_values(&mut trials, &changed, &mut open)?;
     if changed.len() > 1 {
-        open = try_one_by_one(retests, product, open)?;
+        open = try_one_by_one(&mut trials, open)?;
     }
     try_throwing(retests, product, open, &mut found)?;
-    Ok(StubResults { outcomes: found, has_noticed_switch })
+    Ok(StubResults { outcomes: found, noticed: trials.noticed, has_noticed_switch })
 }
 
 /// Puts the outcome of each criterion that is still `open` into `found`.
@@ -141,28 +151,29 @@ fn try_throwing(
 /// Removes the criteria whose tests notice when the stubs of `functions` are switched on. It counts
 /// only for tests that have passed with all switches off.
 fn try_switches(
-    retests: &Retests<'_>,
+    trials: &mut StubTrials<'_>,
     traced: &TracedTree,
     functions: &[usize],
     open: &mut Vec<Undecided<'_>>,
 ) -> Result<(), Error> {
     let mut values =
-        Vec::from_iter((0..Stub::VALUES).map(|it| traced.stub_switches(functions, it)));
-    values.dedup();
-    for switches in values.iter().filter(|it| !it.is_empty()) {
+        Vec::from_iter((0..Stub::VALUES).map(|it| (it, traced.stub_switches(functions, it))));
+    values.dedup_by(|(_, later), (_, earlier)| later == earlier);
+    for (which, switches) in values.iter().filter(|(_, it)| !it.is_empty()) {
         let tests = open.iter().filter(|it| it.is_traced).flat_map(|it| it.tests).copied();
         let tests = Vec::from_iter(tests);
         let retest = Retest { switches, ..Retest::new(traced.tree(), &tests, TrialPurpose::Stub) };
-        let outcomes = retests.run(retest)?;
-        open.retain(|it| !(it.is_traced && outcomes.has_failure(it.tests)));
+        let outcomes = trials.retests.run(retest)?;
+        for criterion in open.extract_if(.., |it| it.is_traced && outcomes.has_failure(it.tests)) {
+            trials.record(&criterion, functions, Stub::Value(*which));
+        }
     }
     Ok(())
 }
 
 /// Gives those of `open` back whose tests notice no stub in one function alone.
 fn try_one_by_one<'a>(
-    retests: &Retests<'_>,
-    product: &ProductChange,
+    trials: &mut StubTrials<'_>,
     open: Vec<Undecided<'a>>,
 ) -> Result<Vec<Undecided<'a>>, Error> {
     let (mut left, mut open): (Vec<_>, Vec<_>) = open
@@ -176,7 +187,7 @@ fn try_one_by_one<'a>(
     for function in functions {
         let is_about_it = |it: &mut Undecided<'_>| it.single_functions().contains(&function);
         let mut tried = open.extract_if(.., is_about_it).collect();
-        try_values(retests, product, &[function], &mut tried)?;
+        try_values(trials, &[function], &mut tried)?;
         open.append(&mut tried);
     }
     left.append(&mut open);
@@ -185,14 +196,14 @@ fn try_one_by_one<'a>(
 
 /// Has `functions` return each of their values, and removes the criteria whose tests notice.
 fn try_values(
-    retests: &Retests<'_>,
-    product: &ProductChange,
+    trials: &mut StubTrials<'_>,
     functions: &[usize],
     open: &mut Vec<Undecided<'_>>,
 ) -> Result<(), Error> {
     if open.is_empty() {
         return Ok(());
     }
+    let StubTrials { retests, product, .. } = *trials;
     let mut stubbed = Vec::new();
     for stub in VALUES {
         stubbed.extend(product.stubbed(retests.context, functions, stub)?.map(|tree| (stub, tree)));
@@ -204,13 +215,24 @@ fn try_values(
         let tests = tests_of(open);
         let runs = together.iter().map(|(_, tree)| Retest::new(tree, &tests, TrialPurpose::Stub));
         for ((stub, _), outcomes) in together.iter().zip(retests.run_each(&Vec::from_iter(runs))?) {
-            open.retain(|criterion| !outcomes.has_failure(criterion.tests));
+            for criterion in open.extract_if(.., |it| outcomes.has_failure(it.tests)) {
+                trials.record(&criterion, functions, *stub);
+            }
             for criterion in open.iter_mut().filter(|_| *stub != Stub::Guess) {
                 criterion.is_conclusive &= outcomes.has_only_passes(criterion.tests);
             }
         }
     }
     Ok(())
+}
+
+impl StubTrials<'_> {
+    /// Notes that the tests of `criterion` failed with `stub` in `functions`.
+    fn record(&mut self, criterion: &Undecided<'_>, functions: &[usize], stub: Stub<'_>) {
+        let reached = functions.iter().copied().filter(|it| criterion.functions.contains(it));
+        let described = self.product.describe_stub(&Vec::from_iter(reached), stub);
+        self.noticed[criterion.position] = Some(described).filter(|it| !it.is_empty());
+    }
 }
 
 fn tests_of(open: &[Undecided<'_>]) -> Vec<usize> {

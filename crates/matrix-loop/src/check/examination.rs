@@ -1,7 +1,7 @@
 //! What the parts of a check are given, and what they add their results to.
 
 use pitcrew_agent_core::{ChangeSet, RepoPath, Severity, TreeId};
-use pitcrew_evidence::{ChangedTest, Doubt, Evidence, Failure, TrialRun, Untested};
+use pitcrew_evidence::{ChangedTest, Details, Doubt, Evidence, Failure, TrialRun, Untested};
 
 use super::last_check::LastCheck;
 use crate::contract::Contract;
@@ -37,6 +37,7 @@ pub(super) struct Examination {
     pub(super) fresh_runs: Vec<(String, TrialRun)>,
     pub(super) evidence: Vec<Evidence>,
     pub(super) tests: Vec<ChangedTest>,
+    pub(super) details: Details,
     pub(super) doubts: Vec<Doubt>,
     pub(super) untested: Vec<Untested>,
     pub(super) mutants_tried: usize,

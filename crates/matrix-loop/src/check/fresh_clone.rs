@@ -149,7 +149,7 @@ pub(super) fn require_pass(
     }
     if !has_failed && !unexplained.is_empty() {
         let files = text::listed(&unexplained, MAX_NAMED);
-        found.warnings.push(format!("no commit will have {files}. The commands pass without that"));
+        found.warnings.push(format!("no commit will have {files}, which git ignores in the sandbox. The commands pass in a fresh clone all the same"));
     }
     Ok(())
 }

@@ -113,6 +113,7 @@ pub(crate) fn run(
         found.issues.extend(found.doubts.iter().map(|doubt| Issue::from(doubt.to_finding())));
     }
 
+    ledger.details = std::mem::take(&mut found.details);
     let verdict = conclude::verdict(context, ledger, &batch, found, &listed);
     ledger.runs.retain(|snapshot, _| *snapshot == verdict.tree);
     if verdict.status == Status::Passed {

@@ -80,6 +80,7 @@ pub(super) fn add(
     found.issues.extend(proof.objections.into_iter().map(Issue::from));
     found.evidence = proof.table;
     found.tests = proof.tests;
+    found.details = proof.details;
     found.doubts.extend(proof.doubts);
     found.untested = proof.untested;
     found.mutants_tried = proof.mutants_tried;

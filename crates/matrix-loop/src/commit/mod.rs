@@ -215,7 +215,7 @@ fn require_pass(
 ) -> Result<Verdict, Error> {
     let verdict = ledger.verdict.as_ref().filter(|verdict| verdict.batch_id == batch.batch_id);
     Err(Error::NotPassed(match verdict {
-        None => "this batch has no check on record",
+        None => "no check is on record",
         Some(verdict) if verdict.status == Status::Rejected => "the last check rejected the change",
         Some(verdict) if verdict.status != Status::Passed => "the last check asked for repairs",
         Some(verdict) if verdict.tree != *now => {
@@ -280,7 +280,7 @@ fn commit_to_git(
         Ok(location.snapshots.commit())
     } else {
         Err(Error::NotPassed(
-            "another program staged files meanwhile, so git's commit has no Matrix record",
+            "another program staged files meanwhile, so git's commit is not the one that passed the check",
         ))
     }
 }

@@ -20,6 +20,8 @@ use crate::ids;
 use crate::issue::Issue;
 use crate::store::BatchStatus;
 
+const MAX_PLAIN_PASS_CHARS: usize = 800;
+
 /// Matrix Builder's names for its checks, with the rules that fail each.
 const CHECKS: &[(&str, &[&str])] = &[
     ("forbidden_changes_absent", &[rule_id::STORE_EDITED, rule_id::FORBIDDEN_PATH]),
@@ -146,14 +148,41 @@ pub(crate) fn score(issues: &[Issue], doubts: &[Doubt]) -> usize {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let table = Evidence::table(&self.evidence);
-        let test_table = ChangedTest::table(&self.tests);
-        let context = context! { table, test_table, ..value(self) };
-        f.write_str(secret::redact(&render(template!("verdict.txt"), context)).trim())
+        f.write_str(&self.text(false))
     }
 }
 
 impl Verdict {
+    /// The text that a terminal shows, with tools in place of commands as the next step. A plain pass
+    /// has at most 800 characters: if its rows would take more, it gives only their counts.
+    #[doc(hidden)]
+    pub fn brief(&self) -> String {
+        let text = self.text(true);
+        if !self.is_plain_pass() || text.chars().count() <= MAX_PLAIN_PASS_CHARS {
+            return text;
+        }
+        let tables = [Evidence::table(&self.evidence), ChangedTest::table(&self.tests)];
+        let tables = tables.each_ref().map(|it| it.lines().next());
+        render(template!("plain_pass.txt"), context! { tables => value(&tables), ..value(self) })
+    }
+
+    /// Whether it passes with nothing that the coder has to answer or tell the user.
+    fn is_plain_pass(&self) -> bool {
+        self.status == Status::Passed
+            && self.doubts.is_empty()
+            && self.warnings.is_empty()
+            && self.waived.is_empty()
+            && self.known_failures.is_empty()
+            && self.flaky_tests.is_empty()
+    }
+
+    fn text(&self, is_for_model: bool) -> String {
+        let table = Evidence::table_above_findings(&self.evidence);
+        let test_table = ChangedTest::table(&self.tests);
+        let context = context! { table, test_table, is_for_model, ..value(self) };
+        secret::redact(&render(template!("verdict.txt"), context)).trim().to_owned()
+    }
+
     /// The content of Matrix Builder's `validation.json`.
     pub(crate) fn validation(&self, blueprint: &str) -> Value {
         let violation = |Issue { finding, .. }: &Issue| {

@@ -6,10 +6,12 @@ use std::fmt;
 use minijinja::context;
 use pitcrew_agent_core::template::{render, value};
 use pitcrew_agent_core::{FileChange, TicketKey, TreeId, secret, template};
-use pitcrew_evidence::{ChangedTest, Doubt, Evidence, Failure, Proof, Untested};
+use pitcrew_evidence::{ChangedTest, Details, Doubt, Evidence, Failure, Findings, Proof, Untested};
+use pitcrew_sandbox::Snapshots;
 use serde::Serialize;
 
 use super::request::{BranchChange, VerifyRules, Waiver};
+use crate::explained::Explained;
 use crate::issue::Issue;
 use crate::verdict::{self, CommandResult, Status};
 
@@ -51,6 +53,8 @@ pub struct Verification {
     /// The sentence that tells how a finding is waived.
     #[serde(skip)]
     pub how_to_waive: Option<String>,
+    #[serde(skip)]
+    details: Details,
 }
 
 impl Verification {
@@ -84,6 +88,7 @@ impl Verification {
             base_commit: change.span.fork_commit.clone(),
             warnings: Vec::new(),
             how_to_waive: None,
+            details: Details::default(),
         }
     }
 
@@ -100,6 +105,7 @@ impl Verification {
         self.issues.extend(proof.objections.into_iter().map(Issue::from));
         self.evidence = proof.table;
         self.tests = proof.tests;
+        self.details = proof.details;
         self.doubts = proof.doubts;
         self.untested = proof.untested;
         self.mutants_tried = proof.mutants_tried;
@@ -128,6 +134,22 @@ impl Verification {
         self.filled(template!("verification.md"), Evidence::markdown(&self.evidence))
     }
 
+    /// The verdict with the source that it speaks of, which is read from `trees`.
+    #[doc(hidden)]
+    pub fn explained(&self, trees: &Snapshots) -> Explained {
+        let findings = Findings {
+            base: &self.base,
+            head: &self.tree,
+            table: &self.evidence,
+            tests: &self.tests,
+            details: &self.details,
+            issues: &Vec::from_iter(self.issues.iter().map(|it| &it.finding)),
+            doubts: &self.doubts,
+            untested: &self.untested,
+        };
+        Explained::new(self, findings, trees)
+    }
+
     fn filled(&self, template: &str, table: String) -> String {
         let test_table = ChangedTest::table(&self.tests);
         let context =
@@ -138,6 +160,11 @@ impl Verification {
 
 impl fmt::Display for Verification {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.filled(template!("verification.txt"), Evidence::table(&self.evidence)))
+        f.write_str(
+            &self.filled(
+                template!("verification.txt"),
+                Evidence::table_above_findings(&self.evidence),
+            ),
+        )
     }
 }

@@ -21,7 +21,7 @@ pub(crate) fn conform(request: &mut CallToolRequestParams, roster: &Roster) -> R
     let Some(tool) = super::ROUTER.get(&request.name).cloned().map(|it| super::plain(it, &[]))
     else {
         // Matrix Builder's clients expect an error of the tool's, and others one of the protocol's.
-        return if super::is_of_matrix(&request.name) {
+        return if super::wants_json(request) {
             Err(format!("there is no tool {:?}.", request.name))
         } else {
             Ok(())

@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use pitcrew_crew::{CheckRequest, CommitRequest, PromptRequest, PublishRequest, RepairRequest};
+use pitcrew_crew::{
+    CheckRequest, CommitRequest, Matrix, PromptRequest, PublishRequest, RepairRequest,
+};
 use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::CallToolRequestParams;
 use rmcp::{tool, tool_router};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -24,7 +27,7 @@ pub(crate) struct WhichLoop {
 struct Batch {
     /// The newest by default
     batch_id: Option<String>,
-    /// Such as claude, codex, cursor or gitpilot
+    /// Such as claude, codex or cursor
     coder: Option<String>,
     #[serde(flatten)]
     place: WhichLoop,
@@ -66,6 +69,8 @@ struct Check {
     widen: Option<Vec<String>>,
     /// Why it needs them
     reason: Option<String>,
+    /// Reply with short text, not JSON
+    brief: Option<bool>,
     #[serde(rename = "summary")]
     _summary: Option<String>,
 }
@@ -111,9 +116,10 @@ struct Publish {
     place: WhichLoop,
 }
 
-/// Whether `name` is like those of these tools, whose every reply is JSON.
-pub(crate) fn is_of_matrix(name: &str) -> bool {
-    name.starts_with("matrix_")
+/// Whether `call` is of one of these tools, and so gets JSON even if it fails or is still running.
+pub(crate) fn wants_json(call: &CallToolRequestParams) -> bool {
+    let is_brief = call.arguments.as_ref().and_then(|it| it.get("brief")) == Some(&true.into());
+    call.name.starts_with("matrix_") && !is_brief
 }
 
 #[tool_router(router = matrix_tools, vis = "pub(super)")]
@@ -162,7 +168,14 @@ impl Server {
         request.answers = call.answers.unwrap_or_default();
         request.widen = call.widen.unwrap_or_default();
         request.reason = call.reason;
-        self.in_loop(call.batch.place, async |it| it.check(request).await).await
+        let check = async |it: Matrix| it.check(request).await;
+        match call.brief {
+            Some(true) => {
+                self.in_loop_as_text(call.batch.place, async |it| Ok(check(it).await?.brief()))
+                    .await
+            }
+            _ => self.in_loop(call.batch.place, check).await,
+        }
     }
 
     /// Get a prompt for the last check's findings, with the test output.

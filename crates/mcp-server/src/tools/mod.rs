@@ -20,7 +20,7 @@ use rmcp::model::Tool;
 use serde_json::Value;
 
 pub(crate) use self::arguments::conform;
-pub(crate) use self::matrix::{WhichLoop, is_of_matrix};
+pub(crate) use self::matrix::{WhichLoop, wants_json};
 use crate::server::Server;
 
 /// Enough for a whole ticket.

@@ -157,15 +157,8 @@ fn the_demo_goes_the_whole_way_with_no_git_identity() {
     let project = shop();
     let shown =
         show(&project, crate::with_rust(&project, &["demo"]).env("TMPDIR", project.beside("home")));
-    let story = [
-        "Router:  ba",
-        "- [ ] AC3",
-        "scripted",
-        "2 proven, 1 missing",
-        "# Repair",
-        "Criteria: 3 proven",
-        "Committed as",
-    ];
+    let story =
+        ["scripted", "1 hollow", "1 proven", "Committed as", "Router:  ba", "evidence.html"];
     assert!(
         story.iter().try_fold(&*shown, |rest, step| Some(rest.split_once(step)?.1)).is_some(),
         "{shown}"

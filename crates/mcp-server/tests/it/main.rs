@@ -12,6 +12,8 @@ mod editors;
 mod guard;
 #[cfg(target_os = "linux")]
 mod lifecycle;
+#[cfg(target_os = "linux")]
+mod manual;
 #[cfg(unix)]
 mod matrix;
 mod mcp;

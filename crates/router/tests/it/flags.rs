@@ -16,8 +16,31 @@ fn each_question_quotes_its_cause() {
     AC2 says "It exports CSV, PDF, etc.". What is the full list behind "etc"?
     The ticket leaves this open: "Add a settings page with a new export button. We haven't decided yet whether guests see it.". What has been decided?
     "The page loads quickly" changes what users see, and the ticket points to no design. Is there one to follow?
-    AC1 says "The page loads quickly", and no criterion covers a failure or bad input. What should happen then?
+    AC2 says "It exports CSV, PDF, etc.", and no criterion covers a failure or bad input. What should happen then?
     "#);
+}
+
+#[test]
+fn error_cases_are_asked_for_only_where_something_can_fail() {
+    let raises = |title: &str, criterion: &str| {
+        let mut ticket = crate::ticket(&format!("Done when:\n- {criterion}"));
+        ticket.title = title.to_owned();
+        crate::readiness(&ticket).flags.contains(&Flag::NoErrorCases)
+    };
+    assert!(raises("Profile pictures", "A user can upload a PNG"));
+    assert!(raises("Count orders", "`GET /orders/count` gives the number of orders"));
+    assert!(raises("Import customers from a file", "Each row becomes a customer"));
+    assert!(!raises("Profile pictures", "An upload of over 2 MB is rejected"));
+    for (title, criterion) in [
+        ("Bump the payments API client to 4.2", "The lockfile has 4.2"),
+        ("Update axios to 1.7.0", "Requests are sent with axios 1.7.0"),
+        ("Rename the export button", "The button says Download"),
+        ("docs: describe the webhook", "The README has an example"),
+        ("Round totals", "A total of 1.005 becomes 1.01"),
+        ("Sort the tags", "Tags are in alphabetical order"),
+    ] {
+        assert!(!raises(title, criterion), "{title}");
+    }
 }
 
 #[test]

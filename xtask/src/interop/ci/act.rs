@@ -17,7 +17,9 @@ const ACTIONS: [(&str, &str, &str); 2] = [
     ("actions/checkout", "v5", "08c6903cd8c0fde910a37f88322edcfb5dd907a8"),
     ("actions/cache", "v4", "0057852bfaa89a56745cba8c7296529d2fc39830"),
 ];
-const OWN_FILES: [&str; 3] = ["action.yml", "action/build.sh", "action/verify.sh"];
+const OWN_FILES: [&str; 5] =
+    ["action.yml", "action/build.sh", "action/download.sh", "action/source.sh", "action/verify.sh"];
+const PUBLIC: &str = "public";
 const OPTIONS: [&str; 7] = [
     "--platform=ubuntu-latest=-self-hosted",
     "--container-daemon-socket=-",
@@ -40,7 +42,7 @@ pub(super) struct Act {
     pub(super) merge_ref: String,
     /// The workflow's `vars`. Of two with one name, the later one counts.
     pub(super) variables: Vec<(&'static str, String)>,
-    git_url: String,
+    pub(super) git_url: String,
 }
 
 /// What one run of a workflow came to.
@@ -66,6 +68,7 @@ impl Act {
                 "head": {"sha": shop.head, "ref": BRANCH}, "base": {"sha": shop.base, "ref": "main"},
             },
         });
+        let git_url = git_server::serve(origin, shop.project.beside(PUBLIC))?;
         let act = Self {
             shop,
             github,
@@ -74,7 +77,7 @@ impl Act {
             event,
             merge_ref: format!("refs/pull/{PULL}/merge"),
             variables: vec![("BINARY", pitcrew.display().to_string())],
-            git_url: git_server::serve(origin)?,
+            git_url,
         };
         fs::create_dir_all(act.action_folder().join("action"))?;
         for file in OWN_FILES {
@@ -86,6 +89,11 @@ impl Act {
     /// The copy of this repository's action that the workflow uses.
     pub(super) fn action_folder(&self) -> PathBuf {
         self.shop.project.beside("action")
+    }
+
+    /// The folder whose files the server gives to anyone, as a forge does those of a release.
+    pub(super) fn public_folder(&self) -> PathBuf {
+        self.shop.project.beside(PUBLIC)
     }
 
     pub(super) fn run(&self) -> Result<WorkflowRun> {

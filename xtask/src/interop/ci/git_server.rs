@@ -6,17 +6,18 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, thread};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result};
 
 /// Starts serving `repository` as `/acme/shop` until the process ends, and gives the server's address.
-pub(super) fn serve(repository: PathBuf) -> Result<String> {
+/// The files of releases are those in `public`, and need no token.
+pub(super) fn serve(repository: PathBuf, public: PathBuf) -> Result<String> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let url = format!("http://{}", listener.local_addr()?);
     thread::spawn(move || {
         for stream in listener.incoming().flatten() {
-            if let Err(error) = answer(&stream, &repository) {
+            if let Err(error) = answer(&stream, &repository, &public) {
                 println!("The git server failed: {error:#}");
             }
         }
@@ -24,7 +25,7 @@ pub(super) fn serve(repository: PathBuf) -> Result<String> {
     Ok(url)
 }
 
-fn answer(mut stream: &TcpStream, repository: &Path) -> Result<()> {
+fn answer(mut stream: &TcpStream, repository: &Path, public: &Path) -> Result<()> {
     let mut reader = BufReader::new(stream);
     let lines = (&mut reader).lines().map_while(Result::ok);
     let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
@@ -36,6 +37,13 @@ fn answer(mut stream: &TcpStream, repository: &Path) -> Result<()> {
     let mut body = vec![0; header("content-length").parse().unwrap_or(0)];
     reader.read_exact(&mut body)?;
 
+    if target.contains("/releases/download/") {
+        let file = fs::read(public.join(target.trim_start_matches('/')));
+        let status = if file.is_ok() { "200 OK" } else { "404 Not Found" };
+        write!(stream, "HTTP/1.0 {status}\r\n\r\n")?;
+        let body = file.ok().filter(|_| method != "HEAD");
+        return Ok(stream.write_all(&body.unwrap_or_default())?);
+    }
     if header("authorization").is_empty() {
         let refusal = "HTTP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic realm=\"git\"\r\n\r\n";
         return Ok(stream.write_all(refusal.as_bytes())?);

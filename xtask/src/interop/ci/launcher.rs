@@ -16,8 +16,11 @@ pub(super) fn write(folder: &Path, pitcrew: &Path, version: &str) -> Result<()> 
     );
     let package = format!("name = \"pitcrew\"\nversion = \"{version}\"\n");
     let ours = |name: &str| fs::read_to_string(workspace::root().join(name));
+    let workspace = format!(
+        "[workspace]\nresolver = \"3\"\nmembers = [\"crates/mcp-server\"]\n[workspace.package]\nversion = \"{version}\"\n"
+    );
     for (name, text) in [
-        ("Cargo.toml", "[workspace]\nresolver = \"3\"\nmembers = [\"crates/*\"]\n".to_owned()),
+        ("Cargo.toml", workspace),
         ("Cargo.lock", format!("version = 4\n[[package]]\n{package}")),
         ("crates/mcp-server/Cargo.toml", format!("[package]\n{package}edition = \"2024\"\n")),
         ("crates/mcp-server/src/main.rs", main),

@@ -1,5 +1,5 @@
 //! `pitcrew verify` as CI systems meet it: its files against their schemas, the Action under `act`,
-//! and the GitLab template under `gitlab-ci-local`.
+//! the GitLab template under `gitlab-ci-local`, and a release under `cargo-binstall`.
 
 mod act;
 mod action;
@@ -7,6 +7,7 @@ mod formats;
 mod git_server;
 mod gitlab;
 mod launcher;
+mod release;
 mod shop;
 
 use std::path::Path;
@@ -24,6 +25,8 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("token", action::with_token),
     ("inputs", action::inputs),
     ("build and cache", action::build_and_cache),
+    ("released program", release::is_used_by_the_action),
+    ("cargo-binstall", release::is_found_by_binstall),
     ("GitLab", gitlab::merge_request),
     ("GitLab shards", gitlab::shards),
 ];

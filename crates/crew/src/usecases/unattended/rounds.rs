@@ -54,7 +54,7 @@ impl Rounds<'_> {
                         None => Ok(repair.text().to_owned()),
                         // The loop has seen this failure twice, but only because an earlier `run` was
                         // cut short before its coder could try a repair.
-                        Some(_) if result.rounds == 0 => Ok(format!("# Repair batch\n\n{verdict}")),
+                        Some(_) if result.rounds == 0 => Ok(format!("# Repair\n\n{verdict}")),
                         Some(why) => Err(why.clone()),
                     }
                 }

@@ -49,7 +49,8 @@ impl Branch {
         settings.is_approved_for_ci = job.is_some();
 
         let outputs = request.files.iter().map(|(_, path)| path).chain(&request.parts);
-        let own_files = outputs.filter_map(|path| inside(&tree, path)).collect();
+        let own_files =
+            outputs.chain(&request.html).filter_map(|path| inside(&tree, path)).collect();
         Ok(Self {
             git,
             tree,

@@ -9,6 +9,7 @@ pub(crate) mod verified;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use pitcrew_ci::CiJob;
 use pitcrew_matrix_loop::{Part, PartWritten, Shard, Verification, VerifyRules};
@@ -21,7 +22,7 @@ use crate::backends::Backends;
 use crate::error::Error;
 use crate::runtime::guard::network;
 use crate::runtime::workspace::Workspace;
-use crate::runtime::{confined, ticket_state};
+use crate::runtime::{confined, evidence_page, ticket_state};
 
 /// Judges the branch, and writes the files that `request` asks for.
 pub(crate) async fn verify(
@@ -32,21 +33,22 @@ pub(crate) async fn verify(
     let running = ci::running_job(&request)?;
     let found = find_verdict(&workspace.unrecorded(), backends, &request, running.as_ref()).await;
     // An error may quote the checked code too.
-    let verification = found.map_err(|error| match &running {
+    let (verification, page) = found.map_err(|error| match &running {
         Some(job) => Error::InCi(job.as_text(&error.to_string())),
         None => error,
     })?;
     let verified = Verified::new(verification, running);
-    verified.write(&request.files)?;
+    verified.write(&request.files, request.html.as_deref().zip(page))?;
     Ok(verified)
 }
 
+/// The verdict, and its evidence page if `request` asks for that.
 async fn find_verdict(
     workspace: &Workspace,
     backends: &Backends,
     request: &VerifyRequest,
     running: Option<&CiJob>,
-) -> Result<Verification, Error> {
+) -> Result<(Verification, Option<String>), Error> {
     let job = ci::if_about_here(workspace, running.cloned())?;
     let branch = find_branch(workspace, request, job.as_ref()).await?;
     let mut rules = rules(backends, &branch, request);
@@ -59,7 +61,9 @@ async fn find_verdict(
         rules.ticket_path = Some(ticket.origin);
     }
 
-    let mut verification = judge(workspace, backends, branch, rules, request.parts.clone()).await?;
+    let branch = Arc::new(branch);
+    let parts = request.parts.clone();
+    let mut verification = judge(workspace, backends, Arc::clone(&branch), rules, parts).await?;
     verification.warnings.splice(..0, warnings);
     verification.how_to_waive = Some(ci::HOW_TO_WAIVE.to_owned());
     if let Some(job) = &job {
@@ -68,7 +72,10 @@ async fn find_verdict(
     if request.comment {
         ci::comment(workspace, backends, job.as_ref(), &mut verification).await;
     }
-    Ok(verification)
+    let trees = request.html.as_ref().map(|_| branch.snapshots()).transpose()?;
+    let page =
+        trees.map(|it| evidence_page::of_branch(&workspace.name(), &verification.explained(&it)));
+    Ok((verification, page))
 }
 
 /// Runs one `shard` of the branch's suite, and writes what a later join needs to `part`.
@@ -115,7 +122,7 @@ fn rules(backends: &Backends, branch: &Branch, request: &VerifyRequest) -> Verif
 async fn judge(
     workspace: &Workspace,
     backends: &Backends,
-    branch: Branch,
+    branch: Arc<Branch>,
     rules: VerifyRules,
     parts: Vec<PathBuf>,
 ) -> Result<Verification, Error> {

@@ -22,6 +22,8 @@ pub struct VerifyRequest {
     pub comment: bool,
     /// The files that shards have written, or folders of them. With these the suite is not run.
     pub parts: Vec<PathBuf>,
+    /// The file to write the evidence page to.
+    pub html: Option<PathBuf>,
     /// The files to write the verdict to.
     #[doc(hidden)]
     pub files: Vec<(Format, PathBuf)>,

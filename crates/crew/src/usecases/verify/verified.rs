@@ -1,7 +1,7 @@
 //! The reply of `verify`, and the places that it is written to.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use pitcrew_ci::{CiJob, Format};
@@ -37,14 +37,20 @@ impl Verified {
         self.job.as_ref().map(|job| job.as_text(&text)).unwrap_or(text)
     }
 
-    pub(super) fn write(&self, files: &[(Format, PathBuf)]) -> Result<(), Error> {
+    /// Writes the verdict to each of `files`, and the evidence `page` to its path.
+    pub(super) fn write(
+        &self,
+        files: &[(Format, PathBuf)],
+        page: Option<(&Path, String)>,
+    ) -> Result<(), Error> {
         let report = self.verification.report();
-        for (format, path) in files {
+        let rendered = files.iter().map(|(format, path)| (path.as_path(), format.render(&report)));
+        for (path, text) in rendered.chain(page) {
             // A plain write, since the path may be a device such as `/dev/stdout`.
             let written = path.parent().map_or(Ok(()), fs::create_dir_all);
             written
-                .and_then(|()| fs::write(path, format.render(&report)))
-                .map_err(|cause| pitcrew_storage::Error::Write { path: path.clone(), cause })?;
+                .and_then(|()| fs::write(path, text))
+                .map_err(|cause| pitcrew_storage::Error::Write { path: path.into(), cause })?;
         }
         Ok(())
     }

@@ -133,7 +133,7 @@ impl Outcome {
             (is_redacted, "something like a credential was taken out of a criterion"),
             (
                 request.ticket.is_none() && ticket.key.as_str().starts_with(tickets::PASTED),
-                "to revise a pasted ticket, give its key with the new text",
+                "the pasted ticket has no key, so it was given one. If you change the ticket later, give that key with the new text",
             ),
         ];
         let notes = notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_owned());

@@ -1,6 +1,7 @@
-//! C and C++, built by CMake and tested by CTest, with GoogleTest or Catch2.
+//! C and C++, built by CMake and tested by CTest, with GoogleTest, Catch2 or Unity.
 
 mod editing;
+mod options;
 mod reports;
 
 use std::collections::BTreeSet;
@@ -15,7 +16,7 @@ use crate::commands::trace::{Meaning, Role};
 use crate::commands::{Commands, Repository, TestCommand, folders};
 use crate::conventions::Conventions;
 use crate::runners::{TestRunner, TestRunners, Wanted, Words, without};
-use crate::source::Syntax;
+use crate::source::{ResultMatching, Syntax};
 use crate::tools::{Tools, Value};
 
 pub(super) const STACK: Stack = Stack {
@@ -68,7 +69,7 @@ const CONVENTIONS: Conventions = Conventions {
     import_words: &["#include"],
     tag_examples: &[(
         &["c", "cc", "cpp", "cxx", "h", "hpp"],
-        r#"`TEST(Suite, {Key}Ac1…)`, `TEST_CASE("{KEY} AC1 …")`, or `// {KEY} AC1` above it"#,
+        "`/* {KEY} AC1 */` above it, or `{Key}Ac1` in its name",
     )],
     empty_runs: &["No tests were found!!!"],
     ..Conventions::NONE
@@ -76,13 +77,8 @@ const CONVENTIONS: Conventions = Conventions {
 
 /// The grammar of C++ reads C well enough, and a header may be in either.
 const SYNTAX: &[Syntax] = &[
-    Syntax::new(&["c"], Language::Cpp, include_str!("cpp.scm")).with_editing(&editing::C),
-    Syntax::new(
-        &["cc", "cpp", "cxx", "h", "hh", "hpp", "hxx"],
-        Language::Cpp,
-        include_str!("cpp.scm"),
-    )
-    .with_editing(&editing::CPP),
+    syntax(&["c"]).with_editing(&editing::C),
+    syntax(&["cc", "cpp", "cxx", "h", "hh", "hpp", "hxx"]).with_editing(&editing::CPP),
 ];
 
 const TEST_RUNNERS: TestRunners = TestRunners {
@@ -99,6 +95,12 @@ const BUILD_FOLDER: &str = "cmake-build-test";
 /// In a recorded call, this word comes before each call of CMake that led up to it.
 const EARLIER_CALL: &str = "--pitcrew-after";
 
+const fn syntax(extensions: &'static [&'static str]) -> Syntax {
+    let result_matching =
+        ResultMatching { has_whole_programs: true, ..ResultMatching::BY_FILE_STEM };
+    Syntax { result_matching, ..Syntax::new(extensions, Language::Cpp, include_str!("cpp.scm")) }
+}
+
 fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
     let files = &repository.files;
     let command = |folder: &str| {
@@ -110,7 +112,8 @@ fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
         let text: String = lists.map(|it| files.text(it.as_str())).collect();
         let has_tests =
             crate::regex(r"(?im)^\s*(enable_testing\s*\(|include\s*\(\s*CTest)").is_match(&text);
-        let options: String = test_options(&text).map(|name| format!(" -D{name}=ON")).collect();
+        let options = options::for_tests(&text, &repository.jobs);
+        let options: String = options.map(|name| format!(" -D{name}=ON")).collect();
         let line = format!(
             "cmake -S . -B {BUILD_FOLDER}{options} && cmake --build {BUILD_FOLDER} && \
              ctest --test-dir {BUILD_FOLDER} --output-on-failure"
@@ -121,18 +124,6 @@ fn tests(repository: &Repository<'_>) -> Vec<TestCommand> {
         .iter()
         .filter_map(|it| command(it.folder()))
         .collect()
-}
-
-/// The options that switch the project's ordinary tests on, such as `SHOP_BUILD_TESTS`.
-fn test_options(text: &str) -> impl Iterator<Item = String> {
-    let is_ordinary = crate::regex(
-        r"(?i)^([a-z0-9]+_)?([a-z0-9_]+_)??((BUILD|ENABLE|WITH)_)(UNIT_?)?TEST(S|ING)?$|^([a-z0-9]+_)?(UNIT_?)?TEST(S|ING)?$",
-    );
-    let is_negative = crate::regex(r"(?i)(^|_)(NO|SKIP|DISABLE|INSTALL|CUDA|FUZZ|LONG|SLOW)_");
-    let declared = captures(r"(?im)^\s*(?:cmake_dependent_)?option\s*\([[:space:]]*(\w+)", text);
-    declared
-        .into_iter()
-        .filter(move |name| is_ordinary.is_match(name) && !is_negative.is_match(name))
 }
 
 fn packages(text: &str) -> Option<BTreeSet<String>> {

@@ -1,7 +1,10 @@
 //! The results of a run of CTest. One of its tests is a program, which may hold many test cases.
 
+use std::sync::LazyLock;
+
 use quick_xml::Reader;
 use quick_xml::events::Event;
+use regex::Regex;
 
 use crate::reports::junit::{self, Case, attribute};
 use crate::reports::{Malformed, Outcome, TestResult};
@@ -10,6 +13,7 @@ use crate::reports::{Malformed, Outcome, TestResult};
 pub(super) fn ctest(xml: &str) -> Result<Vec<TestResult>, Malformed> {
     junit::read(xml, |case, _| {
         let mut results = in_google_test_output(&case);
+        results.extend(case.output.lines().filter_map(|line| in_unity_line(line, &case)));
         let is_explained = !results.is_empty()
             && (case.outcome != Outcome::Failed || results.iter().any(TestResult::is_failure));
         results.extend((!is_explained).then(|| of_whole_program(&case)));
@@ -42,6 +46,19 @@ fn in_google_test_output(case: &Case<'_>) -> Vec<TestResult> {
         Some(google_test(name, case, ending.map(|(_, outcome)| *outcome).or(unfinished)?))
     };
     case.output.split("[ RUN      ] ").skip(1).filter_map(of_test).collect()
+}
+
+/// Unity prints `FILE:LINE:NAME:PASS` for each test. The program is taken for its suite.
+fn in_unity_line(line: &str, case: &Case<'_>) -> Option<TestResult> {
+    static RESULT: LazyLock<Regex> =
+        LazyLock::new(|| crate::regex(r"\.c(?:c|pp)?:[0-9]+:(\w+):(PASS|FAIL|IGNORE)\b"));
+    let (_, [name, word]) = RESULT.captures(line)?.extract();
+    let outcome = match word {
+        "PASS" => Outcome::Passed,
+        "FAIL" => Outcome::Failed,
+        _ => Outcome::Skipped,
+    };
+    Some(TestResult { outcome, ..case.result([&case.name, name], &case.name) })
 }
 
 /// The result of a test such as `Cart.Adds`, `Prices/Cart.Adds/0` or, with a type, `Cart/0.Adds`.

@@ -2,6 +2,7 @@
 
 mod commands;
 mod editing;
+pub mod front_end;
 mod runners;
 mod syntax;
 mod tools;

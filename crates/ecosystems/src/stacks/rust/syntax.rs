@@ -15,6 +15,7 @@ pub(super) const SYNTAX: &[Syntax] = &[Syntax {
         is_always_named: true,
         fails_as_a_whole: false,
         has_inherited_tests: false,
+        has_whole_programs: false,
     },
     inline_tests: Some(InlineTests {
         signs: &[

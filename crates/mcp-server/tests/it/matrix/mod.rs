@@ -1,5 +1,6 @@
 //! The build loop over MCP.
 
+mod brief;
 mod bundle;
 pub(crate) mod evidence;
 mod existing;
@@ -148,6 +149,16 @@ impl Session {
     fn person(&self, arguments: &[&str]) {
         let output = crate::pitcrew(&self.project, arguments).output().unwrap();
         assert!(output.status.success(), "{output:?}");
+    }
+
+    /// Insists that the evidence page quotes why the first criterion's test failed on the base, and
+    /// names the stub that it noticed.
+    #[track_caller]
+    fn expect_explained(&self) {
+        let page = crate::run(&self.project, &["report", "--out=-"]);
+        let first = page.split(r#"<details class="claim""#).nth(1).unwrap();
+        eprintln!("@@{}", first.split("</details>").next().unwrap());
+        crate::assert_has(first, &["On the base it failed:", "noticed wrong code"]);
     }
 
     fn records(&self) -> usize {

@@ -36,6 +36,9 @@ fn check(fixture: &str, states: [&str; 7]) -> Value {
 
     let manual = json!({"AC4": {"reason": "It takes a printer.", "steps": "Print one."}});
     let verdict = session.call("check", json!({"evidence": manual}));
+    if !fixture.contains("reports/junit.xml") {
+        session.expect_explained();
+    }
     assert_eq!(super::states(&verdict), states, "{verdict:#}");
     assert_eq!(verdict["evidence"][5]["note"], "Its test is skipped.");
     let rules: Vec<_> =

@@ -53,6 +53,8 @@ fn check(fixture: &str) {
     assert!(fixed["evidence"][0]["tests"][0]["line"].is_u64(), "{fixed:#}");
     assert!(!fixed.to_string().contains("no stub"), "{fixed:#}");
 
+    session.expect_explained();
+
     write(fixture, Version::SecondStep, |path, content| session.write(path, content));
     let verdict = session.call("check", json!({}));
     // Where a test that calls a new function does not compile, none of its file runs on the base.
@@ -86,4 +88,5 @@ toolchains! {
     minitest: "minitest",
     phpunit: "phpunit",
     rspec: "rspec",
+    unity: "unity",
 }

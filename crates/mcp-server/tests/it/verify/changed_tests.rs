@@ -6,14 +6,15 @@ use serde_json::Value;
 use super::{each, json_of};
 use crate::with_rust;
 
-const OLD: &str = "pub fn tax(net: u32) -> u32 {\n    net / 5\n}\n";
-const NEW: &str = "pub fn share(total: u32, people: u32) -> u32 {\n    total / people\n}\n";
-const HOLLOW: &str =
+pub(super) const OLD: &str = "pub fn tax(net: u32) -> u32 {\n    net / 5\n}\n";
+pub(super) const NEW: &str =
+    "pub fn share(total: u32, people: u32) -> u32 {\n    total / people\n}\n";
+pub(super) const HOLLOW: &str =
     "#[test]\nfn runs() {\n    let part = shop::share(6, 2);\n    assert!(part < 100);\n}\n";
 const GOOD: &str = "#[test]\nfn splits() {\n    assert_eq!(shop::share(6, 2), 3);\n}\n";
 const OF_OLD_CODE: &str = "#[test]\nfn taxes() {\n    assert_eq!(shop::tax(10), 2);\n}\n";
 
-fn shop() -> Project {
+pub(super) fn shop() -> Project {
     let manifest = "[package]\nname = \"shop\"\nedition = \"2021\"\n\n[lib]\ndoctest = false\n";
     let ticket = "# Sharing\n\nSomething in `src/lib.rs` and `tests/bill.rs`.\n";
     Project::new(&[

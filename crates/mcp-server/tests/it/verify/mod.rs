@@ -3,6 +3,7 @@
 mod branches;
 mod changed_tests;
 mod in_ci;
+mod page;
 mod tickets;
 
 use std::process::Command;

@@ -125,7 +125,7 @@ fn plan_in(
 ) -> Result<WrittenPlan, Error> {
     let RoutedTicket { workspace, backends, ticket, settings, .. } = routed;
     let audit = &workspace.audit;
-    let find = || Ok::<_, Error>(scope.find(&ticket.words()));
+    let find = || Ok::<_, Error>(scope.find_labelled(&ticket.words(), &ticket.labels));
     let found = audit.step("context", find, |found| (list(found.paths()), 0))?;
 
     let paths: Vec<_> =

@@ -56,5 +56,5 @@ while IFS= read -r line; do
             rm -f "$call-catch2"
             ;;
     esac
-done < <("$real" "$@" --show-only --verbose --output-junit /dev/null)
+done < <("$real" "$@" --show-only --verbose --output-junit "$call-listed")
 finish "$code" 'status="fail"' "$call.ctest"
