@@ -51,7 +51,7 @@ fn the_readme_shows_what_the_demo_prints() {
     let story = README.split("\n## ").next().unwrap();
     let shown = blocks(story, &["rust", "console"]);
     assert!(shown.len() >= 2);
-    for part in shown.iter().flat_map(|(_, block)| block.split("…\n")) {
+    for part in shown.iter().flat_map(|(_, block)| block.split('…')) {
         assert!(
             demo.contains(&steady(part)),
             "the demo does not print:\n{part}\n\nIt prints:\n{demo}"
@@ -95,7 +95,7 @@ fn the_tutorials_commands_print_what_it_shows() {
             output.status.success(),
             printed
                 .replace("acme/shop", "YOU/shop")
-                .replace(&github.site.url, "https://github.com"),
+                .replace("github.example", "github.com"),
         )
     };
 

@@ -64,7 +64,7 @@ fn the_tools_list_small_and_annotated() {
     get_context(paths, project_path, query, symbol, ticket) readOnly
     list_agents(project_path, query) readOnly
     list_behavior_rules(project_path) readOnly
-    matrix_check(answers, batch_id, changed_files, coder, evidence, project_path, reason, result_json_path, summary, ticket, widen) idempotent openWorld
+    matrix_check(answers, batch_id, brief, changed_files, coder, evidence, project_path, reason, result_json_path, summary, ticket, widen) idempotent openWorld
     matrix_commit(batch_id, coder, files_changed, message, model, project_path, provider, result_json_path, summary, ticket) idempotent
     matrix_plan_batch(coder, dry_run, goal, project_path, ticket, version) 
     matrix_prompt(batch_id, coder, project_path, ticket, write_files) idempotent

@@ -57,7 +57,7 @@ impl Fixture {
         let scripts = Arc::<Mutex<[Vec<Step>; 2]>>::default();
         let shared = Arc::clone(&scripts);
         let model = Site::model(move |request| {
-            shared.lock().unwrap()[usize::from(request.contains("Repair batch"))].clone()
+            shared.lock().unwrap()[usize::from(request.contains("# Repair"))].clone()
         });
         Self { project: Project::new(&files), runner, model, scripts, is_real }
     }

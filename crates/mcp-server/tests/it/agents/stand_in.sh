@@ -5,7 +5,7 @@ arguments=" $* "
 option() { [[ $arguments =~ \ $1\ ([^ ]+) ]] && echo "${BASH_REMATCH[1]}"; }
 [[ $(<"$(option --settings)") =~ \"command\":\"([^\"]+)\" ]] && hook=${BASH_REMATCH[1]}
 script=$SCRIPTS/first
-[[ $(cat) == *"Repair batch"* ]] && script=$SCRIPTS/repair
+[[ $(cat) == *"# Repair"* ]] && script=$SCRIPTS/repair
 turns=0
 
 end() {

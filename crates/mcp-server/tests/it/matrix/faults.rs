@@ -9,7 +9,7 @@ use super::{EDITED, SCRIPTED, Session, text};
 fn a_missing_store_or_a_preview_writes_nothing() {
     let mut session = Session::new(Project::new(SCRIPTED));
     for tool in ["prompt", "check", "repair", "commit", "publish"] {
-        session.refused(tool, json!({}), "has no Matrix store");
+        session.refused(tool, json!({}), "no work is planned");
     }
     session.refused("plan_batch", json!({"goal": "Hi"}), "characters");
     session.refused(

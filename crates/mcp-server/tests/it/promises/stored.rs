@@ -53,8 +53,8 @@ fn tickets_go_on_where_they_were() {
         &["SHOP-1  committed  1 of 2", "SHOP-2  planned", "Name the shop"],
     );
     assert_has(
-        &run(&project, &["commit", "SHOP-1"]),
-        &["Already committed as mc-1408056e3911 (git 090c7cafe5)"],
+        &run(&project, &["commit", "SHOP-1", "--json"]),
+        &[r#""already_committed": true"#, "mc-1408056e3911", "090c7cafe5"],
     );
     // The sample's runner only searches the source for text, so its test notices no stub.
     assert_has(

@@ -51,7 +51,7 @@ fn a_ticket_goes_from_questions_to_a_fix_plan() {
     jira.put("SHOP-1", "Refuse a free cart", "Change src/cart.rs.", &["The total is nice"]);
     assert_has(&call("do", json!({})), &["Router:  ba"]);
     assert!(jira.comments("SHOP-1").is_empty());
-    assert_has(&call("do", json!({"post": true})), &["Posted:  2 questions"]);
+    assert_has(&call("do", json!({"post": true})), &["Posted:  1 question"]);
     assert_has(&call("agent_ba", json!({"post": true})), &["Posted:  nothing new"]);
     assert_eq!(jira.comments("SHOP-1").len(), 1);
 
