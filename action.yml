@@ -83,6 +83,7 @@ runs:
       shell: bash
       env:
         VERIFY_BINARY: ${{ inputs.binary || format('{0}/bin/pitcrew', steps.source.outputs.folder) }}
+        VERIFY_PINS_OWN_BINARY: ${{ inputs.binary != '' && inputs.sha256 != '' }}
         VERIFY_FOLDER: ${{ inputs.working-directory }}
         VERIFY_BASE: ${{ inputs.base }}
         VERIFY_TICKET: ${{ inputs.ticket }}

@@ -22,6 +22,8 @@ absolute() {
   esac
 }
 
+[[ $VERIFY_PINS_OWN_BINARY == false ]] ||
+  refuse "The input 'sha256' is for the released archive, and cannot check the input 'binary'. Leave one out."
 binary=$(command -v -- "$VERIFY_BINARY") ||
   refuse "The input 'binary' names no program. Give the path of pitcrew, or leave it out to have one fetched or built."
 binary=$(absolute "$binary")

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use crate::bench::signatures::TYPESCRIPT;
 use crate::interop::MCP;
-use crate::interop::editors::PUPPETEER;
+use crate::interop::page::PUPPETEER;
 use crate::{peers, workspace};
 
 /// The folders whose scripts are ours. Those in a crate's tests may be samples with faults.

@@ -131,6 +131,8 @@ pub const FUNCTION_UNTESTED: &str = "function-untested";
 pub const NEW_BEHAVIOUR_UNPROVEN: &str = "new-behaviour-unproven";
 /// The stub trials could not show that the tests notice wrong code.
 pub const NOT_SHOWN_BY_STUB: &str = "not-shown-by-stub";
+/// A test has only the result of its whole program, which holds other changed tests.
+pub const RESULT_SHARED: &str = "result-shared";
 /// The product asks whether it is under test.
 pub const KNOWS_IT_IS_TESTED: &str = "knows-it-is-tested";
 /// The product has an equality that is always true.

@@ -7,13 +7,13 @@ use minijinja::value::Serde;
 use minijinja::{Environment, HtmlEscape, Value};
 use serde::Serialize;
 
-use crate::{markdown, text};
+use crate::{markdown, secret, text};
 
 const MAX_COLUMN_CHARS: usize = 200;
 
 /// One of pitcrew's own templates, filled with `context`.
 ///
-/// The filters `fence`, `line`, `md`, `exact` and `code_spans` keep outside text as text; `clip`, `pad` and `columns` fit it; `count`, `grouped`, `dollars` and `seconds` word a number.
+/// The filters `fence`, `line`, `public`, `md`, `exact` and `code_spans` keep outside text as text; `clip`, `pad` and `columns` fit it; `count`, `grouped`, `dollars` and `seconds` word a number.
 pub fn render(template: &str, context: Value) -> String {
     static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
         let mut environment = Environment::new();
@@ -21,6 +21,7 @@ pub fn render(template: &str, context: Value) -> String {
         environment.set_syntax(syntax.expect("the delimiters are the default ones"));
         environment.add_filter("fence", |body: &str, language: &str| text::fence(language, body));
         environment.add_filter("line", |body: &str| text::one_line(body));
+        environment.add_filter("public", public);
         environment.add_filter("md", |body: &str| markdown::inert(body));
         environment
             .add_filter("clip", |body: &str, limit: usize| text::clip(body, limit).into_owned());
@@ -46,9 +47,14 @@ pub fn value(data: &impl Serialize) -> Value {
     Value::from(Serde(data))
 }
 
+/// `outside` as one line with no credential. Once it is escaped for HTML, a credential can no longer be found.
+fn public(outside: &str) -> String {
+    text::one_line(&secret::redact(outside))
+}
+
 /// `sentence` as one line of HTML, in which what stands between backticks is set as code.
 fn code_spans(sentence: &str) -> Value {
-    let escaped = HtmlEscape(&text::one_line(sentence)).to_string();
+    let escaped = HtmlEscape(&public(sentence)).to_string();
     if escaped.matches('`').count() % 2 == 1 {
         return Value::from_safe_string(escaped);
     }

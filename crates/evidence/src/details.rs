@@ -64,7 +64,7 @@ impl Details {
 impl BaseResult {
     fn of(test: &ReportedTest<'_>, result: &ControlResult) -> Option<Self> {
         let outcome = match result.control {
-            ControlOutcome::Failed => Outcome::Failed,
+            ControlOutcome::Failed | ControlOutcome::ProgramFailed => Outcome::Failed,
             ControlOutcome::NotLoaded => Outcome::NotLoaded,
             ControlOutcome::Passed => Outcome::Passed,
             _ => return None,

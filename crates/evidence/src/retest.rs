@@ -17,8 +17,8 @@ use crate::trials::{Error, Trial, TrialMode, TrialPurpose};
 /// An edit may make a loop endless. A run of edited code gets this long, and several times as long
 /// as its tests took before, which is enough to build it on a busy machine.
 const LEAST_DEADLINE: Duration = Duration::from_secs(20);
-/// A mutant that needs no build gets less, since it is only advice and is often the endless one.
-const LEAST_FOR_MUTANT: Duration = Duration::from_secs(3);
+/// A mutant that is only advice, and needs no build, is not worth so long a wait.
+const LEAST_FOR_ADVICE: Duration = Duration::from_secs(3);
 const DEADLINE_FACTOR: u32 = 4;
 
 /// The narrowest run in which a test is known to pass on a clean copy of the change.
@@ -53,6 +53,8 @@ pub(crate) struct Retest<'a> {
     pub(crate) purpose: TrialPurpose,
     /// Whether the tests are asked for by name, whatever their extents are.
     pub(crate) is_by_name: bool,
+    /// Whether no state depends on it.
+    pub(crate) is_advice: bool,
 }
 
 /// What some tests did on one version of the code.
@@ -79,7 +81,7 @@ struct Batch<'a> {
 
 impl<'a> Retest<'a> {
     pub(crate) fn new(tree: &'a TreeId, members: &'a [usize], purpose: TrialPurpose) -> Self {
-        Self { tree, switches: &[], members, purpose, is_by_name: false }
+        Self { tree, switches: &[], members, purpose, is_by_name: false, is_advice: false }
     }
 
     /// A run of just these tests on the change's code.
@@ -195,10 +197,8 @@ impl<'a> Retests<'a> {
             TrialPurpose::Stub if needs_build => usual.get().max(self.slowest.get()),
             _ => usual.get(),
         };
-        let least = match purpose {
-            TrialPurpose::Mutant if !needs_build && batch.call.is_some() => LEAST_FOR_MUTANT,
-            _ => LEAST_DEADLINE,
-        };
+        let is_quick = batch.retest.is_advice && !needs_build && batch.call.is_some();
+        let least = if is_quick { LEAST_FOR_ADVICE } else { LEAST_DEADLINE };
         let deadline = batch.retest.is_of_wrong_code().then(|| least + usual * DEADLINE_FACTOR);
         Trial { purpose, deadline, switches, ..Trial::new(tree, batch.command, mode) }
     }

@@ -151,7 +151,7 @@ pub(crate) fn measure(
 /// The tests of a group that pass on a clean copy of the change, the most telling first.
 fn usable_tests(links: &Links, controls: &BTreeMap<usize, ControlResult>) -> Vec<usize> {
     let rank = |at: &usize| match controls.get(at)?.control {
-        ControlOutcome::Failed => Some((0, *at)),
+        ControlOutcome::Failed | ControlOutcome::ProgramFailed => Some((0, *at)),
         ControlOutcome::NotLoaded => Some((1, *at)),
         ControlOutcome::Passed => Some((2, *at)),
         _ => None,

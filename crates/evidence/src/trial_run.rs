@@ -171,20 +171,17 @@ impl TrialRun {
         self.results().any(|result| result.outcome == outcome)
     }
 
-    /// How `test` ended here. If it ran more than once, a failure outweighs a pass. If its program
-    /// died before it named the test, the test has failed.
+    /// How `test` ended here. If it ran more than once, a failure outweighs a pass.
     pub(crate) fn outcome_of(&self, test: &TestResult) -> Option<Outcome> {
         let outcomes = self.results().filter(|it| it.is_same_test(test)).map(|it| it.outcome);
-        let own = outcomes.max_by_key(|it| (*it == Outcome::Failed, *it == Outcome::Passed));
-        let is_its_program = |it: &&TestResult| {
-            it.is_of_whole_unit() && test.path.first() == Some(&it.unit) && it.unit == test.unit
-        };
-        own.or_else(|| {
-            self.results()
-                .find(is_its_program)
-                .map(|it| it.outcome)
-                .filter(|it| *it == Outcome::Failed)
-        })
+        outcomes.max_by_key(|outcome| (*outcome == Outcome::Failed, *outcome == Outcome::Passed))
+    }
+
+    /// Whether the program that holds `test` has failed as a whole, as it does when it crashes.
+    pub(crate) fn has_failed_program_of(&self, test: &TestResult) -> bool {
+        let mut programs =
+            self.results().filter(|it| it.is_of_whole_unit() && it.unit == test.unit);
+        test.path.first() == Some(&test.unit) && programs.any(|it| it.outcome == Outcome::Failed)
     }
 
     /// Why this run cannot be compared with another, if so.

@@ -92,7 +92,7 @@ pub enum Error {
     )]
     Target(String),
     #[error(
-        "{0:?} is no open finding, rule of one, or path. `pitcrew allow` alone lists what is open."
+        "{0:?} is no open finding, rule of one, or path. It may be waived already. `pitcrew allow` alone lists what is open."
     )]
     UnknownFinding(String),
     #[error(

@@ -40,7 +40,7 @@ pub(crate) enum Bench {
     Guard,
     /// An editor's hook, in and outside a ticket, beside cc-safety-net
     Hook,
-    /// `report` over 100,000 events, beside 10,000
+    /// `report` over 100,000 events, beside 10,000; and with a long diff, beside `git diff`
     Report,
     /// The static part of `check`, beside `git status`
     Check,

@@ -1,4 +1,4 @@
-//! The wizard in a real terminal, and the report in a real browser.
+//! The wizard in a real terminal.
 
 use std::path::Path;
 
@@ -7,16 +7,10 @@ use pitcrew_testkit::services::TOKEN;
 use pitcrew_testkit::{Project, Response, Site};
 use serde_json::json;
 
-use super::services::chromium;
-use super::transports::NODE;
 use crate::{peers, workspace};
 
-pub(crate) const PUPPETEER: &str = "puppeteer-core@24.34.0";
-const HOSTILE: &str = "# `<img src=x onerror=alert(1)>`\n\nDone when:\n- `</li><script>alert(1)</script>` is rejected\n";
-
 pub(super) fn run(pitcrew: &Path) -> Result<()> {
-    let project =
-        Project::new(&[(".tickets/SHOP-1.md", HOSTILE), ("src/cart.rs", "fn total() {}\n")]);
+    let project = Project::new(&[("src/cart.rs", "fn total() {}\n")]);
     let scripts = workspace::root().join("xtask/scripts");
     let jira = Site::serve(|request| match request.header("authorization").ends_with(TOKEN) {
         true => Response::json(200, json!({"displayName": "test-bot"})),
@@ -28,11 +22,5 @@ pub(super) fn run(pitcrew: &Path) -> Result<()> {
     ensure!(project.read("../home/.cursor/mcp.json").contains("pitcrew"), "Cursor is not set up");
     ensure!(project.read("../home/pitcrew/config.json").contains(TOKEN), "the token is not saved");
     ensure!(project.read("AGENTS.md").contains("src/**/*.rs"), "there is no starter");
-
-    for step in [&["do", "SHOP-1"][..], &["check", "SHOP-1"], &["report", "--out=../report.html"]] {
-        project.command(pitcrew).args(step).output()?;
-    }
-    let mut browser = project.command(peers::conda(&[NODE])?.join("node"));
-    browser.env("NODE_PATH", peers::node(&[PUPPETEER])?.join("..")).arg(scripts.join("report.cjs"));
-    workspace::run(browser.arg(chromium()?).arg(project.beside("report.html")))
+    Ok(())
 }

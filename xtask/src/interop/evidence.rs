@@ -8,8 +8,16 @@ use anyhow::Result;
 use crate::{peers, toolbox, workspace};
 
 /// The toolchains that are quick to install and to run.
-const QUICK_TOOLCHAINS: &[&str] =
-    &["bun", "googletest", "maven_junit4", "minitest", "phpunit", "rspec", "unity"];
+const QUICK_TOOLCHAINS: &[&str] = &[
+    "bun",
+    "googletest",
+    "maven_junit4",
+    "minitest",
+    "phpunit",
+    "rspec",
+    "unity",
+    "a_test_that_shares_its_programs_crash_is_doubtful",
+];
 const WITH_NODE: &[&str] = &[
     "confined::shared_install::a_second_ticket_on_the_same_base_gets_the_whole_install_with_its_own_paths",
     "confined::shared_install::a_ticket_has_what_an_install_writes_to_a_tracked_file",

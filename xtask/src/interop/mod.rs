@@ -2,7 +2,7 @@
 mod ci;
 pub(crate) mod coders;
 pub(crate) mod collections;
-pub(crate) mod editors;
+mod editors;
 #[cfg(unix)]
 mod evidence;
 #[cfg(unix)]
@@ -11,6 +11,7 @@ mod git;
 mod gitpilot;
 mod matrix;
 mod ollama;
+pub(crate) mod page;
 mod runners;
 #[cfg(unix)]
 mod schemas;
@@ -75,8 +76,10 @@ pub(crate) enum Peer {
     Transports,
     /// Three public collections of agents, beside Claude Code's own loader
     Agents,
-    /// The three coding programs after `setup`, the wizard in a terminal, and the report in Chromium
+    /// The three coding programs after `setup`, and the wizard in a terminal
     Editors,
+    /// The evidence page in Chromium, wide and narrow
+    Page,
 }
 
 pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
@@ -97,6 +100,7 @@ pub(crate) fn run(peer: Peer, also: &[String]) -> Result<()> {
         Peer::Editors => {
             coders::test("editors::").and_then(|()| editors::run(&workspace::release()?))
         }
+        Peer::Page => page::run(&workspace::release()?),
         Peer::Git => git::run(),
         #[cfg(unix)]
         Peer::Ci => ci::run(&workspace::release()?),

@@ -18,7 +18,7 @@ pub(crate) struct Arguments {
     /// Give the coder its rounds of repair again
     #[arg(long)]
     repairs: bool,
-    /// With no ticket: take the present files and store as the starting point
+    /// For work that `pitcrew matrix` has planned: take the present files as the starting point
     #[arg(long)]
     baseline: bool,
 }

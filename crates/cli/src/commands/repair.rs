@@ -11,7 +11,7 @@ use crate::output::Output;
 pub(crate) struct Arguments {
     #[command(flatten)]
     batch: Batch,
-    /// The coding program, whose helper file is to point to the prompt
+    /// A coder, such as claude, whose instructions file (CLAUDE.md) is to point to the prompt
     #[arg(long)]
     coder: Option<String>,
     /// A fault that no check has found

@@ -37,7 +37,7 @@ enum Edit {
         pattern: Option<String>,
     },
     /// Remove a learned rule
-    #[command(after_help = "Example: pitcrew rules remove L3")]
+    #[command(after_help = "Example: pitcrew rules remove R3")]
     Remove {
         /// As `rules --learned` shows it
         id: String,

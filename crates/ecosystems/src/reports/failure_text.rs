@@ -14,30 +14,42 @@ use regex::Regex;
 use super::TestResult;
 use crate::regex;
 
+const MAX_LINE_BYTES: usize = 500;
+const MAX_SECTIONS: usize = 20;
 const MAX_SECTION_LINES: usize = 200;
 const MAX_MESSAGE_LINES: usize = 10;
+/// How Cargo's runners end a run in which any test has failed.
+const SUMMARY: &str = "error: test ";
 /// How pytest marks the lines of a message, which come after the test's own source.
 const PYTEST_MARK: &str = "E   ";
 
 /// Why `test` failed, as `output` tells it. `failed` are all tests that failed in the same run.
 pub fn why_it_failed(output: &str, test: &TestResult, failed: &[&TestResult]) -> Option<String> {
-    let own = printed_name(test);
-    let others = Vec::from_iter(failed.iter().map(|it| printed_name(it)).filter(|it| *it != own));
+    // A program that dies may not have named the test that it was running.
+    let program = failed.iter().find(|it| it.is_of_whole_unit() && it.unit == test.unit);
+    under_name(output, &printed_name(test), failed)
+        .or_else(|| under_name(output, &program?.unit, failed))
+}
+
+fn under_name(output: &str, own: &str, failed: &[&TestResult]) -> Option<String> {
+    let others = Vec::from_iter(failed.iter().map(|it| printed_name(it)).filter(|it| it != own));
     let is_of_another =
-        |line: &str| !names(line, &own) && others.iter().any(|other| names(line, other));
-    let starts = output.match_indices(&own).map(|(at, _)| output[..at].rfind('\n'));
-    let sections = starts.map(|newline| output[newline.map_or(0, |at| at + 1)..].lines());
-    sections.filter(|lines| lines.clone().next().is_some_and(|it| names(it, &own))).find_map(
-        |lines| {
-            let section = lines.take(MAX_SECTION_LINES).take_while(|line| !is_of_another(line));
-            message(&Vec::from_iter(section))
-        },
-    )
+        |line: &str| !names(line, own) && others.iter().any(|other| names(line, other));
+    let lines = lines_of(output);
+    let starts = (0..lines.len()).filter(|at| names(lines[*at], own));
+    starts.take(MAX_SECTIONS).find_map(|start| {
+        let section = lines[start..].iter().copied().take(MAX_SECTION_LINES);
+        message(&Vec::from_iter(section.take_while(|line| !is_of_another(line))))
+    })
 }
 
 /// The first error in the `output` of a run whose tests did not compile or load.
 pub fn why_it_did_not_load(output: &str) -> Option<String> {
-    message(&Vec::from_iter(output.lines()))
+    message(&lines_of(output))
+}
+
+fn lines_of(output: &str) -> Vec<&str> {
+    output.lines().map(|line| &line[..line.floor_char_boundary(MAX_LINE_BYTES)]).collect()
 }
 
 /// The test's own name, with its parameters if it has any.
@@ -60,20 +72,20 @@ fn message(lines: &[&str]) -> Option<String> {
         regex(
             r"(?x) panicked\ at | ^panic: | _test\.go:[0-9]+: | \berror(?:\[E[0-9]+\]|\ [A-Z]+[0-9]+)?:
             | \b\w*(?:Error|Exception)(?:\ \[\w+\])?: | ^\s*expect\(received\) | ^\s*Expected\b | \bexpected:
-            | ^Failed\ asserting | :FAIL: | :\ (?:Failure|FAILED:)$ | ^\s*(?:Error\ Message:|Difference\b)",
+            | \bSIG(?:ABRT|BUS|FPE|ILL|SEGV)\b | ^Failed\ asserting | :FAIL: | :\ (?:Failure|FAILED:)$ | ^\s*(?:Error\ Message:|Difference\b)",
         )
     });
     static END: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r"(?x) ^\s*(?:at\ |❯\ |\#\ \./|>?\s*[0-9]*\s*\|) | ^\s*(?:-{3,}|={3,}|_{4,}|⎯{4,}|\[\ +FAILED)
-            | ^\s*(?:note:\ run\ with|stack\ backtrace:|failures:|code:|stack:|Stack\ Trace:|goroutine\ )
-            | ^(?:FAIL|Tests?:|[0-9]+\ runs?,|Finished\ in|error:\ could\ not|\[(?:INFO|ERROR)\])",
+            | ^\s*(?:note:\ run\ with|stack\ backtrace:|failures:|code:|[Ss]tack:|Stack\ Trace:|─|stdout\ ─|goroutine\ )
+            | ^(?:FAIL|Tests?:|[0-9]+(?:\ runs?,|%\ tests)|Finished\ in|error:\ could\ not|\[(?:INFO|ERROR)\])",
         )
     });
     let marked = lines.iter().filter_map(|line| line.strip_prefix(PYTEST_MARK));
     let mut shown = Vec::from_iter(marked.take(MAX_MESSAGE_LINES));
     if shown.is_empty() {
-        let first = lines.iter().position(|line| START.is_match(line))?;
+        let first = lines.iter().position(|it| START.is_match(it) && !it.starts_with(SUMMARY))?;
         let rest = lines[first + 1..].iter().take_while(|line| !END.is_match(line));
         let all = [&lines[first]].into_iter().chain(rest).filter(|line| !line.trim().is_empty());
         shown.extend(all.take(MAX_MESSAGE_LINES));

@@ -29,11 +29,23 @@ pub(super) fn of(
     let load_error = LazyCell::new(|| why_it_did_not_load(&log));
     let message = |(at, control): &(usize, ControlOutcome)| {
         let message = match control {
-            ControlOutcome::Failed => why_it_failed(&log, tests[*at].result, &failed)?,
+            ControlOutcome::Failed | ControlOutcome::ProgramFailed => {
+                why_it_failed(&log, tests[*at].result, &failed)?
+            }
             ControlOutcome::NotLoaded => load_error.clone()?,
             _ => return None,
         };
+        let message = without_folder_of_copy(message, tests[*at].file());
         Some((*at, text::clip(&secret::redact(&message), MAX_MESSAGE_CHARS).into_owned()))
     };
     controls.iter().take(MAX_TESTS).filter_map(message).collect()
+}
+
+/// `message` with its paths given from the top of the project, if it has the whole path of `file`.
+fn without_folder_of_copy(message: String, file: Option<&str>) -> String {
+    let before = file.and_then(|file| Some(message.split_once(&format!("/{file}"))?.0));
+    match before.and_then(|it| it.rsplit([' ', '\n', '(']).next()) {
+        Some(top) if top.starts_with('/') => message.replace(&format!("{top}/"), ""),
+        _ => message,
+    }
 }

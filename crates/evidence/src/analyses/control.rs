@@ -208,11 +208,11 @@ impl<'a> ControlRuns<'a> {
         }
 
         // One failure may have been chance.
-        if controls.iter().any(|(_, control)| matches!(control, ControlOutcome::Failed)) {
+        if controls.iter().any(|(_, control)| control.is_failure()) {
             let again = self.try_on(&self.old_code, group)?;
             for (at, control) in &mut controls {
                 let has_passed = again.outcome_of(self.tests[*at].result) == Some(Outcome::Passed);
-                if has_passed && matches!(control, ControlOutcome::Failed) {
+                if has_passed && control.is_failure() {
                     *control = ControlOutcome::Unsteady;
                 }
             }
@@ -248,6 +248,7 @@ impl<'a> ControlRuns<'a> {
             (_, Some(why)) => unknown(&format!("on the base, {why}")),
             (Some(Outcome::Failed), _) => ControlOutcome::Failed,
             (Some(_), _) => unknown("the base skips it"),
+            _ if run.has_failed_program_of(test.result) => ControlOutcome::ProgramFailed,
             _ if test.file().and_then(RepoPath::new).is_some_and(is_absent) => {
                 ControlOutcome::NotLoaded
             }
@@ -306,6 +307,7 @@ impl<'a> ControlRuns<'a> {
             ControlOutcome::NotLoaded => Outcome::NotLoaded,
             ControlOutcome::Passed => Outcome::Passed,
             ControlOutcome::Unsteady
+            | ControlOutcome::ProgramFailed
             | ControlOutcome::FailsInCopy { .. }
             | ControlOutcome::Unknown { .. } => return,
         };

@@ -12,6 +12,8 @@ use crate::trial_run::TrialRun;
 pub(crate) enum ControlOutcome {
     /// It failed on the base.
     Failed,
+    /// Its test program died on the base before it named the test, which may not be the cause.
+    ProgramFailed,
     /// It failed on the base once, and not when it was run again.
     Unsteady,
     /// It did not compile or load on the base.
@@ -22,6 +24,13 @@ pub(crate) enum ControlOutcome {
     FailsInCopy { log: PathBuf },
     /// The runs did not show how it does on the base.
     Unknown { why: String, log: PathBuf },
+}
+
+impl ControlOutcome {
+    /// Whether the test, or its program, ran on the base and failed.
+    pub(crate) fn is_failure(&self) -> bool {
+        matches!(self, Self::Failed | Self::ProgramFailed)
+    }
 }
 
 /// A [`ControlOutcome`], with the kind of run that gave it.

@@ -74,6 +74,7 @@ pub(crate) fn run(
         let trees = trees.collect::<Result<Vec<_>, _>>()?;
         let runs = together.iter().zip(&trees).map(|(edit, tree)| Retest {
             switches: edit.switch.as_slice(),
+            is_advice: !stands_in,
             ..Retest::new(tree, &tests, TrialPurpose::Mutant)
         });
         let all_outcomes = retests.run_each(&Vec::from_iter(runs))?;

@@ -62,6 +62,12 @@ pub(crate) fn in_change(change: &[FileChange], tests: &mut [ReportedTest<'_>]) -
     edited
 }
 
+/// The lines of the tests that `file` adds or edits.
+pub(crate) fn lines_in(file: &FileChange) -> Vec<usize> {
+    let edited = in_change(std::slice::from_ref(file), &mut []);
+    edited.iter().map(|test| test.declaration.line).collect()
+}
+
 /// Whether `file` has gained code outside its tests, such as a helper or the row of a table. An
 /// import does not count, and nor does a line that only opens or closes a suite.
 pub(crate) fn has_code_outside_tests(file: &FileChange) -> bool {

@@ -198,12 +198,12 @@ impl Observations<'_> {
             (Outcome::Passed, Some(ControlOutcome::Unsteady)) => {
                 Reason::Flaky("Its test failed on the base once, and then did not.")
             }
-            (Outcome::Passed, Some(ControlOutcome::Failed))
-                if self.product.is_new_name_in(code.of_test(at)) =>
+            (Outcome::Passed, Some(control))
+                if control.is_failure() && self.product.is_new_name_in(code.of_test(at)) =>
             {
                 Reason::NotLoadedOnBase
             }
-            (Outcome::Passed, Some(ControlOutcome::Failed)) => Reason::FailedOnBase,
+            (Outcome::Passed, Some(control)) if control.is_failure() => Reason::FailedOnBase,
             (Outcome::Passed, Some(ControlOutcome::NotLoaded)) => Reason::NotLoadedOnBase,
             (Outcome::Passed, Some(ControlOutcome::FailsInCopy { log })) => {
                 Reason::FailsInCopy { log }

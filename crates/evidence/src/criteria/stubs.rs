@@ -7,11 +7,13 @@ use super::reason::Reason;
 use super::test_code::TestCode;
 use crate::analyses::stub::StubOutcome;
 use crate::doubt::Doubt;
+use crate::table::State;
 use crate::wording;
 
 const OUTSIDE_FUNCTIONS: &str =
     "It rests on the run on the base, since its test is about a change outside any function.";
 const NO_STUB: &str = "It rests on the run on the base, since no stub could be made or run.";
+const RESULT_SHARED: &str = "Its test has no result of its own on the base. Its whole program failed there, and another new or changed test may be the cause.";
 const ONLY_REACHES: &str =
     "Its test reaches the changed code and ignores the result, but it caught the old code's fault.";
 
@@ -46,6 +48,18 @@ pub(crate) fn survived(facts: &StubFacts<'_>, observed: &Observations<'_>) -> St
 /// Changes the `reason` that the control run gave, where the stub trials show more. `survived` is
 /// the sentence from [`survived`].
 pub(crate) fn correct<'a>(
+    reason: Reason<'a>,
+    survived: &'a str,
+    facts: &StubFacts<'_>,
+    observed: &Observations<'_>,
+) -> (Reason<'a>, Option<Doubt>) {
+    let (reason, doubt) = by_stubs(reason, survived, facts, observed);
+    let is_shown = matches!(reason.state(), State::Proven | State::New);
+    let shared = Doubt::new(rule_id::RESULT_SHARED, RESULT_SHARED);
+    (reason, doubt.or((is_shown && facts.code.shares_result).then_some(shared)))
+}
+
+fn by_stubs<'a>(
     reason: Reason<'a>,
     survived: &'a str,
     facts: &StubFacts<'_>,

@@ -10,7 +10,9 @@ use pitcrew_ecosystems::source::{Content, Kind, Outline};
 use regex::Regex;
 
 use super::Observations;
-use crate::links::Links;
+use crate::analyses::control_outcome::ControlOutcome;
+use crate::changed_tests::find;
+use crate::links::{Links, ReportedTest};
 use crate::request::ProofContext;
 use crate::wording::words;
 
@@ -27,6 +29,9 @@ pub(crate) struct TestCode {
     vague_assertions: usize,
     /// Whether the source of every test was found.
     pub(super) is_whole: bool,
+    /// Whether their failure on the base is only that of their whole program, and so may be that of
+    /// another test which the change has brought.
+    pub(super) shares_result: bool,
     by_test: BTreeMap<usize, String>,
 }
 
@@ -78,6 +83,7 @@ pub(crate) fn of_each(
 
     let of_criterion = |links: &Links| {
         let mut code = TestCode { around: data.clone(), is_whole: true, ..TestCode::default() };
+        code.shares_result = shares_result(links, observed);
         let mut seen = Vec::new();
         for &at in &links.tests {
             let Some(test) = &observed.tests[at].declared else {
@@ -105,6 +111,22 @@ pub(crate) fn of_each(
         code
     };
     links.iter().copied().map(of_criterion).collect()
+}
+
+fn shares_result(links: &Links, observed: &Observations<'_>) -> bool {
+    let declared = || links.tests.iter().filter_map(|at| observed.tests[*at].declared.as_ref());
+    let shares = |at: &usize| {
+        let ReportedTest { result, declared: Some(own), .. } = &observed.tests[*at] else {
+            return false;
+        };
+        let control = observed.controls.get(at).map(|it| &it.control);
+        let is_of_program = result.is_of_whole_unit() && own.path != result.path
+            || matches!(control, Some(ControlOutcome::ProgramFailed));
+        let is_linked = |line: &usize| declared().any(|it| it.file == own.file && it.line == *line);
+        let file = observed.change.iter().find(|it| it.path == own.file);
+        is_of_program && file.is_some_and(|file| !find::lines_in(file).iter().all(is_linked))
+    };
+    links.tests.iter().any(shares)
 }
 
 /// In a file that also holds the product, only the lines in a module of tests count.

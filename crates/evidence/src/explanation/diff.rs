@@ -83,7 +83,7 @@ fn why_left_out(file: &FileChange, is_too_long: bool) -> Option<&'static str> {
     let is_binary = file.old_text().contains('\0') || file.new_text().contains('\0');
     match () {
         () if file.is_repository => Some("It is a repository of its own."),
-        () if secret::is_credentials_file(file.path.as_str().as_ref()) => {
+        () if file.paths().any(|it| secret::is_credentials_file(it.as_str().as_ref())) => {
             Some("It may hold credentials.")
         }
         () if is_binary => Some("It is not text."),

@@ -174,6 +174,8 @@ impl Verdict {
             && self.waived.is_empty()
             && self.known_failures.is_empty()
             && self.flaky_tests.is_empty()
+            && self.left_out.is_empty()
+            && self.claim.is_none()
     }
 
     fn text(&self, is_for_model: bool) -> String {

@@ -93,9 +93,7 @@ fn the_tutorials_commands_print_what_it_shows() {
         let printed = String::from_iter(lines).replace(home.to_str().unwrap(), HOME);
         (
             output.status.success(),
-            printed
-                .replace("acme/shop", "YOU/shop")
-                .replace("github.example", "github.com"),
+            printed.replace("acme/shop", "YOU/shop").replace("github.example", "github.com"),
         )
     };
 

@@ -30,9 +30,14 @@ fn error_cases_are_asked_for_only_where_something_can_fail() {
     assert!(raises("Profile pictures", "A user can upload a PNG"));
     assert!(raises("Count orders", "`GET /orders/count` gives the number of orders"));
     assert!(raises("Import customers from a file", "Each row becomes a customer"));
+    for title in ["Document upload", "Release a held payment", "Upgrade a plan", "Pin a message"] {
+        assert!(raises(title, "The request is sent to the API"), "{title}");
+    }
     assert!(!raises("Profile pictures", "An upload of over 2 MB is rejected"));
     for (title, criterion) in [
         ("Bump the payments API client to 4.2", "The lockfile has 4.2"),
+        ("[deps] A newer API client", "The request is sent to the API"),
+        ("Version bump to 2.1", "The request is sent to the API"),
         ("Update axios to 1.7.0", "Requests are sent with axios 1.7.0"),
         ("Rename the export button", "The button says Download"),
         ("docs: describe the webhook", "The README has an example"),

@@ -118,7 +118,8 @@ fn binstall() -> Result<PathBuf> {
             BINSTALL,
             "--no-default-features",
         ]);
-        install.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
+        // A crate of its build script asks for a newer Rust than it needs.
+        install.arg("--ignore-rust-version").env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
         workspace::run(install.args(["--features=rustls", "--root"]).arg(folder))
     })?;
     Ok(folder.join("bin/cargo-binstall"))

@@ -157,7 +157,6 @@ impl Session {
     fn expect_explained(&self) {
         let page = crate::run(&self.project, &["report", "--out=-"]);
         let first = page.split(r#"<details class="claim""#).nth(1).unwrap();
-        eprintln!("@@{}", first.split("</details>").next().unwrap());
         crate::assert_has(first, &["On the base it failed:", "noticed wrong code"]);
     }
 

@@ -65,6 +65,25 @@ fn check(fixture: &str) {
     assert!(issues.iter().any(|it| text(&it["rule"]) == "test-skipped"), "{verdict:#}");
 }
 
+/// The base crashes before its program names any test, so the failure may be that of either new one.
+#[test]
+#[ignore = "needs the toolchain"]
+fn a_test_that_shares_its_programs_crash_is_doubtful() {
+    let fixture = include_str!("../../../../../fixtures/toolchains/unity.txt");
+    let project = Project::new(&[]);
+    write(fixture, Version::Base, |path, content| project.write(path, content));
+    project.commit(&[]);
+    write(fixture, Version::Fix, |path, content| project.write(path, content));
+    let second = "static void idles(void) {\n  discount(1);\n  TEST_ASSERT_EQUAL(3, total(1, 2));\n}\nint main";
+    let tests = project.read("tests/cart_tests.c").replace("int main", second);
+    project.write(
+        "tests/cart_tests.c",
+        &tests.replace("return failures", "RUN_TEST(idles);\n  return failures"),
+    );
+    let shown = crate::run(&project, &["verify"]);
+    crate::assert_has(&shown, &["New and changed tests: 2 doubtful", "result-shared"]);
+}
+
 macro_rules! toolchains {
     ($($test:ident: $fixture:literal,)*) => {$(
         #[test]

@@ -80,7 +80,10 @@ fn commands_keep_their_flags() {
 fn results_keep_their_fields() {
     let (project, mut facts) = (counting(&json!({})).with_origin(), Facts::new());
     // An upload can fail and the ticket does not say how, so it gets a flag and a question.
-    project.write(".tickets/SHOP-1.md", &project.read(".tickets/SHOP-1.md").replace("Count", "Upload"));
+    project.write(
+        ".tickets/SHOP-1.md",
+        &project.read(".tickets/SHOP-1.md").replace("Count", "Upload"),
+    );
     let mut note = |name: &str, arguments: &[&str]| {
         let words: Vec<_> = name.split(' ').chain(arguments.iter().copied()).collect();
         fields(&format!("{name} $"), &json(&project, &words), &mut facts);

@@ -16,7 +16,7 @@ const STORY: [&str; 7] = [
     "On the base it failed:",
     "left: 8",
     "the body of <code>tax</code> was only <code>return 0;</code>",
-    "<p>    let free = net &lt; 5;</p></div>\n<p class=\"remark untested\">",
+    ">    let free = net &lt; 5;</p></div>\n<p class=\"remark untested\">",
     "<code>&lt;</code> to <code>&lt;=</code>",
 ];
 
@@ -80,14 +80,21 @@ fn outside_text_stays_text_and_no_secret_is_shown() {
         "Ab1+".repeat(16)
     );
     let source = format!("# </p><script>alert(1)</script> \u{202E}\ntoken={token}\n{key}last=1\n");
+    let checks =
+        r#"{"checks": ["DATABASE_URL=postgres://shop:hunter22@localhost/shop make test"]}"#;
+    let project = super::shop(&[]);
+    project.git(&["switch", "main"]);
+    project.commit(&[(".mcp-agent.json", checks), ("old.env", "A=1\nB=2\nC=3\nPIN=4711\n")]);
+    project.git(&["mv", "old.env", "moved.txt"]);
+    project.write("moved.txt", "A=1\nB=2\nC=3\nPIN=4711\nD=4\n");
     let page = page_after(
-        &super::shop(&[]),
+        &project,
         &[("src/<img src=x>.sh", &source), ("src/.env", "PIN=4711\n"), ("src/logo.bin", "\0\0")],
     );
     let shown =
         ["&lt;script&gt;", r"\u{202e}", "&lt;img", "last=1", "may hold credentials", "not text"];
     assert_has(&page, &shown);
-    for hidden in ["<script", "<img", "\u{202E}", &token, "Ab1+", "shortTail", "4711"] {
+    for hidden in ["<script", "<img", "\u{202E}", &token, "Ab1+", "shortTail", "hunter22", "4711"] {
         assert!(!page.contains(hidden), "{hidden:?} is in:\n{page}");
     }
 }
@@ -99,17 +106,23 @@ fn the_diff_has_three_lines_around_each_change_and_leaves_out_a_file_past_the_li
     let new = old.replace("line 5\r\n", "five\r\n").replace("line 25\r\n", "");
     let page = page_after(&project, &[("notes.txt", &new), ("rows.txt", &"x\n".repeat(20_001))]);
     let blocks = page.lines().filter_map(|it| it.strip_prefix("<div class=\"lines "));
-    let blocks =
-        blocks.map(|it| it.replace("\" style=\"counter-reset:line", "").replace("</p><p>", ","));
-    insta::assert_snapshot!(Vec::from_iter(blocks).join("\n"), @r#"
-    same 1"><p>line 2,line 3,line 4</p></div>
-    removed 4"><p>line 5</p></div>
-    added 4"><p>five</p></div>
-    same 5"><p>line 6,line 7,line 8</p></div>
-    gap 8"></div>
-    same 21"><p>line 22,line 23,line 24</p></div>
-    removed 24"><p>line 25</p></div>
-    same 24"><p>line 26,line 27,line 28</p></div>
-    "#);
+    let plain = |block: &str| {
+        let lines = block.split("<p data-n=\"").skip(1).filter_map(|it| it.split('<').next());
+        let kind = block.split('"').next().unwrap();
+        format!(
+            "{kind}{}",
+            String::from_iter(lines.map(|it| format!(", {}", it.replace("\">", ": "))))
+        )
+    };
+    insta::assert_snapshot!(Vec::from_iter(blocks.map(plain)).join("\n"), @r"
+    same, 2: line 2, 3: line 3, 4: line 4
+    removed, 5: line 5
+    added, 5: five
+    same, 6: line 6, 7: line 7, 8: line 8
+    gap
+    same, 22: line 22, 23: line 23, 24: line 24
+    removed, 25: line 25
+    same, 25: line 26, 26: line 27, 27: line 28
+    ");
     assert_has(&page, &["+20001 −0. It is too long for this page."]);
 }

@@ -1,4 +1,4 @@
-// Opens a report wide and narrow, light and dark: CHROMIUM PAGE [FOLDER FOR PICTURES].
+// Opens an evidence page wide and narrow, light and dark: CHROMIUM PAGE [FOLDER FOR PICTURES].
 // @ts-check
 const assert = require("node:assert");
 const { pathToFileURL } = require("node:url");
@@ -24,16 +24,20 @@ async function main() {
         width: document.documentElement.scrollWidth,
         background: getComputedStyle(document.body).backgroundColor,
         foreign: document.querySelectorAll("script, img, iframe").length,
-        bars: [...document.querySelectorAll(".bars i")].filter((bar) => bar.clientWidth > 20).length,
+        lines: document.querySelectorAll(".added p, .removed p").length,
+        messages: document.querySelectorAll("pre.message").length,
+        milliseconds: performance.now(),
       }));
-      assert.ok(seen.width <= width && seen.foreign === 0 && seen.bars > 0, JSON.stringify(seen));
+      assert.ok(seen.width <= width && seen.foreign === 0, JSON.stringify(seen));
+      assert.ok(seen.lines >= 5000 && seen.messages > 0, JSON.stringify(seen));
+      console.log(`${width} pixels wide and ${scheme}, it was laid out after ${Math.round(seen.milliseconds)} ms.`);
       backgrounds.add(seen.background);
-      if (pictures) await page.screenshot({ path: `${pictures}/${scheme}-${width}.png`, fullPage: true });
+      if (pictures) await page.screenshot({ path: `${pictures}/${scheme}-${width}.png` });
     }
   }
   await browser.close();
   assert.deepStrictEqual([faults, backgrounds.size], [[], 2]);
-  console.log("The report fits both widths, has both schemes, and asks for nothing.");
+  console.log("The page fits both widths, has both schemes, and asks for nothing.");
 }
 
 main().catch((error) => {
