@@ -10,7 +10,17 @@ use serde_json::{Value, json};
 
 use crate::workspace;
 
-const NOTICE: &str = "Written by `cargo xtask generate`. [Replies and JSON](interface.md) has what they have in common.";
+const NOTICE: &str = "This page is written by `cargo xtask generate`. [Replies and JSON](interface.md) describes the results.";
+const TOOLS: &str = "You want to know which MCP tools your editor's model gets. A ticket usually takes three calls:
+
+```text
+do             {\"ticket\": \"SHOP-2\"}
+matrix_check   {\"ticket\": \"SHOP-2\", \"brief\": true}
+matrix_commit  {\"ticket\": \"SHOP-2\", \"summary\": \"Takes the percentage off.\"}
+```
+
+`pitcrew serve --tools core` lists only the tools that are marked as core.";
+const COMMANDS: &str = "You want a command's flags. `pitcrew --help` prints the list below, and `pitcrew verify --help` the part for one command.";
 
 pub(crate) fn run(check: bool) -> Result<()> {
     let (binary, project) = (workspace::debug()?, Project::new(&[]));
@@ -37,7 +47,7 @@ fn tools(project: &Project, binary: &Path) -> Result<String> {
         let reply = client.request("tools/list", json!({}));
         reply["result"]["tools"].as_array().cloned().context("the server lists no tools")
     };
-    let (mut page, core) = (format!("# Tools\n\n{NOTICE}\n"), list("core")?);
+    let (mut page, core) = (format!("# Tools\n\n{TOOLS} {NOTICE}\n"), list("core")?);
     for tool in list("built-in")? {
         let mark = if core.iter().any(|it| it["name"] == tool["name"]) { " (core)" } else { "" };
         writeln!(page, "\n## `{}`{mark}\n\n{}\n", text(&tool["name"]), text(&tool["description"]))?;
@@ -59,7 +69,7 @@ fn tools(project: &Project, binary: &Path) -> Result<String> {
 
 fn commands(project: &Project, binary: &Path) -> Result<String> {
     let pages = help_pages(project, binary, &[]);
-    let mut page = format!("# Commands\n\n{NOTICE}\n\n```text\n{}```\n", pages[0].text);
+    let mut page = format!("# Commands\n\n{COMMANDS}\n{NOTICE}\n\n```text\n{}```\n", pages[0].text);
     for help in &pages[1..] {
         let own = help.text.split("\n\n").filter(|part| !part.starts_with("Global options:"));
         let own =
