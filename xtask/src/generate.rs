@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 use crate::workspace;
 
 const NOTICE: &str = "This page is written by `cargo xtask generate`. [Replies and JSON](interface.md) describes the results.";
-const TOOLS: &str = "You want to know which MCP tools your editor's model gets. A ticket usually takes three calls:
+const TOOLS: &str =
+    "You want to know which MCP tools your editor's model gets. A ticket usually takes three calls:
 
 ```text
 do             {\"ticket\": \"SHOP-2\"}

@@ -236,9 +236,16 @@ impl ProductChange {
         let body = |number: &usize| {
             let ProductFunction { file, code, .. } = &self.functions[*number];
             let statement = self.files[*file].program.statement(code, *number, stub)?;
-            Some(format!("the body of {} was only `{statement}`", self.listed(&[*number])))
+            Some((self.listed(&[*number]), statement))
         };
-        text::listed(numbers.iter().filter_map(body), 3)
+        match &Vec::from_iter(numbers.iter().filter_map(body))[..] {
+            [] => String::new(),
+            [(name, statement)] => format!("the body of {name} was only `{statement}`"),
+            all => {
+                let each = all.iter().map(|(name, statement)| format!("{name} (`{statement}`)"));
+                format!("these functions were all stubbed at once: {}", text::listed(each, 8))
+            }
+        }
     }
 
     /// The functions with these `numbers`, as a message names them.

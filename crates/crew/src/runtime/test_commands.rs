@@ -14,7 +14,7 @@ const NONE_FOUND: &str = "no test command was found, so no criterion can be prov
     Add tests that a usual runner finds, or set `checks` in .mcp-agent.json";
 const NONE_SET: &str = "`checks` in .mcp-agent.json is empty, so no criterion can be proven";
 const REMEDY: &str = "A criterion is proven only by a test's own result. \
-    If a check finds none, have the command print TAP or write JUnit XML into $PITCREW_REPORTS";
+    If a check then finds no result, have the command print TAP or write JUnit XML into $PITCREW_REPORTS";
 
 /// Hands `work` the files of `tree` as they are now.
 pub(crate) fn with_files<T>(
@@ -51,7 +51,7 @@ pub(crate) fn warning(settings: &Settings, files: &Files<'_>, lines: &[String]) 
         }
         TestResults::ExitCodeOnly => Some(format!("`{line}` gives no result per test")),
         TestResults::UnknownRunner => Some(format!(
-            "`{line}` calls no test runner that pitcrew knows, so it gives no result per test unless it starts one"
+            "`{line}` calls no test runner that pitcrew knows, so it may give no result per test"
         )),
     };
     let faults: Vec<String> = lines.iter().zip(results).filter_map(fault).collect();

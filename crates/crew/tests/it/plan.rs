@@ -34,7 +34,7 @@ async fn a_plan_has_goal_criteria_rules_context_and_next_step() {
     - [ ] AC1: Totals have two decimals
     - [ ] AC2: A negative price is rejected
 
-    Give each criterion a test that fails without your change, and tag it: `fn shop_1_ac1_…()`, or `// SHOP-1 AC1` above its `#[test]`.
+    Give each criterion a test, which must fail without your change if the criterion asks for new behaviour, and tag it: `fn shop_1_ac1_…()`, or `// SHOP-1 AC1` above its `#[test]`.
     Or give `matrix_check` the `evidence` `{"AC1": ["test name"]}`; where no test can show it, `{"AC1": {"reason": "…", "steps": "…"}}`.
 
     ## Allowed files

@@ -77,7 +77,7 @@ fn message(lines: &[&str]) -> Option<String> {
     });
     static END: LazyLock<Regex> = LazyLock::new(|| {
         regex(
-            r"(?x) ^\s*(?:at\ |❯\ |\#\ \./|>?\s*[0-9]*\s*\|) | ^\s*(?:-{3,}|={3,}|_{4,}|⎯{4,}|\[\ +FAILED)
+            r"(?x) ^\s*(?:at\ |❯\ |\#\ \./|>?\s*[0-9]*\s*\|) | ^\s*(?:-{4,}|---\s*$|---\ (?:FAIL|PASS|SKIP)|={3,}|_{4,}|⎯{4,}|\[\ +FAILED)
             | ^\s*(?:note:\ run\ with|stack\ backtrace:|failures:|code:|[Ss]tack:|Stack\ Trace:|─|stdout\ ─|goroutine\ )
             | ^(?:FAIL|Tests?:|[0-9]+(?:\ runs?,|%\ tests)|Finished\ in|error:\ could\ not|\[(?:INFO|ERROR)\])",
         )
@@ -117,6 +117,12 @@ mod tests {
             "thread 'adds_twice' panicked at a.rs:8:5:\nboom",
         ];
         assert_eq!(messages(output), expected.map(|it| Some(it.to_owned())));
+    }
+
+    #[test]
+    fn a_message_may_have_lines_that_start_with_dashes() {
+        let output = "=== RUN   adds\n    a_test.go:7: \n        --- Got:\n        1\n--- FAIL: adds (0.00s)\n";
+        assert_eq!(messages(output)[0].as_deref(), Some("a_test.go:7:\n    --- Got:\n    1"));
     }
 
     #[test]

@@ -119,7 +119,10 @@ fn binstall() -> Result<PathBuf> {
             "--no-default-features",
         ]);
         // A crate of its build script asks for a newer Rust than it needs.
-        install.arg("--ignore-rust-version").env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
+        install
+            .arg("--ignore-rust-version")
+            .env("CARGO_PROFILE_DEV_DEBUG", "false")
+            .env("CARGO_INCREMENTAL", "0");
         workspace::run(install.args(["--features=rustls", "--root"]).arg(folder))
     })?;
     Ok(folder.join("bin/cargo-binstall"))

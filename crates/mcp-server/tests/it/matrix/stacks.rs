@@ -37,7 +37,7 @@ fn do_and_doctor_name_the_commands_and_warn_of_those_that_prove_nothing() {
         (
             vec![("package.json", script("node check.js"))],
             "npm test",
-            Some("no result per test unless it starts one"),
+            Some("may give no result per test"),
         ),
         (
             vec![("package.json", script("jest")), (".mcp-agent.json", settings.to_owned())],
