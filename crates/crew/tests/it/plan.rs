@@ -41,7 +41,7 @@ async fn a_plan_has_goal_criteria_rules_context_and_next_step() {
 
     You may change: `src/`; also tests, manifests and changelogs.
     If the goal needs another file, name it in `widen` when you check, with a `reason`.
-    Never change: `.mcp-agent.json`, `.forgejo/workflows/`, `.gitea/workflows/`, `.github/workflows/`, `.gitlab-ci.yml`, `.gitlab/ci/`, `.mb/`, `.matrix/`.
+    Never change: `.mcp-agent.json`, `.forgejo/workflows/`, `.gitea/workflows/`, `.github/workflows/`, `.gitlab-ci.yml`, `.gitlab/ci/`.
     Add no dependency that the project lacks.
 
     ## Rules
@@ -73,8 +73,8 @@ async fn a_plan_has_goal_criteria_rules_context_and_next_step() {
     ## Next step
 
     1. Make the change and its tests. `run_command` runs tests, and `discard_files` deletes files.
-    2. Call `matrix_check` with the ticket SHOP-1. It judges the files themselves. Keep every test, and weaken no script or setting.
-    3. On a pass call `matrix_commit` with a `summary`, else `matrix_repair`.
+    2. Call `matrix_check` with the ticket SHOP-1 and `brief: true`. It judges the files themselves. Keep every test, and weaken no script or setting.
+    3. On a pass call `matrix_commit` with a `summary`, and tell the user, who decides whether to publish. Otherwise mend the findings; `matrix_repair` gives the test output.
     4. If you lose your place, call `do SHOP-1` again. It keeps your work and the notes below.
 
     ## Notes

@@ -16,7 +16,7 @@ pub(crate) fn passed() -> Session {
 #[test]
 fn a_commit_needs_a_pass_on_the_present_content() {
     let session = Session::with_page();
-    session.commit_is_refused("no check on record");
+    session.commit_is_refused("no check is on record");
     session.expect(&[PAGE], "passed", &[]);
     session.append(PAGE, "<p>More</p>\n");
     session.commit_is_refused("changed since the check");

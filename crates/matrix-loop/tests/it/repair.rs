@@ -50,7 +50,7 @@ fn a_reported_fault_withdraws_a_pass() {
     let mut request = RepairRequest::default();
     request.issue = Some("The total is off by one.".to_owned());
     assert!(session.open().repair(&request).unwrap().text().contains("off by one"));
-    session.commit_is_refused("no check on record");
+    session.commit_is_refused("no check is on record");
 }
 
 #[test]

@@ -11,7 +11,7 @@ const FILE: &str = include_str!("../../words/failure.txt");
 
 static FAILURE: Words = Words::anywhere(FILE, "failure");
 static FALLIBLE: Words = Words::anywhere(FILE, "fallible");
-static CHORE: Words = Words::leading(FILE, "chore");
+static CHORE: Words = Words::anywhere(FILE, "chore");
 
 pub(crate) fn no_error_cases(outline: &Outline<'_>, criteria: &[Criterion]) -> Option<String> {
     let ticket = outline.ticket;
