@@ -1,13 +1,19 @@
-//! Keeping pitcrew's own files out of `git status`, without touching a tracked file.
+//! Keeping pitcrew's own files, and what tools leave behind, out of git's lists without touching a tracked file.
 
 use std::fs;
 
 use pitcrew_agent_core::{RepoPath, TicketKey};
+use pitcrew_ecosystems::tools;
 use pitcrew_storage::write_atomic;
 
 use crate::{Error, Git, Repo, Sandbox};
 
 const PLANS: &str = "/.mcp-plan-*.md";
+
+/// The options with which `git ls-files` passes over what tools leave behind, such as a build folder.
+pub(crate) fn litter_options() -> Vec<String> {
+    tools::all(|tools| tools.litter).map(|it| format!("--exclude={it}")).collect()
+}
 
 /// Excludes the plans, and `sandbox` itself if it lies in its checkout.
 pub(crate) fn hide(repo: &Repo, sandbox: &Sandbox) -> Result<(), Error> {

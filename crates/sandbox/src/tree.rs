@@ -5,11 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use pitcrew_agent_core::RepoPath;
-use pitcrew_ecosystems::tools;
 use pitcrew_storage::Root;
 
 use crate::refs::store;
-use crate::{Error, Git};
+use crate::{Error, Git, exclude};
 
 /// The checkout or a sandbox. Git runs nowhere else, since only this crate can make one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,8 +55,7 @@ impl Tree {
                 "--",
             ],
         )?;
-        let litter = tools::all(|tools| tools.litter).map(|it| format!("--exclude={it}"));
-        let litter = Vec::from_iter(litter);
+        let litter = exclude::litter_options();
         let mut list = vec!["ls-files", "-z", "--others", "--exclude-standard"];
         list.extend(litter.iter().map(String::as_str));
         let new = git.run(self, &list)?;

@@ -195,8 +195,7 @@ impl Snapshots {
     #[doc(hidden)]
     pub fn files_added_to(&self, folder: &Path) -> Result<Vec<String>, Error> {
         let copy = &self.sandbox_at(folder)?;
-        let litter = tools::all(|tools| tools.litter).map(|it| format!("--exclude={it}"));
-        let litter = Vec::from_iter(litter);
+        let litter = crate::exclude::litter_options();
         let mut list = vec!["ls-files", "-z", "--others"];
         list.extend(litter.iter().map(String::as_str));
         let listed = self.index_of(copy).run_with(&copy.tree(), &[], &list, "")?;
